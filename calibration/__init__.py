@@ -1,0 +1,1 @@
+"""Measures a judge against the labels that people gave. Plain Python, no Django."""

@@ -1,0 +1,1 @@
+"""Scenarios, the agents that they test, and the rules that compare two agents."""
