@@ -1,0 +1,124 @@
+"""The call format: what every source is read into, and what we export and accept."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+
+from scoring.fingerprint import fingerprint
+from scoring.storable import Json, JsonObject, Text
+
+MAX_TURNS = 5_000
+MAX_TOOL_CALLS = 5_000
+MAX_TRANSCRIPT_CHARACTERS = 10_000_000
+MAX_NAME_LENGTH = 200
+MAX_SECONDS = 1_000_000
+
+Speaker = Literal["agent", "caller"]
+ToolStatus = Literal["ok", "error", "unknown"]
+Name = Annotated[Text, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
+Milliseconds = Annotated[int, Field(ge=0, le=MAX_SECONDS * 1000)]
+
+
+class EndReason(StrEnum):
+    """The endings that scoring understands. A source's other words are kept as they came."""
+
+    CALLER_HUNG_UP = "caller_hung_up"
+    AGENT_HUNG_UP = "agent_hung_up"
+    TRANSFERRED = "transferred"
+    SILENCE = "silence_timeout"
+    AGENT_ERROR = "agent_error"
+    DROPPED = "dropped"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+
+class Turn(_Record):
+    speaker: Speaker
+    text: Text
+    at_s: Seconds | None = None
+    latency_ms: Milliseconds | None = None
+    latency_is_lower_bound: bool = False
+    interrupted: bool = False
+
+    @property
+    def is_silence(self) -> bool:
+        return not self.text.strip(" .…\t\r\n")
+
+
+class ToolCall(_Record):
+    name: Name
+    after_turn: int = Field(default=0, ge=0, description="0 means before the first turn.")
+    arguments: Json = Field(default_factory=dict)
+    result: Json = None
+    status: ToolStatus = "ok"
+    attempts: int = Field(default=1, ge=1, le=1000)
+    latency_ms: Milliseconds | None = None
+    id: Name | None = Field(default=None, description="The source's id. It may repeat.")
+    reported_by: Literal["platform", "service"] = "platform"
+
+
+class TelephonyEvent(_Record):
+    """What the carrier saw: the state of the call's own leg, or the result of a transfer."""
+
+    kind: Literal["status", "transfer"]
+    status: Name
+    at: AwareDatetime | None = None
+    duration_s: Seconds | None = None
+
+
+class Call(_Record):
+    """One conversation. Turns and tool calls are numbered from 1, in order."""
+
+    id: Name
+    turns: tuple[Turn, ...] = Field(max_length=MAX_TURNS)
+    tool_calls: tuple[ToolCall, ...] | None = Field(
+        default=None,
+        max_length=MAX_TOOL_CALLS,
+        description="Empty: none happened. Missing: the source does not record them.",
+    )
+    started_at: AwareDatetime | None = None
+    duration_s: Seconds | None = None
+    agent_version: Name | None = None
+    caller: Name | None = None
+    intent: Name | None = None
+    outcome: Name | None = None
+    end_reason: Text | None = None
+    aliases: tuple[Name, ...] = Field(default=(), description="Other ids, such as a CallSid.")
+    telephony: tuple[TelephonyEvent, ...] = ()
+    transcript_withheld: bool = False
+    metadata: JsonObject = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if sum(len(turn.text) for turn in self.turns) > MAX_TRANSCRIPT_CHARACTERS:
+            raise ValueError(f"the transcript is over {MAX_TRANSCRIPT_CHARACTERS:,} characters")
+        for number, tool_call in self.numbered_tool_calls():
+            if tool_call.after_turn > len(self.turns):
+                raise ValueError(
+                    f"tool call {number} follows turn {tool_call.after_turn}, "
+                    f"but the call has {len(self.turns)} turns"
+                )
+        return self
+
+    def numbered_turns(self) -> Iterator[tuple[int, Turn]]:
+        return enumerate(self.turns, start=1)
+
+    def numbered_tool_calls(self) -> Iterator[tuple[int, ToolCall]]:
+        return enumerate(self.tool_calls or (), start=1)
+
+    def transcript_fingerprint(self) -> str:
+        """Equal for two copies of one conversation, whatever else came with each."""
+        return fingerprint([(turn.speaker, turn.text) for turn in self.turns])
+
+    def to_json(self) -> dict[str, Any]:
+        """The call as we export it, without the keys that say nothing."""
+        data = self.model_dump(mode="json", exclude_defaults=True)
+        # Other programs read these three, so they are spelled out even at their defaults.
+        for entry, tool in zip(data.get("tool_calls", ()), self.tool_calls or (), strict=True):
+            entry.update(after_turn=tool.after_turn, arguments=tool.arguments, status=tool.status)
+        return data

@@ -1,0 +1,28 @@
+"""The error for anything that a user gave us and can put right."""
+
+from collections.abc import Iterable
+
+from pydantic import ValidationError
+
+MAX_CAUSES_SHOWN = 5
+
+
+class InputError(ValueError):
+    """Bad input. The message says where it is and what is wrong, and is shown as it stands."""
+
+
+def field_path(location: Iterable[int | str]) -> str:
+    """Spell a place in a document, counting list items from 1 as turns are counted."""
+    path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location)
+    return path.removeprefix(".")
+
+
+def explain(error: ValidationError) -> str:
+    """Name each bad field and its cause, without echoing values that may be personal."""
+    causes = []
+    for item in error.errors(include_url=False, include_input=False):
+        path, message = field_path(item["loc"]), item["msg"].removeprefix("Value error, ")
+        causes.append(f"{path}: {message}" if path else message)
+    if len(causes) > MAX_CAUSES_SHOWN:
+        causes[MAX_CAUSES_SHOWN:] = [f"and {len(causes) - MAX_CAUSES_SHOWN} more"]
+    return "; ".join(causes)
