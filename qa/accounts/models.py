@@ -1,0 +1,79 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth import models as auth
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.utils import timezone
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    VIEWER = "viewer"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+class UserManager(auth.UserManager["User"]):
+    def create_superuser(
+        self, username: str, email: str | None = None, password: str | None = None, **fields: Any
+    ) -> "User":
+        return super().create_superuser(username, email, password, **fields | {"role": Role.ADMIN})
+
+
+class User(auth.AbstractUser):
+    role = models.CharField(
+        max_length=10,
+        choices=Role,
+        default=Role.VIEWER,
+        help_text="Viewers read, reviewers also label calls, and admins change everything.",
+    )
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    class Meta:
+        ordering = ["username"]
+        constraints = [
+            models.CheckConstraint(name="user_role_known", condition=models.Q(role__in=Role.values))
+        ]
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        # The role is the one source of rights; Django's admin site reads these two flags.
+        self.is_staff = self.is_superuser = self.role == Role.ADMIN
+        if "role" in (options.get("update_fields") or ()):
+            options["update_fields"] = {*options["update_fields"], "is_staff", "is_superuser"}
+        super().save(**options)
+
+    def has_role(self, role: str) -> bool:
+        return self.is_active and Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def can_review(self) -> bool:
+        return self.has_role(Role.REVIEWER)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.has_role(Role.ADMIN)
+
+
+class AuditEvent(models.Model):
+    """Who did what. A database trigger refuses to change or delete a row."""
+
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    user = models.ForeignKey(
+        User,
+        null=True,
+        blank=True,
+        on_delete=models.PROTECT,
+        related_name="audit_events",
+        help_text="Empty for a command or a scheduled task.",
+    )
+    action = models.CharField(max_length=100, db_index=True)
+    subject = models.TextField()
+    details = models.JSONField(default=dict, blank=True, encoder=DjangoJSONEncoder)
+
+    class Meta:
+        ordering = ["-created_at", "-id"]
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.subject}"

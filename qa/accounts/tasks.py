@@ -1,0 +1,7 @@
+from celery import shared_task
+from django.contrib.sessions.backends.db import SessionStore
+
+
+@shared_task(queue="bulk")
+def clear_expired_sessions() -> None:
+    SessionStore.clear_expired()

@@ -1,0 +1,1 @@
+"""Running callqa: its database, processes, logs and backups."""

@@ -1,0 +1,54 @@
+"""Gives a command a database that is running and up to date."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Literal
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import OperationalError, connection, connections
+from django.db.migrations.executor import MigrationExecutor
+
+from qa.hosting.postgres import EmbeddedPostgres
+
+_MIGRATION_LOCK = 0xCA11_0001
+
+
+def embedded_server() -> EmbeddedPostgres | None:
+    return EmbeddedPostgres(settings.CALLQA_DATA_DIR) if settings.CALLQA_EMBEDDED_DATABASE else None
+
+
+@contextmanager
+def open_database(*, migrate: Literal["always", "if_safe", "never"] = "if_safe") -> Iterator[None]:
+    """`if_safe` will not upgrade an external database, which other machines may be using."""
+    with ExitStack() as stack:
+        if server := embedded_server():
+            stack.enter_context(server.running())
+        stack.callback(connections.close_all)
+        try:
+            connection.ensure_connection()
+        except OperationalError as error:
+            raise ImproperlyConfigured(
+                f"Cannot reach the database. Check DATABASE_URL, and that it is running.\n{error}"
+            ) from error
+        if migrate != "never":
+            _migrate(may_upgrade=migrate == "always" or server is not None)
+        yield
+
+
+def _migrate(*, may_upgrade: bool) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if executor.loader.applied_migrations and not may_upgrade:
+                raise ImproperlyConfigured(
+                    "The database is from an older callqa. "
+                    "Run `callqa backup FILE`, then `callqa migrate`."
+                )
+            print("Preparing the database…", file=sys.stderr)
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        # After a failure, closing the connection releases the lock.
+        cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])

@@ -1,0 +1,12 @@
+"""Periodic tasks, as Celery beat entries. Each must be harmless when it runs twice."""
+
+from typing import Any
+
+from celery.schedules import crontab
+
+SCHEDULE: dict[str, dict[str, Any]] = {
+    "clear expired sessions": {
+        "task": "qa.accounts.tasks.clear_expired_sessions",
+        "schedule": crontab(hour=3, minute=0),
+    },
+}

@@ -1,0 +1,82 @@
+"""What every callqa command has in common."""
+
+import textwrap
+from argparse import RawDescriptionHelpFormatter
+from contextlib import ExitStack
+from typing import Any
+
+import django
+from django.apps import apps
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from scoring.errors import InputError
+
+BAD_USAGE = 2
+
+
+class UsageError(CommandError):
+    """Arguments that cannot work. The message says what to do instead."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, returncode=BAD_USAGE)
+
+
+class CallqaCommand(BaseCommand):
+    """Results go to `self.stdout` and progress to `self.progress`.
+
+    `UsageError` and `InputError` end the command with their message and status 2; `sys.exit`
+    gives any other status. A command that may run without a database overrides
+    `needs_database`, and starts fastest if it imports models inside the functions that use them.
+    """
+
+    example = ""
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
+    }
+
+    @property
+    def summary(self) -> str:
+        return str(self.help).split(". ")[0].rstrip(".")
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return True
+
+    def progress(self, message: str) -> None:
+        self.stderr.write(message, style_func=str)
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(
+            prog_name,
+            subcommand,
+            formatter_class=RawDescriptionHelpFormatter,
+            epilog=f"example:\n{textwrap.indent(self.example, '  ')}",
+            **kwargs,
+        )
+        parser.description = textwrap.fill(str(self.help), width=78)
+        return parser
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        """Run from a shell, where no database is open yet as it is for `call_command`."""
+        self._called_from_command_line = True
+        options = vars(self.create_parser(argv[0], argv[1]).parse_args(argv[2:]))
+        with ExitStack() as stack:
+            if self.needs_database(options):
+                from qa.hosting.database import open_database
+
+                if not apps.ready:
+                    django.setup()
+                stack.enter_context(open_database())
+            self.execute(*options.pop("args", ()), **options)
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except InputError as error:
+            raise UsageError(str(error)) from error

@@ -1,0 +1,163 @@
+"""Django's settings, read from the environment. docs/operating.md lists the variables."""
+
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.utils.functional import SimpleLazyObject
+
+from qa.hosting import environment as env
+from qa.hosting.postgres import EmbeddedPostgres
+
+_PACKAGE = Path(__file__).resolve().parent
+_ASSETS = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").exists() else _PACKAGE.parent
+
+# callqa
+
+CALLQA_DEMO = env.flag("CALLQA_DEMO")
+CALLQA_DATA_DIR = env.data_dir(demo=CALLQA_DEMO)
+CALLQA_PUBLIC_URL = env.public_url()
+
+# Application
+
+DEBUG = env.flag("CALLQA_DEBUG")
+ROOT_URLCONF = "qa.urls"
+WSGI_APPLICATION = "qa.wsgi.application"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+INSTALLED_APPS = [
+    "qa",
+    "qa.hosting",
+    "qa.accounts",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_htmx",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "qa.hosting.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+# Database and queue. The demo's invented calls never go to the user's own servers.
+
+_external_database = None if CALLQA_DEMO else env.external_database()
+CALLQA_EMBEDDED_DATABASE = _external_database is None
+CALLQA_BROKER_URL = "" if CALLQA_DEMO else env.text("CELERY_BROKER_URL")
+DATABASES = {
+    "default": {
+        **(_external_database or EmbeddedPostgres(CALLQA_DATA_DIR).django_settings),
+        "CONN_MAX_AGE": 600,
+        "CONN_HEALTH_CHECKS": True,
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Files
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+MEDIA_ROOT = CALLQA_DATA_DIR / "media"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
+# Room for 200 MB of audio as base64. A view that takes so much streams it with `request.read`.
+CALLQA_MAX_REQUEST_BYTES = 280 * 2**20
+
+# Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
+
+# Counted by name and address together, so that a stranger cannot lock a reviewer out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+
+# Security
+
+# Lazy, so that a command which signs nothing never creates the data folder.
+SECRET_KEY = env.text("CALLQA_SECRET_KEY") or SimpleLazyObject(
+    lambda: env.stored_secret_key(CALLQA_DATA_DIR)
+)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += env.text("CALLQA_ALLOWED_HOSTS").replace(",", " ").split()
+if CALLQA_PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(CALLQA_PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [CALLQA_PUBLIC_URL]
+
+# Cookies ignore ports: with one name, the demo would sign its user out of the real thing.
+SESSION_COOKIE_NAME = "callqa_demo_session" if CALLQA_DEMO else "callqa_session"
+
+# Email
+
+_email = env.email() or {}
+CALLQA_EMAIL_ENABLED = bool(_email)
+EMAIL_HOST = _email.get("EMAIL_HOST") or "localhost"
+EMAIL_USE_TLS = _email.get("EMAIL_USE_TLS", False)
+EMAIL_USE_SSL = _email.get("EMAIL_USE_SSL", False)
+EMAIL_PORT = _email.get("EMAIL_PORT") or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_HOST_USER = _email.get("EMAIL_HOST_USER") or ""
+EMAIL_HOST_PASSWORD = _email.get("EMAIL_HOST_PASSWORD") or ""
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.text(
+    "CALLQA_EMAIL_FROM", f"callqa@{urlsplit(CALLQA_PUBLIC_URL).hostname or 'localhost'}"
+)
+
+# Logs
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+}

@@ -1,0 +1,50 @@
+"""Fixtures: a real PostgreSQL for this test process, and tasks that run on commit."""
+
+import os
+
+import pytest
+from django.conf import settings
+from django.db import connection, transaction
+
+from qa.celery import app
+from qa.hosting.postgres import EmbeddedPostgres
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """pytest-django asks for this only once a test needs the database."""
+    settings.DATABASES["default"]["TEST"]["NAME"] = f"test_callqa_{os.getpid()}"
+    if settings.CALLQA_EMBEDDED_DATABASE:
+        with EmbeddedPostgres(settings.CALLQA_DATA_DIR, durable=False).running():
+            yield
+    else:
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _eager_tasks():
+    app.conf.update(task_always_eager=True, task_eager_propagates=True, broker_url="memory://")
+
+
+@pytest.fixture(autouse=True)
+def _commit_hooks(monkeypatch):
+    """Run `on_commit` hooks where production would, though the test itself is rolled back."""
+    leave, register = transaction.Atomic.__exit__, type(transaction.get_connection()).on_commit
+
+    def run_due_hooks():
+        blocks = connection.atomic_blocks
+        if blocks and all(block._from_testcase for block in blocks):
+            while connection.run_on_commit and not connection.needs_rollback:
+                _savepoints, hook, _robust = connection.run_on_commit.pop(0)
+                hook()
+
+    def leave_and_run(self, *error):
+        leave(self, *error)
+        run_due_hooks()
+
+    def register_and_run(self, func, robust=False):
+        register(self, func, robust)
+        run_due_hooks()
+
+    monkeypatch.setattr(transaction.Atomic, "__exit__", leave_and_run)
+    monkeypatch.setattr(type(transaction.get_connection()), "on_commit", register_and_run)
