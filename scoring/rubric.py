@@ -1,28 +1,44 @@
 """The rubric: everything particular to one business, as a YAML document."""
 
-from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from scoring.errors import InputError, explain
+from scoring.facts import Facts, Price
 from scoring.fingerprint import fingerprint
-from scoring.scorecard import DIMENSIONS, Band, Dimension
+from scoring.scorecard import DIMENSIONS, Band, Dimension, Outcome
+from scoring.section import CueList, Section, Slug
+from scoring.tools import Fields, Tool
+
+__all__ = [
+    "CAP_LIMIT",
+    "DEFAULT_RUBRIC",
+    "Bands",
+    "Criterion",
+    "Facts",
+    "Intent",
+    "LatencyLimits",
+    "Operation",
+    "Price",
+    "Rubric",
+    "Step",
+    "Tool",
+    "load_rubric",
+    "parse_rubric",
+]
 
 DEFAULT_RUBRIC = Path(__file__).parent / "example" / "rubric.yaml"
 CAP_LIMIT = 70
 
-Slug = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$", max_length=60)]
+RecordEvidence = Literal["customer_found", "record_found", "slot_offered", "written"]
+SpokenEvidence = Literal["service_matches", "confirmation", "judgement"]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Criterion(_Section):
+class Criterion(Section):
     title: str
     dimension: Dimension
     decided_by: Literal["records", "judge", "both"]
@@ -36,21 +52,40 @@ class Criterion(_Section):
         return self.decided_by != "records"
 
 
-class Step(_Section):
+class Step(Section):
     wording: str
+    evidence: RecordEvidence | SpokenEvidence = "judgement"
+
+    @property
+    def needs_judge(self) -> bool:
+        """False where records decide the step, and a judge only says whether it applied."""
+        return self.evidence not in get_args(RecordEvidence)
 
 
-class Intent(_Section):
+class Intent(Section):
     wording: str
+    operations: tuple[Slug, ...] = Field(default=(), description="Any one of them fulfils it.")
     steps: dict[Slug, Step] = {}
+    cues: CueList = ()
 
 
-class Tool(_Section):
-    meaning: Literal["lookup", "availability", "write", "transfer", "other"]
-    operation: Slug | None = Field(default=None, description="What a write does, such as `book`.")
+class Operation(Section):
+    """A kind of write, such as `book`, which an agent may claim to have done."""
+
+    wording: str
+    outcome: Outcome | None = None
+    creates: bool = Field(default=False, description="Doing it twice leaves a duplicate.")
+    undone_by: Slug | None = None
+    also_shown_by: tuple[Slug, ...] = Field(
+        default=(), description="Other operations that make a claim of this one true."
+    )
+    claim_cues: CueList = Field(default=(), description="The agent says that it did this.")
+    state_cues: CueList = Field(
+        default=(), description="Words that could also describe a record made before the call."
+    )
 
 
-class Bands(_Section):
+class Bands(Section):
     excellent: float = 90
     good: float = 80
     acceptable: float = 70
@@ -72,50 +107,51 @@ class Bands(_Section):
         return next((band for band, floor in floors.items() if score >= floor), "failed")
 
 
-class LatencyLimits(_Section):
+class LatencyLimits(Section):
     slow_turn_s: float = Field(default=2, gt=0)
     dead_air_s: float = Field(default=5, gt=0)
 
-
-class Price(_Section):
-    name: str
-    amount: float
-    valid_from: date | None = None
-    valid_until: date | None = None
-
-
-class Facts(_Section):
-    company: str = ""
-    time_zone: str = "UTC"
-    prices: tuple[Price, ...] = ()
-    rules: tuple[str, ...] = ()
-
-    def on(self, day: date | None) -> "Facts":
-        """The facts in force on a day; all of them for a call with no date."""
-        if day is None:
-            return self
-        prices = tuple(
-            price
-            for price in self.prices
-            if (price.valid_from or day) <= day <= (price.valid_until or day)
-        )
-        return self.model_copy(update={"prices": prices})
+    @model_validator(mode="after")
+    def _dead_air_is_longer(self) -> Self:
+        if self.dead_air_s < self.slow_turn_s:
+            raise ValueError("dead_air_s must not be less than slow_turn_s")
+        return self
 
 
-class Rubric(_Section):
+class Rubric(Section):
     name: str = Field(min_length=1, max_length=60)
     weights: dict[Dimension, Annotated[float, Field(ge=0)]]
     bands: Bands = Bands()
     criteria: dict[Slug, Criterion]
     intents: dict[Slug, Intent]
+    operations: dict[Slug, Operation] = {}
     latency: LatencyLimits = LatencyLimits()
     facts: Facts = Facts()
     tools: dict[str, Tool] = {}
+    fields: Fields = Fields()
 
     @model_validator(mode="after")
     def _weighs_every_dimension(self) -> Self:
         if missing := [name for name in DIMENSIONS if name not in self.weights]:
             raise ValueError(f"weights: give a weight for {', '.join(missing)}")
+        if not any(self.weights.values()):
+            raise ValueError("weights: at least one must be above 0")
+        return self
+
+    @model_validator(mode="after")
+    def _names_known_operations(self) -> Self:
+        uses: dict[str, tuple[str | None, ...]] = {
+            **{f"tools.{name}": (tool.operation,) for name, tool in self.tools.items()},
+            **{f"intents.{name}": intent.operations for name, intent in self.intents.items()},
+            **{
+                f"operations.{name}": (operation.undone_by, *operation.also_shown_by)
+                for name, operation in self.operations.items()
+            },
+        }
+        for place, names in uses.items():
+            for name in names:
+                if name and name not in self.operations:
+                    raise ValueError(f"{place}: “{name}” is not listed under operations")
         return self
 
     @cached_property

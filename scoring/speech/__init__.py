@@ -1,0 +1,1 @@
+"""Reads English as people speak it and as speech recognition writes it down."""

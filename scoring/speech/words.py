@@ -1,0 +1,57 @@
+"""One spelling for each word, whatever the case, punctuation or contraction."""
+
+import re
+
+_WORD = re.compile(r"\d+(?:(?:[.:]\d+)|(?:,\d{3}(?!\d)))*[^\W_]*|[^\W_]+(?:'[^\W_]+)*|[$€£%]")
+_NEGATED = "do does did is are was were has have had could would should"
+_CONTRACTIONS = {
+    **{f"{verb}n't": f"{verb} not" for verb in _NEGATED.split()},
+    **{f"{who}'s": f"{who} is" for who in ("it", "that", "there", "what", "he", "she", "here")},
+    **{f"{who}'s": f"{who} is" for who in ("where", "who", "how", "when", "everything")},
+    **{f"{who}'ve": f"{who} have" for who in ("i", "you", "we", "they")},
+    **{f"{who}'re": f"{who} are" for who in ("you", "we", "they")},
+    **{f"{who}'d": f"{who} would" for who in ("i", "you", "we", "they", "that", "he", "she")},
+    **{f"{who}'ll": f"{who} will" for who in ("i", "you", "we", "they", "it", "that", "he", "she")},
+    "i'm": "i am",
+    "let's": "let us",
+    "can't": "can not",
+    "won't": "will not",
+    "ain't": "is not",
+}
+# Recognisers often drop the apostrophe; these would then be other words.
+_AMBIGUOUS = frozenset({"were", "well", "ill", "id", "wed", "hell", "shell", "shed", "lets"})
+_SPELLINGS = {
+    word: tuple(full.split())
+    for word, full in {
+        **{
+            bare: full
+            for short, full in _CONTRACTIONS.items()
+            if (bare := short.replace("'", "")) not in _AMBIGUOUS
+        },
+        **_CONTRACTIONS,
+        "cannot": "can not",
+        "wanna": "want to",
+        "gonna": "going to",
+        "gotta": "got to",
+        "gimme": "give me",
+        "lemme": "let me",
+        "canceled": "cancelled",
+        "canceling": "cancelling",
+        "ok": "okay",
+        "o'clock": "oclock",
+        **dict.fromkeys(("um", "umm", "uh", "uhh", "er", "erm", "hmm"), ""),
+    }.items()
+}
+
+
+def words_of(text: str) -> list[str]:
+    """`You’re BOOKED, um, okay?` gives `you are booked okay`."""
+    words: list[str] = []
+    for word in _WORD.findall(text.lower().replace("’", "'").replace("‘", "'")):
+        if word in _SPELLINGS:
+            words += _SPELLINGS[word]
+        elif word.endswith("'s"):
+            words += (word[:-2], "is")
+        else:
+            words.append(word)
+    return words
