@@ -23,11 +23,7 @@ _AMBIGUOUS = frozenset({"were", "well", "ill", "id", "wed", "hell", "shell", "sh
 _SPELLINGS = {
     word: tuple(full.split())
     for word, full in {
-        **{
-            bare: full
-            for short, full in _CONTRACTIONS.items()
-            if (bare := short.replace("'", "")) not in _AMBIGUOUS
-        },
+        **{short.replace("'", ""): full for short, full in _CONTRACTIONS.items()},
         **_CONTRACTIONS,
         "cannot": "can not",
         "wanna": "want to",
@@ -41,6 +37,7 @@ _SPELLINGS = {
         "o'clock": "oclock",
         **dict.fromkeys(("um", "umm", "uh", "uhh", "er", "erm", "hmm"), ""),
     }.items()
+    if word not in _AMBIGUOUS
 }
 
 
