@@ -1,0 +1,239 @@
+"""ElevenLabs Agents: a conversation, bare or in its post-call webhook envelope."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import AliasPath, Field
+
+from scoring.call import Call, EndReason
+from scoring.errors import InputError
+from scoring.formats.draft import Draft
+from scoring.formats.payload import Moment, NotACallError, Payload, decoded
+from scoring.formats.words import end_reason_of, role_of
+
+NOT_CALLS = {
+    "post_call_audio": "a recording. Import the post_call_transcription body of the same call",
+    "call_initiation_failure": "a notice that an outbound call never connected",
+}
+UNFINISHED = ("initiated", "in-progress", "processing")
+RESPONSE_TIME = "convai_ttf_audio_since_silence"
+RESPONSE_TIME_PARTS = ("convai_llm_service_ttf_sentence", "convai_tts_service_ttfb")
+MAX_WORKFLOW_DEPTH = 16
+
+
+class ToolRequest(Payload):
+    """`tool_details` is left unread on purpose: its headers can hold an API key."""
+
+    request_id: str = ""
+    tool_name: str = ""
+    params_as_json: Any = None
+
+
+class ToolResult(Payload):
+    request_id: str = ""
+    tool_name: str = ""
+    type: str = ""
+    result_value: Any = None
+    result: Any = None
+    raw_error_message: str = ""
+    is_error: bool = False
+    is_blocked: bool = False
+    tool_latency_secs: float = Field(0, ge=0, le=86_400)
+
+    @property
+    def body(self) -> Any:
+        value = self.result if self.result_value is None else decoded(self.result_value)
+        return (self.raw_error_message or None) if value is None else value
+
+
+class WorkflowStep(Payload):
+    requests: list[ToolRequest] = []
+    results: list[ToolResult] = []
+
+
+class Workflow(Payload):
+    steps: list[WorkflowStep] = []
+
+
+class Metric(Payload):
+    elapsed_time: float | None = Field(None, le=86_400)
+
+
+class Entry(Payload):
+    role: str = ""
+    message: str = ""
+    time_in_call_secs: float | None = None
+    interrupted: bool = False
+    tool_calls: list[ToolRequest] = []
+    tool_results: list[ToolResult] = []
+    conversation_turn_metrics: dict[str, Any] = {}
+    version_id: str = Field("", validation_alias=AliasPath("agent_metadata", "version_id"))
+
+    def seconds(self, name: str) -> float | None:
+        """A metric, whether or not it sits under a `metrics` key."""
+        metrics = self.conversation_turn_metrics.get("metrics") or self.conversation_turn_metrics
+        metric = metrics.get(name) if isinstance(metrics, dict) else None
+        elapsed = Metric.model_validate(metric or {}).elapsed_time
+        return elapsed if elapsed is not None and elapsed >= 0 else None
+
+
+class Metadata(Payload):
+    start_time_unix_secs: Moment | None = None
+    call_duration_secs: float | None = None
+    termination_reason: str = ""
+    error: dict[str, Any] = {}
+    main_language: str = ""
+    phone_call: dict[str, Any] = {}
+
+
+class Conversation(Payload):
+    conversation_id: str
+    agent_id: str = ""
+    version_id: str = ""
+    status: str = "done"
+    transcript: list[Entry] | None = None
+    metadata: Metadata = Metadata()
+    summary: str = Field("", validation_alias=AliasPath("analysis", "transcript_summary"))
+    variables: dict[str, Any] | None = Field(
+        None, validation_alias=AliasPath("conversation_initiation_client_data", "dynamic_variables")
+    )
+
+
+def recognises(data: dict[str, Any]) -> bool:
+    if "type" in data and isinstance(data.get("data"), dict):
+        return "conversation_id" in data["data"] or "event_timestamp" in data
+    if "conversation_id" not in data or "turns" in data or "messages" in data:
+        return False
+    entries = data.get("transcript")
+    if isinstance(entries, list) and entries and isinstance(entries[0], dict):
+        return "role" in entries[0] and entries[0].keys().isdisjoint(("text", "content"))
+    return "agent_id" in data
+
+
+def read(data: dict[str, Any]) -> Call:
+    conversation = _finished_conversation(data)
+    entries, metadata = conversation.transcript or [], conversation.metadata
+    phone, variables = metadata.phone_call, conversation.variables or {}
+    draft = _transcribe(entries)
+    draft.settle("end_call")
+    call_sid = phone.get("call_sid") or variables.get("system__call_sid")
+    ended = metadata.termination_reason or str(metadata.error.get("reason") or "")
+    failed = conversation.status == "failed"
+    is_agent_fault = failed and end_reason_of(ended) != EndReason.DROPPED
+    return draft.finish(
+        id=conversation.conversation_id,
+        started_at=metadata.start_time_unix_secs,
+        duration_s=metadata.call_duration_secs,
+        agent_version=conversation.version_id
+        or next((entry.version_id for entry in entries if entry.version_id), None),
+        caller=phone.get("external_number") or variables.get("system__caller_id"),
+        aliases=[call_sid] if call_sid else [],
+        ended=ended,
+        end_reason=EndReason.AGENT_ERROR if is_agent_fault else None,
+        transcript_withheld=conversation.transcript is None and not failed,
+        metadata={
+            "source": "elevenlabs",
+            "agent_id": conversation.agent_id,
+            "direction": phone.get("direction"),
+            "language": metadata.main_language,
+            "summary": conversation.summary,
+            "error": metadata.error,
+        },
+    )
+
+
+def _finished_conversation(data: dict[str, Any]) -> Conversation:
+    if "conversation_id" not in data:
+        kind, data = str(data.get("type"))[:60], data.get("data", {})
+        if kind != "post_call_transcription":
+            what = NOT_CALLS.get(kind, "an event that holds no transcript we can read")
+            raise NotACallError(f"not a call: this ElevenLabs {kind} body is {what}")
+    if data.keys().isdisjoint(("transcript", "metadata")):
+        raise NotACallError(
+            "not a call: this ElevenLabs record has no transcript. Fetch the whole conversation"
+        )
+    conversation = Conversation.model_validate(data)
+    if conversation.status in UNFINISHED:
+        raise NotACallError(
+            f"this ElevenLabs conversation is still {conversation.status}. "
+            "Fetch it again when it is done"
+        )
+    return conversation
+
+
+def _transcribe(entries: list[Entry]) -> Draft:
+    """Array order is kept, because the timestamps are whole seconds and can run backwards."""
+    draft = Draft()
+    caller_has_spoken, tool_seconds, measured = False, 0.0, None
+    wrappers = {r.request_id for e in entries for r in e.tool_results if _is_plumbing(r)}
+    for number, entry in enumerate(entries, 1):
+        role = role_of(entry.role)
+        if (seconds := entry.seconds(RESPONSE_TIME)) is not None:
+            measured = seconds
+        if entry.message.strip() and role != "system":
+            if role is None:
+                raise InputError(f"transcript[{number}].role must be agent or user")
+            is_reply = role == "agent" and caller_has_spoken
+            draft.say(
+                role,
+                entry.message,
+                at_s=entry.time_in_call_secs and max(entry.time_in_call_secs, 0),
+                interrupted=entry.interrupted,
+                **(_latency(entry, measured, tool_seconds) if is_reply else {}),
+            )
+            caller_has_spoken |= role == "caller"
+            tool_seconds, measured = 0, None
+        _add_tools(draft, entry.tool_calls, entry.tool_results, wrappers)
+        tool_seconds += max((result.tool_latency_secs for result in entry.tool_results), default=0)
+    return draft
+
+
+def _latency(entry: Entry, measured: float | None, tool_seconds: float) -> dict[str, Any]:
+    if measured is not None:
+        return {"latency_ms": round(measured * 1000)}
+    parts = [part for part in map(entry.seconds, RESPONSE_TIME_PARTS) if part is not None]
+    if not parts:
+        return {}
+    return {"latency_ms": round((sum(parts) + tool_seconds) * 1000), "latency_is_lower_bound": True}
+
+
+def _add_tools(
+    draft: Draft,
+    requests: list[ToolRequest],
+    results: list[ToolResult],
+    wrappers: set[str],
+    depth: int = 0,
+) -> None:
+    if depth > MAX_WORKFLOW_DEPTH:
+        raise InputError(f"workflows are nested more than {MAX_WORKFLOW_DEPTH} levels deep")
+    for request in requests:
+        if request.request_id not in wrappers:
+            draft.request(request.tool_name, request.params_as_json, request.request_id)
+    for result in results:
+        for step in _steps(result):
+            inner = {nested.request_id for nested in step.results if _is_plumbing(nested)}
+            _add_tools(draft, step.requests, step.results, inner, depth + 1)
+        if not _is_plumbing(result):
+            body = result.body
+            refused = isinstance(body, dict) and str(body.get("result_type")).endswith("_error")
+            draft.answer(
+                result.request_id,
+                body,
+                name=result.tool_name,
+                failed=result.is_error or result.is_blocked or refused,
+                latency_ms=round(result.tool_latency_secs * 1000) or None,
+            )
+
+
+def _steps(result: ToolResult) -> Iterator[WorkflowStep]:
+    if result.type == "workflow" and isinstance(body := result.result or result.body, dict):
+        yield from Workflow.model_validate(body).steps
+
+
+def _is_plumbing(result: ToolResult) -> bool:
+    """A workflow's wrapper, or a move between its nodes: neither does anything for the caller."""
+    if result.type == "workflow":
+        return not result.is_error or any(_steps(result))
+    if result.tool_name != "transfer_to_agent" or not isinstance(body := result.body, dict):
+        return False
+    return "to_agent" in body and body["to_agent"] == body.get("from_agent")

@@ -1,0 +1,146 @@
+"""Our own call format, as we export it and as people write it by hand."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, Call, ToolCall, Turn
+from scoring.errors import InputError
+from scoring.formats.cells import snake, squeeze
+from scoring.formats.draft import build_call, refuse_over
+from scoring.formats.payload import decoded, read_moment
+from scoring.formats.words import TOOL_STATUSES, end_reason_of, role_of
+
+CALL_ALIASES = {
+    "call_id": "id",
+    "conversation_id": "id",
+    "session_id": "id",
+    "transcript": "turns",
+    "messages": "turns",
+    "start_time": "started_at",
+    "duration_seconds": "duration_s",
+}
+TURN_ALIASES = {"role": "speaker", "content": "text", "message": "text", "utterance": "text"}
+TOOL_ALIASES = {"tool": "name", "tool_name": "name", "args": "arguments", "output": "result"}
+
+
+class _Spelling:
+    """Finds our keys under another case, spacing or usual name. Ours win where both appear."""
+
+    def __init__(self, fields: Mapping[str, object], aliases: Mapping[str, str]) -> None:
+        self._fields = frozenset(fields)
+        self._ours = {squeeze(name): name for name in fields}
+        self._others = {squeeze(other): name for other, name in aliases.items()}
+        self._sources = lru_cache(maxsize=256)(self._find_sources)
+
+    def read(self, data: object, place: str) -> dict[str, Any]:
+        if not isinstance(data, dict):
+            raise InputError(f"{place}: expected an object in braces")
+        if self._fields.issuperset(data) and None not in data.values():
+            return data.copy()
+        sources = self._sources(tuple(data))
+        return {name: data[key] for name, key in sources.items() if data[key] is not None}
+
+    def _find_sources(self, keys: tuple[str, ...]) -> dict[str, str]:
+        return {
+            names[squeeze(key)]: key
+            for names in (self._others, self._ours)
+            for key in reversed(keys)
+            if squeeze(key) in names
+        }
+
+
+_CALL = _Spelling(Call.model_fields, CALL_ALIASES)
+_TURN = _Spelling(Turn.model_fields, TURN_ALIASES)
+_TOOL = _Spelling(ToolCall.model_fields, TOOL_ALIASES)
+
+
+def read(data: dict[str, Any]) -> Call:
+    fields = _tidied(_CALL.read(data, "the call"))
+    if "turns" not in fields:
+        raise InputError(
+            'no conversation found. A call needs a list of "turns" or "messages", '
+            "or must come from ElevenLabs, Retell, Vapi or tau-bench"
+        )
+    fields["turns"], spoken_so_far = _spoken_turns(fields["turns"])
+    if isinstance(entries := fields.get("tool_calls"), list):
+        refuse_over(MAX_TOOL_CALLS, len(entries), "tool calls")
+        fields["tool_calls"] = [
+            _tool_call(entry, number, spoken_so_far) for number, entry in enumerate(entries, 1)
+        ]
+    if "started_at" in fields:
+        try:
+            fields["started_at"] = read_moment(fields["started_at"])
+        except ValueError as error:
+            raise InputError(f"started_at: {error}") from None
+    for key in ("intent", "outcome"):
+        if isinstance(fields.get(key), str):
+            fields[key] = snake(fields[key]) or None
+    _name_the_ending(fields)
+    return build_call(fields)
+
+
+def _tidied(fields: dict[str, Any]) -> dict[str, Any]:
+    """Without the blanks and padding that come of having been in a spreadsheet."""
+    return {
+        key: value.strip() if isinstance(value, str) else value
+        for key, value in fields.items()
+        if not isinstance(value, str) or value.strip()
+    }
+
+
+def _spoken_turns(entries: object) -> tuple[list[dict[str, Any]], list[int]]:
+    """The turns, and how many of them lie among the first 0, 1, 2... entries."""
+    if not isinstance(entries, list):
+        raise InputError('turns: expected a list such as [{"speaker": "agent", "text": "Hello"}]')
+    turns: list[dict[str, Any]] = []
+    spoken_so_far = [0]
+    for number, entry in enumerate(entries, 1):
+        if turn := _turn(entry, number):
+            turns.append(turn)
+            refuse_over(MAX_TURNS, len(turns), "turns")
+        spoken_so_far.append(len(turns))
+    return turns, spoken_so_far
+
+
+def _turn(entry: Any, number: int) -> dict[str, Any] | None:
+    turn = _TURN.read(entry, f"turns[{number}]")
+    speaker, text = turn.get("speaker"), turn.get("text")
+    role = role_of(speaker) if isinstance(speaker, str) else None
+    # A turn whose words sit under a key that we do not know must not pass for an empty one.
+    is_null = text is None and "text" in _TURN.read(dict.fromkeys(entry, ""), "")
+    if role == "system" or is_null or (isinstance(text, str) and not text.strip()):
+        return None
+    if role is None:
+        found = "is missing" if speaker is None else f"{str(speaker)[:40]!r} is not known"
+        raise InputError(f"turns[{number}].speaker {found}. Write agent or caller")
+    turn["speaker"] = role
+    return _with_whole_latency(turn)
+
+
+def _tool_call(entry: object, number: int, spoken_so_far: list[int]) -> dict[str, Any]:
+    tool_call = _TOOL.read(entry, f"tool_calls[{number}]")
+    position = str(tool_call.get("after_turn", "")).strip().removesuffix(".0")
+    if position.isdecimal() and int(position[:9]) < len(spoken_so_far):
+        tool_call["after_turn"] = spoken_so_far[int(position[:9])]
+    if isinstance(status := tool_call.get("status"), str):
+        tool_call["status"] = TOOL_STATUSES.get(snake(status), status)
+    for key in ("arguments", "result"):
+        if key in tool_call:
+            tool_call[key] = decoded(tool_call[key])
+    return _with_whole_latency(tool_call)
+
+
+def _with_whole_latency(record: dict[str, Any]) -> dict[str, Any]:
+    latency = record.get("latency_ms")
+    if isinstance(latency, float):
+        record["latency_ms"] = round(latency) if abs(latency) < float("inf") else None
+    return record
+
+
+def _name_the_ending(fields: dict[str, Any]) -> None:
+    words, metadata = fields.get("end_reason"), fields.get("metadata", {})
+    if isinstance(words, str) and isinstance(metadata, dict):
+        fields["end_reason"] = end_reason_of(words)
+        if fields["end_reason"] != words:
+            fields["metadata"] = {"source_end_reason": words, **metadata}

@@ -1,0 +1,66 @@
+"""What the readers of other people's JSON share."""
+
+import json
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from scoring.errors import InputError
+from scoring.formats import cells
+from scoring.storable import storable
+
+
+class NotACallError(InputError):
+    """A well-formed message from a vendor that holds no finished conversation."""
+
+
+class Payload(BaseModel):
+    """Part of a vendor's body. Vendors write "nothing" as null, as empty or by leaving it out."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nulls_are_absent(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {
+            key: storable(value) if isinstance(value, str) else value
+            for key, value in data.items()
+            if value is not None and value != ""
+        }
+
+
+def read_moment(value: object) -> datetime:
+    """A date in any usual spelling, or epoch seconds or milliseconds. UTC unless it says."""
+    text = str(value).strip()[:100]
+    try:
+        return cells.moment(text)
+    except ValueError as error:
+        raise ValueError(f"{text!r} {error}") from None
+
+
+Moment = Annotated[datetime, BeforeValidator(read_moment)]
+
+
+def decoded(value: Any) -> Any:
+    """Tool arguments and results travel as strings, which are often JSON and sometimes not."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return storable(json.loads(value, strict=False), depth=1)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def present(**values: Any) -> dict[str, Any]:
+    """The values that say something."""
+    return {key: value for key, value in values.items() if value not in (None, "", {}, [])}
+
+
+def wait_ms(since_s: float | None, until_s: float | None) -> int | None:
+    """The time between two instants, if both are known and the second is not the earlier."""
+    if since_s is None or until_s is None or until_s < since_s:
+        return None
+    return round((until_s - since_s) * 1000)

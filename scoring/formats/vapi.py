@@ -1,0 +1,166 @@
+"""Vapi: an `end-of-call-report`, or a call object from its REST API."""
+
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from scoring.call import Call, EndReason
+from scoring.formats.chat import ToolRequest
+from scoring.formats.draft import Draft
+from scoring.formats.payload import Moment, NotACallError, Payload, wait_ms
+from scoring.formats.words import end_reason_of, role_of
+
+REPORT = "end-of-call-report"
+TRANSFER_RESULTS = {
+    "connected": "answered",
+    "completed": "completed",
+    "no-answer": "no-answer",
+    "voicemail": "no-answer",
+    "busy": "busy",
+    "failed": "failed",
+    "cancelled": "canceled",
+}
+
+
+class _Camel(Payload):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+def _of_the_call(*path: str) -> Any:
+    """A field that a report keeps under `call` and a call object keeps at its top."""
+    return Field(None, validation_alias=AliasChoices(AliasPath("call", *path), AliasPath(*path)))
+
+
+class Entry(_Camel):
+    role: str = ""
+    message: str = ""
+    time: float | None = Field(None, ge=0, le=1e13)
+    end_time: float | None = Field(None, ge=0, le=1e13)
+    seconds_from_start: float | None = None
+    tool_calls: list[ToolRequest] = []
+    tool_call_id: str = ""
+    name: str = ""
+    result: Any = None
+    error: Any = None
+
+
+class TurnLatency(_Camel):
+    turn_latency: float = 0
+
+
+class Performance(_Camel):
+    turn_latencies: list[TurnLatency] = []
+
+
+class Transfer(_Camel):
+    status: str = ""
+
+
+class Artifact(_Camel):
+    messages: list[Entry] | None = None
+    performance_metrics: Performance = Performance()
+    transfers: list[Transfer | str] = []
+
+
+class Report(_Camel):
+    id: str = Field(validation_alias=AliasChoices(AliasPath("call", "id"), "id"))
+    assistant_id: str | None = _of_the_call("assistantId")
+    call_sid: str | None = _of_the_call("phoneCallProviderId")
+    assistant_version: Any = None
+    caller: str | None = Field(
+        None,
+        validation_alias=AliasChoices(
+            AliasPath("customer", "number"), AliasPath("call", "customer", "number")
+        ),
+    )
+    started_at: Moment | None = None
+    ended_at: Moment | None = None
+    ended_reason: str = ""
+    artifact: Artifact = Artifact()
+    messages: list[Entry] | None = None
+    summary: str | None = Field(None, validation_alias=AliasPath("analysis", "summary"))
+
+
+def recognises(data: dict[str, Any]) -> bool:
+    message = data.get("message")
+    if isinstance(message, dict):
+        return "type" in message and ("call" in message or message["type"] == REPORT)
+    return "turns" not in data and not data.keys().isdisjoint(("artifact", "endedReason", "orgId"))
+
+
+def read(data: dict[str, Any]) -> Call:
+    report = _finished_report(data)
+    entries = report.messages if report.artifact.messages is None else report.artifact.messages
+    start, end, version = report.started_at, report.ended_at, report.assistant_version
+    ending = end_reason_of(report.ended_reason)
+    draft = _transcribe(entries or [], report.artifact.performance_metrics.turn_latencies)
+    draft.settle("endCall")
+    if ending == EndReason.TRANSFERRED:
+        draft.settle("transferCall")
+    return draft.finish(
+        id=report.id,
+        started_at=start,
+        duration_s=(end - start).total_seconds() if start and end and end >= start else None,
+        agent_version=version if isinstance(version, str | int) else None,
+        caller=report.caller,
+        aliases=[report.call_sid] if report.call_sid else [],
+        ended=report.ended_reason,
+        telephony=[
+            {"kind": "transfer", "status": TRANSFER_RESULTS[transfer.status]}
+            for transfer in report.artifact.transfers
+            if isinstance(transfer, Transfer) and transfer.status in TRANSFER_RESULTS
+        ],
+        transcript_withheld=entries is None and ending != EndReason.AGENT_ERROR,
+        metadata={"source": "vapi", "agent_id": report.assistant_id, "summary": report.summary},
+    )
+
+
+def _finished_report(data: dict[str, Any]) -> Report:
+    if isinstance(data.get("message"), dict):
+        data = data["message"]
+        if data.get("type") != REPORT:
+            kind = str(data.get("type"))[:60]
+            raise NotACallError(f"not a call: this is Vapi's {kind}. Import the {REPORT}")
+    report = Report.model_validate(data)
+    # The call's own `status` is stale in reports, so only an ending shows that it is over.
+    if not (report.ended_reason or report.ended_at or data.get("type") == REPORT):
+        raise NotACallError("this Vapi call is not over. Fetch it again when it has ended")
+    if not (report.started_at or report.artifact.messages or report.messages):
+        raise NotACallError("not a call: this Vapi call never connected")
+    return report
+
+
+def _transcribe(entries: list[Entry], latencies: list[TurnLatency]) -> Draft:
+    draft = Draft()
+    replies: list[dict[str, Any]] = []
+    caller_stopped: float | None = None
+    requested: dict[str, float | None] = {}
+    for entry in entries:
+        role, now = role_of(entry.role), entry.time and entry.time / 1000
+        if (role == "agent" or role == "caller") and entry.message.strip():
+            is_reply = role == "agent" and draft.last_speaker == "caller"
+            at_s = entry.seconds_from_start and max(entry.seconds_from_start, 0)
+            waited = wait_ms(caller_stopped, now) if is_reply else None
+            draft.say(role, entry.message, at_s=at_s, latency_ms=waited)
+            replies += draft.turns[-1:] if is_reply else []
+            caller_stopped = entry.end_time and entry.end_time / 1000
+        elif entry.role == "tool_call_result":
+            draft.answer(
+                entry.tool_call_id,
+                entry.error or entry.result,
+                name=entry.name,
+                # A tool that replies with an HTTP error reaches the agent as no result at all.
+                failed=bool(entry.error) or str(entry.result).startswith("No result returned"),
+                latency_ms=wait_ms(requested.get(entry.tool_call_id), now),
+            )
+        for request in entry.tool_calls:
+            function = request.function or request
+            draft.request(function.name, function.arguments, request.id)
+            requested[request.id] = now
+    # Vapi's own figures name no turn, so they replace the timestamps only when each reply has one.
+    if len(latencies) == len(replies):
+        for reply, latency in zip(replies, latencies, strict=True):
+            if latency.turn_latency > 0:
+                reply["latency_ms"] = round(latency.turn_latency)
+    return draft

@@ -1,0 +1,29 @@
+"""The judges, and how one is chosen."""
+
+import os
+from collections.abc import Sequence
+
+from scoring.judges.base import Example, Judge, JudgeKind
+
+DEFAULT_MODEL = "claude-sonnet-5-6"
+
+
+def default_kind() -> JudgeKind:
+    return "claude" if os.environ.get("ANTHROPIC_API_KEY", "").strip() else "local"
+
+
+def default_model() -> str:
+    return os.environ.get("CALLQA_JUDGE_MODEL", "").strip() or DEFAULT_MODEL
+
+
+def make_judge(
+    kind: JudgeKind | None = None, *, model: str | None = None, examples: Sequence[Example] = ()
+) -> Judge:
+    """A judge of this kind, or the default one. A key is needed only to observe a call."""
+    if (kind or default_kind()) == "claude":
+        from scoring.judges.claude import ClaudeJudge
+
+        return ClaudeJudge(model=model or default_model(), examples=examples)
+    from scoring.judges.local import LocalJudge
+
+    return LocalJudge()
