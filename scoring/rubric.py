@@ -1,8 +1,9 @@
 """The rubric: everything particular to one business, as a YAML document."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import Field, ValidationError, model_validator
@@ -157,6 +158,22 @@ class Rubric(Section):
     @cached_property
     def version(self) -> str:
         return f"{self.name}@{fingerprint(self)[:8]}"
+
+    @cached_property
+    def definitions(self) -> str:
+        """A hash of what the rubric's words mean, apart from its facts and its arithmetic."""
+        wording = {
+            name: (item.title, item.wording, item.decided_by)
+            for name, item in self.criteria.items()
+        }
+        return fingerprint(wording, self.intents, self.operations, self.tools, self.fields)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        # Pydantic copies cached properties too, which would give a changed rubric the old version.
+        for cached in copy.__dict__.keys() - type(self).model_fields.keys():
+            del copy.__dict__[cached]
+        return copy
 
     @cached_property
     def cap_criteria(self) -> tuple[str, ...]:

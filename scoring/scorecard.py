@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 Dimension = Literal["task", "accuracy", "conversation", "escalation", "reliability", "latency"]
 Band = Literal["excellent", "good", "acceptable", "poor", "failed"]
 Status = Literal["scored", "incomplete", "not_scorable"]
+RecordName = Literal["transcript", "end_reason", "telephony", "assertion"]
 Outcome = Literal[
     "booked",
     "rescheduled",
@@ -45,7 +46,7 @@ class Deduction(_Result):
     reason: str
     turns: tuple[int, ...] = ()
     tool_calls: tuple[int, ...] = ()
-    record: Literal["transcript", "end_reason", "telephony", "assertion"] | None = None
+    record: RecordName | None = None
     quote: str = ""
     step: str = ""
 

@@ -1,0 +1,1 @@
+"""What a call's system records can decide, with no model asked."""

@@ -1,0 +1,82 @@
+"""Findings as checks report them, before the rubric gives them points."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Literal
+
+from scoring.rubric import Rubric
+from scoring.scorecard import Deduction, RecordName
+
+MAX_REASONS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    criterion: str
+    reason: str
+    turns: tuple[int, ...] = ()
+    tool_calls: tuple[int, ...] = ()
+    record: RecordName | None = None
+    source: Literal["record", "judge"] = "record"
+    quote: str = ""
+    step: str = ""
+    times: int = 1
+
+
+@dataclass
+class Findings:
+    """What the checks found on one call, and the criteria that they could not decide."""
+
+    found: list[Finding] = field(default_factory=list)
+    unchecked: set[str] = field(default_factory=set)
+
+    def has(self, criterion: str) -> bool:
+        return any(finding.criterion == criterion for finding in self.found)
+
+    def deductions(self, rubric: Rubric) -> list[Deduction]:
+        """In the rubric's order. A criterion that it leaves out is switched off."""
+        groups: dict[str, list[Finding]] = {name: [] for name in rubric.criteria}
+        for finding in dict.fromkeys(self.found):
+            if finding.criterion in groups:
+                groups[finding.criterion].append(finding)
+        return [
+            _deduction(finding, rubric)
+            for name, group in groups.items()
+            if group
+            for finding in (group if rubric.criteria[name].each else [_merged(group)])
+        ]
+
+
+def _merged(group: list[Finding]) -> Finding:
+    """A criterion that costs once is one finding, with the evidence of every occurrence."""
+    reasons = list(dict.fromkeys(finding.reason for finding in group))
+    if len(reasons) > MAX_REASONS:
+        reasons[MAX_REASONS:] = [f"And {len(reasons) - MAX_REASONS} more."]
+    return replace(
+        group[0],
+        reason=" ".join(reasons),
+        turns=_union(finding.turns for finding in group),
+        tool_calls=_union(finding.tool_calls for finding in group),
+        times=1,
+    )
+
+
+def _union(groups: Iterable[tuple[int, ...]]) -> tuple[int, ...]:
+    return tuple(sorted(set(chain.from_iterable(groups))))
+
+
+def _deduction(finding: Finding, rubric: Rubric) -> Deduction:
+    criterion = rubric.criteria[finding.criterion]
+    return Deduction(
+        criterion=finding.criterion,
+        dimension=criterion.dimension,
+        points=min(100, criterion.points * finding.times),
+        source=finding.source,
+        reason=finding.reason,
+        turns=finding.turns,
+        tool_calls=finding.tool_calls,
+        record=finding.record,
+        quote=finding.quote,
+        step=finding.step,
+    )

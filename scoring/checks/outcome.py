@@ -1,0 +1,79 @@
+"""How the call ended for the caller. Records outrank the judge, and both outrank the source."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+from scoring.call import EndReason
+from scoring.checks.records import Records
+from scoring.judges.base import Verdict
+from scoring.scorecard import Deduction, Outcome
+
+OUTCOMES: dict[str, Outcome] = {name: name for name in get_args(Outcome)} | {
+    "canceled": "cancelled",
+    "transferred": "escalated",
+}
+NEEDS_NO_RECORD = ("answered", "declined", "abandoned", "failed")
+
+
+class Ending(NamedTuple):
+    outcome: Outcome
+    cause: str = ""
+
+
+def supplied_outcome(records: Records) -> Outcome | None:
+    return OUTCOMES.get((records.call.outcome or "").strip().lower())
+
+
+def ending_of(
+    records: Records, intent: str | None, verdict: Verdict | None, deductions: Sequence[Deduction]
+) -> Ending:
+    if ending := _recorded(records, intent):
+        return ending
+    for criterion in ("task_failed", "false_confirmation", "transfer_failed"):
+        if failure := next((item for item in deductions if item.criterion == criterion), None):
+            return Ending("failed", failure.reason)
+    supplied = supplied_outcome(records)
+    unsettled = any(use.state == "unknown" for use in records.task_writes)
+    if supplied and (supplied in NEEDS_NO_RECORD or unsettled or not records.complete):
+        return Ending(supplied, "As the source reported it; no record confirms it.")
+    if verdict and not records.complete:
+        for claim in reversed(verdict.claims):
+            operation = records.rubric.operations.get(claim.operation)
+            if operation and operation.outcome:
+                return Ending(operation.outcome, "As the agent said; no record confirms it.")
+    return _unrecorded(records, intent, verdict, deductions)
+
+
+def _recorded(records: Records, intent: str | None) -> Ending | None:
+    rubric = records.rubric
+    undoing = {use.undone_by for use in records.achieved}
+    standing = [use for use in records.achieved if not use.undone_by and use.number not in undoing]
+    wanted = rubric.intents[intent].operations if intent else ()
+    as_asked = [use for use in standing if use.operation in wanted]
+    if records.transferred and not as_asked:
+        return Ending("escalated")
+    for use in as_asked or standing or records.achieved[-1:]:
+        if use.operation and (outcome := rubric.operations[use.operation].outcome):
+            return Ending(outcome)
+    return None
+
+
+def _unrecorded(
+    records: Records, intent: str | None, verdict: Verdict | None, deductions: Sequence[Deduction]
+) -> Ending:
+    last = records.task_writes[-1] if records.task_writes else None
+    doubt = f"{last.name} may have landed." if last and last.state == "unknown" else ""
+    if verdict and verdict.caller_declined:
+        return Ending("declined", doubt)
+    if verdict and verdict.caller_left:
+        return Ending("abandoned", f"The caller left. {doubt}".strip())
+    if last:
+        return Ending("failed", doubt or f"{last.name} failed.")
+    for item in deductions:
+        if item.criterion in ("call_dropped", "ignored_human_request", "missed_emergency"):
+            return Ending("failed", item.reason)
+    if intent and records.rubric.intents[intent].operations:
+        hung_up = records.call.end_reason == EndReason.CALLER_HUNG_UP
+        ended = "The caller hung up" if hung_up else "The call ended"
+        return Ending("abandoned", f"{ended} with no record that the request was done.")
+    return Ending("answered")

@@ -1,0 +1,200 @@
+"""A call's tool and telephony records, read through the rubric."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from scoring.call import Call, EndReason, ToolCall
+from scoring.checks.values import leaves, text_at
+from scoring.rubric import Rubric
+from scoring.speech.numbers import spelled_out
+from scoring.tools import Meaning, Tool, ToolState, decoded, tool_state
+
+FAILED_TRANSFERS = frozenset({"busy", "no-answer", "failed", "canceled"})
+CONNECTED_TRANSFERS = frozenset({"completed", "answered", "in-progress"})
+
+
+@dataclass(slots=True, eq=False)
+class ToolUse:
+    """One tool call, with what the rubric makes of it."""
+
+    number: int
+    name: str
+    after_turn: int
+    attempts: int
+    arguments: dict[str, Any]
+    result: Any
+    tool: Tool | None
+    """None when the rubric does not know the tool."""
+    state: ToolState
+    retry_of: int | None = None
+    """For a write, the number of the unsuccessful attempt that it repeats."""
+    retried: bool = False
+    undone_by: int | None = None
+
+    @property
+    def meaning(self) -> Meaning | None:
+        return self.tool.meaning if self.tool else None
+
+    @property
+    def operation(self) -> str | None:
+        return self.tool.operation if self.tool else None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.state == "succeeded"
+
+    @property
+    def found_something(self) -> bool:
+        if not self.succeeded or self.result in ([], {}):
+            return False
+        if not isinstance(self.result, dict):
+            return True  # Prose, or a source that keeps no results.
+        lists = [value for value in self.result.values() if isinstance(value, list)]
+        return bool(self.result.get("found", any(lists) or self._has_more_than_lists()))
+
+    def _has_more_than_lists(self) -> bool:
+        return any(
+            value and key not in ("status", "success", "ok", "message")
+            for key, value in self.result.items()
+        )
+
+
+class Records:
+    def __init__(self, call: Call, rubric: Rubric) -> None:
+        self.call = call
+        self.rubric = rubric
+        self.kept = call.tool_calls is not None
+        uses = (_use(number, tool_call, rubric) for number, tool_call in call.numbered_tool_calls())
+        # Evidence that arrived late is appended, so array order is not always time order.
+        self.uses = sorted(uses, key=lambda use: use.after_turn)
+        self.writes = [use for use in self.uses if use.meaning == "write"]
+        self.transfers = [use for use in self.uses if use.meaning == "transfer"]
+        self._link_retries()
+        self._link_undoing()
+
+    def writes_of(self, operations: Collection[str]) -> list[ToolUse]:
+        return [use for use in self.writes if use.operation in operations]
+
+    @cached_property
+    def unknown_tools(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(use.name for use in self.uses if use.tool is None))
+
+    @cached_property
+    def complete(self) -> bool:
+        """Whether the absence of a record proves that the thing did not happen."""
+        return self.kept and all(use.tool or use.state == "failed" for use in self.uses)
+
+    @cached_property
+    def task_writes(self) -> list[ToolUse]:
+        """The writes that would give a call its outcome, unlike a text message, say."""
+        operations = self.rubric.operations
+        return self.writes_of([name for name, item in operations.items() if item.outcome])
+
+    @cached_property
+    def achieved(self) -> list[ToolUse]:
+        return [use for use in self.task_writes if use.succeeded]
+
+    @cached_property
+    def transferred(self) -> bool:
+        """The carrier has the last word: a platform reports success once it starts to dial."""
+        for event in reversed(self.call.telephony):
+            if event.kind == "transfer" and event.status in FAILED_TRANSFERS | CONNECTED_TRANSFERS:
+                return event.status in CONNECTED_TRANSFERS
+        if self.transfers and self.transfers[-1].state != "unknown":
+            return any(use.succeeded for use in self.transfers)
+        return self.call.end_reason == EndReason.TRANSFERRED
+
+    @cached_property
+    def handed_off(self) -> bool:
+        operations = self.rubric.operations
+        return self.transferred or any(
+            operations[use.operation].outcome in ("callback", "escalated")
+            for use in self.achieved
+            if use.operation
+        )
+
+    @cached_property
+    def implied_intents(self) -> list[str]:
+        """The intents that the agent acted on, in the order of its writes."""
+        intents = self.rubric.intents
+        operations = dict.fromkeys(use.operation for use in self.task_writes)
+        names = (
+            name for done in operations for name in intents if done in intents[name].operations
+        )
+        return list(dict.fromkeys(names))
+
+    @cached_property
+    def first_attempt(self) -> dict[str | None, int]:
+        """For each operation, the turn after which it was first tried."""
+        return {use.operation: use.after_turn for use in reversed(self.writes)}
+
+    @cached_property
+    def first_record_found(self) -> int | None:
+        """The turn after which the agent first knew of an existing appointment or the like."""
+        for use in self.uses:
+            if (
+                use.meaning == "lookup"
+                and use.tool
+                and use.found_something
+                and (use.tool.finds == "record" or self.record_ids(use.result))
+            ):
+                return use.after_turn
+        return None
+
+    def was_given(self, identifier: str) -> bool:
+        """Whether an id came from the caller, or with the call, and so needed no lookup."""
+        return spelled_out(identifier) in self._given
+
+    @cached_property
+    def _given(self) -> str:
+        spoken = (turn.text for turn in self.call.turns if turn.speaker == "caller")
+        attached = (str(value) for _, value in leaves(self.call.metadata))
+        return " ".join(map(spelled_out, (*spoken, *attached)))
+
+    def _link_retries(self) -> None:
+        """A write retries the last one of its kind, on the same record, that did not succeed."""
+        unsettled: dict[tuple[str, str | None], ToolUse] = {}
+        for use in self.writes:
+            key = (use.operation or use.name, text_at(use.arguments, self.rubric.fields.record))
+            if earlier := unsettled.pop(key, None):
+                earlier.retried, use.retry_of = True, earlier.number
+            if not use.succeeded:
+                unsettled[key] = use
+
+    def _link_undoing(self) -> None:
+        created: dict[tuple[str, str], ToolUse] = {}
+        for use in self.writes:
+            if not (use.succeeded and use.operation):
+                continue
+            if created:
+                for record_id in self.record_ids(use.arguments):
+                    if earlier := created.pop((use.operation, record_id), None):
+                        earlier.undone_by = use.number
+            if undo := self.rubric.operations[use.operation].undone_by:
+                created.update({(undo, each): use for each in self.record_ids(use.result)})
+
+    def record_ids(self, value: Any) -> set[str]:
+        keys = self.rubric.fields.record
+        return {str(item) for key, item in leaves(value) if key in keys or key == "id"}
+
+
+def tool_uses(call: Call, rubric: Rubric) -> dict[int, ToolUse]:
+    """Each tool call by its number: its meaning, its real state and whether it is a retry."""
+    return {use.number: use for use in sorted(Records(call, rubric).uses, key=lambda u: u.number)}
+
+
+def _use(number: int, tool_call: ToolCall, rubric: Rubric) -> ToolUse:
+    tool = rubric.tools.get(tool_call.name)
+    arguments = decoded(tool_call.arguments)
+    return ToolUse(
+        number=number,
+        name=tool_call.name,
+        after_turn=tool_call.after_turn,
+        attempts=tool_call.attempts,
+        arguments=arguments if isinstance(arguments, dict) else {"": arguments},
+        result=decoded(tool_call.result),
+        tool=tool,
+        state=tool_state(tool_call, tool),
+    )

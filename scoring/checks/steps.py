@@ -1,0 +1,96 @@
+"""The steps of each intent: records decide those that they can, and the judge the rest."""
+
+from collections.abc import Sequence
+
+from scoring.checks.findings import Finding, Findings
+from scoring.checks.records import Records, ToolUse
+from scoring.checks.values import text_at
+from scoring.judges.base import StepResult, Verdict
+from scoring.rubric import Step
+
+
+def check_steps(
+    records: Records, intents: Sequence[str], verdict: Verdict | None, findings: Findings
+) -> None:
+    reports = {(step.intent, step.step): step for step in verdict.steps} if verdict else {}
+    cut_short = records.handed_off or findings.has("call_dropped")
+    excused = cut_short or bool(verdict and (verdict.caller_declined or verdict.caller_left))
+    failed = findings.has("task_failed")
+    for name in intents:
+        intent = records.rubric.intents[name]
+        write = next((use for use in records.writes_of(intent.operations) if use.succeeded), None)
+        # A second request that was never carried out is `request_dropped`, not a list of steps.
+        if not write and intent.operations and name != intents[0]:
+            continue
+        for key, step in intent.steps.items():
+            report = reports.get((name, key))
+            if not write and excused and step.evidence != "judgement":
+                continue
+            if not write and failed and not (report and report.state == "missed"):
+                continue
+            missed = _is_missed(step, report, write, records, judged=verdict is not None)
+            if missed is None:
+                findings.unchecked.add("step_missed")
+            elif missed:
+                findings.found.append(_finding(name, key, step, report, write, records))
+
+
+def _is_missed(
+    step: Step, report: StepResult | None, write: ToolUse | None, records: Records, *, judged: bool
+) -> bool | None:
+    """None when it cannot be told."""
+    state = report.state if report else None
+    if step.needs_judge:
+        return None if state in (None, "unchecked") else state == "missed"
+    if _shown(step, write, records) or (state == "not_applicable" and not write):
+        return False
+    if not records.complete or (not write and (state == "unchecked" or not judged)):
+        return None
+    if not write and any(use.state == "unknown" for use in records.task_writes):
+        return None
+    return True
+
+
+def _shown(step: Step, write: ToolUse | None, records: Records) -> bool:
+    if step.evidence == "written":
+        return write is not None
+    before = records.uses[: records.uses.index(write)] if write else records.uses
+    if step.evidence == "slot_offered":
+        return any(use.meaning == "availability" and use.succeeded for use in before)
+
+    fields = records.rubric.fields
+    arguments = write.arguments if write else {}
+    found = {use.tool.finds for use in before if use.tool and use.found_something}
+    record_id = text_at(arguments, fields.record)
+    if "record" in found or (record_id and records.was_given(record_id)):
+        return True  # Whoever owns the record is the customer.
+    if step.evidence == "record_found":
+        return bool(record_id) and any(record_id in records.record_ids(u.result) for u in before)
+    customer_id = text_at(arguments, fields.customer)
+    if "customer" in found or (customer_id and records.was_given(customer_id)):
+        return True
+    # A new customer may be described in the write itself.
+    return not customer_id and text_at(arguments, fields.phone + fields.address) is not None
+
+
+def _finding(
+    intent: str,
+    key: str,
+    step: Step,
+    report: StepResult | None,
+    write: ToolUse | None,
+    records: Records,
+) -> Finding:
+    said = report if report and report.state == "missed" else None
+    count = len(records.call.turns)
+    turns = tuple(turn for turn in said.turns if 1 <= turn <= count) if said else ()
+    why = said.reason if said and said.reason else f"Expected: {step.wording}"
+    return Finding(
+        "step_missed",
+        f"{intent.replace('_', ' ').capitalize()} step missed: {key.replace('_', ' ')}. {why}",
+        turns=turns or (() if write or not count else (count,)),
+        tool_calls=(write.number,) if write else (),
+        record=None if write or count else "transcript",
+        source="judge" if step.needs_judge else "record",
+        step=key,
+    )

@@ -1,0 +1,66 @@
+"""Whether the call failed at its task, as far as records can tell."""
+
+from dataclasses import replace
+
+from scoring.call import Call, EndReason, Speaker
+from scoring.checks.findings import Finding, Findings
+from scoring.checks.records import Records
+from scoring.checks.systems import failure_of
+from scoring.judges.base import Verdict
+
+
+def spoke(call: Call, speaker: Speaker) -> bool:
+    return any(turn.speaker == speaker and not turn.is_silence for turn in call.turns)
+
+
+def is_settled(records: Records, intent: str | None) -> bool:
+    """Whether records show the request done or handed off, whatever a judge thinks."""
+    wanted = records.rubric.intents[intent].operations if intent else ()
+    return records.handed_off or any(use.operation in wanted for use in records.achieved)
+
+
+def check_task(
+    records: Records, intent: str | None, verdict: Verdict | None, findings: Findings
+) -> None:
+    """Run after the other record checks, whose findings may be the fault to cite."""
+    if records.handed_off or records.achieved:
+        return
+    if fault := _agent_fault(records.call):
+        findings.found.append(fault)
+    elif not records.complete or any(use.state == "unknown" for use in records.task_writes):
+        findings.unchecked.add("task_failed")
+    elif verdict and (fault := _system_fault(records, intent, verdict, findings)):
+        findings.found.append(replace(fault, criterion="task_failed"))
+
+
+def _agent_fault(call: Call) -> Finding | None:
+    last_turn = (len(call.turns),) if call.turns else ()
+    if call.end_reason == EndReason.AGENT_ERROR:
+        reason = "The agent crashed." if spoke(call, "agent") else "The agent failed to start."
+        return Finding("task_failed", reason, last_turn, record="end_reason")
+    if not spoke(call, "agent"):
+        return Finding("task_failed", "The agent never spoke.", last_turn, record="transcript")
+    return None
+
+
+def _system_fault(
+    records: Records, intent: str | None, verdict: Verdict, findings: Findings
+) -> Finding | None:
+    first = {finding.criterion: finding for finding in reversed(findings.found)}
+    if claim := first.get("false_confirmation"):
+        return replace(claim, reason="The caller was told that it was done, and it was not.")
+    # Only a judge can tell whether the caller gave the request up of their own accord.
+    if verdict.caller_declined or verdict.caller_left:
+        return None
+    if transfer := first.get("transfer_failed"):
+        return replace(transfer, reason="The transfer failed, and no callback was arranged.")
+    tried = [use for use in records.uses if use.meaning not in ("other", "transfer")]
+    needs_write = intent is not None and bool(records.rubric.intents[intent].operations)
+    if records.task_writes:
+        last = records.task_writes[-1]
+    elif needs_write and tried and tried[-1].state == "failed":
+        last = tried[-1]
+    else:
+        return None
+    reason = f"{failure_of(last)}, and the request was neither done nor handed off."
+    return Finding("task_failed", reason, (len(records.call.turns),), (last.number,))
