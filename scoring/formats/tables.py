@@ -86,7 +86,7 @@ class Row:
         """The cell as an identifier: `Invented Price` is `invented_price`."""
         return cells.snake(self.text(column))
 
-    def choice(self, column: str, options: Mapping[str, T] | Collection[T]) -> T:
+    def choice(self, column: str, options: Mapping[str, T] | Sequence[T]) -> T:
         """One of the options, or what it maps to. A blank cell is an error."""
         meanings = options if isinstance(options, Mapping) else {str(o): o for o in options}
         typed = cells.squeeze(self.text(column))
