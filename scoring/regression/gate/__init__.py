@@ -1,0 +1,29 @@
+"""The release gate: from a baseline's and a candidate's runs to pass, block or inconclusive.
+
+    while isinstance(result := evaluate(suite), RunsNeeded):
+        ...  # make the runs in result.runs, and append them to the suite
+
+The rules keep no state, so live, recorded and posted runs all reach their verdict the same way.
+"""
+
+from scoring.regression.gate.evaluation import conclude, evaluate
+from scoring.regression.gate.runs import SIDES, Run, RunsNeeded, ScenarioRuns, Side
+from scoring.regression.gate.thresholds import RULES, RuleName, Thresholds
+from scoring.regression.gate.verdict import EXIT_CODES, Check, Outcome, Verdict
+
+__all__ = [
+    "EXIT_CODES",
+    "RULES",
+    "SIDES",
+    "Check",
+    "Outcome",
+    "RuleName",
+    "Run",
+    "RunsNeeded",
+    "ScenarioRuns",
+    "Side",
+    "Thresholds",
+    "Verdict",
+    "conclude",
+    "evaluate",
+]
