@@ -5,26 +5,32 @@ judge  judging live calls, which mostly waits on the model
 bulk   imports, backfills, rescoring and gate runs
 """
 
-import os
-
 from celery import Celery
+from django.apps import apps
 
 from qa.hosting.broker import broker_configuration
 from qa.hosting.schedule import SCHEDULE
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "qa.settings")
 
-app = Celery("callqa")
+def create_app() -> Celery:
+    # No fix-ups: Django's one reconnects to the database for every task. `qa.hosting.worker`
+    # keeps connections as web requests do.
+    celery = Celery(
+        "callqa", fixups=[], set_as_current=False, task_cls="celery.contrib.django.task:DjangoTask"
+    )
+    celery.add_defaults(broker_configuration)
+    celery.conf.update(
+        beat_schedule=SCHEDULE,
+        broker_connection_max_retries=None,
+        task_acks_late=True,
+        task_default_queue="live",
+        task_ignore_result=True,
+        task_reject_on_worker_lost=True,
+        worker_enable_remote_control=False,
+    )
+    celery.autodiscover_tasks(lambda: [config.name for config in apps.get_app_configs()])
+    return celery
+
+
+app = create_app()
 app.set_default()
-app.add_defaults(broker_configuration)
-app.conf.update(
-    beat_schedule=SCHEDULE,
-    broker_connection_max_retries=None,
-    task_acks_late=True,
-    task_default_queue="live",
-    task_ignore_result=True,
-    task_reject_on_worker_lost=True,
-    worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
-)
-app.autodiscover_tasks()

@@ -122,6 +122,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_CALLABLE = "qa.accounts.views.locked_out"
 
 # Security
 
@@ -134,6 +135,15 @@ ALLOWED_HOSTS += env.text("CALLQA_ALLOWED_HOSTS").replace(",", " ").split()
 if CALLQA_PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(CALLQA_PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [CALLQA_PUBLIC_URL]
+CALLQA_TRUSTED_PROXY = env.text("CALLQA_TRUSTED_PROXY", "127.0.0.1")
+if CALLQA_PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(CALLQA_PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and preloading, are for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 # Cookies ignore ports: with one name, the demo would sign its user out of the real thing.
 SESSION_COOKIE_NAME = "callqa_demo_session" if CALLQA_DEMO else "callqa_session"
@@ -158,6 +168,19 @@ DEFAULT_FROM_EMAIL = env.text(
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {
+        "private": {
+            "()": "qa.hosting.logs.PrivateFormatter",
+            "as_json": env.choice("CALLQA_LOG_FORMAT", "text", "json") == "json",
+            "reveal": DEBUG,
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Only our own loggers follow the setting: libraries' debug logs quote what they send.
+    "loggers": {
+        "qa": {"level": env.choice("CALLQA_LOG_LEVEL", "warning", "info", "error").upper()},
+        "django": {"level": "WARNING"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

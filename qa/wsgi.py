@@ -2,8 +2,11 @@
 
 import os
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+
+from qa.hosting.chunked import with_content_length
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "qa.settings")
 
-application = get_wsgi_application()
+application = with_content_length(get_wsgi_application(), limit=settings.CALLQA_MAX_REQUEST_BYTES)

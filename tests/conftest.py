@@ -1,7 +1,12 @@
 import hypothesis
 import pytest
 
-pytest_plugins = ["tests.support.browser", "tests.support.database", "tests.support.users"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.database",
+    "tests.support.processes",
+    "tests.support.users",
+]
 
 hypothesis.settings.register_profile(
     "seeded",

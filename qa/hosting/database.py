@@ -11,6 +11,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
+from qa.hosting.backups import back_up_before_upgrade
 from qa.hosting.postgres import EmbeddedPostgres
 
 _MIGRATION_LOCK = 0xCA11_0001
@@ -34,21 +35,27 @@ def open_database(*, migrate: Literal["always", "if_safe", "never"] = "if_safe")
                 f"Cannot reach the database. Check DATABASE_URL, and that it is running.\n{error}"
             ) from error
         if migrate != "never":
-            _migrate(may_upgrade=migrate == "always" or server is not None)
+            _migrate(may_upgrade_external=migrate == "always")
         yield
 
 
-def _migrate(*, may_upgrade: bool) -> None:
+def _migrate(*, may_upgrade_external: bool) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            if executor.loader.applied_migrations and not may_upgrade:
-                raise ImproperlyConfigured(
-                    "The database is from an older callqa. "
-                    "Run `callqa backup FILE`, then `callqa migrate`."
-                )
+            if executor.loader.applied_migrations:
+                _prepare_for_upgrade(may_upgrade_external=may_upgrade_external)
             print("Preparing the database…", file=sys.stderr)
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         # After a failure, closing the connection releases the lock.
         cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+
+
+def _prepare_for_upgrade(*, may_upgrade_external: bool) -> None:
+    if settings.CALLQA_EMBEDDED_DATABASE:
+        print(f"Saved {back_up_before_upgrade()} before upgrading.", file=sys.stderr)
+    elif not may_upgrade_external:
+        raise ImproperlyConfigured(
+            "The database is from an older callqa. Run `callqa backup FILE`, then `callqa migrate`."
+        )

@@ -3,7 +3,7 @@
 import textwrap
 from argparse import RawDescriptionHelpFormatter
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Literal
 
 import django
 from django.apps import apps
@@ -30,6 +30,7 @@ class CallqaCommand(BaseCommand):
     """
 
     example = ""
+    migrate: Literal["if_safe", "never"] = "if_safe"
     requires_system_checks = []
     suppressed_base_arguments = {
         "--force-color",
@@ -72,7 +73,7 @@ class CallqaCommand(BaseCommand):
 
                 if not apps.ready:
                     django.setup()
-                stack.enter_context(open_database())
+                stack.enter_context(open_database(migrate=self.migrate))
             self.execute(*options.pop("args", ()), **options)
 
     def execute(self, *args: Any, **options: Any) -> str | None:

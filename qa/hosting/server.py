@@ -1,0 +1,107 @@
+"""The web server, with a worker kept running beside it."""
+
+import errno
+import logging
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import waitress
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.urls import get_resolver
+
+from qa.hosting.database import embedded_server
+from qa.hosting.worker import GRACE_S
+from scoring.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, OverflowError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} is in use, perhaps by another callqa. "
+                "Stop that program, or choose another port with --port."
+            ) from error
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error}. Check --host and --port."
+        ) from error
+
+
+def browser_address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def serve_forever(listener: socket.socket, *, when_ready: Callable[[], None]) -> None:
+    from qa.wsgi import application
+
+    get_resolver().check()  # Imports the views now, rather than during the first request.
+    server = waitress.create_server(
+        application,
+        sockets=[listener],
+        threads=6,
+        ident="callqa",
+        asyncore_use_poll=True,
+        connection_limit=500,
+        max_request_body_size=settings.CALLQA_MAX_REQUEST_BYTES,
+        trusted_proxy=settings.CALLQA_TRUSTED_PROXY,
+        trusted_proxy_headers="x-forwarded-for",
+        clear_untrusted_proxy_headers=False,
+    )
+    with _supervised_worker():
+        when_ready()
+        server.run()
+
+
+@contextmanager
+def _supervised_worker() -> Iterator[None]:
+    stopping = threading.Event()
+    supervisor = threading.Thread(target=_supervise, args=[stopping], daemon=True)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        supervisor.join()
+
+
+def _supervise(stopping: threading.Event) -> None:
+    """Restart the worker or the embedded database, should either die."""
+    database, worker = embedded_server(), _start_worker()
+    while not stopping.wait(1):
+        if database and database.pid is None:
+            try:
+                database.start()
+            except ImproperlyConfigured:
+                logger.exception("The database stopped, and would not start again.")
+        if worker.poll() is not None:
+            logger.error("The worker ended with status %s. Starting another.", worker.returncode)
+            worker.communicate()
+            worker = _start_worker()
+    worker.terminate()
+    try:
+        worker.wait(GRACE_S + 3)
+    except subprocess.TimeoutExpired:
+        worker.kill()
+    worker.communicate()
+
+
+def _start_worker() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "qa", "worker", "--scheduler", "--exit-with-parent"],
+        # Exactly our own import path, whatever the current folder happens to hold.
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        stdin=subprocess.PIPE,
+        start_new_session=True,  # Ctrl-C reaches only us, and we stop things in order.
+    )

@@ -1,0 +1,128 @@
+"""One process that serves each queue with threads of its own, so none waits for another.
+
+A process for each queue would triple the memory of a small installation. A large one gets
+that by running `callqa worker --queue NAME` as often as it likes.
+"""
+
+import logging
+import os
+import socket
+import sys
+import threading
+import time
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from celery import Task, beat, signals
+from celery.worker import state
+from celery.worker.consumer import Consumer
+from django.conf import settings
+from django.db import Error, close_old_connections, connection
+from kombu import Connection
+
+from qa.celery import app, create_app
+from qa.hosting.broker import POLL_INTERVAL_S
+from qa.hosting.environment import make_data_dir
+
+logger = logging.getLogger(__name__)
+
+GRACE_S = 5
+
+# Tasks reserved for each thread. Live ones are so short that fetching few would leave it idle.
+_PREFETCH = {"live": 64, "judge": 4, "bulk": 4}
+
+
+class PromptConsumer(Consumer):
+    def connect(self) -> Connection:
+        """Celery acknowledges finished tasks only between waits, which it fixes at 2 s."""
+        broker: Connection = super().connect()
+        drain = broker.drain_events
+        broker.drain_events = lambda **_: drain(timeout=POLL_INTERVAL_S)  # type: ignore[method-assign]
+        return broker
+
+
+def run_worker(threads_by_queue: Mapping[str, int], *, scheduler: bool) -> NoReturn:
+    """Work until interrupted, then give running tasks a moment to finish."""
+    signals.task_prerun.connect(_refresh_connections)
+    signals.task_postrun.connect(_refresh_connections)
+    for queue in threads_by_queue:
+        _join(queue)
+    consumers = [_consumer(queue, threads) for queue, threads in threads_by_queue.items()]
+    services = [*consumers, _scheduler()] if scheduler else consumers
+    try:
+        for service in services:
+            service.start()
+        while all(service.is_alive() for service in services):
+            time.sleep(1)
+            if not connection.is_usable():
+                with suppress(Error):
+                    connection.close()
+                    for queue in threads_by_queue:
+                        _join(queue)
+        logger.error("Part of the worker failed, so all of it is stopping.")
+        sys.exit(1)
+    finally:
+        state.should_stop = 0
+        deadline = time.monotonic() + GRACE_S
+        for consumer in filter(threading.Thread.is_alive, consumers):
+            consumer.join(max(0, deadline - time.monotonic()))
+        # Python would wait for a task that is still running, however long it takes.
+        watchdog = threading.Timer(2, os._exit, [1])
+        watchdog.daemon = True
+        watchdog.start()
+
+
+def exit_with_parent() -> None:
+    """Our stdin is a pipe from the parent, which the kernel closes even after `kill -9`."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _consumer(queue: str, threads: int) -> threading.Thread:
+    # An app consumes one set of queues, so each queue gets its own. Shared tasks join them all.
+    controller = create_app().WorkController(
+        hostname=f"{queue}@{socket.gethostname()}",
+        queues=[queue],
+        pool="threads",
+        concurrency=threads,
+        prefetch_multiplier=_PREFETCH[queue],
+        consumer_cls=PromptConsumer,
+        use_eventloop=False,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    return threading.Thread(target=controller.start, name=queue, daemon=True)
+
+
+def _scheduler() -> threading.Thread:
+    make_data_dir(settings.CALLQA_DATA_DIR)
+    # Saved after every task, so that a nightly one missed while we were stopped runs on start.
+    app.conf.beat_sync_every = 1
+    service = beat.Service(app, schedule_filename=str(settings.CALLQA_DATA_DIR / "schedule"))
+    return threading.Thread(target=service.start, name="scheduler", daemon=True)
+
+
+def _join(queue: str) -> None:
+    """Count as one of a queue's workers. The only one takes back what a dead one had reserved."""
+    key = zlib.crc32(f"callqa worker {queue}".encode())
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s), to_regclass(%s)", [key, f"pgmq.q_{queue}"])
+        alone, table = cursor.fetchone()
+        cursor.execute("SELECT pg_advisory_lock_shared(%s)", [key])
+        if alone:
+            if table:
+                cursor.execute(f"UPDATE {table} SET vt = now() WHERE read_ct > 0")
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
+def _refresh_connections(task: "Task[Any, Any]", **_: object) -> None:
+    # A task run in place by another shares its connection, and perhaps its transaction.
+    if not task.request.is_eager:
+        close_old_connections()

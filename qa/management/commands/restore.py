@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from qa.accounts.services import record_event
+from qa.hosting.backups import restore
+from qa.hosting.database import open_database
+from qa.management.base import CallqaCommand
+
+
+class Command(CallqaCommand):
+    help = "Load a backup into this installation. Stop the server and any workers first."
+    example = "callqa restore callqa-2026-07-14.zip --replace"
+    migrate = "never"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path, help="made by `callqa backup`")
+        parser.add_argument("--replace", action="store_true", help="discard the data now here")
+
+    def handle(self, *, file: Path, replace: bool, **options: Any) -> None:
+        restore(file, replace=replace)
+        with open_database(migrate="always"):  # The backup may be from an older release.
+            record_event(user=None, action="restored", subject=str(file.resolve()))
+        self.stdout.write(f"Restored {file}.")

@@ -1,0 +1,73 @@
+import os
+from typing import Any
+
+import django
+from django.conf import settings
+from django.core.management import CommandParser, call_command
+
+from qa.management.base import CallqaCommand
+
+_LOOPBACK = {"127.0.0.1", "::1", "localhost"}
+
+
+class Command(CallqaCommand):
+    help = "Run callqa: database, migrations, worker, scheduler and web server. Ctrl-C stops all."
+    example = "callqa serve --demo --port 8080"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--demo", action="store_true", help="use invented calls, in a data folder of their own"
+        )
+        parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
+        parser.add_argument(
+            "--port", default=8000, type=int, metavar="N", help="default: %(default)s"
+        )
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return False  # Not yet: which one depends on --demo.
+
+    def handle(self, *, demo: bool, host: str, port: int, **options: Any) -> None:
+        # Settings are read from the environment, by this process and by the worker.
+        if demo:
+            os.environ["CALLQA_DEMO"] = "1"
+        if host not in _LOOPBACK and not os.environ.get("CALLQA_PUBLIC_URL"):
+            os.environ.setdefault("CALLQA_ALLOWED_HOSTS", "*")
+        django.setup()
+
+        from qa.hosting.database import open_database
+        from qa.hosting.server import browser_address, listen, serve_forever
+
+        with listen(host, port) as listener, open_database(migrate="always"):
+            if settings.CALLQA_DEMO:
+                self._fill_demo()
+            serve_forever(listener, when_ready=lambda: self._announce(browser_address(listener)))
+        self.progress("Stopped.")
+
+    def _fill_demo(self) -> None:
+        from qa.accounts.first_login import demo_admin
+        from qa.accounts.models import User
+
+        unfinished = settings.CALLQA_DATA_DIR / "loading"
+        if unfinished.exists():
+            call_command("flush", interactive=False, verbosity=0)
+        if not User.objects.exists():
+            from qa.demo.load import load_demo
+
+            self.progress("Loading the demo…")
+            unfinished.touch()
+            load_demo(demo_admin())
+            unfinished.unlink()
+
+    def _announce(self, address: str) -> None:
+        from qa.accounts.first_login import USERNAME, password_to_announce
+
+        lines = [f"callqa is running at {address}"]
+        if settings.CALLQA_PUBLIC_URL:
+            lines.append(f"  Public:   {settings.CALLQA_PUBLIC_URL}")
+        if password := password_to_announce():
+            lines += [f"  Username: {USERNAME}", f"  Password: {password}"]
+        if password and not settings.CALLQA_DEMO:
+            lines.append(f"  (Shown only once. `callqa changepassword {USERNAME}` sets another.)")
+        lines += [f"  Data:     {settings.CALLQA_DATA_DIR}", "Ctrl-C stops it."]
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()

@@ -1,0 +1,1 @@
+"""An app that gives real workers something to do."""

@@ -1,0 +1,71 @@
+import zipfile
+from urllib.parse import quote
+
+import pytest
+
+from tests.support.processes import Installation
+
+NOTE = 'Señora O\'Neil said:\n\\. "COMMIT;"'
+COUNT = "SELECT count(*) FROM accounts_auditevent WHERE subject = %s"
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    made = Installation(tmp_path_factory.mktemp("source"))
+    with made.postgres.running():
+        script = f"AuditEvent.objects.create(action='noted', subject={NOTE!r})"
+        made.run("shell", "--command", script)
+        recording = made.data_dir / "media" / "recordings" / "c-1.mp3"
+        recording.parent.mkdir(parents=True)
+        recording.write_bytes(bytes(range(256)))
+        made.backup = made.folder / "backup.zip"
+        made.run("backup", made.backup)
+        yield made
+
+
+def test_a_backup_survives_a_trip_through_an_external_database(source, installation, tmp_path):
+    source.sql("CREATE ROLE ordinary LOGIN")
+    source.sql("CREATE DATABASE elsewhere OWNER ordinary")
+    external = Installation(tmp_path / "external")
+    host = quote(str(source.postgres.host), safe="")
+    external.environment["DATABASE_URL"] = f"postgresql://ordinary@/elsewhere?host={host}"
+    external.run("restore", source.backup)
+    external.run("backup", tmp_path / "again.zip")
+    assert not external.postgres.cluster.exists()
+
+    with installation.postgres.running():
+        installation.run("restore", tmp_path / "again.zip")
+        assert installation.sql(COUNT, NOTE) == [(1,)]
+        assert installation.sql("SELECT to_regnamespace('pgmq')") == [("pgmq",)]
+    for name in ("secret_key", "media/recordings/c-1.mp3"):
+        assert (installation.data_dir / name).read_bytes() == (source.data_dir / name).read_bytes()
+    assert source.backup.stat().st_mode & 0o777 == 0o600
+
+
+def test_restore_discards_data_only_when_told_to(source):
+    source.sql("INSERT INTO accounts_auditevent VALUES (999, now(), 'noted', 'newer', '{}')")
+    assert "--replace" in source.run("restore", source.backup, status=2).stderr
+    assert source.sql(COUNT, "newer") == [(1,)]
+
+    source.run("restore", source.backup, "--replace")
+    assert source.sql(COUNT, "newer") == [(0,)]
+
+
+def test_a_backup_found_damaged_at_its_very_end_changes_nothing(source, tmp_path):
+    damaged = tmp_path / "damaged.zip"
+    with zipfile.ZipFile(source.backup) as whole, zipfile.ZipFile(damaged, "w") as stored:
+        for name in whole.namelist():
+            stored.writestr(name, whole.read(name).replace(b"noted", b"other"))
+    damaged.write_bytes(damaged.read_bytes().replace(b"dump complete", b"dump c0mplete"))
+
+    assert "damaged" in source.run("restore", damaged, "--replace", status=2).stderr
+    assert source.sql("SELECT 1 FROM accounts_auditevent WHERE action = 'noted'")
+
+
+def test_the_embedded_database_is_saved_before_an_upgrade(source):
+    source.sql("DROP TABLE django_session; DELETE FROM django_migrations WHERE app = 'sessions'")
+    source.run("clearsessions")
+    [saved] = (source.data_dir / "backups").iterdir()
+    dump = zipfile.ZipFile(saved).read("database.sql").decode()
+    assert "Señora" in dump
+    assert "django_session" not in dump

@@ -1,0 +1,27 @@
+import pytest
+from django.core.management import get_commands, load_command_class
+
+OURS = sorted(name for name, app in get_commands().items() if app == "qa")
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_every_command_shows_an_example(name):
+    text = load_command_class("qa", name).create_parser("callqa", name).format_help()
+    assert f"callqa {name}" in text.partition("example:")[2]
+
+
+def test_a_mistyped_command_gets_a_suggestion_and_creates_nothing(installation):
+    assert "Did you mean backup?" in installation.run("bakup", status=2).stderr
+    assert not installation.data_dir.exists()
+
+
+def test_a_bad_setting_is_named_without_its_password(installation):
+    installation.environment["DATABASE_URL"] = "mysql://lead:hunter2@127.0.0.1/callqa"
+    message = installation.run("worker", status=2).stderr
+    assert message.startswith("callqa: DATABASE_URL must look like")
+    assert "hunter2" not in message
+
+
+def test_the_deployment_checks_pass_behind_tls(installation):
+    installation.environment["CALLQA_PUBLIC_URL"] = "https://qa.example.com/"
+    installation.run("check", "--deploy", "--fail-level", "WARNING")
