@@ -77,7 +77,7 @@ TEMPLATES = [
 
 _external_database = None if CALLQA_DEMO else env.external_database()
 CALLQA_EMBEDDED_DATABASE = _external_database is None
-CALLQA_BROKER_URL = "" if CALLQA_DEMO else env.text("CELERY_BROKER_URL")
+CALLQA_BROKER_URL = "" if CALLQA_DEMO else env.broker_url()
 DATABASES = {
     "default": {
         **(_external_database or EmbeddedPostgres(CALLQA_DATA_DIR).django_settings),

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from psycopg.conninfo import make_conninfo
 
-from qa.hosting.libpq import as_variables, connection_parameters
+from qa.hosting.libpq import VARIABLES, as_variables, connection_parameters
 
 # A task that runs for longer is delivered a second time.
 VISIBILITY_TIMEOUT_S = 3600
@@ -24,18 +24,17 @@ def broker_configuration() -> dict[str, Any]:
             "pool_size": 4,
             "pool_timeout": 5,
         }
-    return {
-        "broker_url": settings.CALLQA_BROKER_URL or "pgmq://database",
-        "broker_transport_options": options,
-    }
+    # Not `broker_url`, which CELERY_BROKER_URL would override even for the demo.
+    url = settings.CALLQA_BROKER_URL or "pgmq://database"
+    return {"broker_read_url": url, "broker_write_url": url, "broker_transport_options": options}
 
 
 def pgmq_address(parameters: dict[str, str]) -> str:
-    """Work around pgmq, which keeps five parameters and joins them again without quoting."""
-    kept = {"host", "port", "dbname", "user", "password"}
-    os.environ.update(as_variables({name: parameters[name] for name in parameters.keys() - kept}))
-    quoted = {
-        name: make_conninfo(**{name: parameters[name]}).removeprefix(f"{name}=")
-        for name in parameters.keys() & kept
-    }
+    """pgmq keeps five parameters, guesses those left out, and joins them without quoting."""
+    others = dict(parameters)
+    quoted = {}
+    for name in ("host", "port", "dbname", "user", "password"):
+        value = others.pop(name, os.environ.get(VARIABLES[name], ""))
+        quoted[name] = make_conninfo(**{name: value}).removeprefix(f"{name}=")
+    os.environ.update(as_variables(others))
     return make_conninfo(**quoted)

@@ -73,6 +73,11 @@ def external_database() -> dict[str, Any] | None:
     return database
 
 
+def broker_url() -> str:
+    url("CELERY_BROKER_URL", schemes={"redis", "rediss"}, example="redis://host:6379/0")
+    return text("CELERY_BROKER_URL")
+
+
 def email() -> dict[str, Any] | None:
     example = "smtp+tls://user:password@host:587"
     if url("CALLQA_EMAIL_URL", schemes={"smtp", "smtp+tls", "smtp+ssl"}, example=example) is None:

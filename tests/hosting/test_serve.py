@@ -6,8 +6,8 @@ import httpx2
 import psutil
 import pytest
 from celery import Celery
-from psycopg.conninfo import make_conninfo
 
+from qa.hosting.broker import pgmq_address
 from tests.support.processes import Installation, is_alive, wait_for
 
 
@@ -30,7 +30,7 @@ def server(probed):
 
 
 def send(installation, task, *arguments, queue="live"):
-    address = make_conninfo(host=str(installation.postgres.host), user="callqa", dbname="postgres")
+    address = pgmq_address(installation.database_address)
     with Celery(set_as_current=False, fixups=[]) as client:
         client.conf.broker_url = installation.environment.get("CELERY_BROKER_URL", "pgmq://db")
         client.conf.broker_transport_options = {"conn_string": address, "init_extension": False}

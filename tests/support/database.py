@@ -23,7 +23,9 @@ def django_db_modify_db_settings():
 
 @pytest.fixture(autouse=True)
 def _eager_tasks():
-    app.conf.update(task_always_eager=True, task_eager_propagates=True, broker_url="memory://")
+    app.conf.update(
+        task_always_eager=True, task_eager_propagates=True, broker_write_url="memory://"
+    )
 
 
 @pytest.fixture(autouse=True)

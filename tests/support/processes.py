@@ -94,6 +94,12 @@ class Installation:
         self.folder = folder
         self.data_dir = folder / "data"
         self.postgres = EmbeddedPostgres(self.data_dir)
+        self.database_address = {
+            "host": str(self.postgres.host),
+            "port": "5432",
+            "user": "callqa",
+            "dbname": "postgres",
+        }
         self.environment = os.environ | {
             "CALLQA_DATA_DIR": str(self.data_dir),
             "DATABASE_URL": "",
@@ -135,8 +141,7 @@ class Installation:
 
     def sql(self, query, *parameters):
         """Query the embedded database, which some process must be keeping up."""
-        address = {"host": str(self.postgres.host), "user": "callqa", "dbname": "postgres"}
-        with psycopg.connect(**address, autocommit=True) as db:
+        with psycopg.connect(**self.database_address, autocommit=True) as db:
             cursor = db.execute(query, parameters or None)
             return cursor.fetchall() if cursor.description else None
 
