@@ -1,9 +1,13 @@
 """Every number that a gate rule depends on. Scores are points out of 100; rates are 0 to 1."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from scoring.errors import InputError, explain
+from scoring.formats.sheets import decode_text
 from scoring.scorecard import Dimension
 
 RuleName = Literal["confirm", "baseline", "paired-median"]
@@ -73,3 +77,13 @@ class Thresholds(_Thresholds):
     def without_deciding_round(self) -> "Thresholds":
         confirm = self.confirm.model_copy(update={"deciding_multiple": 0})
         return self.model_copy(update={"confirm": confirm})
+
+
+def load_thresholds(path: Path) -> Thresholds:
+    """A YAML file that names only what differs from the defaults."""
+    try:
+        return Thresholds.model_validate(yaml.safe_load(decode_text(path.read_bytes())) or {})
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}") from error
