@@ -60,6 +60,9 @@ class ToolCall(_Record):
     latency_ms: Milliseconds | None = None
     id: Name | None = Field(default=None, description="The source's id. It may repeat.")
     reported_by: Literal["platform", "service"] = "platform"
+    key: Name | None = Field(
+        default=None, description="Its lasting identity, if only the user's service recorded it."
+    )
 
 
 class TelephonyEvent(_Record):
@@ -80,6 +83,9 @@ class Call(_Record):
         default=None,
         max_length=MAX_TOOL_CALLS,
         description="Empty: none happened. Missing: the source does not record them.",
+    )
+    tool_calls_partial: bool = Field(
+        default=False, description="Others may have happened, so an absent one proves nothing."
     )
     started_at: AwareDatetime | None = None
     duration_s: Seconds | None = None

@@ -7,8 +7,9 @@ from typing import Any
 from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, Call, Speaker, ToolStatus
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
-from scoring.formats.payload import decoded, present
+from scoring.formats.payload import present
 from scoring.formats.words import end_reason_of
+from scoring.tools import decoded
 
 _ERROR_TEXT = re.compile(r"\s*error\b", re.IGNORECASE)
 _MAY_HAVE_LANDED = re.compile(r"abandoned|timed?[ _-]?out|deadline exceeded|HTTP 504", re.I)

@@ -8,8 +8,9 @@ from pydantic import AliasPath, Field
 from scoring.call import Call, EndReason
 from scoring.errors import InputError
 from scoring.formats.draft import Draft
-from scoring.formats.payload import Moment, NotACallError, Payload, decoded
+from scoring.formats.payload import Moment, NotACallError, Payload
 from scoring.formats.words import end_reason_of, role_of
+from scoring.tools import decoded
 
 NOT_CALLS = {
     "post_call_audio": "a recording. Import the post_call_transcription body of the same call",

@@ -8,8 +8,9 @@ from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, Call, ToolCall, Turn
 from scoring.errors import InputError
 from scoring.formats.cells import snake, squeeze
 from scoring.formats.draft import build_call, refuse_over
-from scoring.formats.payload import decoded, read_moment
+from scoring.formats.payload import read_moment
 from scoring.formats.words import TOOL_STATUSES, end_reason_of, role_of
+from scoring.tools import decoded
 
 CALL_ALIASES = {
     "call_id": "id",

@@ -1,6 +1,5 @@
 """What the readers of other people's JSON share."""
 
-import json
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -42,16 +41,6 @@ def read_moment(value: object) -> datetime:
 
 
 Moment = Annotated[datetime, BeforeValidator(read_moment)]
-
-
-def decoded(value: Any) -> Any:
-    """Tool arguments and results travel as strings, which are often JSON and sometimes not."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        try:
-            return storable(json.loads(value, strict=False), depth=1)
-        except (ValueError, RecursionError):
-            pass
-    return value
 
 
 def present(**values: Any) -> dict[str, Any]:

@@ -10,10 +10,11 @@ from scoring.call import MAX_SECONDS, Call
 from scoring.errors import InputError
 from scoring.formats import cells, native
 from scoring.formats.draft import status_of
-from scoring.formats.payload import decoded, present
+from scoring.formats.payload import present
 from scoring.formats.records import read_call
 from scoring.formats.tables import Row, Source, read_table
 from scoring.formats.words import ROLES, TOOL_STATUSES
+from scoring.tools import decoded
 
 REQUIRED = ("call_id", "speaker", "text")
 ALIASES = {

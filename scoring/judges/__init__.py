@@ -9,7 +9,9 @@ DEFAULT_MODEL = "claude-sonnet-5-6"
 
 
 def default_kind() -> JudgeKind:
-    return "claude" if os.environ.get("ANTHROPIC_API_KEY", "").strip() else "local"
+    from scoring.llm import has_key  # scoring.llm itself imports this package, for Usage.
+
+    return "claude" if has_key() else "local"
 
 
 def default_model() -> str:

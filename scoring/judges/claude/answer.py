@@ -1,0 +1,84 @@
+"""The form that Claude answers in, and the verdict that an answer amounts to."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from scoring.judges.base import Claim, Event, StepResult, Verdict
+from scoring.judges.citations import event_criteria
+from scoring.rubric import Rubric
+from scoring.storable import storable
+
+
+class Answer(BaseModel):
+    # Nothing has a default: an answer that leaves out `events` has not said that there are none.
+    model_config = ConfigDict(frozen=True)
+
+    not_scorable: Literal["spam", "wrong_number", "silent_caller"] | None
+    intents: tuple[str, ...]
+    caller_declined: bool
+    caller_left: bool
+    handoff_appropriate: bool
+    steps: tuple[StepResult, ...]
+    claims: tuple[Claim, ...]
+    events: tuple[Event, ...]
+    unchecked: tuple[str, ...]
+
+    def verdict(self, rubric: Rubric) -> Verdict:
+        """Without repeats, and with each step that was passed over marked unchecked."""
+        answer = Answer.model_validate(storable(self.model_dump()))
+        intents = _distinct(answer.intents)
+        steps = {(step.intent, step.step, step.state): step for step in answer.steps}
+        reported = {(intent, step) for intent, step, _ in steps}
+        passed_over = [
+            StepResult(intent=intent, step=step, state="unchecked")
+            for intent in intents
+            if intent in rubric.intents
+            for step in rubric.intents[intent].steps
+            if (intent, step) not in reported
+        ]
+        events = [
+            event.model_copy(update={"turns": tuple(sorted(set(event.turns)))})
+            for event in answer.events
+        ]
+        found = {event.criterion for event in events}
+        return Verdict(
+            not_scorable=answer.not_scorable,
+            intents=intents,
+            caller_declined=answer.caller_declined,
+            caller_left=answer.caller_left,
+            handoff_appropriate=answer.handoff_appropriate,
+            steps=(*steps.values(), *passed_over),
+            claims=tuple(dict.fromkeys(answer.claims)),
+            events=tuple({(e.criterion, e.turns, e.quote): e for e in events}.values()),
+            unchecked=_distinct(name for name in answer.unchecked if name not in found),
+        )
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+def answer_schema(rubric: Rubric) -> dict[str, Any]:
+    """The answer's JSON Schema, in which only this rubric's names can be written."""
+    schema = Answer.model_json_schema()
+    parts = schema["$defs"]
+    for part in parts.values():
+        part["required"] = list(part["properties"])
+        part.pop("description", None)
+        for field in part["properties"].values():
+            field.pop("default", None)
+    steps = {step for intent in rubric.intents.values() for step in intent.steps}
+    choices: list[tuple[dict[str, Any], Iterable[str]]] = [
+        (schema["properties"]["intents"]["items"], rubric.intents),
+        (schema["properties"]["unchecked"]["items"], event_criteria(rubric)),
+        (parts["Event"]["properties"]["criterion"], event_criteria(rubric)),
+        (parts["Claim"]["properties"]["operation"], rubric.operations),
+        (parts["StepResult"]["properties"]["intent"], rubric.intents),
+        (parts["StepResult"]["properties"]["step"], steps),
+    ]
+    for field, names in choices:
+        if names:
+            field["enum"] = sorted(names)
+    return schema
