@@ -4,6 +4,7 @@ import pytest
 pytest_plugins = [
     "tests.support.browser",
     "tests.support.database",
+    "tests.support.messages_server",
     "tests.support.processes",
     "tests.support.users",
 ]

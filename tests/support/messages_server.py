@@ -159,7 +159,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         path = self.path.partition("?")[0]
-        if not self.headers["x-api-key"]:
+        if not (self.headers["x-api-key"] or self.headers["authorization"]):
             self._send(fails(401))
         elif path == "/v1/messages/batches":
             self._send(self.server.create_batch(body["requests"]))

@@ -13,7 +13,8 @@ _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "
 _DIGITS = {name: str(digit) for digit, name in enumerate(_DIGIT_NAMES)} | {"oh": "0"}
 _SAID = rf"\b(?:{'|'.join(_DIGITS)})\b"
 _SENSITIVE = re.compile(
-    r"(?P<date>\b[0-3]?\d-[0-3]?\d-20\d\d\b|\b(?:19|20)\d\d-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d[\d:.]*)?(?!\d))"
+    r"(?P<date>\b[0-3]?\d-[0-3]?\d-20\d\d\b"
+    r"|\b(?:19|20)\d\d-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d[\d:.]*)?(?!\d))"
     r"|(?P<email>(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
     r"|\b\w{1,64}(?:(?:\.| dot | underscore )\w{1,64}){0,4} at \w{1,63}(?: dot \w{2,63}){1,3}\b)"
     r"|(?P<number>(?<![\w$#])(?:"
