@@ -37,7 +37,7 @@ class User(auth.AbstractUser):
             models.CheckConstraint(name="user_role_known", condition=models.Q(role__in=Role.values))
         ]
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         # The role is the one source of rights; Django's admin site reads these two flags.
         self.is_staff = self.is_superuser = self.role == Role.ADMIN
         if "role" in (options.get("update_fields") or ()):

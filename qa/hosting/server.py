@@ -10,10 +10,10 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import waitress
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.urls import get_resolver
+from waitress.server import create_server
 
 from qa.hosting.database import embedded_server
 from qa.hosting.worker import GRACE_S
@@ -47,7 +47,7 @@ def serve_forever(listener: socket.socket, *, when_ready: Callable[[], None]) ->
     from qa.wsgi import application
 
     get_resolver().check()  # Imports the views now, rather than during the first request.
-    server = waitress.create_server(
+    server = create_server(
         application,
         sockets=[listener],
         threads=6,

@@ -64,7 +64,7 @@ def run_worker(threads_by_queue: Mapping[str, int], *, scheduler: bool) -> NoRet
         logger.error("Part of the worker failed, so all of it is stopping.")
         sys.exit(1)
     finally:
-        state.should_stop = 0
+        state.should_stop = 0  # type: ignore[assignment]
         deadline = time.monotonic() + GRACE_S
         for consumer in filter(threading.Thread.is_alive, consumers):
             consumer.join(max(0, deadline - time.monotonic()))
