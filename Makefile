@@ -1,7 +1,9 @@
 # Everything here needs only Python 3.11 or newer, and installs into .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+# uv is much faster, but only pip reads a mirror or proxy from pip.conf.
+install = $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt -e $(1) \
+	|| $(BIN)/python -m pip install --quiet -c constraints.txt -e $(1)
 
 .PHONY: run test lint constraints
 
@@ -29,9 +31,11 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --editable .
+	@echo "Installing callqa into .venv…"
+	@$(call install,.)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --editable '.[dev]'
+	@echo "Installing callqa and its test tools into .venv…"
+	@$(call install,".[dev]")
 	@touch $@ .venv/installed
