@@ -1,0 +1,54 @@
+"""Reading an agent file. It runs none of the code that the file names."""
+
+from pathlib import Path
+
+from scoring.errors import InputError
+from scoring.fingerprint import fingerprint
+from scoring.regression.agents.claude import ClaudeSpec
+from scoring.regression.agents.code import digest, python_digest
+from scoring.regression.agents.own import HttpSpec, PythonSpec
+from scoring.regression.agents.spec import AgentFile, AgentSpec, expand, is_address
+from scoring.regression.document import parse_mapping, read_text, validate
+
+KINDS: dict[str, type[AgentSpec]] = {"python": PythonSpec, "http": HttpSpec, "claude": ClaudeSpec}
+
+# Renaming or moving an agent must not shed the verdicts that it has earned.
+_NOT_IDENTITY = {"name", "description", "prompt", "rules", "path", "code", "revision"}
+
+
+def load_agent(path: Path | str) -> AgentFile:
+    try:
+        return _load(Path(path).resolve())
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _load(path: Path) -> AgentFile:
+    data = parse_mapping(read_text(path))
+    kind = KINDS.get(str(data.get("kind")))
+    if kind is None:
+        raise InputError(f"kind: give one of {', '.join(KINDS)}")
+    spec, folder = validate(kind, data), path.parent
+    if any(map(is_address, spec.routes)) and not (spec.revision or spec.code):
+        raise InputError(
+            "give `revision` (such as ${GITHUB_SHA}) or `code` (the service's source folders), "
+            "so that changed code is never taken for the same agent"
+        )
+    prompt = read_text(folder / spec.prompt) if spec.prompt else ""
+    rules = read_text(folder / spec.rules) if spec.rules else ""
+    root = (folder / spec.path).resolve()
+    python = python_digest(root, spec.functions) if spec.functions else ""
+    listed = digest(folder / name for name in spec.code) if spec.code else ""
+    hashed = fingerprint(python, listed)[:12] if python or listed else ""
+    revision = "+".join(filter(None, [expand(spec.revision or ""), hashed]))
+    settings = spec.model_dump(mode="json", exclude=_NOT_IDENTITY, exclude_defaults=True)
+    return AgentFile(
+        path=path,
+        spec=spec,
+        name=spec.name or path.stem,
+        identity=fingerprint(settings, prompt, rules, revision),
+        revision=revision,
+        prompt=prompt,
+        rules=rules,
+        python_digest=python,
+    )

@@ -1,0 +1,55 @@
+"""What passes between the runner and the code under test."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from scoring.call import Milliseconds, ToolCall
+from scoring.regression.crm.fake import FakeCrm
+from scoring.storable import Text
+
+MAX_REPLY_CHARACTERS = 50_000
+
+
+class Reply(BaseModel):
+    """One turn of the agent."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: Text = Field(max_length=MAX_REPLY_CHARACTERS)
+    hang_up: bool = False
+    latency_ms: Milliseconds | None = None
+    """Recorded in place of the measured time: for an agent that knows its time to first audio."""
+    tool_calls: tuple[ToolCall, ...] | None = Field(default=None, max_length=50)
+    """The turn's tool calls as production logs them. By default the fake CRM's own log is used."""
+
+
+@dataclass
+class Context:
+    """What a Python agent or handler is given. Each run has its own."""
+
+    run_id: str
+    crm: FakeCrm
+    now: datetime
+    caller_phone: str | None
+    seed: int
+    prompt: str
+    rules: str
+    settings: dict[str, Any]
+    state: dict[str, Any] = field(default_factory=dict)
+    """The agent's memory between turns."""
+    _resources: ExitStack = field(default_factory=ExitStack, repr=False)
+
+    @cached_property
+    def crm_url(self) -> str:
+        """The base address of this run's CRM on the loopback server."""
+        from scoring.regression.crm.server import serving
+
+        return self._resources.enter_context(serving(self.crm))
+
+    def close(self) -> None:
+        self._resources.close()

@@ -1,0 +1,84 @@
+"""The two ways to reach the user's code: a Python function, or an address."""
+
+import inspect
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any, Protocol
+
+from pydantic_core import to_jsonable_python
+
+from scoring.call import Turn
+from scoring.errors import InputError
+from scoring.regression.agents.code import import_target, python_digest
+from scoring.regression.agents.protocol import Context
+from scoring.regression.agents.spec import AgentFile, is_address
+from scoring.regression.errors import AgentFailureError
+from scoring.storable import storable
+
+
+class Route(Protocol):
+    def respond(self, turns: Sequence[Turn], context: Context) -> Any:
+        """Ask for the agent's next turn."""
+
+    def handle(self, tool: str, arguments: dict[str, Any], context: Context) -> Any:
+        """Send one tool call to the request handlers, and return their JSON reply."""
+
+
+def open_route(route: str, agent: AgentFile) -> Route:
+    if is_address(route):
+        from scoring.regression.agents.http import HttpRoute
+
+        return HttpRoute(route, agent.spec)
+    if python_digest(agent.root, agent.spec.functions) != agent.python_digest:
+        raise InputError("the code changed after the agent file was read; start again")
+    function = import_target(route, agent.root, agent.python_digest)
+    return PythonRoute(function, agent.spec.turn_timeout_s)
+
+
+class PythonRoute:
+    def __init__(self, function: Callable[..., Any], timeout_s: float) -> None:
+        self._function = function
+        self._timeout_s = timeout_s
+
+    def respond(self, turns: Sequence[Turn], context: Context) -> Any:
+        return self._call(turns, context)
+
+    def handle(self, tool: str, arguments: dict[str, Any], context: Context) -> Any:
+        # A copy, so that a handler that edits its arguments cannot edit the scenario.
+        reply = self._call(tool, storable(arguments), context)
+        try:
+            return storable(to_jsonable_python(reply))
+        except ValueError as error:
+            raise AgentFailureError(f"the reply of {tool} is not JSON: {error}") from error
+
+    def _call(self, *arguments: Any) -> Any:
+        # Python cannot stop a function. On a daemon thread, one that hangs can be left behind.
+        outcomes: SimpleQueue[Any] = SimpleQueue()
+        Thread(target=lambda: outcomes.put(self._outcome(arguments)), daemon=True).start()
+        try:
+            outcome = outcomes.get(timeout=self._timeout_s)
+        except Empty:
+            raise AgentFailureError(f"no reply within {self._timeout_s:g} s") from None
+        if isinstance(outcome, BaseException):
+            frame = traceback.extract_tb(outcome.__traceback__)[-1]
+            place = f"{Path(frame.filename).name}, line {frame.lineno}"
+            raise AgentFailureError(f"it crashed: {type(outcome).__name__}: {outcome} ({place})")
+        return outcome
+
+    def _outcome(self, arguments: tuple[Any, ...]) -> Any:
+        try:
+            result = self._function(*arguments)
+            if inspect.iscoroutine(result):
+                return _await(result)
+        except BaseException as error:  # Even sys.exit() is only this agent's crash.
+            return error
+        return result
+
+
+def _await(coroutine: Any) -> Any:
+    import asyncio
+
+    return asyncio.run(coroutine)

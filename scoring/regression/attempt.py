@@ -1,0 +1,169 @@
+"""One run from start to finish: play it, assert on it, have it judged, and retry our own faults."""
+
+import logging
+import time
+from dataclasses import dataclass
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from scoring.call import Call, EndReason
+from scoring.fingerprint import fingerprint
+from scoring.judges.base import Judge, JudgeError, Usage, Verdict
+from scoring.llm import ModelError, total_usage
+from scoring.regression.agents.spec import AgentFile, Driver
+from scoring.regression.assertions import (
+    AssertionResult,
+    check_response,
+    check_speech,
+    check_writes,
+)
+from scoring.regression.callers import CallerKind
+from scoring.regression.errors import AgentFailureError, RunError
+from scoring.regression.grading import RECORDS_ONLY, grade
+from scoring.regression.run import Run
+from scoring.regression.scenario import Scenario
+from scoring.regression.stage import Stage
+from scoring.rubric import Rubric
+from scoring.score import needs_verdict
+from scoring.storable import storable
+
+logger = logging.getLogger(__name__)
+
+RETRY_WAITS_S = (1.0, 4.0)
+MAX_WAIT_S = 60
+
+
+@dataclass(frozen=True)
+class Job:
+    """A run to be made. `side` and `number` come back on the run, and vary its seed."""
+
+    scenario: Scenario
+    agent: AgentFile
+    side: str = "candidate"
+    number: int = 1
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What all the runs of a batch share."""
+
+    rubric: Rubric
+    judge: Judge | None
+    judge_version: str
+    caller: CallerKind
+    seed: int
+
+
+class Attempt:
+    def __init__(self, job: Job, driver: Driver, conditions: Conditions) -> None:
+        self._job, self._driver, self._conditions = job, driver, conditions
+        self._seed = int(
+            fingerprint(conditions.seed, job.scenario.name, job.side, job.number)[:7], 16
+        )
+        self._usage: list[Usage | None] = []
+        self._attempts = 1
+        self._found: dict[str, Any] = {}
+
+    def run(self) -> Run:
+        try:
+            self._score(*self._play_until_done())
+        except (RunError, ModelError, JudgeError) as error:
+            self._found["error"] = storable(str(error))
+        except Exception as error:
+            # A bug of ours must not cost the batch's other runs, nor count against the agent.
+            logger.exception("Run of %s failed", self._job.scenario.name)
+            self._found["error"] = storable(f"callqa failed: {type(error).__name__}: {error}")
+        job, conversation = self._job, self._job.scenario.conversation
+        return Run(
+            scenario=job.scenario.name,
+            scenario_fingerprint=job.scenario.fingerprint,
+            agent=job.agent.name,
+            agent_identity=job.agent.identity,
+            side=job.side,
+            number=job.number,
+            seed=self._seed,
+            caller=("scripted" if conversation.lines else self._conditions.caller)
+            if conversation
+            else "request",
+            attempts=self._attempts,
+            usage=total_usage(self._usage),
+            **self._found,
+        )
+
+    def _wait_or_raise(self, error: RunError | ModelError | JudgeError) -> None:
+        asked_s = None
+        if not isinstance(error, RunError):
+            self._usage.append(error.usage)
+            asked_s = error.retry_after_s
+        if not error.retryable or self._attempts > len(RETRY_WAITS_S):
+            raise error
+        time.sleep(min(asked_s or RETRY_WAITS_S[self._attempts - 1], MAX_WAIT_S))
+        self._attempts += 1
+
+    def _play_until_done(self) -> tuple[Call, list[AssertionResult]]:
+        while True:
+            try:
+                return self._play()
+            except (RunError, ModelError) as error:
+                self._wait_or_raise(error)
+
+    def _play(self) -> tuple[Call, list[AssertionResult]]:
+        scenario, results = self._job.scenario, []
+        zone = ZoneInfo(self._conditions.rubric.facts.time_zone)
+        with Stage(
+            scenario, self._job.agent, seed=self._seed, zone=zone, caller=self._conditions.caller
+        ) as stage:
+            try:
+                self._driver.play(stage)
+            except AgentFailureError as failure:
+                results.append(_breakdown(stage, failure))
+            finally:
+                self._usage += stage.usage
+        call, ledger = stage.call(), stage.crm.ledger
+        if stage.reported is not None:
+            # These numbers are places in the fake's log, which is not the log that the call has.
+            ledger = tuple(entry.model_copy(update={"tool_call": None}) for entry in ledger)
+        results += check_writes(scenario.expect.writes, ledger)
+        results += check_response(scenario.expect, stage.response)
+        results += check_speech(scenario.expect, call)
+        self._found.update(call=call, ledger=ledger, response=stage.response, assertions=results)
+        return call, results
+
+    def _score(self, call: Call, results: list[AssertionResult]) -> None:
+        scenario, conditions = self._job.scenario, self._conditions
+        # A request holds no speech, so there is nothing in it for a judge to observe.
+        verdict = self._observe(call) if scenario.conversation and needs_verdict(call) else None
+        judge = conditions.judge_version if verdict else RECORDS_ONLY
+        checked, card = grade(
+            scenario, call, results, rubric=conditions.rubric, verdict=verdict, judge=judge
+        )
+        self._found["assertions"] = checked
+        if all(result.state == "unchecked" for result in checked):
+            raise RunError("none of its expectations could be checked; add one on the writes")
+        if card.score is None:
+            raise RunError(f"the run could not be scored: {card.status_reason or card.status}")
+        self._found["scorecard"] = card
+
+    def _observe(self, call: Call) -> Verdict | None:
+        while self._conditions.judge:
+            try:
+                verdict = self._conditions.judge.observe(call, self._conditions.rubric)
+            except JudgeError as error:
+                self._wait_or_raise(error)
+            else:
+                self._usage.append(verdict.usage)
+                return verdict
+        return None
+
+
+def _breakdown(stage: Stage, failure: AgentFailureError) -> AssertionResult:
+    left_unanswered = stage.turns and stage.turns[-1].speaker == "caller"
+    if left_unanswered and stage.end_reason != EndReason.AGENT_HUNG_UP:
+        stage.end_reason = EndReason.AGENT_ERROR
+    return AssertionResult(
+        assertion="agent",
+        state="failed",
+        expected="the agent to see the call through",
+        actual=storable(str(failure)),
+        turns=(len(stage.turns),) if stage.turns else (),
+    )

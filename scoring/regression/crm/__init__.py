@@ -1,0 +1,1 @@
+"""The fake CRM: a Python object, and a loopback server with ServiceTitan's routes."""

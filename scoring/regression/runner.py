@@ -1,0 +1,103 @@
+"""Running scenarios: one, or many in parallel with two agents interleaved."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+
+from scoring.errors import InputError
+from scoring.judges.base import Judge
+from scoring.llm import has_key
+from scoring.regression.agents.spec import AgentFile, Driver
+from scoring.regression.attempt import Attempt, Conditions, Job
+from scoring.regression.callers import CallerKind
+from scoring.regression.grading import ASSERTION_FAILED, RECORDS_ONLY
+from scoring.regression.run import Run
+from scoring.regression.scenario import Scenario
+from scoring.rubric import Rubric
+
+__all__ = ["Job", "interleave", "run_many", "run_scenario"]
+
+DEFAULT_WORKERS = 4
+
+
+def interleave(
+    scenarios: Sequence[Scenario], agents: Mapping[str, AgentFile], runs: int = 1, *, first: int = 1
+) -> list[Job]:
+    """Jobs in rounds. The sides take turns to go first, so that drift falls on both alike."""
+    sides = list(agents.items())
+    return [
+        Job(scenario, agent, side, number)
+        for number in range(first, first + runs)
+        for scenario in scenarios
+        for side, agent in (sides if number % 2 else reversed(sides))
+    ]
+
+
+def run_scenario(
+    scenario: Scenario,
+    agent: AgentFile,
+    *,
+    rubric: Rubric,
+    judge: Judge | None = None,
+    seed: int = 0,
+) -> Run:
+    """Check the wiring, then run once. With no judge, only assertions and records are used."""
+    return run_many([Job(scenario, agent)], rubric=rubric, judge=judge, seed=seed)[0]
+
+
+def run_many(
+    jobs: Iterable[Job],
+    *,
+    rubric: Rubric,
+    judge: Judge | None = None,
+    workers: int = DEFAULT_WORKERS,
+    seed: int = 0,
+    caller: CallerKind | None = None,
+    on_run: Callable[[Run], object] = lambda run: None,
+    stop: Callable[[], bool] = lambda: False,
+) -> list[Run]:
+    """Run the jobs, and return their runs in the same order.
+
+    Every agent's wiring is checked first; `InputError` means that nothing ran. `on_run` hears of
+    each run as it ends, on the calling thread, so it may use a database. Once `stop` is true no
+    more jobs start, and those under way are still reported.
+    """
+    jobs = list(jobs)
+    _check_fit(jobs, rubric)
+    drivers = {agent: _connect(agent) for agent in dict.fromkeys(job.agent for job in jobs)}
+    conditions = Conditions(
+        rubric=rubric,
+        judge=judge,
+        judge_version=judge.version(rubric) if judge else RECORDS_ONLY,
+        caller=caller or ("claude" if has_key() else "plain"),
+        seed=seed,
+    )
+    waiting = enumerate(jobs)
+    running: dict[Future[Run], int] = {}
+    runs: dict[int, Run] = {}
+    with ThreadPoolExecutor(workers, thread_name_prefix="scenario") as pool:
+        while True:
+            for place, job in islice(waiting, 0 if stop() else workers - len(running)):
+                running[pool.submit(Attempt(job, drivers[job.agent], conditions).run)] = place
+            if not running:
+                return [runs[place] for place in sorted(runs)]
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                runs[running.pop(future)] = run = future.result()
+                on_run(run)
+
+
+def _check_fit(jobs: list[Job], rubric: Rubric) -> None:
+    criterion = rubric.criteria.get(ASSERTION_FAILED)
+    if criterion is None or criterion.cap is None:
+        raise InputError(f"To run scenarios, the rubric needs {ASSERTION_FAILED} with a cap")
+    for job in jobs:
+        job.scenario.check_against(rubric)
+
+
+def _connect(agent: AgentFile) -> Driver:
+    try:
+        driver = agent.spec.connect(agent)
+    except InputError as error:
+        raise InputError(f"{agent.path}: {error}") from error
+    driver.check_wiring()
+    return driver
