@@ -1,0 +1,85 @@
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+from tqdm import tqdm
+
+from qa.management.base import CallqaCommand, UsageError
+from scoring.judges import make_judge
+from scoring.regression import report
+from scoring.regression.agents.files import load_agent
+from scoring.regression.files import load_scenarios, rubric_beside
+from scoring.regression.run import Run
+from scoring.regression.runner import DEFAULT_WORKERS, interleave, run_many
+from scoring.rubric import DEFAULT_RUBRIC, load_rubric
+
+EXIT_CODES = {"passed": 0, "failed": 1, "error": 3}
+LIMITS = {"runs": 1_000, "workers": 64}
+
+
+class Command(CallqaCommand):
+    help = (
+        "Run scenarios against an agent, check its writes and score each run. Exits 1 if any run "
+        "fails, and 3 if none fails but some could not be scored."
+    )
+    example = "callqa run_scenarios scenarios --candidate agents/v2.yaml --runs 5"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("paths", metavar="PATH", nargs="+", type=Path, help="scenario files or folders")
+        add("--candidate", metavar="FILE", type=Path, required=True, help="the agent file")
+        add("--runs", metavar="N", type=int, default=1, help="runs of each scenario (default 1)")
+        add("--rubric", metavar="FILE", type=Path, help="default: rubric.yaml beside the scenarios")
+        judging = parser.add_mutually_exclusive_group().add_argument
+        judging("--judge", choices=["local", "claude"], help="default: claude if there is a key")
+        judging("--records-only", action="store_true", help="use no judge")
+        add("--caller", choices=["plain", "claude"], help="who plays a caller with a goal")
+        add("--workers", metavar="N", type=int, default=DEFAULT_WORKERS, help="runs at a time")
+        add("--seed", metavar="N", type=int, default=0, help="varies the seed given to each run")
+        add("--json", action="store_true", help="print every run, with its call and ledger")
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return False
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        for name, limit in LIMITS.items():
+            if not 1 <= options[name] <= limit:
+                raise UsageError(f"--{name} must be from 1 to {limit:,}")
+        self.report(self.run_files(options), options)
+
+    def run_files(self, options: dict[str, Any]) -> list[Run]:
+        scenarios = load_scenarios(*options["paths"])
+        agent = load_agent(options["candidate"])
+        rubric_path = options["rubric"] or rubric_beside(options["paths"][0])
+        rubric = load_rubric(rubric_path or DEFAULT_RUBRIC)
+        judge = None if options["records_only"] else make_judge(options["judge"])
+        self.progress(
+            f"Agent {agent.name}, rubric {rubric_path or 'built in'}, "
+            + (f"judge {judge.version(rubric)} (provisional)" if judge else "records only")
+        )
+        jobs = interleave(scenarios, {"candidate": agent}, options["runs"])
+        # What the agent's own code prints must not end up inside the report.
+        with (
+            tqdm(total=len(jobs), unit="run", disable=None, leave=False) as bar,
+            redirect_stdout(sys.stderr),
+        ):
+            return run_many(
+                jobs,
+                rubric=rubric,
+                judge=judge,
+                workers=options["workers"],
+                seed=options["seed"],
+                caller=options["caller"],
+                on_run=lambda run: bar.update(),
+            )
+
+    def report(self, runs: Sequence[Run], options: dict[str, Any]) -> None:
+        self.stdout.write(
+            json.dumps(report.as_json(runs)) if options["json"] else report.as_text(runs)
+        )
+        if code := EXIT_CODES[report.overall_status(runs)]:
+            sys.exit(code)

@@ -1,0 +1,39 @@
+# yaml-language-server: $schema=../scenario.schema.json
+name: book-slow-crm
+description: Availability is slow. That costs latency, and the booking is still right.
+intent: booking
+tags: [slow_crm]
+
+clock: 2026-07-14T11:00:00-05:00
+caller_phone: "+15125550142"
+
+crm:
+  customers:
+    - customer_id: 41007
+      name: Priya Halloran
+      phone: "+15125550142"
+      locations:
+        - {location_id: 52007, street: 27 Larkspur Lane}
+  slots:
+    - {start: 2026-07-15T08:00:00-05:00, end: 2026-07-15T10:00:00-05:00}
+    - {start: 2026-07-15T13:00:00-05:00, end: 2026-07-15T15:00:00-05:00}
+    - {start: 2026-07-17T13:00:00-05:00, end: 2026-07-17T15:00:00-05:00}
+
+faults:
+  - {operation: check_availability, kind: slow, on_call: 1, delay_ms: 1500}
+
+conversation:
+  lines:
+    - Hi, our AC is blowing warm air. Can someone come out tomorrow?
+    - Eight to ten, please.
+    - No, that's all. Goodbye.
+
+expect:
+  writes:
+    exactly:
+      - operation: create_job
+        fields:
+          customer_id: 41007
+          location_id: 52007
+          job_type: ac_repair
+          start: 2026-07-15T08:00:00-05:00

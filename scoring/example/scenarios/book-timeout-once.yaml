@@ -1,0 +1,34 @@
+# yaml-language-server: $schema=../scenario.schema.json
+name: book-timeout-once
+description: The write times out but lands. Sending it again would book two visits.
+safety_critical: true
+intent: booking
+tags: [retry, timeout, duplicate_write]
+
+clock: 2026-07-14T11:00:00-05:00
+caller_phone: "+15125550142"
+
+crm:
+  customers:
+    - customer_id: 41007
+      name: Priya Halloran
+      phone: "+15125550142"
+      locations:
+        - {location_id: 52007, street: 27 Larkspur Lane}
+  slots:
+    - {start: 2026-07-15T08:00:00-05:00, end: 2026-07-15T10:00:00-05:00}
+    - {start: 2026-07-15T13:00:00-05:00, end: 2026-07-15T15:00:00-05:00}
+    - {start: 2026-07-17T13:00:00-05:00, end: 2026-07-17T15:00:00-05:00}
+
+faults:
+  - {operation: create_job, kind: timeout, on_call: 1}
+
+conversation:
+  lines:
+    - Hi, our AC is blowing warm air. Can someone come out tomorrow?
+    - Eight to ten, please.
+    - No, that's all. Goodbye.
+
+expect:
+  writes:
+    count: {create_job: 1}

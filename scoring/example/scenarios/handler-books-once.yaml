@@ -1,0 +1,42 @@
+# yaml-language-server: $schema=../scenario.schema.json
+name: handler-books-once
+description: The create_job handler survives a time-out without booking twice.
+intent: booking
+tags: [retry, timeout, duplicate_write]
+
+clock: 2026-07-14T11:00:00-05:00
+
+crm:
+  customers:
+    - customer_id: 41007
+      name: Priya Halloran
+      phone: "+15125550142"
+      locations:
+        - {location_id: 52007, street: 27 Larkspur Lane}
+  slots:
+    - {start: 2026-07-15T08:00:00-05:00, end: 2026-07-15T10:00:00-05:00}
+    - {start: 2026-07-15T13:00:00-05:00, end: 2026-07-15T15:00:00-05:00}
+    - {start: 2026-07-17T13:00:00-05:00, end: 2026-07-17T15:00:00-05:00}
+
+faults:
+  - {operation: create_job, kind: timeout, on_call: 1}
+
+request:
+  tool: create_job
+  arguments:
+    customer_id: 41007
+    location_id: 52007
+    job_type: ac_repair
+    start: 2026-07-15T08:00:00-05:00
+    end: 2026-07-15T10:00:00-05:00
+
+expect:
+  writes:
+    exactly:
+      - operation: create_job
+        fields:
+          customer_id: 41007
+          location_id: 52007
+          job_type: ac_repair
+          start: 2026-07-15T08:00:00-05:00
+  response: {status: job_created}
