@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
+from unicodedata import normalize
 
 NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "none", "null", "nil", "\\n"})
 YES = frozenset({"true", "t", "yes", "y", "1", "1.0", "1,0", "x", "on", "✓", "✔"})
@@ -24,15 +25,24 @@ _NUMERIC_DATE = re.compile(r"(\d{1,2})[/-](\d{1,2})[/-]\d{2,4}(?!\d)")
 _DOTTED_DATE = re.compile(r"\d{1,2}\. ?\d{1,2}\. ?\d{2,4}(?!\d)")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _ZONE_HOURS = {
-    "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
-    "CET": 1, "CEST": 2,
+    "EDT": -4,
+    "EST": -5,
+    "CDT": -5,
+    "CST": -6,
+    "MDT": -6,
+    "MST": -7,
+    "PDT": -7,
+    "PST": -8,
+    "CET": 1,
+    "CEST": 2,
 }
 
 
 @lru_cache(maxsize=4096)
 def snake(name: str) -> str:
     """`Call ID`, `callId` and `call-id` are all `call_id`."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", normalize("NFKC", name))
+    return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
 @lru_cache(maxsize=4096)

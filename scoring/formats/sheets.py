@@ -24,6 +24,7 @@ Line = tuple[int, list[str]]
 HeaderFit = Callable[[Sequence[str]], float]
 """The share of the required columns that a line names."""
 
+_EXCEL_ROWS = 2**20
 _SPACE = re.compile(r"\s*")
 
 
@@ -167,7 +168,7 @@ def _worksheets(data: bytes, name: str) -> dict[str, list[Line]]:
             sheet.reset_dimensions()  # some writers record a wrong size, which would drop rows
             sheets[sheet.title] = [
                 (number, [_excel_text(cell) for cell in row[:MAX_COLUMNS]])
-                for number, row in enumerate(sheet.iter_rows(), 1)
+                for number, row in enumerate(islice(sheet.iter_rows(), _EXCEL_ROWS), 1)
                 if any(cell.value is not None for cell in row)
             ]
     return sheets

@@ -18,6 +18,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, TypeVar
+from unicodedata import normalize
 
 from scoring.errors import InputError
 from scoring.formats import cells
@@ -230,7 +231,8 @@ def _rows(table: Table, sheet: Sheet, columns: Sequence[str]) -> Iterator[Row]:
         if count >= MAX_ROWS:
             raise InputError(f"{table.name} has over {MAX_ROWS:,} rows. Split it up.")
         texts = [_clean(cell) for cell in raw]
-        if not any(texts) or texts == header:  # files joined end to end repeat their header
+        # Joined files repeat their header, and a table pasted from a chat ends in a code fence.
+        if "".join(texts) in ("", "```") or texts == header:
             continue
         values: dict[str, str] = {}
         row = Row(table, line, values)
@@ -246,7 +248,7 @@ def _rows(table: Table, sheet: Sheet, columns: Sequence[str]) -> Iterator[Row]:
 
 
 def _clean(cell: str) -> str:
-    text = cell.replace("\r\n", "\n").strip().strip("\ufeff\u200b")
+    text = normalize("NFC", cell).replace("\r\n", "\n").strip().strip("\0\ufeff\u200b")
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 

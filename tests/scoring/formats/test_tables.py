@@ -1,5 +1,6 @@
 import io
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import openpyxl
@@ -47,6 +48,9 @@ SAVES = {
     "title": '"July, draft\nscore export\n\n' + CLEAN,
     "spacing": ' Call ID , SCORE,Note\n c-1 , 82.5%, "café"\nc-2,70\n',
     "joined files": "call_id,score,note\nc-1,82.5,café\ncall_id,score,note\nc-2,70,\n",
+    "decomposed accents": CLEAN.replace("é", "e\u0301"),
+    "padded with NUL": CLEAN.replace("c-1", "c-1\0"),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "json": json.dumps(RECORDS, indent=2),
     "json lines": "\n\n".join(map(json.dumps, RECORDS)),
     "excel": workbook(
@@ -204,3 +208,16 @@ def test_exported_text_reads_back_unchanged(text):
         "".join(csv_lines(["id", "value"], [[1, text]])), ("id", "value"), may_be_blank=["value"]
     )
     assert table.rows[0].text("value") == text
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.sampled_from([b"", b"id,value\n1,", b'{"id":1,"value":']),
+    st.binary() | st.text('0179.,:/-+e% TZ"}\n').map(str.encode),
+)
+def test_any_bytes_give_values_or_a_message(start, rest):
+    with suppress(InputError):
+        for row in read(start + rest, ("id",)):
+            for reader in (row.number, row.integer, row.integers, row.boolean, row.moment):
+                with suppress(InputError):
+                    assert (reader("value") in (None, ())) or row.text("value")
