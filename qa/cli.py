@@ -1,5 +1,6 @@
 """The `callqa` program: our commands, and Django's own with a database behind them."""
 
+import io
 import os
 import pkgutil
 import signal
@@ -23,6 +24,9 @@ _UNMIGRATED = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmig
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "qa.settings")
+    # A name that the terminal cannot show must not crash a command: exit 1 means "blocked".
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Unwinding, unlike the default sudden death, stops whatever the command started.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is signal.SIG_DFL:

@@ -1,6 +1,9 @@
 """The commands that work on a file or typed counts. None of these tests has a database."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -89,3 +92,18 @@ def test_bad_input_exits_2_with_its_cause(tmp_path):
         with pytest.raises(CommandError, match=cause) as caught:
             call_command(*map(str, arguments))
         assert caught.value.returncode == 2
+
+
+def test_a_name_that_the_terminal_cannot_show_does_not_turn_a_pass_into_a_crash(
+    tmp_path, pytestconfig
+):
+    path = tmp_path / "runs.csv"
+    path.write_bytes(
+        ("scenario,side,score\n" + "予約,baseline,90\n予約,candidate,90\n" * 4).encode()
+    )
+    result = subprocess.run(
+        [sys.executable, pytestconfig.rootpath / "manage.py", "release_gate", "--recorded", path],
+        env={**os.environ, "PYTHONIOENCODING": "ascii"},
+        capture_output=True,
+    )
+    assert (result.returncode, result.stdout[:4]) == (0, b"PASS")
