@@ -30,6 +30,10 @@ INSTALLED_APPS = [
     "qa",
     "qa.hosting",
     "qa.accounts",
+    "qa.agents",
+    "qa.calls",
+    "qa.reviews",
+    "qa.web",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -38,6 +42,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "axes",
     "django_htmx",
     "rest_framework",
@@ -51,6 +56,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "qa.web.middleware.RefusalMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -68,10 +74,13 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "qa.web.context.site",
             ],
+            "builtins": ["qa.web.templatetags.components"],
         },
     },
 ]
+FORM_RENDERER = "qa.web.forms.FormRenderer"
 
 # Database and queue. The demo's invented calls never go to the user's own servers.
 

@@ -3,6 +3,7 @@ import pytest
 
 pytest_plugins = [
     "tests.support.browser",
+    "tests.support.calls",
     "tests.support.database",
     "tests.support.messages_server",
     "tests.support.processes",

@@ -5,6 +5,7 @@ from typing import Any
 from celery.schedules import crontab
 
 SCHEDULE: dict[str, dict[str, Any]] = {
+    "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
     "clear expired sessions": {
         "task": "qa.accounts.tasks.clear_expired_sessions",
         "schedule": crontab(hour=3, minute=0),

@@ -1,0 +1,1 @@
+"""Agents (one for each line of business), with their rubrics and judges."""

@@ -1,0 +1,158 @@
+from decimal import Decimal
+from functools import lru_cache
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from qa.accounts.models import User
+from scoring.judges import make_judge
+from scoring.judges.base import Example, Judge, JudgeKind
+from scoring.rubric import Rubric, parse_rubric
+
+DEFAULT_AGENT = "default"
+JUDGE_KINDS: dict[JudgeKind, str] = {"local": "Local", "claude": "Claude"}
+SHARE = [MinValueValidator(0), MaxValueValidator(1)]
+
+# Parsing YAML takes longer than the rest of a page, and a stored version never changes.
+_parsed = lru_cache(maxsize=64)(parse_rubric)
+
+
+class Agent(models.Model):
+    """A voice agent that serves one line of business."""
+
+    slug = models.SlugField(unique=True, help_text="Names the agent in commands and addresses.")
+    name = models.CharField(max_length=100)
+    audit_rate = models.FloatField(
+        default=0.1, validators=SHARE, help_text="The chance that a call is drawn for blind audit."
+    )
+    second_audit_share = models.FloatField(
+        default=0.2,
+        validators=SHARE,
+        help_text="The share of audits that also go to a second reviewer, if there is one.",
+    )
+    judge_kind = models.CharField(
+        "judge",
+        max_length=10,
+        choices=JUDGE_KINDS,
+        blank=True,
+        help_text="If blank: Claude when the server has a key, otherwise the local judge.",
+    )
+    judge_model = models.CharField(
+        max_length=100, blank=True, help_text="If blank: the server's CALLQA_JUDGE_MODEL."
+    )
+    judge_examples = models.JSONField(default=list, blank=True)
+    daily_spend_limit_usd = models.DecimalField(
+        "daily spending limit (USD)",
+        max_digits=9,
+        decimal_places=2,
+        default=Decimal(25),
+        validators=[MinValueValidator(0)],
+        help_text="Once the judge has cost this much, calls wait until the next day (UTC).",
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.CheckConstraint(
+                name="agent_shares_are_probabilities",
+                condition=models.Q(audit_rate__range=(0, 1), second_audit_share__range=(0, 1)),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def current_rubric(self) -> "RubricVersion":
+        return self.rubric_versions.latest()
+
+
+class RubricVersion(models.Model):
+    """One saved text of an agent's rubric. An edit adds a version; none is ever changed."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="rubric_versions")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    version = models.CharField(max_length=100, help_text="The name that scorecards give it.")
+    note = models.CharField(max_length=200, blank=True)
+    author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        get_latest_by = "number"
+        ordering = ["-number"]
+        constraints = [
+            models.UniqueConstraint(name="rubric_number_unique", fields=["agent", "number"])
+        ]
+
+    def __str__(self) -> str:
+        return f"Rubric {self.number}"
+
+    @property
+    def rubric(self) -> Rubric:
+        return _parsed(self.text)
+
+
+class JudgeVersion(models.Model):
+    """A judge with one model, prompt, set of examples and wording of the criteria."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="judge_versions")
+    version = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10, choices=JUDGE_KINDS)
+    model = models.CharField(max_length=100, blank=True)
+    examples = models.JSONField(default=list, blank=True)
+    rubric_version = models.ForeignKey(
+        RubricVersion,
+        on_delete=models.RESTRICT,
+        related_name="+",
+        help_text="The first rubric with this wording.",
+    )
+    accepted_at = models.DateTimeField(
+        null=True, blank=True, help_text="Empty unless an admin's acceptance is in force."
+    )
+    accepted_until = models.DateTimeField(
+        null=True, blank=True, help_text="When the first waiver that it rests on expires."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-created_at"]
+        constraints = [
+            models.UniqueConstraint(name="judge_version_unique", fields=["agent", "version"])
+        ]
+
+    def __str__(self) -> str:
+        return self.version
+
+    @property
+    def is_accepted(self) -> bool:
+        lapsed = self.accepted_until is not None and self.accepted_until <= timezone.now()
+        return self.accepted_at is not None and not lapsed
+
+    @property
+    def is_paid(self) -> bool:
+        return self.kind != "local"
+
+    def build(self) -> Judge:
+        kind = next(kind for kind in JUDGE_KINDS if kind == self.kind)
+        examples = [Example.model_validate(example) for example in self.examples]
+        return make_judge(kind, model=self.model or None, examples=examples)
+
+
+class JudgeSpend(models.Model):
+    """What judging an agent's calls cost on one day (UTC), failed requests included."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="spend")
+    day = models.DateField()
+    verdicts = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    cost_usd = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["-day"]
+        constraints = [models.UniqueConstraint(name="spend_day_unique", fields=["agent", "day"])]
+
+    def __str__(self) -> str:
+        return f"{self.day}: ${self.cost_usd:.2f}"

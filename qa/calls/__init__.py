@@ -1,0 +1,1 @@
+"""Calls, the events that they are built from, and their scorecards."""

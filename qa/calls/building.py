@@ -1,0 +1,88 @@
+"""Building a call again from its source events, when another one has arrived."""
+
+import json
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from qa.calls import rows
+from qa.calls.models import Alias, Call, SourceEvent, ToolCall
+from scoring import call as plain
+from scoring.evidence import Evidence, assemble, tool_call_keys
+
+
+def rebuild(call: Call, *, bulk: bool = False) -> bool:
+    """Bring a call's rows up to date. If that changed the call, it is due for scoring again.
+
+    The caller holds the agent's lock.
+    """
+    before = rows.load_call(call)
+    built = _build(call, before)
+    while _adopt_waiting_evidence(call, built):
+        built = _build(call, before)
+
+    fields = rows.call_fields(built)
+    for name, value in fields.items():
+        setattr(call, name, value)
+    _update_tool_calls(call, built)
+    # Turns that were withheld at first are already in `before`, but its flag still differs.
+    if rows.load_call(call) == before:
+        return False
+    Call.objects.filter(pk=call.pk).update(
+        **fields,
+        revision=F("revision") + 1,
+        scoring_due_at=timezone.now(),
+        scoring_is_bulk=bulk,
+        scoring_failures=0,
+    )
+    return True
+
+
+def _build(call: Call, before: plain.Call) -> plain.Call:
+    events = list(call.source_events.exclude(kind=SourceEvent.Kind.CONFLICT))
+    copies = (event.payload for event in events if event.kind == SourceEvent.Kind.TRANSCRIPT)
+    transcript = plain.Call(**max(copies, key=_fullness), turns=before.turns)
+    evidence = (event.payload for event in events if event.kind == SourceEvent.Kind.EVIDENCE)
+    return assemble(transcript, [Evidence.model_validate(payload) for payload in evidence])
+
+
+def _fullness(payload: dict[str, Any]) -> tuple[bool, int, int, str]:
+    """Ranks copies of a transcript by content alone, so their order of arrival cannot matter."""
+    text = json.dumps(payload, sort_keys=True)
+    has_turns = not payload.get("transcript_withheld")
+    return has_turns, len(payload.get("tool_calls", ())), len(text), text
+
+
+def _adopt_waiting_evidence(call: Call, built: plain.Call) -> bool:
+    """Evidence can name a further alias, under which more may be waiting."""
+    Alias.objects.bulk_create(
+        (Alias(agent_id=call.agent_id, call=call, name=name) for name in built.aliases),
+        ignore_conflicts=True,
+    )
+    waiting = SourceEvent.objects.filter(
+        agent_id=call.agent_id, call=None, call_ids__overlap=[built.id, *built.aliases]
+    )
+    return waiting.update(call=call) > 0
+
+
+def _update_tool_calls(call: Call, built: plain.Call) -> None:
+    """A known tool call keeps its row and number, since findings cite it. A new one goes last."""
+    wanted = dict(zip(tool_call_keys(built), built.tool_calls or (), strict=True))
+    stored = list(call.tool_calls.all())
+    by_key = {row.key: row for row in stored}
+    # A record that only the service had is gone once the platform's copy turns up to match it.
+    merged = [row for row in stored if row.key not in wanted]
+    for key, tool_call in wanted.items():
+        fields = rows.tool_call_fields(tool_call) | {"key": key}
+        row = by_key.get(key) or next((old for old in merged if old.name == tool_call.name), None)
+        if row is None:
+            stored.append(ToolCall.objects.create(call=call, number=len(stored) + 1, **fields))
+        elif any(getattr(row, name) != value for name, value in fields.items()):
+            ToolCall.objects.filter(pk=row.pk).update(**fields)
+        merged = [old for old in merged if old != row]
+    for twin in reversed(merged):
+        # It would count twice. Deductions cite rows, so closing the gap leaves them true.
+        twin.delete()
+        for later in call.tool_calls.filter(number__gt=twin.number):
+            ToolCall.objects.filter(pk=later.pk).update(number=later.number - 1)

@@ -1,0 +1,88 @@
+"""Calls going out: the call format, each with its scorecard."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from qa.calls.models import Call, CallQuerySet, Scorecard
+from qa.calls.rows import load_calls
+from scoring.formats.tables import csv_lines
+from scoring.scorecard import DIMENSIONS
+
+BATCH_SIZE = 500
+
+_CALL_COLUMNS = ("started_at", "duration_s", "agent_version", "caller", "end_reason")
+_SCORECARD_COLUMNS = ("status", "score", "uncapped_score", "band", "provisional", "partly_checked")
+CSV_COLUMNS = (
+    "call_id",
+    *_CALL_COLUMNS,
+    *_SCORECARD_COLUMNS,
+    "intent",
+    "outcome",
+    *DIMENSIONS,
+    "caps",
+    "deductions",
+    "unchecked",
+    "reviewed_score",
+    "rubric",
+    "judge",
+    "transcript",
+)
+
+
+def export_calls(calls: CallQuerySet) -> Iterator[dict[str, Any]]:
+    rows = calls.iterator(BATCH_SIZE)
+    while batch := list(islice(rows, BATCH_SIZE)):
+        yield from export_batch(batch)
+
+
+def export_batch(calls: Sequence[Call]) -> list[dict[str, Any]]:
+    """A call that is unscored, or marked `is_blind` by `with_blindness`, has a null scorecard."""
+    shown = [
+        call.scorecard_id
+        for call in calls
+        if call.scorecard_id and not getattr(call, "is_blind", False)
+    ]
+    cards = {
+        card.call_id: card for card in Scorecard.objects.filter(pk__in=shown).with_deductions()
+    }
+    records = []
+    for call, plain in zip(calls, load_calls(calls), strict=True):
+        card = cards.get(call.pk)
+        scorecard = card.to_plain(call).model_dump(mode="json") if card else None
+        if scorecard:
+            scorecard["reviewed_score"] = call.reviewed_score
+        records.append(plain.to_json() | {"scorecard": scorecard})
+    return records
+
+
+def export_lines(records: Iterable[dict[str, Any]], file_format: str) -> Iterator[str]:
+    """The lines of a `jsonl` or `csv` file."""
+    if file_format == "csv":
+        return csv_lines(CSV_COLUMNS, _csv_rows(records))
+    return (f"{json.dumps(record)}\n" for record in records)
+
+
+def _csv_rows(records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
+    """One row a call, under `CSV_COLUMNS`, for a spreadsheet."""
+    for record in records:
+        card = record["scorecard"] or {}
+        turns = enumerate(record["turns"], start=1)
+        cells = {
+            **record,
+            **card,
+            **card.get("dimensions", {}),
+            "call_id": record["id"],
+            "caps": "; ".join(cap["criterion"] for cap in card.get("caps", ())),
+            "deductions": "; ".join(map(_deduction_text, card.get("deductions", ()))),
+            "unchecked": "; ".join(card.get("unchecked", ())),
+            "transcript": "\n".join(f"{n}. {turn['speaker']}: {turn['text']}" for n, turn in turns),
+        }
+        yield [cells.get(column) for column in CSV_COLUMNS]
+
+
+def _deduction_text(deduction: dict[str, Any]) -> str:
+    turns = ", ".join(map(str, deduction["turns"]))
+    text = f"{deduction['criterion']} -{deduction['points']:g}"
+    return f"{text} (turns {turns})" if turns else text

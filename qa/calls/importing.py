@@ -1,0 +1,76 @@
+"""Importing the records of a file, in batches."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from qa.agents.models import Agent
+from qa.calls.models import Call
+from qa.calls.storing import Result, store_calls
+from scoring import call as plain
+from scoring.formats import BadRecord
+
+BATCH_SIZE = 500
+PROBLEMS_KEPT = 200
+
+
+@dataclass
+class ImportReport:
+    counts: Counter[Result] = field(default_factory=Counter)
+    bad_records: int = 0
+    problems: list[str] = field(default_factory=list)
+    """The first `PROBLEMS_KEPT` bad records and conflicts, a line each."""
+
+    @property
+    def has_problems(self) -> bool:
+        return bool(self.bad_records or self.counts["conflict"])
+
+    def __str__(self) -> str:
+        parts = {
+            "updated": self.counts["updated"],
+            "already stored": self.counts["duplicate"],
+            "in conflict": self.counts["conflict"],
+            "unreadable": self.bad_records,
+        }
+        others = (f"{count:,} {name}" for name, count in parts.items() if count)
+        return ", ".join([f"{self.counts['created']:,} imported", *others])
+
+
+def import_records(
+    *,
+    agent: Agent,
+    records: Iterable[plain.Call | BadRecord],
+    kind: str = Call.Kind.LIVE,
+    audit_rate: float | None = None,
+    on_problem: Callable[[str], None] | None = None,
+) -> ImportReport:
+    """Keep every good record, and report the others. Each batch is committed as it is stored."""
+    report = ImportReport()
+
+    def note(problem: str) -> None:
+        if len(report.problems) < PROBLEMS_KEPT:
+            report.problems.append(problem)
+        if on_problem:
+            on_problem(problem)
+
+    def readable() -> Iterator[plain.Call]:
+        for record in records:
+            if isinstance(record, BadRecord):
+                report.bad_records += 1
+                note(str(record))
+            else:
+                yield record
+
+    calls = readable()
+    while batch := list(islice(calls, BATCH_SIZE)):
+        for arrival in store_calls(
+            agent=agent, calls=batch, kind=kind, audit_rate=audit_rate, bulk=True
+        ):
+            report.counts[arrival.result] += 1
+            if arrival.result == "conflict":
+                note(
+                    f"call {arrival.call_id!r}: a different call is already stored under this id. "
+                    "This one is kept beside it, unscored; give it another id to have it scored."
+                )
+    return report

@@ -1,0 +1,17 @@
+from qa.calls.models.call import Call, CallQuerySet, Unblinding
+from qa.calls.models.scorecard import Deduction, Scorecard
+from qa.calls.models.source import Alias, SourceEvent
+from qa.calls.models.transcript import SearchText, ToolCall, Turn
+
+__all__ = [
+    "Alias",
+    "Call",
+    "CallQuerySet",
+    "Deduction",
+    "Scorecard",
+    "SearchText",
+    "SourceEvent",
+    "ToolCall",
+    "Turn",
+    "Unblinding",
+]

@@ -1,0 +1,201 @@
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Case, Exists, F, OuterRef, Q, When
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from django.utils import timezone
+
+from qa.accounts.models import User
+from qa.agents.models import Agent, JudgeVersion
+from scoring.call import MAX_NAME_LENGTH
+
+REVIEW_BELOW = 80
+INCOMPLETE_SEVERITY = 59.5
+"""Unjudged calls queue after the failed ones and before the merely poor."""
+
+
+class CallQuerySet(models.QuerySet["Call"]):
+    def live(self) -> Self:
+        """Real calls: the only ones that production figures may count."""
+        return self.filter(kind=Call.Kind.LIVE)
+
+    def open_to(self, user: User) -> Self:
+        """Calls whose verdict `user` may see. Filter or order by a verdict only through this."""
+        return self.exclude(_blind_to(user)) if user.can_review else self
+
+    def blind_to(self, user: User) -> Self:
+        return self.filter(_blind_to(user)) if user.can_review else self.none()
+
+    def with_blindness(self, user: User) -> Self:
+        """Set `is_blind` on each call, for lists that show both sorts."""
+        blind = _blind_to(user) if user.can_review else models.Value(False)
+        return self.annotate(is_blind=models.ExpressionWrapper(blind, models.BooleanField()))
+
+
+def _blind_to(user: User) -> Q:
+    seen = Unblinding.objects.filter(Q(user=user) | Q(user=None), call=OuterRef("pk"))
+    return Q(audits_due__gt=0) & ~Q(Exists(seen))
+
+
+class Call(models.Model):
+    """One conversation, with everything that lists filter on kept on its own row."""
+
+    class Kind(models.TextChoices):
+        LIVE = "live"
+        CHALLENGE = "challenge"
+        SCENARIO_RUN = "scenario_run"
+
+    class Status(models.TextChoices):
+        PENDING = "pending", "Waiting to be scored"
+        SCORED = "scored"
+        INCOMPLETE = "incomplete"
+        NOT_SCORABLE = "not_scorable", "Not scorable"
+
+    class ReviewState(models.TextChoices):
+        UNREVIEWED = "unreviewed", "Not reviewed"
+        REVIEWED = "reviewed"
+        REOPENED = "reopened"
+
+    agent = models.ForeignKey(Agent, on_delete=models.PROTECT, related_name="calls", db_index=False)
+    external_id = models.CharField(max_length=MAX_NAME_LENGTH)
+    kind = models.CharField(max_length=12, choices=Kind, default=Kind.LIVE)
+    arrived_at = models.DateTimeField(default=timezone.now)
+
+    # Built from the source events.
+    started_at = models.DateTimeField(null=True, blank=True)
+    occurred_at = models.GeneratedField(
+        expression=Coalesce("started_at", "arrived_at"),
+        output_field=models.DateTimeField(),
+        db_persist=True,
+    )
+    duration_s = models.FloatField(null=True, blank=True)
+    agent_version = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    caller = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    records_tool_calls = models.BooleanField()
+    transcript_fingerprint = models.CharField(max_length=24)
+    details = models.JSONField(default=dict, help_text="The call format's other keys.")
+
+    # The work of scoring. The row, not the broker, says what is still to do.
+    scoring_due_at = models.DateTimeField(null=True, blank=True)
+    scoring_is_bulk = models.BooleanField(db_default=False)
+    scoring_failures = models.PositiveSmallIntegerField(db_default=0)
+    revision = models.PositiveIntegerField(
+        db_default=0, help_text="Rises with new evidence, rubric or judge: older work is dropped."
+    )
+
+    # Copied from the current scorecard.
+    scorecard = models.ForeignKey(
+        "Scorecard", null=True, on_delete=models.DO_NOTHING, related_name="+", db_index=False
+    )
+    judge = models.ForeignKey(
+        JudgeVersion,
+        null=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+        db_index=False,
+        help_text="Empty when the score rests on records alone.",
+    )
+    status = models.CharField(max_length=12, choices=Status, db_default=Status.PENDING)
+    score = models.FloatField(null=True, blank=True)
+    band = models.CharField(max_length=10, blank=True, db_default="")
+    intent = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, db_default="")
+    outcome = models.CharField(max_length=12, blank=True, db_default="")
+    criteria = ArrayField(models.CharField(max_length=60), db_default=[], blank=True)
+    caps = ArrayField(models.CharField(max_length=60), db_default=[], blank=True)
+    partly_checked = models.BooleanField(db_default=False)
+
+    # The audit draw: made once, at arrival.
+    audit_probability = models.FloatField()
+    drawn_for_audit = models.BooleanField()
+    audits_due = models.PositiveSmallIntegerField(help_text="Blind labels still to be given.")
+
+    # Copied from flags and from the latest review.
+    flagged_at = models.DateTimeField(null=True, blank=True)
+    review_state = models.CharField(
+        max_length=10, choices=ReviewState, db_default=ReviewState.UNREVIEWED
+    )
+    reviewed_score = models.FloatField(null=True, blank=True)
+    confirmed_criteria = ArrayField(models.CharField(max_length=60), db_default=[], blank=True)
+    rejected_criteria = ArrayField(models.CharField(max_length=60), db_default=[], blank=True)
+
+    severity = models.GeneratedField(
+        expression=Case(
+            When(~Q(kind="live") | Q(review_state="reviewed") | Q(status="pending"), then=None),
+            When(flagged_at__isnull=False, then=0.0),
+            When(score__lt=REVIEW_BELOW, then=F("score")),
+            When(status="incomplete", scoring_due_at=None, then=INCOMPLETE_SEVERITY),
+            output_field=models.FloatField(),
+        ),
+        output_field=models.FloatField(null=True),
+        db_persist=True,
+        help_text="The place in the review queue, lowest first. Empty if it needs no review.",
+    )
+
+    objects = CallQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="call_id_unique", fields=["agent", "external_id"]),
+            models.CheckConstraint(
+                name="call_audit_has_a_draw",
+                condition=Q(drawn_for_audit=True, audit_probability__gt=0)
+                | Q(drawn_for_audit=False, audits_due=0),
+            ),
+        ]
+        indexes = [
+            models.Index(name="call_newest_first", fields=["-occurred_at", "-id"]),
+            models.Index(name="call_by_caller", fields=["caller"], condition=~Q(caller="")),
+            models.Index(
+                name="call_scoring_due",
+                fields=["agent", "scoring_is_bulk", "scoring_due_at"],
+                condition=Q(scoring_due_at__isnull=False),
+            ),
+            models.Index(
+                name="call_review_queue",
+                fields=["severity", "-id"],
+                condition=Q(severity__isnull=False),
+            ),
+            models.Index(name="call_audit_queue", fields=["id"], condition=Q(audits_due__gt=0)),
+        ]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+    def get_absolute_url(self) -> str:
+        return reverse("calls:detail", args=[self.pk])
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.judge is not None and not self.judge.is_accepted
+
+    def is_blind_to(self, user: User) -> bool:
+        return self.audits_due > 0 and Call.objects.filter(pk=self.pk).blind_to(user).exists()
+
+
+class Unblinding(models.Model):
+    """The moment from which someone may see the verdict of a call that was drawn for audit."""
+
+    class Reason(models.TextChoices):
+        AUDITED = "audited", "Gave a blind label"
+        REVEALED = "revealed", "Asked to see it"
+        ALERTED = "alerted", "An urgent alert named it"
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="unblindings")
+    user = models.ForeignKey(
+        User, null=True, on_delete=models.PROTECT, related_name="+", help_text="Empty: everyone."
+    )
+    reason = models.CharField(max_length=10, choices=Reason)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="unblinding_unique", fields=["call", "user"]),
+            models.UniqueConstraint(
+                name="unblinding_for_all_unique", fields=["call"], condition=Q(user=None)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.get_reason_display()

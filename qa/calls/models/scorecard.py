@@ -1,0 +1,129 @@
+"""Stored scorecards. Rescoring adds one and leaves the earlier ones readable."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from qa.agents.models import JudgeVersion, RubricVersion
+from qa.calls.models.call import Call
+from qa.calls.models.transcript import ToolCall, Turn
+from scoring import scorecard as plain
+from scoring.call import MAX_NAME_LENGTH
+
+COPIED_FIELDS = (
+    "status",
+    "status_reason",
+    "score",
+    "uncapped_score",
+    "band",
+    "partly_checked",
+    "intent",
+    "outcome",
+    "outcome_cause",
+    "supplied_outcome",
+    "dimensions",
+    "caps",
+    "claims",
+    "unchecked",
+    "unknown_tools",
+)
+"""Fields with the same name and meaning here and on `scoring.scorecard.Scorecard`."""
+
+
+class ScorecardQuerySet(models.QuerySet["Scorecard"]):
+    def with_deductions(self) -> "ScorecardQuerySet":
+        """Load what `Scorecard.to_plain` reads, in a fixed number of queries."""
+        return self.prefetch_related(
+            "rubric_version",
+            "judge",
+            models.Prefetch("deductions__turns", Turn.objects.only("number")),
+            models.Prefetch("deductions__tool_calls", ToolCall.objects.only("number")),
+        )
+
+
+class Scorecard(models.Model):
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="scorecards")
+    rubric_version = models.ForeignKey(
+        RubricVersion, on_delete=models.PROTECT, related_name="+", db_index=False
+    )
+    judge = models.ForeignKey(
+        JudgeVersion, on_delete=models.PROTECT, related_name="+", db_index=False
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    status = models.CharField(max_length=12, choices=Call.Status)
+    status_reason = models.TextField(blank=True)
+    score = models.FloatField(null=True, blank=True)
+    uncapped_score = models.FloatField(null=True, blank=True)
+    band = models.CharField(max_length=10, null=True, blank=True)  # noqa: DJ001
+    partly_checked = models.BooleanField()
+    intent = models.CharField(max_length=MAX_NAME_LENGTH, null=True, blank=True)  # noqa: DJ001
+    outcome = models.CharField(max_length=12)
+    outcome_cause = models.TextField(blank=True)
+    supplied_outcome = models.TextField(null=True, blank=True)  # noqa: DJ001
+    dimensions = models.JSONField()
+    caps = models.JSONField(default=list)
+    claims = models.JSONField(default=list)
+    unchecked = ArrayField(models.CharField(max_length=60), default=list)
+    unknown_tools = ArrayField(models.CharField(max_length=MAX_NAME_LENGTH), default=list)
+
+    verdict = models.JSONField(null=True, blank=True, help_text="What the judge observed.")
+    verdict_key = models.CharField(
+        max_length=24, blank=True, help_text="A hash of all that a paid judge was shown."
+    )
+
+    objects = ScorecardQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="score_only_when_scored",
+                condition=models.Q(score=None) | models.Q(status="scored", score__range=(0, 100)),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Scorecard {self.pk}"
+
+    def to_plain(self, call: Call) -> plain.Scorecard:
+        return plain.Scorecard(
+            call_id=call.external_id,
+            provisional=self.verdict is not None and not self.judge.is_accepted,
+            deductions=tuple(deduction.to_plain() for deduction in self.deductions.all()),
+            rubric=self.rubric_version.version,
+            judge=self.judge.version,
+            **{name: getattr(self, name) for name in COPIED_FIELDS},
+        )
+
+
+class Deduction(models.Model):
+    scorecard = models.ForeignKey(Scorecard, on_delete=models.CASCADE, related_name="deductions")
+    criterion = models.CharField(max_length=60)
+    dimension = models.CharField(max_length=12)
+    points = models.FloatField()
+    source = models.CharField(max_length=6)
+    reason = models.TextField()
+    quote = models.TextField(blank=True)
+    step = models.TextField(blank=True)
+    turns = models.ManyToManyField(Turn, related_name="deductions")
+    tool_calls = models.ManyToManyField(ToolCall, related_name="deductions")
+    record = models.CharField(
+        max_length=12, blank=True, help_text="The record cited, if not a turn or a tool call."
+    )
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.criterion} -{self.points:g}"
+
+    def to_plain(self) -> plain.Deduction:
+        fields = ("criterion", "dimension", "points", "source", "reason", "quote", "step")
+        return plain.Deduction.model_validate(
+            {name: getattr(self, name) for name in fields}
+            | {
+                "turns": [turn.number for turn in self.turns.all()],
+                "tool_calls": [tool_call.number for tool_call in self.tool_calls.all()],
+                "record": self.record or None,
+            }
+        )

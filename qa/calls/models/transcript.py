@@ -1,0 +1,69 @@
+"""What was said and done on a call. Numbers start at 1 and never change."""
+
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVectorField
+from django.db import models
+
+from qa.calls.models.call import Call
+from scoring.call import MAX_NAME_LENGTH
+
+
+class Turn(models.Model):
+    class Speaker(models.TextChoices):
+        AGENT = "agent"
+        CALLER = "caller"
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="turns", db_index=False)
+    number = models.PositiveSmallIntegerField()
+    speaker = models.CharField(max_length=6, choices=Speaker)
+    text = models.TextField()
+    at_s = models.FloatField(null=True, blank=True)
+    latency_ms = models.PositiveIntegerField(null=True, blank=True)
+    latency_is_lower_bound = models.BooleanField(default=False)
+    interrupted = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["call_id", "number"]
+        constraints = [models.UniqueConstraint(name="turn_unique", fields=["call", "number"])]
+
+    def __str__(self) -> str:
+        return f"Turn {self.number}"
+
+
+class ToolCall(models.Model):
+    call = models.ForeignKey(
+        Call, on_delete=models.CASCADE, related_name="tool_calls", db_index=False
+    )
+    number = models.PositiveSmallIntegerField()
+    key = models.TextField(help_text="Finds this tool call again when late evidence arrives.")
+    external_id = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    after_turn = models.PositiveSmallIntegerField()
+    arguments = models.JSONField(null=True, blank=True)
+    result = models.JSONField(null=True, blank=True)
+    status = models.CharField(max_length=7)
+    attempts = models.PositiveSmallIntegerField(default=1)
+    latency_ms = models.PositiveIntegerField(null=True, blank=True)
+    reported_by = models.CharField(max_length=8)
+
+    class Meta:
+        ordering = ["call_id", "number"]
+        constraints = [models.UniqueConstraint(name="tool_call_unique", fields=["call", "number"])]
+
+    def __str__(self) -> str:
+        return f"Tool call {self.number}: {self.name}"
+
+
+class SearchText(models.Model):
+    """A call's words. They have their own table so that scoring never rewrites this index."""
+
+    call = models.OneToOneField(
+        Call, primary_key=True, on_delete=models.CASCADE, related_name="search_text"
+    )
+    words = SearchVectorField()
+
+    class Meta:
+        indexes = [GinIndex(name="call_words", fields=["words"])]
+
+    def __str__(self) -> str:
+        return f"Words of call {self.pk}"

@@ -1,0 +1,127 @@
+"""How a call in the call format maps to rows, and back."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from typing import Any
+
+from django.db import connection
+from psycopg.types.json import Jsonb
+
+from qa.calls.bulk import copy_rows
+from qa.calls.models import Call, ToolCall, Turn
+from scoring import call as plain
+from scoring.evidence import tool_call_keys
+
+SEARCH_CONFIG = "english"
+SEARCHED_BYTES = 300_000
+"""PostgreSQL refuses a text search vector over 1 MB. This is some five hours of speech."""
+
+TURN_FIELDS = tuple(plain.Turn.model_fields)
+TOOL_CALL_FIELDS = ("name", "after_turn", "status", "attempts", "latency_ms", "reported_by")
+TOOL_CALL_COLUMNS = (*TOOL_CALL_FIELDS, "external_id", "arguments", "result")
+_COLUMNS = {"id", "turns", "tool_calls", "started_at", "duration_s", "agent_version", "caller"}
+
+
+def call_fields(call: plain.Call) -> dict[str, Any]:
+    """The fields of a `Call` row that come from the call itself."""
+    return {
+        "external_id": call.id,
+        "started_at": call.started_at,
+        "duration_s": call.duration_s,
+        "agent_version": call.agent_version or "",
+        "caller": call.caller or "",
+        "records_tool_calls": call.tool_calls is not None,
+        "transcript_fingerprint": call.transcript_fingerprint(),
+        "details": call.model_dump(mode="json", exclude=_COLUMNS, exclude_defaults=True),
+    }
+
+
+def tool_call_fields(tool_call: plain.ToolCall) -> dict[str, Any]:
+    return {name: getattr(tool_call, name) for name in TOOL_CALL_FIELDS} | {
+        "external_id": tool_call.id or "",
+        "arguments": tool_call.arguments,
+        "result": tool_call.result,
+    }
+
+
+def transcript_payload(call: plain.Call) -> dict[str, Any]:
+    """A transcript event's payload. The turns are left out: they are stored once, as rows."""
+    return call.model_dump(mode="json", exclude={"turns"}, exclude_defaults=True)
+
+
+def insert_turns(calls: Mapping[int, plain.Call]) -> None:
+    values = attrgetter(*TURN_FIELDS)
+    copy_rows(
+        Turn,
+        ("call_id", "number", *TURN_FIELDS),
+        (
+            (pk, number, *values(turn))
+            for pk, call in calls.items()
+            for number, turn in call.numbered_turns()
+        ),
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO calls_searchtext (call_id, words)"
+            " SELECT id, to_tsvector(%s, text) FROM unnest(%b::bigint[], %b::text[]) AS t(id, text)"
+            " ON CONFLICT (call_id) DO UPDATE SET words = excluded.words",
+            [SEARCH_CONFIG, list(calls), [_searched_text(call) for call in calls.values()]],
+        )
+
+
+def insert_tool_calls(calls: Mapping[int, plain.Call]) -> None:
+    values = attrgetter(*TOOL_CALL_FIELDS)
+    copy_rows(
+        ToolCall,
+        ("call_id", "number", "key", *TOOL_CALL_COLUMNS),
+        (
+            (
+                pk,
+                number,
+                key,
+                *values(tool),
+                tool.id or "",
+                *map(Jsonb, (tool.arguments, tool.result)),
+            )
+            for pk, call in calls.items()
+            for (number, tool), key in zip(
+                call.numbered_tool_calls(), tool_call_keys(call), strict=True
+            )
+        ),
+    )
+
+
+def load_call(call: Call) -> plain.Call:
+    return load_calls([call])[0]
+
+
+def load_calls(calls: Sequence[Call]) -> list[plain.Call]:
+    """The same calls in the call format, in two queries."""
+    turns: dict[int, list[dict[str, Any]]] = defaultdict(list)
+    for turn in Turn.objects.filter(call__in=calls).values("call_id", *TURN_FIELDS):
+        turns[turn["call_id"]].append(turn)
+    tool_calls: dict[int, list[dict[str, Any]]] = defaultdict(list)
+    for tool in ToolCall.objects.filter(call__in=calls).values(
+        "call_id", "key", *TOOL_CALL_COLUMNS
+    ):
+        key = tool["key"] if tool["key"].startswith("service:") else None
+        tool_calls[tool["call_id"]].append(tool | {"id": tool["external_id"] or None, "key": key})
+    return [
+        plain.Call(
+            id=call.external_id,
+            turns=turns[call.pk],
+            tool_calls=tool_calls[call.pk] if call.records_tool_calls else None,
+            started_at=call.started_at,
+            duration_s=call.duration_s,
+            agent_version=call.agent_version or None,
+            caller=call.caller or None,
+            **call.details,
+        )
+        for call in calls
+    ]
+
+
+def _searched_text(call: plain.Call) -> str:
+    text = "\n".join(turn.text for turn in call.turns)
+    return text.encode()[:SEARCHED_BYTES].decode(errors="ignore")

@@ -1,0 +1,105 @@
+"""Storing scorecards, and making each the current one of its call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import connection, transaction
+
+from qa.agents.models import JudgeVersion, RubricVersion
+from qa.calls.bulk import copy_rows
+from qa.calls.models import Call, Deduction, Scorecard, ToolCall, Turn
+from qa.calls.models.scorecard import COPIED_FIELDS
+from scoring import scorecard as plain
+from scoring.judges.base import Verdict
+from scoring.storable import storable
+
+# One statement for the batch: `bulk_update` would spend longer building its SQL than scoring took.
+# A reviewed call goes back to the queue when it gains a cap that no person has ruled on.
+_MAKE_CURRENT = """
+    UPDATE calls_call AS call
+    SET scorecard_id = card.id, status = card.status, score = card.score,
+        judge_id = CASE WHEN card.verdict IS NOT NULL THEN card.judge_id END,
+        band = coalesce(card.band, ''), intent = coalesce(card.intent, ''), outcome = card.outcome,
+        partly_checked = card.partly_checked, caps = fired.caps,
+        criteria = ARRAY(
+            SELECT DISTINCT criterion FROM calls_deduction WHERE scorecard_id = card.id ORDER BY 1
+        ),
+        review_state = CASE
+            WHEN call.review_state = 'reviewed' AND NOT fired.caps
+                <@ (call.caps || call.confirmed_criteria || call.rejected_criteria)
+            THEN 'reopened' ELSE call.review_state
+        END,
+        scoring_due_at = NULL, revision = call.revision + 1
+    FROM calls_scorecard AS card, LATERAL (
+        SELECT ARRAY(SELECT (cap ->> 'criterion')::varchar FROM jsonb_array_elements(card.caps) cap)
+    ) AS fired (caps)
+    WHERE card.id = ANY(%s) AND call.id = card.call_id
+"""
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A scorecard for a call, as that call stood when its row was read."""
+
+    call: Call
+    scorecard: plain.Scorecard
+    verdict: Verdict | None = None
+    verdict_key: str = ""
+
+
+@transaction.atomic
+def save_scorecards(
+    results: Sequence[Scored], *, rubric_version: RubricVersion, judge: JudgeVersion
+) -> list[Scored]:
+    """Store and return the results that nothing has overtaken since their calls were read."""
+    locked = Call.objects.filter(pk__in=[result.call.pk for result in results]).order_by("pk")
+    revisions = dict(locked.select_for_update(no_key=True).values_list("pk", "revision"))
+    fresh = [result for result in results if revisions.get(result.call.pk) == result.call.revision]
+    cards = Scorecard.objects.bulk_create(
+        Scorecard(
+            call=result.call,
+            rubric_version=rubric_version,
+            judge=judge,
+            verdict=result.verdict and storable(result.verdict.model_dump(exclude_defaults=True)),
+            verdict_key=result.verdict_key,
+            **storable(result.scorecard.model_dump(include=set(COPIED_FIELDS))),
+        )
+        for result in fresh
+    )
+    _save_deductions(
+        [
+            (card, deduction)
+            for card, result in zip(cards, fresh, strict=True)
+            for deduction in result.scorecard.deductions
+        ]
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(_MAKE_CURRENT, [[card.pk for card in cards]])
+    return fresh
+
+
+def _save_deductions(deductions: Sequence[tuple[Scorecard, plain.Deduction]]) -> None:
+    saved = Deduction.objects.bulk_create(
+        Deduction(
+            scorecard=card,
+            record=deduction.record or "",
+            **storable(deduction.model_dump(exclude={"turns", "tool_calls", "record"})),
+        )
+        for card, deduction in deductions
+    )
+    for field, model in (("turns", Turn), ("tool_calls", ToolCall)):
+        cited = [
+            (row.pk, card.call_id, number)
+            for row, (card, deduction) in zip(saved, deductions, strict=True)
+            for number in set(getattr(deduction, field))
+        ]
+        candidates = model.objects.filter(call__in={call for _, call, _ in cited}).order_by()
+        pks = {
+            (call, number): pk
+            for call, number, pk in candidates.values_list("call", "number", "pk")
+        }
+        copy_rows(
+            getattr(Deduction, field).through,
+            ("deduction_id", f"{model._meta.model_name}_id"),
+            ((deduction, pks[call, number]) for deduction, call, number in cited),
+        )

@@ -1,0 +1,198 @@
+"""Taking in transcripts and evidence, in any order and any number of times."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from django.db import transaction
+from django.utils import timezone
+from psycopg.types.json import Jsonb
+
+from qa.agents.models import Agent
+from qa.agents.services import lock_agent
+from qa.calls import rows
+from qa.calls.building import rebuild
+from qa.calls.bulk import copy_rows, reserve_ids
+from qa.calls.models import Alias, Call, SourceEvent
+from qa.calls.tasks import queue_scoring
+from scoring import call as plain
+from scoring.evidence import Evidence
+
+Result = Literal["created", "updated", "duplicate", "conflict"]
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """What became of one transcript."""
+
+    call_id: str
+    pk: int
+    result: Result
+
+
+@transaction.atomic
+def store_calls(
+    *,
+    agent: Agent,
+    calls: Sequence[plain.Call],
+    kind: str = Call.Kind.LIVE,
+    audit_rate: float | None = None,
+    bulk: bool = False,
+    draw: Callable[[], float] = random.random,
+) -> list[Arrival]:
+    """Store a batch of transcripts and queue them for scoring, `bulk` ones behind live calls."""
+    lock_agent(agent)
+    stored = agent.calls.filter(external_id__in={call.id for call in calls})
+    pks = dict(stored.values_list("external_id", "pk"))
+    first_seen = {call.id: call for call in reversed(calls) if call.id not in pks}
+    new = [first_seen.pop(call.id) for call in calls if call.id in first_seen]
+    if new:
+        rate = agent.audit_rate if audit_rate is None else audit_rate
+        created = dict(zip(reserve_ids(Call, len(new)), new, strict=True))
+        _insert(agent, created, kind, rate if kind == Call.Kind.LIVE else 0, bulk, draw)
+        _join_waiting_evidence(agent, created)
+        pks |= {call.id: pk for pk, call in created.items()}
+
+    unannounced = {call.id for call in new}
+    repeats = _Repeats(agent, [pks[call.id] for call in calls] if len(new) < len(calls) else [])
+    arrivals = []
+    for call in calls:
+        result = "created" if call.id in unannounced else repeats.receive(call, bulk=bulk)
+        unannounced.discard(call.id)
+        arrivals.append(Arrival(call.id, pks[call.id], result))
+    if any(arrival.result in ("created", "updated") for arrival in arrivals):
+        queue_scoring(agent, bulk=bulk)
+    return arrivals
+
+
+@transaction.atomic
+def store_evidence(*, agent: Agent, evidence: Evidence) -> Call | None:
+    """Add evidence to the call that it names, or keep it until that call arrives."""
+    lock_agent(agent)
+    names, payload = sorted(evidence.ids), evidence.model_dump(mode="json")
+    call = find_call(agent, names)
+    event = {"agent": agent, "call": call, "kind": SourceEvent.Kind.EVIDENCE, "payload": payload}
+    if not SourceEvent.objects.filter(call_ids__contains=names, **event).exists():
+        SourceEvent.objects.create(call_ids=names, **event)
+        if call and rebuild(call):
+            queue_scoring(agent, bulk=False)
+    return call
+
+
+def find_call(agent: Agent, call_ids: Sequence[str]) -> Call | None:
+    """The call that has one of these ids, or else one of these aliases."""
+    return (
+        agent.calls.filter(external_id__in=call_ids).first()
+        or Call.objects.filter(aliases__agent=agent, aliases__name__in=call_ids).first()
+    )
+
+
+def _insert(
+    agent: Agent,
+    calls: dict[int, plain.Call],
+    kind: str,
+    audit_rate: float,
+    bulk: bool,
+    draw: Callable[[], float],
+) -> None:
+    now = timezone.now()
+    records = []
+    for pk, call in calls.items():
+        drawn = draw() < audit_rate
+        fields = rows.call_fields(call)
+        records.append(
+            fields
+            | {
+                "id": pk,
+                "agent_id": agent.pk,
+                "kind": str(kind),
+                "details": Jsonb(fields["details"]),
+                "arrived_at": now,
+                "scoring_due_at": now,
+                "scoring_is_bulk": bulk,
+                "audit_probability": audit_rate,
+                "drawn_for_audit": drawn,
+                "audits_due": int(drawn),
+            }
+        )
+    copy_rows(Call, records[0], (tuple(record.values()) for record in records))
+    copy_rows(
+        SourceEvent,
+        ("agent_id", "call_id", "kind", "payload", "received_at"),
+        (
+            (agent.pk, pk, "transcript", Jsonb(rows.transcript_payload(call)), now)
+            for pk, call in calls.items()
+        ),
+    )
+    rows.insert_turns(calls)
+    rows.insert_tool_calls(calls)
+    Alias.objects.bulk_create(
+        (
+            Alias(agent=agent, call_id=pk, name=name)
+            for pk, call in calls.items()
+            for name in call.aliases
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def _join_waiting_evidence(agent: Agent, calls: dict[int, plain.Call]) -> None:
+    pks = {name: pk for pk, call in calls.items() for name in (*call.aliases, call.id)}
+    waiting = SourceEvent.objects.filter(agent=agent, call=None, call_ids__overlap=list(pks))
+    names = {name for names in waiting.values_list("call_ids", flat=True) for name in names}
+    for call in Call.objects.filter(pk__in={pks[name] for name in names & pks.keys()}):
+        rebuild(call)
+
+
+class _Repeats:
+    """Sorts transcripts that come under a known id into duplicates, fuller copies and conflicts."""
+
+    def __init__(self, agent: Agent, pks: Sequence[int]) -> None:
+        self._calls = {call.external_id: call for call in agent.calls.filter(pk__in=pks)}
+        self._payloads: dict[int | None, list[dict[str, Any]]] = defaultdict(list)
+        for event in SourceEvent.objects.filter(call__in=pks, kind=SourceEvent.Kind.TRANSCRIPT):
+            self._payloads[event.call_id].append(event.payload)
+
+    def receive(self, call: plain.Call, *, bulk: bool) -> Result:
+        stored = self._calls[call.id]
+        known, payload = self._payloads[stored.pk], rows.transcript_payload(call)
+        same_words = stored.transcript_fingerprint == call.transcript_fingerprint()
+        if same_words and payload in known:
+            return "duplicate"
+
+        was_withheld = stored.details.get("transcript_withheld", False)
+        is_same_call = (same_words or was_withheld or call.transcript_withheld) and all(
+            _may_be_one_call(payload, other) for other in known
+        )
+        event: dict[str, Any] = {"agent_id": stored.agent_id, "call": stored}
+        if not is_same_call:
+            SourceEvent.objects.get_or_create(
+                kind=SourceEvent.Kind.CONFLICT, payload=call.to_json(), **event
+            )
+            return "conflict"
+
+        if payload not in known:
+            SourceEvent.objects.create(kind=SourceEvent.Kind.TRANSCRIPT, payload=payload, **event)
+            known.append(payload)
+        if was_withheld and not same_words and not stored.turns.exists():
+            rows.insert_turns({stored.pk: call})
+        return "updated" if rebuild(stored, bulk=bulk) else "duplicate"
+
+
+def _may_be_one_call(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """A copy may hold more or less than another, but may not disagree on who called or what ran."""
+    if one.get("caller") and other.get("caller") and one["caller"] != other["caller"]:
+        return False
+    requests = (
+        [
+            (tool["name"], tool.get("arguments"))
+            for tool in payload.get("tool_calls", ())
+            if "reported_by" not in tool
+        ]
+        for payload in (one, other)
+    )
+    # An export has the service's copy in place of the platform's, so it is compared by the rest.
+    shorter, longer = sorted(requests, key=len)
+    return all(request in longer for request in shorter)

@@ -1,0 +1,153 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from qa.accounts.models import User
+from qa.agents.models import RubricVersion
+from qa.calls.models import Call, Deduction, Scorecard
+
+MAX_NOTE_LENGTH = 4000
+
+
+class Claim(models.Model):
+    """A reviewer has this call open, so the queue hands it to nobody else until it expires."""
+
+    call = models.OneToOneField(Call, primary_key=True, on_delete=models.CASCADE)
+    reviewer = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.call} claimed by {self.reviewer}"
+
+
+class Skip(models.Model):
+    """A reviewer passed over a call. It returns to them on another day."""
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="skips")
+    reviewer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.call} skipped by {self.reviewer}"
+
+
+class Flag(models.Model):
+    """Someone asked for a call to be reviewed."""
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="flags")
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        get_latest_by = "id"
+
+    def __str__(self) -> str:
+        return f"{self.call} flagged by {self.author}"
+
+
+class Audit(models.Model):
+    """One reviewer's marks on a randomly drawn call, given before the findings. Never edited."""
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="audits")
+    reviewer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    rubric_version = models.ForeignKey(
+        RubricVersion, on_delete=models.PROTECT, related_name="+", help_text="The wording shown."
+    )
+    was_revealed = models.BooleanField(help_text="A reveal or an alert showed the verdict first.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(name="audit_unique", fields=["call", "reviewer"])]
+
+    def __str__(self) -> str:
+        return f"Audit of {self.call} by {self.reviewer}"
+
+
+class Mark(models.Model):
+    """An audit's answer on one criterion."""
+
+    class Label(models.TextChoices):
+        PASS = "pass"
+        FAIL = "fail"
+        UNSURE = "unsure"
+
+    audit = models.ForeignKey(Audit, on_delete=models.CASCADE, related_name="marks", db_index=False)
+    criterion = models.CharField(max_length=60)
+    label = models.CharField(max_length=6, choices=Label)
+    turns = ArrayField(models.PositiveSmallIntegerField(), default=list, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(name="mark_unique", fields=["audit", "criterion"])]
+
+    def __str__(self) -> str:
+        return f"{self.criterion}: {self.label}"
+
+
+class ReviewQuerySet(models.QuerySet["Review"]):
+    def standing(self) -> "ReviewQuerySet":
+        return self.filter(undone_at=None)
+
+    def current(self) -> "ReviewQuerySet":
+        """The latest standing review of each call."""
+        later = Review.objects.standing().filter(
+            call=models.OuterRef("call"), pk__gt=models.OuterRef("pk")
+        )
+        return self.standing().exclude(models.Exists(later))
+
+
+class Review(models.Model):
+    """A reviewer's decisions on one scorecard. A correction is a new review."""
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="reviews")
+    scorecard = models.ForeignKey(Scorecard, on_delete=models.CASCADE, related_name="reviews")
+    reviewer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
+    note = models.TextField(blank=True)
+    score = models.FloatField(null=True, blank=True)
+    band = models.CharField(max_length=10, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    undone_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ReviewQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(name="review_recent", fields=["reviewer", "-created_at"])]
+
+    def __str__(self) -> str:
+        return f"Review of {self.call} by {self.reviewer}"
+
+
+class Finding(models.Model):
+    """A decision on one of the machine's deductions, or a fault that the machine missed."""
+
+    class Decision(models.TextChoices):
+        CONFIRMED = "confirmed"
+        REJECTED = "rejected"
+        UNSURE = "unsure"
+
+    review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="findings")
+    deduction = models.ForeignKey(
+        Deduction,
+        null=True,
+        blank=True,
+        on_delete=models.CASCADE,
+        related_name="findings",
+        help_text="Empty when the reviewer added the finding.",
+    )
+    criterion = models.CharField(max_length=60)
+    decision = models.CharField(max_length=9, choices=Decision)
+    reason = models.TextField(blank=True)
+    turns = ArrayField(models.PositiveSmallIntegerField(), default=list, blank=True)
+    tool_calls = ArrayField(models.PositiveSmallIntegerField(), default=list, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(name="finding_unique", fields=["review", "deduction"])
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.criterion}: {self.decision}"

@@ -1,0 +1,158 @@
+"""Which call a reviewer sees next: the worst flagged ones, with the random audits mixed in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import require_role
+from qa.agents.models import Agent
+from qa.calls.models import Call, CallQuerySet
+from qa.calls.models.call import REVIEW_BELOW
+from qa.reviews.models import Audit, Claim, Review, Skip
+from scoring.rubric import Rubric
+
+CLAIM_LASTS = timedelta(minutes=10)
+SKIP_LASTS = timedelta(hours=12)
+AUDIT_EVERY = 3
+COUNT_LIMIT = 1000
+"""Nobody needs to know how far past this a queue goes, and counting it would take long."""
+
+
+@dataclass(frozen=True)
+class Queue:
+    """One reviewer's work, over every agent or just one, of both sorts or `only` one."""
+
+    reviewer: User
+    agent: Agent | None = None
+    only: str = ""
+
+    def audits(self) -> CallQuerySet:
+        """In order of arrival, which owes nothing to the score: a part is still a fair sample."""
+        if self.only == "flagged":
+            return Call.objects.none()
+        return self._calls().filter(self._audit_is_owed()).order_by("id")
+
+    def flagged(self) -> CallQuerySet:
+        """Calls that await this reviewer's audit are left out: their place would tell the score."""
+        if self.only == "audits":
+            return Call.objects.none()
+        calls = self._calls().filter(severity__isnull=False).exclude(self._audit_is_owed())
+        return calls.order_by("severity", "-id")
+
+    def progress(self) -> "Progress":
+        today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+        reviews = Review.objects.standing().filter(reviewer=self.reviewer, created_at__gte=today)
+        return Progress(
+            done=reviews.values("call").distinct().count(),
+            flagged=self.flagged().values("pk")[:COUNT_LIMIT].count(),
+            audits=self.audits().values("pk")[:COUNT_LIMIT].count(),
+        )
+
+    def take_next(self, done: int) -> Call | None:
+        """Claim the next call for a reviewer who has `done` so many today."""
+        require_role(self.reviewer, Role.REVIEWER)
+        return next((call for call in self._offers(done) if claim(call, self.reviewer)), None)
+
+    def skipped(self) -> int:
+        waiting = Q(call__severity__isnull=False) | Q(call__audits_due__gt=0)
+        return self._skips().filter(waiting).values("call").distinct().count()
+
+    def _offers(self, done: int) -> Iterator[Call]:
+        held = Claim.objects.filter(call=OuterRef("pk"), expires_at__gt=timezone.now())
+        held_by_another = Exists(held.exclude(reviewer=self.reviewer))
+        sorts = [self.flagged(), self.audits()]
+        if done % AUDIT_EVERY == AUDIT_EVERY - 1:
+            sorts.reverse()
+        for calls in sorts:
+            # A lost race shows as another's claim the next time that we look.
+            while call := calls.exclude(held_by_another).select_related("agent").first():
+                yield call
+
+    def _calls(self) -> CallQuerySet:
+        calls = Call.objects.exclude(status=Call.Status.PENDING)
+        calls = calls.exclude(Exists(self._skips().filter(call=OuterRef("pk"))))
+        return calls.filter(agent=self.agent) if self.agent else calls
+
+    def _skips(self) -> QuerySet[Skip]:
+        since = timezone.now() - SKIP_LASTS
+        return Skip.objects.filter(reviewer=self.reviewer, created_at__gt=since)
+
+    def _audit_is_owed(self) -> Q:
+        given = Audit.objects.filter(call=OuterRef("pk"), reviewer=self.reviewer)
+        return Q(audits_due__gt=0) & ~Q(Exists(given))
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    flagged: int
+    audits: int
+
+    @property
+    def left(self) -> int:
+        return self.flagged + self.audits
+
+    @property
+    def total(self) -> int:
+        return self.done + self.left
+
+    @property
+    def is_capped(self) -> bool:
+        return COUNT_LIMIT in (self.flagged, self.audits)
+
+
+def claim(call: Call, reviewer: User) -> bool:
+    """Take or renew a call, and let go of any other. False if someone else has it."""
+    now = timezone.now()
+    until = now + CLAIM_LASTS
+    free = Q(reviewer=reviewer) | Q(expires_at__lte=now)
+    if not Claim.objects.filter(free, call=call).update(reviewer=reviewer, expires_at=until):
+        try:
+            with transaction.atomic():
+                Claim.objects.create(call=call, reviewer=reviewer, expires_at=until)
+        except IntegrityError:
+            return False
+    Claim.objects.filter(reviewer=reviewer).exclude(call=call).delete()
+    return True
+
+
+def holder(call: Call) -> User | None:
+    held = Claim.objects.filter(call=call, expires_at__gt=timezone.now()).select_related("reviewer")
+    return next((claim.reviewer for claim in held), None)
+
+
+@transaction.atomic
+def skip(*, call: Call, reviewer: User) -> None:
+    require_role(reviewer, Role.REVIEWER)
+    Skip.objects.create(call=call, reviewer=reviewer)
+    Claim.objects.filter(call=call, reviewer=reviewer).delete()
+
+
+def bring_back_skipped(*, reviewer: User) -> None:
+    """The skips stay on record, since calibration reports how many audits were passed over."""
+    require_role(reviewer, Role.REVIEWER)
+    Queue(reviewer)._skips().update(created_at=timezone.now() - SKIP_LASTS)
+
+
+def reasons(call: Call, rubric: Rubric) -> list[str]:
+    """Why a call is flagged. This tells its verdict, so never show it for a blind call."""
+    if call.severity is None:
+        return []
+    found = []
+    if call.flagged_at:
+        flag = call.flags.select_related("author").latest()
+        found.append(f"Flagged by {flag.author}" + (f": {flag.note}" if flag.note else ""))
+    elif call.review_state == Call.ReviewState.REOPENED:
+        found.append("Gained a cap after it was reviewed")
+    if call.caps:
+        found.append(f"Capped: {', '.join(rubric.criteria[name].title for name in call.caps)}")
+    elif call.score is not None and call.score < REVIEW_BELOW:
+        found.append(f"Scored under {REVIEW_BELOW}")
+    if call.status == Call.Status.INCOMPLETE:
+        found.append("The judge could not finish")
+    return found

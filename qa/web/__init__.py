@@ -1,0 +1,1 @@
+"""The pages, a package for each screen. Views read, call a service and render."""

@@ -1,0 +1,53 @@
+"""Who is asking, and about which agent."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from django.db.models import Exists, OuterRef
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django_htmx.middleware import HtmxDetails
+
+from qa.accounts.models import User
+from qa.accounts.services import require_role
+from qa.agents.models import Agent
+from qa.calls.models import Call
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=HttpResponseBase)
+
+
+class Request(HttpRequest):
+    """A request as the middleware hands it to a page: logged in."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def role_required(
+    role: str,
+) -> Callable[[Callable[Concatenate[Request, P], R]], Callable[Concatenate[Request, P], R]]:
+    def decorate(
+        view: Callable[Concatenate[Request, P], R],
+    ) -> Callable[Concatenate[Request, P], R]:
+        @wraps(view)
+        def guarded(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            require_role(request.user, role)
+            return view(request, *args, **kwargs)
+
+        return guarded
+
+    return decorate
+
+
+def current_agent(request: HttpRequest) -> Agent:
+    """The agent in `?agent=`, else the one last chosen, else the oldest that has calls."""
+    if slug := request.GET.get("agent"):
+        agent = get_object_or_404(Agent, slug=slug.replace("\0", ""))
+        if request.session.get("agent") != agent.pk:
+            request.session["agent"] = agent.pk
+        return agent
+    has_calls = Exists(Call.objects.filter(agent=OuterRef("pk")))
+    agents = list(Agent.objects.order_by(has_calls.desc(), "pk"))
+    return next((agent for agent in agents if agent.pk == request.session.get("agent")), agents[0])

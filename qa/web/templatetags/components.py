@@ -1,0 +1,100 @@
+"""Tags and filters that every template has."""
+
+import difflib
+import json
+from collections.abc import Collection
+from typing import Any
+
+from django import template
+from django.template import Context
+
+from qa.agents.models import Agent
+from qa.web import timeline
+from scoring.call import Call
+from scoring.rubric import Rubric
+from scoring.tools import decoded
+
+register = template.Library()
+
+NOTHING = "–"
+_TONES = {
+    "good": "excellent good success pass confirmed accepted protected verified written",
+    "warn": "acceptable poor warning incomplete unsure inconclusive quarantined confounded unknown",
+    "bad": "failed error fail block rejected suspended regressed not_fixed not_written",
+    "info": "info open",
+}
+_TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
+
+
+@register.filter
+def tone(state: object) -> str:
+    """The colour class for a band, verdict or other state; none for a neutral one."""
+    return _TONE_OF.get(str(state), "")
+
+
+@register.filter
+def words(name: object) -> str:
+    """`not_enough_evidence` as "Not enough evidence"."""
+    text = str(name or "").replace("_", " ")
+    return text[:1].upper() + text[1:]
+
+
+@register.filter
+def criterion_title(name: str, rubric: Rubric) -> str:
+    return rubric.criteria[name].title if name in rubric.criteria else words(name)
+
+
+@register.filter
+def score(value: float | str | None) -> str:
+    return f"{value:.1f}" if isinstance(value, int | float) else NOTHING
+
+
+@register.filter
+def percent(share: float | str | None, places: int = 0) -> str:
+    return f"{share:.{places}%}" if isinstance(share, int | float) else "undefined"
+
+
+@register.filter
+def clock(elapsed_s: float | None) -> str:
+    return timeline.clock(elapsed_s) or NOTHING
+
+
+@register.filter
+def pretty_json(value: Any) -> str:
+    value = decoded(value)
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+@register.inclusion_tag("components/nav_link.html", takes_context=True)
+def nav_link(context: Context, name: str, label: str, icon: str) -> dict[str, Any]:
+    match = context["request"].resolver_match
+    section = context.get("section") or (match.namespaces[0] if match and match.namespaces else "")
+    return {"name": name, "label": label, "icon": icon, "is_current": name.split(":")[0] == section}
+
+
+@register.inclusion_tag("components/agent_picker.html")
+def agent_picker(agent: Agent) -> dict[str, Any]:
+    return {"agent": agent, "agents": Agent.objects.only("slug", "name")}
+
+
+@register.inclusion_tag("components/diff.html")
+def diff(before: str, after: str) -> dict[str, Any]:
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="")
+    # The first three lines name the files and open the first hunk.
+    return {"lines": list(lines)[3:]}
+
+
+@register.inclusion_tag("components/transcript.html")
+def transcript(
+    call: Call,
+    rubric: Rubric,
+    turns: Collection[int] = (),
+    tool_calls: Collection[int] = (),
+    prefix: str = "",
+) -> dict[str, Any]:
+    """`turns` and `tool_calls` are lit up. `prefix` keeps ids apart when a page has two."""
+    return {
+        "entries": timeline.timeline(call, rubric, turns, tool_calls),
+        "prefix": prefix,
+        "withheld": call.transcript_withheld,
+    }

@@ -1,0 +1,108 @@
+"""A call laid out for reading: its turns, with each tool call where it happened."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.utils.dateformat import format as format_date
+from django.utils.text import Truncator
+
+from scoring.call import Call, ToolCall, Turn
+from scoring.checks.records import tool_uses
+from scoring.rubric import Rubric
+from scoring.tools import ToolState, decoded
+
+GIST_FIELDS = 6
+GIST_VALUE_LENGTH = 60
+
+
+@dataclass(frozen=True)
+class TurnEntry:
+    number: int
+    turn: Turn
+    speaker: str
+    clock: str
+    wait: str
+    wait_tone: str
+    is_cited: bool
+
+
+@dataclass(frozen=True)
+class ToolEntry:
+    number: int
+    tool_call: ToolCall
+    state: ToolState
+    is_write: bool
+    is_retry: bool
+    wait: str
+    gist: list[tuple[str, str]]
+    is_cited: bool
+
+
+def timeline(
+    call: Call, rubric: Rubric, turns: Collection[int] = (), tool_calls: Collection[int] = ()
+) -> list[TurnEntry | ToolEntry]:
+    """Only facts from the records: this is also what an auditor sees, before any verdict."""
+    placed: list[tuple[int, TurnEntry | ToolEntry]] = [
+        (number, _turn_entry(number, turn, rubric, number in turns))
+        for number, turn in call.numbered_turns()
+    ]
+    uses = tool_uses(call, rubric)
+    for number, tool_call in call.numbered_tool_calls():
+        use = uses[number]
+        entry = ToolEntry(
+            number=number,
+            tool_call=tool_call,
+            state=use.state,
+            is_write=use.meaning == "write",
+            is_retry=use.retry_of is not None,
+            wait=seconds(tool_call.latency_ms),
+            gist=gist(tool_call, rubric) if use.meaning in ("write", "transfer") else [],
+            is_cited=number in tool_calls,
+        )
+        placed.append((tool_call.after_turn, entry))
+    # The sort is stable, so a turn stays ahead of the tool calls that follow it.
+    return [entry for _, entry in sorted(placed, key=lambda item: item[0])]
+
+
+def gist(tool_call: ToolCall, rubric: Rubric) -> list[tuple[str, str]]:
+    """What was written, with times in the business's own zone, as the caller would say them."""
+    arguments = decoded(tool_call.arguments)
+    if not isinstance(arguments, dict):
+        return []
+    return [
+        (name.replace("_", " "), _spoken(value, rubric))
+        for name, value in list(arguments.items())[:GIST_FIELDS]
+    ]
+
+
+def seconds(milliseconds: int | None) -> str:
+    return "" if milliseconds is None else f"{milliseconds / 1000:.1f} s"
+
+
+def clock(elapsed_s: float | None) -> str:
+    return "" if elapsed_s is None else "{}:{:02}".format(*divmod(int(elapsed_s), 60))
+
+
+def _turn_entry(number: int, turn: Turn, rubric: Rubric, is_cited: bool) -> TurnEntry:
+    wait, tone = "", ""
+    if turn.latency_ms is not None:
+        at_least = "at least " if turn.latency_is_lower_bound else ""
+        wait = f"after {at_least}{seconds(turn.latency_ms)}"
+        if turn.latency_ms > rubric.latency.dead_air_s * 1000:
+            wait, tone = f"Dead air, {wait}", "bad"
+        elif turn.latency_ms > rubric.latency.slow_turn_s * 1000:
+            wait, tone = f"Slow, {wait}", "warn"
+    return TurnEntry(number, turn, turn.speaker.title(), clock(turn.at_s), wait, tone, is_cited)
+
+
+def _spoken(value: Any, rubric: Rubric) -> str:
+    if isinstance(value, str) and value[10:11] == "T":
+        try:
+            moment = datetime.fromisoformat(value)
+            local = rubric.facts.local(moment) if moment.tzinfo else moment
+            return format_date(local, "D j M, g:i a")
+        except (ValueError, OverflowError):
+            pass
+    return Truncator(str(value)).chars(GIST_VALUE_LENGTH)
