@@ -1,0 +1,61 @@
+import sys
+from argparse import ArgumentParser
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
+
+
+class Command(CallqaCommand):
+    help = (
+        "Store calls from files, and score them. Reads every format that score_calls does. "
+        "Bad records are reported and the good ones kept; the exit status is then 2."
+    )
+    example = "callqa import_calls july.jsonl august.jsonl --agent default"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
+        parser.add_argument("--agent", metavar="SLUG", default="default")
+        parser.add_argument(
+            "--audit-rate",
+            metavar="SHARE",
+            type=float,
+            help="the chance, 0 to 1, that a call is drawn for audit (default: the agent's)",
+        )
+        parser.add_argument(
+            "--challenge",
+            action="store_true",
+            help="these are not live calls: keep them out of the queue and of production figures",
+        )
+        parser.add_argument(
+            "--no-wait", action="store_true", help="only store them, and let the worker score"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from qa.agents.services import get_agent
+        from qa.calls.importing import import_records
+        from qa.calls.models import Call
+        from qa.management.progress import advance_to, file_progress_bar
+        from qa.management.scoring import score_and_report
+        from scoring.formats import read_calls
+
+        if options["audit_rate"] is not None and not 0 <= options["audit_rate"] <= 1:
+            raise UsageError("--audit-rate is a share from 0 to 1, such as 0.25.")
+        agent = get_agent(options["agent"])
+        has_problems = False
+        for path in map(Path, options["files"]):
+            with file_progress_bar(path) as bar:
+                report = import_records(
+                    agent=agent,
+                    records=read_calls(path, progress=partial(advance_to, bar)),
+                    kind=Call.Kind.CHALLENGE if options["challenge"] else Call.Kind.LIVE,
+                    audit_rate=options["audit_rate"],
+                    on_problem=self.progress,
+                )
+            self.stdout.write(f"{path}: {report}")
+            has_problems |= report.has_problems
+        if not options["no_wait"]:
+            self.stdout.write(score_and_report(agent))
+        if has_problems:
+            sys.exit(BAD_USAGE)
