@@ -1,0 +1,1 @@
+"""The invented company that `serve --demo` shows."""

@@ -1,0 +1,54 @@
+"""Filling an empty installation with the demo, through the services that real calls meet."""
+
+from collections.abc import Callable
+from random import Random
+
+from django.db.models import F
+from django.utils import timezone
+
+from qa.accounts.models import Role, User
+from qa.agents.models import DEFAULT_AGENT, Agent
+from qa.agents.services import ensure_default_agent, get_agent
+from qa.calls.scoring import score_all_due
+from qa.calls.storing import store_calls
+from qa.demo.calls import demo_calls, release_times
+from qa.demo.reviews import construct_reviews
+from qa.demo.state import Demo
+
+AUTHOR = "constructed"
+
+
+def import_and_score(demo: Demo) -> None:
+    calls = [item.call for item in demo.calls.values()]
+    store_calls(agent=demo.agent, calls=calls, bulk=True, draw=Random(0).random)
+    demo.agent.calls.update(arrived_at=F("started_at"))
+    score_all_due(demo.agent)
+
+
+STEPS: tuple[Callable[[Demo], None], ...] = (
+    import_and_score,
+    construct_reviews,
+)
+
+
+def load_demo(admin: User) -> Demo:
+    ensure_default_agent()
+    agents = Agent.objects.filter(slug=DEFAULT_AGENT)
+    usual_share = agents.get().second_audit_share
+    # The local judge even if there is a key: looking at a demo must cost nothing. And no second
+    # audits while loading, because that draw is not seeded.
+    agents.update(name="Juniper Creek", judge_kind="local", second_audit_share=0)
+    now = timezone.now()
+    demo = Demo(
+        admin=admin,
+        author=User.objects.create_user(AUTHOR, role=Role.REVIEWER),
+        agent=get_agent(DEFAULT_AGENT),
+        now=now,
+        calls={item.call.id: item for item in demo_calls(now)},
+        released_at=release_times(now),
+    )
+    for step in STEPS:
+        step(demo)
+    agents.update(second_audit_share=usual_share)
+    User.objects.filter(pk=demo.author.pk).update(is_active=False)
+    return demo
