@@ -33,7 +33,7 @@ def listen(host: str, port: int) -> socket.socket:
                 "Stop that program, or choose another port with --port."
             ) from error
         raise InputError(
-            f"Cannot listen on {host}:{port}: {error}. Check --host and --port."
+            f"Cannot listen on {host}:{port} ({error}). Check --host and --port."
         ) from error
 
 

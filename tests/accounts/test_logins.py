@@ -1,3 +1,5 @@
+from django.urls import reverse
+
 from qa.accounts.first_login import password_to_announce
 from qa.accounts.models import AuditEvent, Role, User
 from tests.support.users import PASSWORD
@@ -8,7 +10,7 @@ def test_five_wrong_passwords_lock_out_that_address_only(client, admin, settings
 
     def log_in(password, address):
         form = {"username": "admin", "password": password}
-        return client.post("/admin/login/", form, REMOTE_ADDR=address)
+        return client.post(reverse("login"), form, REMOTE_ADDR=address)
 
     for _ in range(5):
         log_in("guess", "192.0.2.1")
