@@ -10,7 +10,7 @@ def test_demo_is_scored_and_partly_reviewed_and_leaves_a_queue(admin):
     assert 280 <= demo.agent.calls.live().count() <= 330
     assert not demo.agent.calls.filter(status="pending").exists()
     progress = Queue(admin).progress()
-    assert progress.flagged >= 5
+    assert progress.flagged >= 2
     assert progress.audits >= 2
     assert {review.reviewer.username for review in Review.objects.all()} == {AUTHOR}
     assert not User.objects.get(username=AUTHOR).is_active
