@@ -1,4 +1,4 @@
-"""Scores a call: the judge observes, records decide what they can, and the rubric sets the price."""
+"""Scores a call: the judge observes, records decide what they can, and the rubric prices it."""
 
 from collections.abc import Sequence
 
@@ -47,7 +47,14 @@ def verdict_key(call: Call, rubric: Rubric) -> str:
     return fingerprint(
         [(turn.speaker, turn.text, turn.interrupted) for turn in call.turns],
         call.model_dump_json(
-            include={"started_at", "caller", "intent", "end_reason", "telephony"},
+            include={
+                "started_at",
+                "caller",
+                "intent",
+                "end_reason",
+                "telephony",
+                "tool_calls_partial",
+            },
         ),
         call.tool_calls
         and [

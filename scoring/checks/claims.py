@@ -33,7 +33,7 @@ def check_claims(
                     quote=claim.quote,
                 )
             )
-    if not records.kept:
+    if not records.all_kept:
         findings.unchecked.add("false_confirmation")
     return tuple(checked)
 

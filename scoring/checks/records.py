@@ -2,16 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from scoring.call import Call, EndReason, ToolCall
-from scoring.checks.values import leaves, text_at
+from scoring.checks.values import leaves, moment, objects, text_at
 from scoring.rubric import Rubric
 from scoring.speech.numbers import spelled_out
 from scoring.tools import Meaning, Tool, ToolState, decoded, tool_state
 
-FAILED_TRANSFERS = frozenset({"busy", "no-answer", "failed", "canceled"})
+FAILED_TRANSFERS = frozenset({"busy", "no-answer", "failed", "canceled", "not-bridged"})
 CONNECTED_TRANSFERS = frozenset({"completed", "answered", "in-progress"})
 
 
@@ -65,7 +66,7 @@ class Records:
     def __init__(self, call: Call, rubric: Rubric) -> None:
         self.call = call
         self.rubric = rubric
-        self.kept = call.tool_calls is not None
+        self.all_kept = call.tool_calls is not None and not call.tool_calls_partial
         uses = (_use(number, tool_call, rubric) for number, tool_call in call.numbered_tool_calls())
         # Evidence that arrived late is appended, so array order is not always time order.
         self.uses = sorted(uses, key=lambda use: use.after_turn)
@@ -84,7 +85,7 @@ class Records:
     @cached_property
     def complete(self) -> bool:
         """Whether the absence of a record proves that the thing did not happen."""
-        return self.kept and all(use.tool or use.state == "failed" for use in self.uses)
+        return self.all_kept and all(use.tool or use.state == "failed" for use in self.uses)
 
     @cached_property
     def task_writes(self) -> list[ToolUse]:
@@ -129,6 +130,29 @@ class Records:
     def first_attempt(self) -> dict[str | None, int]:
         """For each operation, the turn after which it was first tried."""
         return {use.operation: use.after_turn for use in reversed(self.writes)}
+
+    @cached_property
+    def first_success(self) -> dict[str | None, int]:
+        return {use.operation: use.after_turn for use in reversed(self.writes) if use.succeeded}
+
+    def tried_task(self, *, before: int) -> bool:
+        return bool(self.task_writes) and self.task_writes[0].after_turn < before
+
+    @cached_property
+    def offers(self) -> list[ToolUse]:
+        return [use for use in self.uses if use.meaning == "availability" and use.succeeded]
+
+    @cached_property
+    def existing_starts(self) -> set[datetime]:
+        """When the appointments that lookups found are due."""
+        fields, facts = self.rubric.fields, self.rubric.facts
+        return {
+            start
+            for use in self.uses
+            if use.meaning == "lookup"
+            for item in objects(use.result)
+            if (start := moment(text_at(item, fields.start), facts))
+        }
 
     @cached_property
     def first_record_found(self) -> int | None:

@@ -17,7 +17,7 @@ def check_systems(records: Records, findings: Findings) -> None:
     findings.found += _failed_transfers(records)
     findings.found += _dropped(records.call)
 
-    if not records.kept:
+    if not records.all_kept:
         findings.unchecked.update(WRITE_CRITERIA, ["tool_error"])
     elif records.unknown_tools:
         findings.unchecked.update(WRITE_CRITERIA)

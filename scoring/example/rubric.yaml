@@ -80,16 +80,16 @@ facts:
   services:
     ac_repair:
       wording: Air conditioning that is not working properly.
-      cues: [ac/a-c/aircon, air condition*, not cooling, blowing warm/hot]
+      cues: [ac/a-c/aircon, air condition*, not cooling, blowing warm/hot, cooling/thermostat/condenser/compressor]
     furnace_repair:
       wording: Heating that is not working properly.
-      cues: [furnace, no heat, heat/heating is/has/will ... out/working/on]
+      cues: [furnace/heat/heating/thermostat, blowing cold]
     tune_up:
       wording: Seasonal maintenance of a system that works.
       cues: [tune-up/tuneup/tune-ups, maintenance, check-up/checkup, annual/yearly/seasonal service/check]
     drain:
       wording: A blocked or slow drain or toilet.
-      cues: [drain*, clog*, backed/backing up]
+      cues: [drain*, clog*, blocked, backed/backing/stopped up, toilet/sink/sewer/tub]
     water_heater:
       wording: A water heater fault.
       cues: [water heater, hot water]
@@ -135,7 +135,7 @@ fields:
   incidental: [summary, notes, description, idempotency_key, request_id]
 
 # Cues serve the local judge only: a/b is either word, word? is optional, leak* is any ending,
-# and ... is up to four words. Contractions are spelled out before matching.
+# ... is up to four words and ^ starts a sentence. Contractions are spelled out before matching.
 operations:
   book:
     wording: A new visit was booked.
@@ -144,7 +144,7 @@ operations:
     undone_by: cancel
     also_shown_by: [reschedule]
     claim_cues:
-      - i/we have? just/now/successfully? booked/scheduled/reserved
+      - i/we have? just/now/successfully? booked/scheduled/reserved you/your/that/it/a/an/the/this
       - i/we have? gone/went ahead and booked/scheduled
       - i/we have put/set you down/up/in for/on
       - i/we have? locked ... in
@@ -158,7 +158,8 @@ operations:
       - i/we have/got got? you on the/our schedule/calendar/books
       - appointment/visit/booking/job/tune-up ... is all/now? booked/scheduled/confirmed/set
       - that/it/everything is all/now? booked/scheduled
-      - all booked
+      - ^ okay/great/perfect/done/alright? all? booked
+      - ^ okay/great/perfect/done/alright? got you down/booked/scheduled
       - technician/tech/plumber is booked/scheduled/confirmed
       - technician/tech/plumber will be there/out today/tomorrow/on/between/at/monday/tuesday/wednesday/thursday/friday/saturday
   reschedule:
@@ -183,6 +184,7 @@ operations:
       - cancellation is/been complete/confirmed/done/processed
     state_cues:
       - is/are/been all/now/successfully? cancelled
+      - ^ okay/done/alright? all? cancelled
       - is off the/our schedule/calendar/books
   callback:
     wording: A request for a person to ring the caller back was recorded.

@@ -1,8 +1,8 @@
 """Cues: phrases to listen for, in a notation that is safe for an admin to type.
 
-`a/b` is either word, `word?` may be absent, `leak*` is any word that starts so, and `...`
-stands for up to four words. Matching is linear in the text, which a user's own regular
-expression would not be.
+`a/b` is either word, `word?` may be absent, `leak*` is any word that starts so, `...` stands
+for up to four words, and a leading `^` for the start of a sentence. Matching is linear in the
+text, which a user's own regular expression might not be.
 """
 
 import re
@@ -62,7 +62,7 @@ class _Cue:
         parts = cue.split()
         if parts.count(GAP) > MAX_GAPS or len(parts) > MAX_PARTS:
             raise ValueError(f"a cue holds at most {MAX_PARTS} words and {MAX_GAPS} gaps")
-        self._source = ""
+        self._source = parts.pop(0) if parts[:1] == ["^"] else ""
         self._pattern: re.Pattern[str] | None = None
         required: list[list[str]] = []
         for part in parts:

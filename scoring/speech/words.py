@@ -41,13 +41,22 @@ _SPELLINGS = {
 }
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def positions(words: str, start: int = 0) -> dict[str, int]:
+    return {word: position for position, word in enumerate(words.split(), start)}
+
+
 def words_of(text: str) -> list[str]:
-    """`You’re BOOKED, um, okay?` gives `you are booked okay`."""
+    """`You're BOOKED, um, okay?` gives `you are booked okay`."""
+    found: list[str] = _WORD.findall(text.lower().replace("’", "'").replace("‘", "'"))
     words: list[str] = []
-    for word in _WORD.findall(text.lower().replace("’", "'").replace("‘", "'")):
+    for word in found:
         if word in _SPELLINGS:
             words += _SPELLINGS[word]
-        elif word.endswith("'s"):
+        elif word[-2:] == "'s":
             words += (word[:-2], "is")
         else:
             words.append(word)

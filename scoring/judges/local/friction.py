@@ -1,0 +1,111 @@
+"""The caller having to repeat, to correct, or to complain."""
+
+from collections.abc import Iterator
+
+from scoring.judges.base import Event
+from scoring.judges.local.dialogue import Dialogue, Sentence, any_affirms, any_says
+from scoring.judges.local.similarity import Gist
+from scoring.speech.cues import Cues
+
+FEWEST_WORDS_REPEATED = 3
+
+_REPEATS = Cues(
+    [
+        "i have? already/just told/gave/given you",
+        "i have? already/just said/answered/provided/mentioned",
+        "i told/gave you ... already/twice/before",
+        "for the second/third/fourth/last time",
+        "how many times do/must/have i",
+        "you already/just asked",
+        "i keep telling/saying",
+    ]
+)
+_AS_I_SAID = Cues(["like/as i said/mentioned/told", "^ i said/told"])
+_INVITES_REPEAT = Cues(["confirm/repeat/spell/verify/sure", "is that right/correct"])
+_CORRECTS = Cues(
+    [
+        "no/nope i said",
+        "not what i said/asked/told",
+        "that/this is the? wrong/incorrect",
+        "that is not right/correct/my",
+        "you have/got/heard it/that/me/my/the ... wrong",
+        "you misheard/misunderstood",
+        "i did not say",
+        "i said ... not",
+    ]
+)
+_OWN_SLIP = Cues(["my mistake/bad/fault", "i meant/misspoke", "i gave you the wrong", "actually"])
+_FRUSTRATED = Cues(
+    [
+        "this/that is so/just/really/getting/absolutely/very? ridiculous/absurd/useless/pointless",
+        "this is so/just/really/getting/very/extremely? frustrating/annoying/infuriating",
+        "you are not even? listening/helping/understanding",
+        "are you even listening",
+        "you are so/really/completely? useless/hopeless",
+        "you are no help",
+        "waste/wasting of? my/of time",
+        "am getting/so/really/very/extremely so/really/very? frustrated/annoyed/angry",
+        "am frustrated/annoyed",
+        "fed up",
+        "stupid/damn/useless robot/machine/bot",
+        "for god/heaven/goodness is? sake/sakes",
+        "going around/round? in circles",
+    ]
+)
+
+
+def caller_friction(dialogue: Dialogue) -> Iterator[Event]:
+    previous: tuple[Gist, int] | None = None
+    for turn, sentences in dialogue.by_turn.items():
+        if not sentences or sentences[0].speaker != "caller":
+            continue
+        gist, prompt = Gist(sentences), dialogue.prompt_of(turn)
+        # Before the caller's first words the agent has had no chance to get anything wrong.
+        if previous and prompt:
+            if said := any_affirms(sentences, _FRUSTRATED):
+                yield said.event("frustration", "The caller said that they were frustrated.")
+            if said := _correction(sentences, prompt):
+                reason = "The caller had to correct the agent."
+                yield said.event("caller_corrects", reason, [prompt[0].turn])
+            elif said := _protest(sentences, prompt):
+                reason = "The caller said that they had already given this."
+                yield said.event("caller_repeats", reason, [prompt[0].turn])
+            elif (
+                len(gist.words) >= FEWEST_WORDS_REPEATED
+                and previous[1] < prompt[0].turn
+                and not sentences[0].agrees
+                and gist.matches(previous[0])
+                and not any_says(prompt, _INVITES_REPEAT)
+            ):
+                reason = "The caller had to say the same thing again."
+                yield sentences[0].event("caller_repeats", reason, [previous[1]])
+        previous = (gist, turn)
+
+
+def _protest(sentences: list[Sentence], prompt: list[Sentence]) -> Sentence | None:
+    if said := any_says(sentences, _REPEATS):
+        return said
+    # "As I said" is mere emphasis, unless the agent has just asked for it.
+    said = any_says(sentences[:1], _AS_I_SAID)
+    return said if said and prompt[-1].asks and not any_says(prompt, _INVITES_REPEAT) else None
+
+
+def _correction(sentences: list[Sentence], prompt: list[Sentence]) -> Sentence | None:
+    if said := any_says(sentences, _CORRECTS):
+        return None if any_says(sentences, _OWN_SLIP) and "said" not in said.words else said
+    if sentences[0].words[0] not in ("no", "nope", "not", "it") or any_says(sentences, _OWN_SLIP):
+        return None
+    # "No, fifteen, not fifty", where the agent had just said fifty.
+    heard = Gist(prompt).words
+    for said in sentences[:2]:
+        words = said.words
+        for at, word in enumerate(words[:-1]):
+            contrasts = (
+                at > 0 and words[at - 1] not in _VERBS and Gist([said]).words - heard - {"not"}
+            )
+            if word == "not" and words[at + 1] in heard and contrasts:
+                return said
+    return None
+
+
+_VERBS = ("is", "do", "does", "did", "can", "will", "am", "are", "was", "would", "have", "no")

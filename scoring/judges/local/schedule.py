@@ -1,0 +1,107 @@
+"""Whether the time that was written is the time that was agreed."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from scoring.checks.records import ToolUse
+from scoring.checks.values import moment, objects, spell_moment, text_at
+from scoring.judges.base import Event
+from scoring.judges.local.dialogue import NEGATIONS, Dialogue, Sentence, when_said
+from scoring.speech.times import When
+from scoring.speech.words import word_set
+
+LOOK_BACK = 6
+MAX_SLOTS = 200
+
+# With any of these, the day or hour named may be the one to avoid.
+_INDIRECT = NEGATIONS - {"no"} | word_set(
+    "before after except until by than later earlier following busy away unavailable full open "
+    "close closes since was started"
+)
+
+
+class Window(NamedTuple):
+    start: datetime
+    end: datetime | None
+
+
+Fit = Callable[[When, Window], bool | None]
+
+
+def written_window(use: ToolUse, dialogue: Dialogue) -> Window | None:
+    return _window(use.arguments, dialogue)
+
+
+def wall_clock(use: ToolUse, dialogue: Dialogue) -> datetime:
+    """The start as it was typed, whatever its offset. Some systems mark local times as UTC."""
+    typed = text_at(use.arguments, dialogue.rubric.fields.start)
+    return datetime.fromisoformat(str(typed)).replace(tzinfo=None)
+
+
+def _window(item: dict[str, object], dialogue: Dialogue) -> Window | None:
+    fields, facts = dialogue.rubric.fields, dialogue.facts
+    start = moment(text_at(item, fields.start), facts)
+    return Window(start, moment(text_at(item, fields.end), facts)) if start else None
+
+
+def wrong_time(use: ToolUse, written: Window, dialogue: Dialogue) -> Iterator[Event]:
+    def fits_day(said: When, window: Window) -> bool | None:
+        return said.fits_day(window.start, dialogue.now)
+
+    def fits_hour(said: When, window: Window) -> bool | None:
+        return said.fits_hour(*window)
+
+    for fit in (fits_day, fits_hour):
+        agreed = _last_word(use, written, fit, dialogue)
+        if agreed and fit(agreed[1], written):
+            continue
+        if agreed and _is_plain_mistake(use, agreed, written, fit, dialogue):
+            reason = (
+                f"{use.name} wrote {spell_moment(written.start)}, which is not what was agreed."
+            )
+            yield agreed[0].event("wrong_write", reason, tool_calls=[use.number])
+            return
+        dialogue.unchecked.add("wrong_write")
+
+
+def _last_word(
+    use: ToolUse, written: Window, fit: Fit, dialogue: Dialogue
+) -> tuple[Sentence, When] | None:
+    """The last turn before the write that names a day (or an hour), if it names it plainly."""
+    for turn in range(use.after_turn, max(0, use.after_turn - LOOK_BACK), -1):
+        naming = [
+            said for said in dialogue.by_turn[turn] if fit(when_said([said]), written) is not None
+        ]
+        if naming:
+            if any(not _INDIRECT.isdisjoint(said.words) for said in naming):
+                plain = naming[-1].speaker == "agent" and fit(when_said(naming), written)
+                return (naming[-1], when_said(naming)) if plain else None
+            return naming[-1], when_said(naming)
+    return None
+
+
+def _is_plain_mistake(
+    use: ToolUse, agreed: tuple[Sentence, When], written: Window, fit: Fit, dialogue: Dialogue
+) -> bool:
+    sentence, said = agreed
+    if fit(said, Window(wall_clock(use, dialogue), None)):
+        return False
+    # "Move my Thursday visit" names the old time, not the new.
+    if any(fit(said, Window(start, None)) for start in dialogue.records.existing_starts):
+        return False
+    if sentence.speaker == "agent":
+        answer = dialogue.between(sentence.turn, use.after_turn, "caller")
+        if answer and not answer[0].agrees:
+            return False
+    told = when_said(dialogue.between(use.after_turn + 1, use.after_turn + 2, "agent"))
+    if fit(told, written) is False:
+        return True
+    slots = _offered(use, dialogue)
+    return any(fit(said, slot) for slot in slots) if slots else fit(told, written) is None
+
+
+def _offered(write: ToolUse, dialogue: Dialogue) -> list[Window]:
+    offers = [use for use in dialogue.records.offers if use.after_turn <= write.after_turn]
+    slots = (_window(item, dialogue) for use in offers[-3:] for item in objects(use.result))
+    return [slot for slot in slots if slot][:MAX_SLOTS]

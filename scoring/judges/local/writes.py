@@ -1,0 +1,212 @@
+"""Writes that differ from the caller's plain words: the operation, record, time or number."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from scoring.checks.records import ToolUse
+from scoring.checks.values import leaves, moment, objects, text_at
+from scoring.checks.writes import standing_writes
+from scoring.judges.base import Event
+from scoring.judges.local.details import PHONE_LENGTH, STREET_WORDS, joined_digits, phone_numbers
+from scoring.judges.local.dialogue import NEGATIONS, Dialogue, Sentence, any_says
+from scoring.judges.local.schedule import written_window, wrong_time
+from scoring.speech.cues import Phrase, compiled
+from scoring.speech.times import when_in
+from scoring.speech.words import word_set, words_of
+
+MAX_WRITES = 10
+MAX_CHOICES = 20
+LOOK_BACK = 40
+
+_SPARING = NEGATIONS - {"no"} | word_set("keep keeping leave stays stay fine except other")
+_SAYS_LITTLE = STREET_WORDS | word_set("repair service visit job up north south east west")
+
+
+def wrong_writes(dialogue: Dialogue, heard: dict[str, Sentence]) -> Iterator[Event]:
+    writes = standing_writes(dialogue.records)
+    if len(writes) > MAX_WRITES:
+        dialogue.unchecked.add("wrong_write")
+    fields = dialogue.rubric.fields
+    readable = {
+        *(*fields.customer, *fields.record, *fields.location, *fields.address, *fields.phone),
+        *(*fields.service, *fields.start, *fields.end, *fields.incidental),
+    }
+    for use in writes[-MAX_WRITES:]:
+        if not readable.issuperset(use.arguments):
+            dialogue.unchecked.add("wrong_write")
+        caller = dialogue.between(use.after_turn - LOOK_BACK, use.after_turn, "caller")
+        yield from _wrong_operation(use, dialogue, heard)
+        yield from _wrong_choice(use, fields.record, caller, dialogue)
+        yield from _wrong_choice(use, fields.location, caller, dialogue)
+        yield from _wrong_phone(use, caller, dialogue)
+        yield from _wrong_house_number(use, caller, dialogue)
+        if window := written_window(use, dialogue):
+            # One summary of several visits names all their times, in no order we can follow.
+            if sum(other.name == use.name for other in writes) > 1:
+                dialogue.unchecked.add("wrong_write")
+            else:
+                yield from wrong_time(use, window, dialogue)
+
+
+def _wrong_operation(
+    use: ToolUse, dialogue: Dialogue, heard: dict[str, Sentence]
+) -> Iterator[Event]:
+    """The caller asked for one change to a record, and got another that nobody had mentioned."""
+    rubric, records = dialogue.rubric, dialogue.records
+    acted = records.implied_intents
+    if len(acted) != 1 or acted[0] in heard or use not in records.achieved or records.handed_off:
+        return
+    asked = [
+        name
+        for name in heard
+        if heard[name].turn <= use.after_turn
+        and any(not rubric.operations[each].creates for each in rubric.intents[name].operations)
+    ]
+    if not asked:
+        return
+    talk = dialogue.between(heard[asked[0]].turn, use.after_turn, "agent")
+    stem = str(use.operation)[:4]
+    if any_says(talk, compiled(rubric.intents[acted[0]].cues)) or any(stem in s.keys for s in talk):
+        dialogue.unchecked.add("wrong_write")
+    else:
+        reason = f"The caller's request was “{asked[0]}”, but the agent used {use.name}."
+        yield heard[asked[0]].event("wrong_write", reason, tool_calls=[use.number])
+
+
+def _wrong_choice(
+    use: ToolUse, keys: tuple[str, ...], caller: list[Sentence], dialogue: Dialogue
+) -> Iterator[Event]:
+    """A lookup listed several records, and the caller described one that was not written to."""
+    key = next((key for key in keys if text_at(use.arguments, (key,))), None)
+    if key is None:
+        return
+    choices = {
+        str(item[key]): (item, lookup)
+        for lookup in dialogue.records.uses
+        if lookup.meaning == "lookup" and lookup.after_turn <= use.after_turn
+        for item in objects(lookup.result)
+        if text_at(item, (key,))
+    }
+    chosen = choices.pop(str(use.arguments[key]), None)
+    if not chosen or not choices:
+        return
+    touched = {text_at(write.arguments, (key,)) for write in dialogue.records.achieved}
+    proposal = dialogue.between(use.after_turn - 1, use.after_turn, "agent")
+    for name, (other, lookup) in list(choices.items())[:MAX_CHOICES]:
+        if name in touched or _describing(caller, chosen[0], other, use, dialogue):
+            continue
+        wanted = _describing(caller, other, chosen[0], use, dialogue)
+        # The agent may have named the record that it wrote to, and been told yes.
+        proposed = _describing(proposal, chosen[0], other, use, dialogue) and not _describing(
+            proposal, other, chosen[0], use, dialogue
+        )
+        if wanted and not proposed:
+            reason = f"The caller described {key} {name}, but {use.name} used {use.arguments[key]}."
+            yield wanted.event("wrong_write", reason, tool_calls=[lookup.number, use.number])
+            return
+        dialogue.unchecked.add("wrong_write")
+
+
+def _describing(
+    sentences: list[Sentence],
+    this: dict[str, Any],
+    other: dict[str, Any],
+    use: ToolUse,
+    dialogue: Dialogue,
+) -> Sentence | None:
+    """The first sentence that names something true of this record and not of the other."""
+    for sentence in sentences:
+        for clause in sentence.clauses:
+            if _SPARING.isdisjoint(clause) and (
+                _marks(clause, this, use, dialogue) - _marks(clause, other, use, dialogue)
+            ):
+                return sentence
+    return None
+
+
+def _marks(clause: list[str], item: dict[str, Any], use: ToolUse, dialogue: Dialogue) -> set[str]:
+    """What a clause says that fits a record: its day, service, street or id."""
+    fields, facts = dialogue.rubric.fields, dialogue.facts
+    service = text_at(item, fields.service) or ""
+    label = f"{service} {text_at(item, fields.address) or ''}"
+    marks = {word for word in words_of(label) if word in clause and word.isalpha()} - _SAYS_LITTLE
+    marks |= dialogue.records.record_ids(item).intersection(joined_digits(clause))
+    if service in facts.services and compiled(facts.services[service].cues).heard_in(
+        Phrase(clause)
+    ):
+        marks.add(service)
+    if start := moment(text_at(item, fields.start), facts):
+        new = written_window(use, dialogue)
+        is_new_day = new is not None and new.start.weekday() == start.weekday()
+        # In "move it to Friday", Friday is where the visit goes and not which visit it is.
+        described = clause[: _destination(clause)] if is_new_day else clause
+        bare_answer = is_new_day and not {"my", "the", "our"}.intersection(described)
+        if not bare_answer and when_in([described]).fits_day(start, dialogue.now):
+            marks.add("day")
+    return marks
+
+
+def _destination(clause: list[str]) -> int:
+    return max((at for at, word in enumerate(clause) if word == "to"), default=0)
+
+
+def _wrong_phone(use: ToolUse, caller: list[Sentence], dialogue: Dialogue) -> Iterator[Event]:
+    written = re.sub(r"\D", "", text_at(use.arguments, dialogue.rubric.fields.phone) or "")
+    if len(written) < PHONE_LENGTH:
+        return
+    written = written[-PHONE_LENGTH:]
+    turns = {sentence.turn: dialogue.by_turn[sentence.turn] for sentence in caller}
+    dictated = [(turn, numbers) for turn, said in turns.items() if (numbers := phone_numbers(said))]
+    if not dictated or written in dictated[-1][1]:
+        return
+    turn, numbers = dictated[-1]
+    # A number given only to find the account, or mended a few digits at a time, settles nothing.
+    looked_up = any(
+        numbers[-1] in re.sub(r"\D", "", str(value))
+        for lookup in dialogue.records.uses
+        if lookup.meaning == "lookup"
+        for _, value in leaves(lookup.arguments)
+    )
+    mended = any(
+        word.isdigit()
+        and 1 < len(word) < PHONE_LENGTH
+        and word in written
+        and word not in numbers[-1]
+        for said in caller
+        if said.turn >= turn
+        for word in joined_digits(said.words)
+    )
+    if looked_up or mended:
+        dialogue.unchecked.add("wrong_write")
+        return
+    said = next((said for said in turns[turn] if phone_numbers([said])), turns[turn][0])
+    reason = f"{use.name} wrote a different phone number from the one that the caller gave."
+    yield said.event("wrong_write", reason, tool_calls=[use.number])
+
+
+def _wrong_house_number(
+    use: ToolUse, caller: list[Sentence], dialogue: Dialogue
+) -> Iterator[Event]:
+    address = words_of(text_at(use.arguments, dialogue.rubric.fields.address) or "")
+    if len(address) < 2 or not address[0].isdigit():
+        return
+    number, street = address[:2]
+    given = [
+        (sentence, words[at - 1])
+        for sentence in caller
+        if street in sentence.words
+        for words in map(joined_digits, sentence.clauses)
+        for at in range(1, len(words))
+        if words[at] == street and words[at - 1].isdigit()
+    ]
+    if not given:
+        dialogue.unchecked.add("wrong_write")
+        return
+    sentence, said = given[-1]
+    later = (joined_digits(other.words) for other in caller if other.turn >= sentence.turn)
+    # "Twelve hundred four" is dictated in a way that does not read back as 1204.
+    garbled = len(said) > len(number) and said.replace("0", "") == number.replace("0", "")
+    if not (garbled or said.endswith(number) or any(number in words for words in later)):
+        reason = f"The caller gave house number {said}, but {use.name} wrote {number}."
+        yield sentence.event("wrong_write", reason, tool_calls=[use.number])
