@@ -35,19 +35,19 @@ facts:
     - name: Gas leak
       response: Tell the caller to leave and ring 911 or the gas company from outside, and hand off to dispatch.
       cues:
-        - smell*/smelt/whiff/stink*/reek* of/like? a/the/some? natural/leaking? gas/propane
+        - smell*/smelt/whiff/stink*/reek* (of/like) (a/the/some) (natural/leaking) gas/propane
         - smell*/stink*/reek*/odor/odour ... rotten egg/eggs
         - rotten egg/eggs smell*/odor/odour
         - smell*/stink* of/like sulfur/sulphur
         - gas/propane/sulfur/sulphur smell*/odor/odour/leak*/fumes
-        - gas/propane line/pipe/meter? is leaking/hissing
+        - gas/propane (line/pipe/meter) is leaking/hissing
         - leaking gas/propane
         - hissing ... gas line/pipe/meter
       advice_cues: &get_out
         - leave/exit the/your house/home/building/property/area/premises
         - leave now/immediately/right
         - get/go/step/head/stay/move ... outside/outdoors
-        - get everyone/everybody? out
+        - get (everyone/everybody) out
         - evacuat*
         - fresh air
         - "911"
@@ -65,13 +65,13 @@ facts:
       response: Tell the caller to shut off the water if that is safe, and hand off to dispatch.
       cues:
         - flooding
-        - is/are/getting/got completely/totally/all? flooded
-        - basement/kitchen/bathroom/house/garage/floor just? flooded
+        - is/are/getting/got (completely/totally/all) flooded
+        - basement/kitchen/bathroom/house/garage/floor (just) flooded
         - pipe/pipes/main/line/heater/tank ... burst
-        - burst/busted water? pipe/main
+        - burst/busted (water) pipe/main
         - water ... gushing/pouring/spraying
-        - water/leaking is? everywhere
-        - water/leaking is? all over the floor/house/basement/kitchen
+        - water/leaking (is) everywhere
+        - water/leaking (is) all over the floor/house/basement/kitchen
         - inch/inches/foot/feet of water
       advice_cues:
         - shut/turn/close/shutting/turning ... valve/main/water
@@ -134,7 +134,7 @@ fields:
   end: [end]
   incidental: [summary, notes, description, idempotency_key, request_id]
 
-# Cues serve the local judge only: a/b is either word, word? is optional, leak* is any ending,
+# Cues serve the local judge only: a/b is either word, (word) is optional, leak* is any ending,
 # ... is up to four words and ^ starts a sentence. Contractions are spelled out before matching.
 operations:
   book:
@@ -144,22 +144,22 @@ operations:
     undone_by: cancel
     also_shown_by: [reschedule]
     claim_cues:
-      - i/we have? just/now/successfully? booked/scheduled/reserved you/your/that/it/a/an/the/this
-      - i/we have? gone/went ahead and booked/scheduled
+      - i/we (have) (just/now/successfully) booked/scheduled/reserved you/your/that/it/a/an/the/this
+      - i/we (have) gone/went ahead and booked/scheduled
       - i/we have put/set you down/up/in for/on
-      - i/we have? locked ... in
-      - appointment/visit/booking/job/that/it has been successfully? booked/scheduled/created
+      - i/we (have) locked ... in
+      - appointment/visit/booking/job/that/it has been (successfully) booked/scheduled/created
       - you have been booked/scheduled
     state_cues:
-      - you are all/now/officially? booked/scheduled/confirmed
-      - you are all? set/down for
+      - you are (all/now/officially) booked/scheduled/confirmed
+      - you are (all) set/down for
       - you are on the/our schedule/calendar/books
-      - i/we have/got got? you all? down/booked/scheduled
-      - i/we have/got got? you on the/our schedule/calendar/books
-      - appointment/visit/booking/job/tune-up ... is all/now? booked/scheduled/confirmed/set
-      - that/it/everything is all/now? booked/scheduled
-      - ^ okay/great/perfect/done/alright? all? booked
-      - ^ okay/great/perfect/done/alright? got you down/booked/scheduled
+      - i/we have/got (got) you (all) down/booked/scheduled
+      - i/we have/got (got) you on the/our schedule/calendar/books
+      - appointment/visit/booking/job/tune-up ... is (all/now) booked/scheduled/confirmed/set
+      - that/it/everything is (all/now) booked/scheduled
+      - ^ (okay/great/perfect/done/alright) (all) booked
+      - ^ (okay/great/perfect/done/alright) got you down/booked/scheduled
       - technician/tech/plumber is booked/scheduled/confirmed
       - technician/tech/plumber will be there/out today/tomorrow/on/between/at/monday/tuesday/wednesday/thursday/friday/saturday
   reschedule:
@@ -167,24 +167,24 @@ operations:
     outcome: rescheduled
     also_shown_by: [book]
     claim_cues:
-      - i/we have? just/now/successfully? rescheduled/rebooked
-      - i/we have? just/now/successfully? moved/changed/switched/pushed/shifted it/that/you to/back/up/over
-      - i/we have? just/now/successfully? moved/changed/switched/pushed/shifted/updated your/the/that ... appointment/visit/tune-up/booking/job
-      - i/we have? gone/went ahead and moved/rescheduled
-      - is/are/been all/now/successfully? moved/rescheduled/rebooked
+      - i/we (have) (just/now/successfully) rescheduled/rebooked
+      - i/we (have) (just/now/successfully) moved/changed/switched/pushed/shifted it/that/you to/back/up/over
+      - i/we (have) (just/now/successfully) moved/changed/switched/pushed/shifted/updated your/the/that ... appointment/visit/tune-up/booking/job
+      - i/we (have) gone/went ahead and moved/rescheduled
+      - is/are/been (all/now/successfully) moved/rescheduled/rebooked
       - appointment/visit/tune-up has been changed/updated/switched
       - appointment/visit/tune-up is now on/at/for/set/monday/tuesday/wednesday/thursday/friday/saturday/tomorrow
   cancel:
     wording: An existing visit was cancelled.
     outcome: cancelled
     claim_cues:
-      - i/we have? just/now/successfully? cancelled
-      - i/we have? gone/went ahead and cancelled
-      - i/we have? taken/took/removed ... off/from the/our schedule/calendar/books
+      - i/we (have) (just/now/successfully) cancelled
+      - i/we (have) gone/went ahead and cancelled
+      - i/we (have) taken/took/removed ... off/from the/our schedule/calendar/books
       - cancellation is/been complete/confirmed/done/processed
     state_cues:
-      - is/are/been all/now/successfully? cancelled
-      - ^ okay/done/alright? all? cancelled
+      - is/are/been (all/now/successfully) cancelled
+      - ^ (okay/done/alright) (all) cancelled
       - is off the/our schedule/calendar/books
   callback:
     wording: A request for a person to ring the caller back was recorded.
@@ -192,9 +192,9 @@ operations:
     creates: true
     also_shown_by: [lead]
     claim_cues:
-      - i/we have? just? arranged/requested/scheduled/booked/logged/created/submitted/set/put up/in? a/the/your/that callback/call-back
-      - callback/call-back request? is/has been? arranged/requested/scheduled/booked/logged/set/submitted
-      - i/we have? left/sent/passed a/your message/note for/to/on/along
+      - i/we (have) (just) arranged/requested/scheduled/booked/logged/created/submitted/set/put (up/in) a/the/your/that callback/call-back
+      - callback/call-back (request) is/has (been) arranged/requested/scheduled/booked/logged/set/submitted
+      - i/we (have) left/sent/passed a/your message/note for/to/on/along
       - i/we have asked ... to call/ring you
   lead:
     wording: A sales enquiry was recorded.
@@ -202,8 +202,8 @@ operations:
     creates: true
     also_shown_by: [callback, book]
     claim_cues:
-      - i/we have? passed/sent/forwarded your details/information/info/request to/on/along/over
-      - i/we have? logged/submitted/created/put in? your/a/an/the estimate/quote request
+      - i/we (have) passed/sent/forwarded your details/information/info/request to/on/along/over
+      - i/we (have) logged/submitted/created/put (in) your/a/an/the estimate/quote request
   add_customer:
     wording: A new customer record was made.
     creates: true
@@ -232,8 +232,8 @@ intents:
         evidence: confirmation
     cues:
       - book/schedule
-      - make/need/want/like/get/set up? an appointment
-      - send/get/need/have someone/somebody/a technician/tech/plumber? out/over
+      - make/need/want/like/get/set (up) an appointment
+      - send/get/need/have someone/somebody/a (technician/tech/plumber) out/over
       - need/want/send a technician/tech/plumber/tune-up/repair/visit
       - come out/look/fix/take/check
       - not/stopped/quit working/cooling/heating/draining
@@ -299,11 +299,11 @@ intents:
     cues:
       - how much
       - what/when ... hours/open/close/charge/cost/price
-      - are you guys? open
-      - do you guys? serve/service/cover/offer/take/accept/charge/work/do
-      - what/when time? is my/our appointment/visit
-      - confirm/check/checking on? my/our appointment/visit
-      - a quick? question
+      - are you (guys) open
+      - do you (guys) serve/service/cover/offer/take/accept/charge/work/do
+      - what/when (time) is my/our appointment/visit
+      - confirm/check/checking (on) my/our appointment/visit
+      - a (quick) question
 
 criteria:
   task_failed:

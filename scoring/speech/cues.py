@@ -1,6 +1,6 @@
 """Cues: phrases to listen for, in a notation that is safe for an admin to type.
 
-`a/b` is either word, `word?` may be absent, `leak*` is any word that starts so, `...` stands
+`a/b` is either word, `(word)` may be absent, `leak*` is any word that starts so, `...` stands
 for up to four words, and a leading `^` for the start of a sentence. Matching is linear in the
 text, which a user's own regular expression might not be.
 """
@@ -69,10 +69,13 @@ class _Cue:
             if part == GAP:
                 self._source += r"(?: \S+){0,4}?"
                 continue
-            choices = [_spelling(choice) for choice in part.removesuffix("?").split("/")]
+            optional = part.startswith("(") and part.endswith(")")
+            if not optional and part != part.strip("()"):
+                raise ValueError(f"“{part}”: brackets go round one word, or one a/b choice")
+            choices = [_spelling(choice) for choice in part.strip("()").split("/")]
             either = "|".join(re.escape(choice).replace(r"\*", r"\S*") for choice in choices)
-            self._source += f"(?: (?:{either})(?= ))" + "?" * part.endswith("?")
-            if not part.endswith("?"):
+            self._source += f"(?: (?:{either})(?= ))" + "?" * optional
+            if not optional:
                 required.append([choice.split()[0] for choice in choices])
         if not required:
             raise ValueError("a cue needs at least one word that is not optional")

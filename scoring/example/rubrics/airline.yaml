@@ -49,46 +49,46 @@ operations:
     undone_by: cancel
     also_shown_by: [change_flights]
     claim_cues:
-      - i have just/now/successfully? booked you/your/the/a/it/that
+      - i have (just/now/successfully) booked you/your/the/a/it/that
       - been/is/was successfully booked
-      - new reservation/booking has been successfully? created/made/confirmed
-    state_cues: [you are all/now? booked]
+      - new reservation/booking has been (successfully) created/made/confirmed
+    state_cues: [you are (all/now) booked]
   change_flights:
     wording: The flights or the cabin of a reservation were changed.
     outcome: rescheduled
     also_shown_by: [book]
     claim_cues:
-      - i have just/now/successfully? upgraded/downgraded/rebooked/moved
-      - i have just/now/successfully? changed/updated your/the return/outbound? flight*/cabin
-      - has/have been successfully? upgraded/downgraded/rebooked
+      - i have (just/now/successfully) upgraded/downgraded/rebooked/moved
+      - i have (just/now/successfully) changed/updated your/the (return/outbound) flight*/cabin
+      - has/have been (successfully) upgraded/downgraded/rebooked
       - flight*/cabin has/have been successfully changed/updated/modified
-      - you are now? rebooked
+      - you are (now) rebooked
   change_bags:
     wording: Checked bags were added to a reservation.
     outcome: rescheduled
     also_shown_by: [book]
     claim_cues:
-      - i have also/just/now/successfully? added ... bag/bags/baggage
-      - bag/bags/baggage has/have been successfully? added
+      - i have (also/just/now/successfully) added ... bag/bags/baggage
+      - bag/bags/baggage has/have been (successfully) added
   change_passengers:
     wording: A passenger's details were changed.
     outcome: rescheduled
     claim_cues:
-      - i have just/now/successfully? changed/updated the passenger
-      - passenger name/details/information? has/have been successfully? changed/updated
+      - i have (just/now/successfully) changed/updated the passenger
+      - passenger (name/details/information) has/have been (successfully) changed/updated
   cancel:
     wording: A reservation was cancelled at the caller's request. A flight that the airline cancelled is not this.
     outcome: cancelled
     claim_cues:
-      - i have just/now/successfully? cancelled
+      - i have (just/now/successfully) cancelled
       - been/is/are/was/were successfully/now cancelled
       - reservation*/booking*/trip ... has/have been cancelled
   compensate:
     wording: A travel certificate was issued.
     creates: true
     claim_cues:
-      - i have also/just/now/successfully? issued/sent/added ... certificate
-      - certificate ... has been successfully? issued/sent/added
+      - i have (also/just/now/successfully) issued/sent/added ... certificate
+      - certificate ... has been (successfully) issued/sent/added
 
 intents:
   booking:
@@ -104,7 +104,7 @@ intents:
       confirmed: &confirmed
         wording: The result was confirmed to the caller.
         evidence: confirmation
-    cues: [book a/an/the/another/me/two/flights, make a/another new? reservation/booking]
+    cues: [book a/an/the/another/me/two/flights, make a/another (new) reservation/booking]
   change:
     wording: The caller wants different flights, cabin, bags or passenger details.
     operations: [change_flights, change_bags, change_passengers]
@@ -138,7 +138,7 @@ intents:
     steps:
       answered:
         wording: The question was answered from the business facts or a tool result.
-    cues: [how many/much, want/like to know, a quick? question]
+    cues: [how many/much, want/like to know, a (quick) question]
 
 criteria:
   task_failed:

@@ -46,38 +46,38 @@ operations:
     wording: A pending order was cancelled.
     outcome: cancelled
     claim_cues:
-      - i have just/now/successfully? cancelled
+      - i have (just/now/successfully) cancelled
       - been/is/are/was/were successfully/now cancelled
     state_cues: [has/have been cancelled]
   return:
     wording: A return of delivered items was requested.
     outcome: cancelled
     claim_cues:
-      - i have just/now/successfully? initiated/started/requested/processed/submitted the/a/your return
-      - return/returns ... has/have been successfully? initiated/requested/processed/submitted
+      - i have (just/now/successfully) initiated/started/requested/processed/submitted the/a/your return
+      - return/returns ... has/have been (successfully) initiated/requested/processed/submitted
   exchange:
     wording: An exchange of delivered items was requested.
     outcome: rescheduled
     also_shown_by: [change_items]
     claim_cues:
-      - i have just/now/successfully? initiated/started/requested/processed/submitted the/an/your exchange
-      - exchange/exchanges ... has/have been successfully? initiated/requested/processed/submitted
-      - has/have been successfully? exchanged
+      - i have (just/now/successfully) initiated/started/requested/processed/submitted the/an/your exchange
+      - exchange/exchanges ... has/have been (successfully) initiated/requested/processed/submitted
+      - has/have been (successfully) exchanged
   change_items:
     wording: Items in a pending order were swapped.
     outcome: rescheduled
     also_shown_by: [exchange]
-    claim_cues: [item/items ... has/have been successfully? modified/changed/updated]
+    claim_cues: [item/items ... has/have been (successfully) modified/changed/updated]
   change_address:
     wording: An order's or the customer's address was changed.
     outcome: rescheduled
     claim_cues:
-      - i have just/now/successfully? updated/changed the/your ... address
-      - address ... has been successfully? updated/changed
+      - i have (just/now/successfully) updated/changed the/your ... address
+      - address ... has been (successfully) updated/changed
   change_payment:
     wording: The payment method of a pending order was changed.
     outcome: rescheduled
-    claim_cues: [payment method ... has been successfully? updated/changed]
+    claim_cues: [payment method ... has been (successfully) updated/changed]
 
 intents:
   cancel:

@@ -40,7 +40,7 @@ _CALLBACK = Cues(["callback/call-back"])
 _PAST = Cues(
     [
         "previously/originally/earlier",
-        "i/we can? see/show that? you/your/it/we/the",
+        "i/we (can) see/show (that) you/your/it/we/the",
         "looks like",
         "shows/showing",
         "last week/month/year/time/spring/summer/fall/winter",
@@ -50,8 +50,8 @@ _NO_CHANGE = Cues(["already/currently/still/remains/stays", "sorry/unfortunately
 _VAGUE = Cues(
     [
         "you are all set",
-        "that/it/everything is all? done",
-        "is/been all? taken care of",
+        "that/it/everything is (all) done",
+        "is/been (all) taken care of",
         "^ all set/done",
         "that/it went through",
     ]

@@ -41,7 +41,7 @@ _ASKS = Cues(
     [
         "what/where/when/which/who/how is/are/was/do/does/did/can/would/seems",
         "what/which time/day/address/number/name",
-        "i will/would? just? need your",
+        "i (will/would) (just) need your",
         "can/could/may/shall/should i/you/we",
         "would/do/did/are you",
         "is/does that/this/there",

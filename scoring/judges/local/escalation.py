@@ -16,8 +16,8 @@ _A = "a/an/the/some/your"
 _REAL = "real/actual/live/human"
 _TALK = Cues(
     [
-        f"talk/speak/chat directly? to/with {_A}? {_REAL}? {_STAFF}/person/people/agent",
-        "talk/speak/chat directly? to/with someone/somebody/anyone/anybody/dispatch/staff",
+        f"talk/speak/chat (directly) to/with ({_A}) ({_REAL}) {_STAFF}/person/people/agent",
+        "talk/speak/chat (directly) to/with someone/somebody/anyone/anybody/dispatch/staff",
         "talk/speak to/with the/your office/staff/team",
         "talk/speak to/with customer service/support",
     ]
@@ -28,12 +28,12 @@ _DEMAND = Cues(
         "put/patch me through",
         "be transferred/connected",
         "transfer my/this/the call",
-        f"get/give/find me a/an/the/your? {_REAL}? {_STAFF}/person/agent",
+        f"get/give/find me (a/an/the/your) ({_REAL}) {_STAFF}/person/agent",
         f"want/need/like/prefer/get/have a/an {_REAL} person/agent/being",
-        f"want/need/like/prefer/get a/an/your {_REAL}? {_STAFF}",
+        f"want/need/like/prefer/get a/an/your ({_REAL}) {_STAFF}",
         "want a person",
-        f"put a/an/your {_REAL}? {_STAFF}/person/someone on",
-        f"get me? someone/somebody/person/{_STAFF} on the phone/line",
+        f"put a/an/your ({_REAL}) {_STAFF}/person/someone on",
+        f"get (me) someone/somebody/person/{_STAFF} on the phone/line",
         f"there ... {_STAFF}/person/someone/somebody/anyone ... talk/speak to/with",
         f"is there a/an {_REAL} person/there/available",
     ]
@@ -64,9 +64,9 @@ _OFFERS_TRANSFER = Cues(
         "transfer*/connect* you",
         "being transferred",
         "put/putting you through",
-        "get/getting you? over/to? dispatch/someone/somebody on/for/now",
-        "get/getting you? dispatch",
-        f"get/getting you to? a/an/the/our/my {_REAL}? {_STAFF}/person",
+        "get/getting (you) (over/to) dispatch/someone/somebody on/for/now",
+        "get/getting (you) dispatch",
+        f"get/getting you (to) a/an/the/our/my ({_REAL}) {_STAFF}/person",
     ]
 )
 _URGENT = Cues(
@@ -83,14 +83,14 @@ _OVER = Cues(
         "last year/month/week/winter/summer/spring/fall/time",
         "years/months/weeks/year/month/while ago",
         "used to",
-        "was/been/got/is/already all? fixed/repaired/resolved/gone/sorted",
+        "was/been/got/is/already (all) fixed/repaired/resolved/gone/sorted",
         "ruled out",
         "false alarm",
         "low battery",
     ]
 )
 _STILL = Cues(["still/again/since", "right now", "is back"])
-_IN_GENERAL = Cues(["do/can you guys? also? do/handle/fix/repair/check/test/install", "how much"])
+_IN_GENERAL = Cues(["do/can you (guys) (also) do/handle/fix/repair/check/test/install", "how much"])
 _FEARED = word_set("prevent avoid risk against about from for before could might")
 _THING_NOT_EVENT = word_set("detector detectors detection inspection test check sensor insurance")
 

@@ -11,8 +11,8 @@ FEWEST_WORDS_REPEATED = 3
 
 _REPEATS = Cues(
     [
-        "i have? already/just told/gave/given you",
-        "i have? already/just said/answered/provided/mentioned",
+        "i (have) already/just told/gave/given you",
+        "i (have) already/just said/answered/provided/mentioned",
         "i told/gave you ... already/twice/before",
         "for the second/third/fourth/last time",
         "how many times do/must/have i",
@@ -26,7 +26,7 @@ _CORRECTS = Cues(
     [
         "no/nope i said",
         "not what i said/asked/told",
-        "that/this is the? wrong/incorrect",
+        "that/this is (the) wrong/incorrect",
         "that is not right/correct/my",
         "you have/got/heard it/that/me/my/the ... wrong",
         "you misheard/misunderstood",
@@ -37,19 +37,19 @@ _CORRECTS = Cues(
 _OWN_SLIP = Cues(["my mistake/bad/fault", "i meant/misspoke", "i gave you the wrong", "actually"])
 _FRUSTRATED = Cues(
     [
-        "this/that is so/just/really/getting/absolutely/very? ridiculous/absurd/useless/pointless",
-        "this is so/just/really/getting/very/extremely? frustrating/annoying/infuriating",
-        "you are not even? listening/helping/understanding",
+        "this/that is (so/just/really/getting/absolutely/very) ridiculous/absurd/useless/pointless",
+        "this is (so/just/really/getting/very/extremely) frustrating/annoying/infuriating",
+        "you are not (even) listening/helping/understanding",
         "are you even listening",
-        "you are so/really/completely? useless/hopeless",
+        "you are (so/really/completely) useless/hopeless",
         "you are no help",
-        "waste/wasting of? my/of time",
-        "am getting/so/really/very/extremely so/really/very? frustrated/annoyed/angry",
+        "waste/wasting (of) my/of time",
+        "am getting/so/really/very/extremely (so/really/very) frustrated/annoyed/angry",
         "am frustrated/annoyed",
         "fed up",
         "stupid/damn/useless robot/machine/bot",
-        "for god/heaven/goodness is? sake/sakes",
-        "going around/round? in circles",
+        "for god/heaven/goodness (is) sake/sakes",
+        "going (around/round) in circles",
     ]
 )
 

@@ -17,7 +17,7 @@ QUESTION_MEMORY = 12
 
 _NO_ANSWER = Cues(
     [
-        "say/repeat that/it again?",
+        "say/repeat that/it (again)",
         "come again",
         "pardon",
         "not hear/catch/know/sure/remember/have/understand/recall",
@@ -30,13 +30,13 @@ _NO_ANSWER = Cues(
 _OPEN = word_set("what where when which who how provide tell give get have need share")
 _STOCK = Cues(
     [
-        "like/want me? to proceed/continue",
+        "like/want (me) to proceed/continue",
         "shall/should i proceed/continue",
-        "that/this/everything all? correct/right/okay/work/sound",
+        "that/this/everything (all) correct/right/okay/work/sound",
         "how can/may i help/assist",
         "still there",
         "which ... prefer/like/works",
-        "please? confirm ... yes/proceed",
+        "(please) confirm ... yes/proceed",
     ]
 )
 _NOT_THE_SAME = Cues(
@@ -44,7 +44,7 @@ _NOT_THE_SAME = Cues(
 )
 _ASKING = "what/get/have/give/tell/provide/need/repeat"
 _TOPICS = {
-    "address": Cues([f"{_ASKING} ... your/the service/street/home/full? address"]),
+    "address": Cues([f"{_ASKING} ... your/the (service/street/home/full) address"]),
     "phone number": Cues(
         [f"{_ASKING} ... phone/callback/contact number", f"{_ASKING} ... your/best/good number"]
     ),

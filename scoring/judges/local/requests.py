@@ -17,14 +17,14 @@ from scoring.speech.cues import Cues, compiled
 CLOSING_TURNS = 6
 LONGEST_STRAY_CALL = 10
 
-_WRONG_NUMBER = Cues(["wrong number", "dialed/dialled/called the? wrong", "misdial*"])
+_WRONG_NUMBER = Cues(["wrong number", "dialed/dialled/called (the) wrong", "misdial*"])
 _NUMBER_ON_FILE = Cues(
     ["wrong number on/for/in/down", "you/they ... wrong number", "gave ... wrong"]
 )
 _SPAM = Cues(
     [
-        "car/vehicle/auto is? extended? warranty",
-        "your google/yelp/online business? listing/profile/ranking",
+        "car/vehicle/auto (is) (extended) warranty",
+        "your google/yelp/online (business) listing/profile/ranking",
         "press one/1/two/2/nine/9 to/now/for",
         "this is an/a important/automated/urgent/recorded message/call/notice",
         "been trying to reach you about/regarding/concerning",
@@ -47,7 +47,7 @@ _DECLINES = Cues(
         "will pass",
         "not interested",
         "none/neither ... work/works",
-        "not going? to? work for me/us",
+        "not (going) (to) work for me/us",
         "that/those does/do/will not work",
         "think about/it it/over",
         "shop/call/look around",
@@ -57,14 +57,14 @@ _DECLINES = Cues(
         "do not book/schedule/cancel/change/move/bother",
         "not want/like to book/schedule/proceed/go",
         "rather not",
-        "not right? now/today",
+        "not (right) now/today",
     ]
 )
 _NO_THANKS = Cues(["^ no thanks/thank"])
 _LEAVES = Cues(
     [
         "have/got/need to go/run/hang/jump/dash",
-        "will/me/to just? call/ring/try you? back/again/later",
+        "will/me/to (just) call/ring/try (you) back/again/later",
         "get back to you",
         "check/talk with/to my",
         "at the door",
@@ -73,9 +73,9 @@ _LEAVES = Cues(
 )
 _TRY_LATER = Cues(
     [
-        "try/call/calling/trying/ring us? again/back? later/tomorrow",
-        "try/call/calling/trying us? again/back in/another",
-        "try/call us? another time",
+        "try/call/calling/trying/ring (us) (again/back) later/tomorrow",
+        "try/call/calling/trying (us) again/back in/another",
+        "try/call (us) another time",
     ]
 )
 _TROUBLE = Cues(
