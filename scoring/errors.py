@@ -26,3 +26,8 @@ def explain(error: ValidationError) -> str:
     if len(causes) > MAX_CAUSES_SHOWN:
         causes[MAX_CAUSES_SHOWN:] = [f"and {len(causes) - MAX_CAUSES_SHOWN} more"]
     return "; ".join(causes)
+
+
+def printable(text: str) -> str:
+    """One line that is safe in a terminal: no control character can move or recolour it."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -13,7 +13,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 def storable(value: Any, depth: int = 0) -> Any:
     """Replace NULs and lone surrogates with U+FFFD, and NaN and infinity with null."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
+        is_plain = value.isascii() and "\x00" not in value  # Far quicker than the pattern.
+        return value if is_plain else _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if not isinstance(value, dict | list | tuple):

@@ -3,15 +3,15 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from scoring.call import Call
-from scoring.errors import InputError
+from scoring.errors import InputError, printable
 from scoring.formats import rows
 from scoring.formats.records import TOO_DEEP, read_call, records_in
 
@@ -25,6 +25,8 @@ _BLANK = " \t\r\n\ufeff"
 _SEPARATORS = re.compile(f"[{_BLANK},]*")
 _DECODER = json.JSONDecoder(strict=False)
 
+Report = Callable[[float], None]
+
 
 @dataclass(frozen=True)
 class BadRecord:
@@ -35,15 +37,14 @@ class BadRecord:
     cause: str
 
     def __str__(self) -> str:
-        text = f"{', '.join(filter(None, (self.file, self.position)))}: {self.cause}"
-        return "".join(character if character.isprintable() else " " for character in text)
+        return printable(f"{', '.join(filter(None, (self.file, self.position)))}: {self.cause}")
 
 
 def read_calls(
     source: Path | IO[bytes],
     name: str | None = None,
     *,
-    progress: Callable[[int], None] | None = None,
+    progress: Callable[[int], object] | None = None,
 ) -> Iterator[Call | BadRecord]:
     """Read a file of any supported format, told by its content. Bad input never raises.
 
@@ -53,9 +54,11 @@ def read_calls(
     found = False
     try:
         with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
-            for item in _read(_Metered(file, progress), name):
+            metered = _Metered(file, progress)
+            for item in _read(metered, name):
                 found = True
                 yield item
+            metered.report(1)
     except OSError as error:
         yield BadRecord(name, "", f"cannot be read: {error.strerror or error}")
     except UnicodeError:
@@ -70,8 +73,9 @@ def read_calls(
 class _Metered(io.RawIOBase):
     """A file that reports how much was read, and whose start can be looked at without seeking."""
 
-    def __init__(self, file: IO[bytes], progress: Callable[[int], None] | None) -> None:
-        self._file, self._progress, self._count = file, progress, 0
+    def __init__(self, file: IO[bytes], progress: Callable[[int], object] | None) -> None:
+        self._file, self._progress = file, progress
+        self._count = self._reported = 0
         self.head = self._unread = file.read(_HEAD_BYTES)
 
     def readable(self) -> bool:
@@ -82,24 +86,32 @@ class _Metered(io.RawIOBase):
         self._unread = self._unread[len(data) :]
         buffer[: len(data)] = data
         self._count += len(data)
-        if self._progress and data:
-            self._progress(self._count)
         return len(data)
+
+    def report(self, share: float) -> None:
+        """A document is read at once, so its bytes count as done in step with its records."""
+        done = int(self._count * share)
+        if self._progress and done > self._reported:
+            self._reported = done
+            self._progress(done)
 
 
 def _read(file: _Metered, name: str) -> Iterator[Call | BadRecord]:
     encoding = json.detect_encoding(file.head)
     start = file.head.decode(encoding, "ignore").lstrip(_BLANK)
-    stream = io.BufferedReader(file, 1 << 18)
+    stream = io.BufferedReader(file)
     is_named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
     if start and not is_named_json and not re.match(r'\{|\[\s*([\[{\]"]|$)', start):
-        yield from _table(stream, name)
+        yield from _table(stream, name, file.report)
     else:
-        yield from _json(io.TextIOWrapper(stream, encoding, errors="surrogateescape"), name)
+        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+        yield from _json(text, name, file.report)
 
 
-def _table(stream: IO[bytes], name: str) -> Iterator[Call | BadRecord]:
-    for group in rows.read_rows(stream, name):
+def _table(stream: IO[bytes], name: str, report: Report) -> Iterator[Call | BadRecord]:
+    groups = rows.read_rows(stream, name)
+    for done, group in enumerate(groups):
+        report(done / len(groups))
         try:
             yield rows.read(group)
         except InputError as error:
@@ -114,7 +126,7 @@ def _located(error: InputError, name: str, position: str = "") -> BadRecord:
     return BadRecord(name, place[1] or position, str(error)[place.end() :])
 
 
-def _json(text: IO[str], name: str) -> Iterator[Call | BadRecord]:
+def _json(text: IO[str], name: str, report: Report) -> Iterator[Call | BadRecord]:
     lines = _lines(text)
     head: list[str] = []
     filled: list[str] = []
@@ -125,11 +137,12 @@ def _json(text: IO[str], name: str) -> Iterator[Call | BadRecord]:
             break
     if not _is_json_lines(filled):
         start = "".join(head)
-        yield from _document(start + text.read(max(MAX_JSON_CHARACTERS + 1 - len(start), 0)), name)
+        rest = text.read(max(MAX_JSON_CHARACTERS + 1 - len(start), 0))
+        yield from _document(start + rest, name, report)
         return
     for number, line in enumerate(chain(head, lines), 1):
         if line.strip(_BLANK):
-            yield from _document(line, name, number)
+            yield from _document(line, name, report, number)
 
 
 def _lines(text: IO[str]) -> Iterator[str]:
@@ -144,11 +157,12 @@ def _is_json_lines(first_lines: list[str]) -> bool:
     """Whole records on lines of their own. The first may be the broken one."""
     if len(first_lines) < 2:
         return False
-    if _is_whole(first_lines[0].strip(_BLANK)):
+    first = first_lines[0].strip(_BLANK)
+    if _is_whole(first):
         return True
-    opens_a_document = first_lines[0].rstrip() in ("{", "[") or first_lines[0].rstrip()[-1] == "["
+    opens_a_document = first == "{" or first.endswith(("[", "},"))
     return not opens_a_document and any(
-        line.startswith(("{", "[")) and _is_whole(line) for line in islice(first_lines, 1, None)
+        line.startswith(("{", "[")) and _is_whole(line) for line in first_lines[1:]
     )
 
 
@@ -159,7 +173,9 @@ def _is_whole(line: str) -> bool:
         return False
 
 
-def _document(text: str, name: str, line: int | None = None) -> Iterator[Call | BadRecord]:
+def _document(
+    text: str, name: str, report: Report, line: int | None = None
+) -> Iterator[Call | BadRecord]:
     """The calls in a whole file or in one line, either of which may hold several JSON values."""
     position = f"line {line}" if line else ""
     if len(text) > MAX_JSON_CHARACTERS:
@@ -170,8 +186,9 @@ def _document(text: str, name: str, line: int | None = None) -> Iterator[Call | 
         yield BadRecord(name, f"line {number}", "is not UTF-8 text. Save the file as UTF-8")
         return
     try:
-        for offset, value in _values(text):
-            yield from _calls(value, name, position or (offset and f"line {offset + 1}") or "")
+        for above, value in _values(text):
+            place = position or (f"line {above + 1}" if above else "")
+            yield from _calls(value, name, place, report)
     except json.JSONDecodeError as error:
         column = min(error.pos, len(text.rstrip())) + 1 if line else error.colno
         cause = f"not valid JSON at character {column}: {error.msg.removesuffix(' at')}"
@@ -192,14 +209,13 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         yield lines_above, value
 
 
-def _calls(value: object, name: str, position: str) -> Iterator[Call | BadRecord]:
-    records = records_in(value)
-    placed: Iterable[tuple[str, object]] = [(position, value)]
-    if records is not None:
-        prefix = f"{position}, " if position else ""
-        placed = ((f"{prefix}record {n}", record) for n, record in enumerate(records, 1))
-    for place, record in placed:
+def _calls(value: object, name: str, position: str, report: Report) -> Iterator[Call | BadRecord]:
+    listed = records_in(value)
+    records = [value] if listed is None else listed
+    for number, record in enumerate(records, 1):
         try:
             yield read_call(record)
         except InputError as error:
-            yield BadRecord(name, place, str(error))
+            places = (position, "" if listed is None else f"record {number}")
+            yield BadRecord(name, ", ".join(filter(None, places)), str(error))
+        report(number / len(records))

@@ -51,6 +51,7 @@ class _Spelling:
         }
 
 
+_PLAIN_KEYS = frozenset({"speaker", "text", "at_s", "latency_ms", "interrupted"})
 _CALL = _Spelling(Call.model_fields, CALL_ALIASES)
 _TURN = _Spelling(Turn.model_fields, TURN_ALIASES)
 _TOOL = _Spelling(ToolCall.model_fields, TOOL_ALIASES)
@@ -97,11 +98,27 @@ def _spoken_turns(entries: object) -> tuple[list[dict[str, Any]], list[int]]:
     turns: list[dict[str, Any]] = []
     spoken_so_far = [0]
     for number, entry in enumerate(entries, 1):
-        if turn := _turn(entry, number):
+        if turn := entry if _is_plain(entry) else _turn(entry, number):
             turns.append(turn)
-            refuse_over(MAX_TURNS, len(turns), "turns")
         spoken_so_far.append(len(turns))
+        if len(turns) > MAX_TURNS:
+            break
+    refuse_over(MAX_TURNS, len(turns), "turns")
     return turns, spoken_so_far
+
+
+def _is_plain(entry: Any) -> bool:
+    """Nearly every turn needs no tidying, and a large import is mostly turns."""
+    try:
+        return bool(
+            entry["speaker"] in ("agent", "caller")
+            and entry["text"].strip()
+            and _PLAIN_KEYS.issuperset(entry)
+            and not isinstance(entry.get("latency_ms"), float)
+            and entry.get("interrupted", False) is not None
+        )
+    except (AttributeError, KeyError, TypeError):
+        return False
 
 
 def _turn(entry: Any, number: int) -> dict[str, Any] | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -34,7 +33,7 @@ CALL_TEXTS = ("agent_version", "caller", "intent", "outcome", "end_reason")
 _CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d+)?)")
 
 
-def read_rows(source: Source, name: str) -> Iterator[list[Row]]:
+def read_rows(source: Source, name: str) -> list[list[Row]]:
     """The rows of each call. They need not be next to one another."""
     table = read_table(source, required=REQUIRED, may_be_blank=REQUIRED, aliases=ALIASES, name=name)
     calls: dict[str, list[Row]] = {}
@@ -43,7 +42,7 @@ def read_rows(source: Source, name: str) -> Iterator[list[Row]]:
         if any(map(row.text, ("speaker", "text", "tool_name"))):
             call_id = row.text("call_id") or call_id
             calls.setdefault(call_id, []).append(row)
-    yield from calls.values()
+    return list(calls.values())
 
 
 def read(rows: list[Row]) -> Call:

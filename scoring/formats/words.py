@@ -31,7 +31,7 @@ _HUNG_UP = "(hung_?up|hang_?up|ended|stop)"
 _ENDINGS: tuple[tuple[str, EndReason | None], ...] = (
     ("(transfer|forward).*(fail|error|busy|cancel)|(fail|error).*transfer|^dial_|not_joined", None),
     ("dropped|network|connection_(lost|closed|error)|failed_to_connect|_1006", EndReason.DROPPED),
-    ("error|crash|fault|failed", EndReason.AGENT_ERROR),
+    ("error|crash|(?<!de)fault|failed", EndReason.AGENT_ERROR),
     ("transfer|forwarded", EndReason.TRANSFERRED),
     ("silence|inactivity", EndReason.SILENCE),
     (f"{_CALLER}_({_HUNG_UP}|disconnected)|ended_by_{_CALLER}", EndReason.CALLER_HUNG_UP),

@@ -1,0 +1,158 @@
+import json
+import sys
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+
+from tqdm import tqdm
+
+from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
+from qa.management.progress import file_progress_bar
+from scoring.call import Call
+from scoring.figures import counted
+from scoring.formats import BadRecord, read_calls
+from scoring.judges import default_kind, make_judge
+from scoring.judges.base import Judge, Usage
+from scoring.judges.claude import ClaudeJudge
+from scoring.judges.many import Judged, observe_each, observe_in_batches
+from scoring.llm import has_key, total_usage
+from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
+from scoring.score import build_scorecard
+from scoring.scorecard_text import scorecard_text
+
+MAX_CONCURRENCY = 64
+
+
+class Command(CallqaCommand):
+    help = (
+        "Score calls from files, with no database. Reads the call format, ElevenLabs, Retell and "
+        "Vapi calls, OpenAI, Anthropic and tau-bench logs, and CSV or Excel with one row a turn. "
+        "Bad records are reported and the good ones scored; the exit status is then 2."
+    )
+    example = "callqa score_calls july.jsonl --rubric rubric.yaml --json > scorecards.jsonl"
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", metavar="FILE", nargs="+", help="- reads standard input")
+        parser.add_argument(
+            "--rubric",
+            metavar="FILE",
+            default="home-services",
+            help=f"a file, or one of: {', '.join(_shipped_rubrics())} (default: %(default)s)",
+        )
+        parser.add_argument(
+            "--judge",
+            choices=("local", "claude"),
+            help="default: claude if ANTHROPIC_API_KEY is set, else local",
+        )
+        parser.add_argument("--json", action="store_true", help="print one scorecard a line")
+        claude = parser.add_argument_group("with the claude judge")
+        claude.add_argument(
+            "--concurrency", metavar="N", type=int, default=4, help="requests at once (default: 4)"
+        )
+        claude.add_argument(
+            "--batch", action="store_true", help="half the price, but it may take up to a day"
+        )
+        claude.add_argument(
+            "--estimate", action="store_true", help="only print a rough cost; needs no key"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        rubric, judge = _rubric(str(options["rubric"])), _judge(options)
+        self.bad_records = 0
+        self.bar: tqdm[NoReturn] | None = None
+        calls = self.read(options["files"])
+        if not isinstance(judge, ClaudeJudge):
+            self.report(observe_each(calls, rubric, judge), rubric, judge, options)
+        elif options["estimate"]:
+            usage = judge.estimate(calls, rubric, batch=options["batch"])
+            words = f"Roughly ${usage.cost_usd:,.2f} with {judge.model}."
+            self.stdout.write(usage.model_dump_json() if options["json"] else words)
+        elif options["batch"]:
+            judged = observe_in_batches(calls, rubric, judge, on_progress=self.note)
+            self.report(judged, rubric, judge, options)
+        else:
+            judged = observe_each(calls, rubric, judge, concurrency=options["concurrency"])
+            self.report(judged, rubric, judge, options)
+        if self.bad_records:
+            self.progress(f"{counted(self.bad_records, 'record')} could not be read.")
+            sys.exit(BAD_USAGE)
+
+    def read(self, names: list[str]) -> Iterator[Call]:
+        for path in map(Path, names):
+            source = sys.stdin.buffer if str(path) == "-" else path
+            with file_progress_bar(path) as bar:
+                self.bar = bar
+                for record in read_calls(source, progress=lambda read: bar.update(read - bar.n)):
+                    if isinstance(record, BadRecord):
+                        self.bad_records += 1
+                        self.note(str(record))
+                    else:
+                        yield record
+
+    def report(
+        self, judged: Iterator[Judged], rubric: Rubric, judge: Judge, options: dict[str, Any]
+    ) -> None:
+        version, spent = judge.version(rubric), Usage()
+        statuses: Counter[str] = Counter()
+        for call, verdict in judged:
+            card = build_scorecard(call, rubric, verdict, judge=version)
+            statuses[card.status.replace("_", " ")] += 1
+            if verdict and verdict.usage:
+                spent = total_usage([spent, verdict.usage])
+            if options["json"]:
+                self.result(json.dumps(card.model_dump(mode="json")))
+            else:
+                self.result(f"{scorecard_text(card, call, rubric)}\n\n")
+        if statuses:
+            counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+            cost = f" Cost ${spent.cost_usd:,.4f}." if spent.cost_usd else ""
+            self.progress(
+                f"{counted(statuses.total(), 'call')}: {counts}. "
+                f"Rubric {rubric.version}, judge {version}.{cost}"
+            )
+
+    def result(self, text: str) -> None:
+        if self.stdout.isatty():
+            self.clear_bar()
+        self.stdout.write(text)
+
+    def note(self, message: str) -> None:
+        self.clear_bar()
+        self.progress(message)
+
+    def clear_bar(self) -> None:
+        if self.bar is not None and self.bar.format_dict["elapsed"] >= 1:
+            self.bar.clear()
+
+
+def _shipped_rubrics() -> dict[str, Path]:
+    others = sorted(DEFAULT_RUBRIC.with_name("rubrics").glob("*.yaml"))
+    return {"home-services": DEFAULT_RUBRIC, **{path.stem: path for path in others}}
+
+
+def _rubric(name: str) -> Rubric:
+    shipped = _shipped_rubrics()
+    if name in shipped and not Path(name).is_file():
+        return load_rubric(shipped[name])
+    if not Path(name).exists():
+        raise UsageError(
+            f"There is no rubric {name}. Give a file, or one of: {', '.join(shipped)}."
+        )
+    return load_rubric(name)
+
+
+def _judge(options: dict[str, Any]) -> Judge:
+    only_claude = options["batch"] or options["estimate"]
+    kind = options["judge"] or ("claude" if only_claude else default_kind())
+    if kind == "local" and only_claude:
+        raise UsageError("--batch and --estimate are for --judge claude. The local judge is free.")
+    if kind == "claude" and not options["estimate"] and not has_key():
+        raise UsageError("The claude judge needs ANTHROPIC_API_KEY. Set it, or use --judge local.")
+    if not 1 <= options["concurrency"] <= MAX_CONCURRENCY:
+        raise UsageError(f"--concurrency must be from 1 to {MAX_CONCURRENCY}.")
+    return make_judge(kind)
