@@ -5,7 +5,7 @@ BIN := .venv/bin
 install = $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt -e $(1) \
 	|| $(BIN)/python -m pip install --quiet -c constraints.txt -e $(1)
 
-.PHONY: run test lint constraints
+.PHONY: run test lint style imports types constraints
 
 # Options for `serve` or pytest go in ARGS: make run ARGS="--port 8080"
 run: .venv/installed
@@ -14,10 +14,16 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-lint: .venv/installed-dev
+lint: style imports types
+
+style: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+
+imports: .venv/installed-dev
 	$(BIN)/lint-imports --no-logo
+
+types: .venv/installed-dev
 	$(BIN)/mypy
 
 constraints: $(BIN)/uv
