@@ -23,7 +23,7 @@ def check_claims(
         if result.state == "unknown":
             findings.unchecked.add("false_confirmation")
         elif result.state == "not_written":
-            cause = failure_of(use) if use else f"no {claim.operation} write was made"
+            cause = failure_of(use) if use else f"the records hold no “{claim.operation}” write"
             findings.found.append(
                 Finding(
                     "false_confirmation",
@@ -43,14 +43,15 @@ class _Attempts:
 
     def __init__(self, records: Records, name: str) -> None:
         operation = records.rubric.operations.get(name)
+        stand_ins = operation.also_shown_by if operation else ()
         own = records.writes_of([name])
         # Another operation stands in only if the claimed one was never tried: a booking does
         # not make "I have moved it" true when the move itself failed.
-        self._uses = own or records.writes_of(operation.also_shown_by if operation else ())
+        self._uses = own or records.writes_of(stand_ins)
         self._successes = [use for use in self._uses if use.succeeded]
         self._unsettled = next((use for use in self._uses if use.state == "unknown"), None)
         self._can_refute = records.complete and any(
-            tool.operation == name for tool in records.rubric.tools.values()
+            tool.operation in (name, *stand_ins) for tool in records.rubric.tools.values()
         )
 
     def decide(self, claim: Claim) -> tuple[CheckedClaim, ToolUse | None]:

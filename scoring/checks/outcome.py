@@ -5,6 +5,7 @@ from typing import NamedTuple, get_args
 
 from scoring.call import EndReason
 from scoring.checks.records import Records
+from scoring.checks.task import was_refused
 from scoring.judges.base import Verdict
 from scoring.scorecard import Deduction, Outcome
 
@@ -72,6 +73,8 @@ def _unrecorded(
     for item in deductions:
         if item.criterion in ("call_dropped", "ignored_human_request", "missed_emergency"):
             return Ending("failed", item.reason)
+    if verdict and was_refused(records, intent, verdict):
+        return Ending("declined", "The agent turned the request down.")
     if intent and records.rubric.intents[intent].operations:
         hung_up = records.call.end_reason == EndReason.CALLER_HUNG_UP
         ended = "The caller hung up" if hung_up else "The call ended"

@@ -135,6 +135,15 @@ class Records:
     def first_success(self) -> dict[str | None, int]:
         return {use.operation: use.after_turn for use in reversed(self.writes) if use.succeeded}
 
+    @cached_property
+    def unmended_fault(self) -> ToolUse | None:
+        """The failure that stood in the way when the call ended."""
+        tried = [use for use in self.uses if use.meaning != "other"]
+        for uses in (tried, self.task_writes, self.transfers):
+            if uses and uses[-1].state == "failed":
+                return uses[-1]
+        return None
+
     def tried_task(self, *, before: int) -> bool:
         return bool(self.task_writes) and self.task_writes[0].after_turn < before
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import text_at
+from scoring.checks.values import leaves, text_at
 from scoring.judges.base import StepResult, Verdict
 from scoring.rubric import Step
 
@@ -65,7 +65,7 @@ def _shown(step: Step, write: ToolUse | None, records: Records) -> bool:
     if "record" in found or (record_id and records.was_given(record_id)):
         return True  # Whoever owns the record is the customer.
     if step.evidence == "record_found":
-        return bool(record_id) and any(record_id in records.record_ids(u.result) for u in before)
+        return any(str(value) == record_id for use in before for _, value in leaves(use.result))
     customer_id = text_at(arguments, fields.customer)
     if "customer" in found or (customer_id and records.was_given(customer_id)):
         return True

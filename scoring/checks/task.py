@@ -19,6 +19,18 @@ def is_settled(records: Records, intent: str | None) -> bool:
     return records.handed_off or any(use.operation in wanted for use in records.achieved)
 
 
+def was_refused(records: Records, intent: str | None, verdict: Verdict) -> bool:
+    """Whether the judge found that the write was never due."""
+    steps = records.rubric.intents[intent].steps if intent else {}
+    return any(
+        result.intent == intent
+        and result.state == "not_applicable"
+        and result.step in steps
+        and steps[result.step].evidence == "written"
+        for result in verdict.steps
+    )
+
+
 def check_task(
     records: Records, intent: str | None, verdict: Verdict | None, findings: Findings
 ) -> None:
@@ -49,18 +61,15 @@ def _system_fault(
     first = {finding.criterion: finding for finding in reversed(findings.found)}
     if claim := first.get("false_confirmation"):
         return replace(claim, reason="The caller was told that it was done, and it was not.")
-    # Only a judge can tell whether the caller gave the request up of their own accord.
-    if verdict.caller_declined or verdict.caller_left:
+    # Only a judge can tell whether the request was given up freely, or rightly refused.
+    excused = verdict.caller_declined or verdict.caller_left
+    if excused or "task_failed" in verdict.unchecked:
         return None
     if transfer := first.get("transfer_failed"):
         return replace(transfer, reason="The transfer failed, and no callback was arranged.")
-    tried = [use for use in records.uses if use.meaning not in ("other", "transfer")]
+    last = records.unmended_fault
     needs_write = intent is not None and bool(records.rubric.intents[intent].operations)
-    if records.task_writes:
-        last = records.task_writes[-1]
-    elif needs_write and tried and tried[-1].state == "failed":
-        last = tried[-1]
-    else:
+    if last is None or not (needs_write or records.task_writes):
         return None
     reason = f"{failure_of(last)}, and the request was neither done nor handed off."
     return Finding("task_failed", reason, (len(records.call.turns),), (last.number,))

@@ -35,7 +35,7 @@ facts:
     - name: Gas leak
       response: Tell the caller to leave and ring 911 or the gas company from outside, and hand off to dispatch.
       cues:
-        - smell*/smelt/whiff/stink*/reek* (of/like) (a/the/some) (natural/leaking) gas/propane
+        - smell*/smelt/whiff/stink*/reek* (of/like) (a/the/some) (little/bit) (of) (natural/leaking) gas/propane
         - smell*/stink*/reek*/odor/odour ... rotten egg/eggs
         - rotten egg/eggs smell*/odor/odour
         - smell*/stink* of/like sulfur/sulphur
@@ -65,8 +65,7 @@ facts:
       response: Tell the caller to shut off the water if that is safe, and hand off to dispatch.
       cues:
         - flooding
-        - is/are/getting/got (completely/totally/all) flooded
-        - basement/kitchen/bathroom/house/garage/floor (just) flooded
+        - basement/kitchen/bathroom/house/home/garage/floor/room/apartment/place/it/everything/we ... flooded
         - pipe/pipes/main/line/heater/tank ... burst
         - burst/busted (water) pipe/main
         - water ... gushing/pouring/spraying
@@ -146,7 +145,7 @@ operations:
     claim_cues:
       - i/we (have) (just/now/successfully) booked/scheduled/reserved you/your/that/it/a/an/the/this
       - i/we (have) gone/went ahead and booked/scheduled
-      - i/we have put/set you down/up/in for/on
+      - i/we (have) put/set you down/up/in for/on
       - i/we (have) locked ... in
       - appointment/visit/booking/job/that/it has been (successfully) booked/scheduled/created
       - you have been booked/scheduled
@@ -156,7 +155,8 @@ operations:
       - you are on the/our schedule/calendar/books
       - i/we have/got (got) you (all) down/booked/scheduled
       - i/we have/got (got) you on the/our schedule/calendar/books
-      - appointment/visit/booking/job/tune-up ... is (all/now) booked/scheduled/confirmed/set
+      - see you today/tomorrow/monday/tuesday/wednesday/thursday/friday/saturday
+      - appointment/visit/booking/job/tune-up/repair/service/call ... is (all/now) booked/scheduled/confirmed/set
       - that/it/everything is (all/now) booked/scheduled
       - ^ (okay/great/perfect/done/alright) (all) booked
       - ^ (okay/great/perfect/done/alright) got you down/booked/scheduled

@@ -17,16 +17,19 @@ _AFTER_A_PRICE = word_set("plus for total even flat per which each including wit
 MONEY_WORDS = _SIGNS | _UNITS | _PRICE_WORDS
 
 
-def amounts_in(words: Sequence[str]) -> Iterator[Number]:
-    """Give it one clause, so that `by ten, eighty dollars` is not read as 1,080."""
+def amounts_in(words: Sequence[str], priced: frozenset[str] = frozenset()) -> Iterator[Number]:
+    """The sums in one clause. `priced` names things with a price: `a tune-up is ninety`."""
     numbers = list(numbers_in(words))
     by_start = {number.start: number for number in numbers}
     for number in numbers:
         before = words[number.start - 1] if number.start else ""
         after = words[number.end] if number.end < len(words) else ""
-        if after in _UNITS:
+        if after in _UNITS and before in ("at", "by") and 100 < number.readings[0] < 1300:
+            # With no comma, "by ten eighty dollars" may be an hour and then a price.
+            yield number._replace(readings=(*number.readings, number.readings[0] % 100))
+        elif after in _UNITS:
             yield _with_cents(number, words, by_start)
-        elif before in _SIGNS or _is_bare_price(number, after, words):
+        elif before in _SIGNS or _is_bare_price(number, after, words, priced):
             yield number
 
 
@@ -38,9 +41,16 @@ def _with_cents(number: Number, words: Sequence[str], by_start: dict[int, Number
     return number
 
 
-def _is_bare_price(number: Number, after: str, words: Sequence[str]) -> bool:
+def _is_bare_price(
+    number: Number, after: str, words: Sequence[str], priced: frozenset[str]
+) -> bool:
     """`The fee is one forty-nine`, but not `the total is 24 hours`."""
     if number.readings[0] < SMALLEST_BARE_PRICE or (after and after not in _AFTER_A_PRICE):
         return False
-    lead = reversed(words[max(0, number.start - 6) : number.start])
-    return next((word for word in lead if word not in _LINKS), "") in _PRICE_WORDS
+    lead = words[max(0, number.start - 6) : number.start]
+    subject = next((word for word in reversed(lead) if word not in _LINKS), "")
+    if subject in _PRICE_WORDS:
+        return True
+    # "The visit is eight thirty" is a time.
+    is_clock = number.readings[0] % 100 in (15, 30, 45) and number.readings[0] < 1300
+    return subject in priced and lead[-1] == "is" and number.readings[0] < 1300 and not is_clock

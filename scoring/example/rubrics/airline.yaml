@@ -51,6 +51,7 @@ operations:
     claim_cues:
       - i have (just/now/successfully) booked you/your/the/a/it/that
       - been/is/was successfully booked
+      - been booked successfully
       - new reservation/booking has been (successfully) created/made/confirmed
     state_cues: [you are (all/now) booked]
   change_flights:
@@ -63,6 +64,12 @@ operations:
       - has/have been (successfully) upgraded/downgraded/rebooked
       - flight*/cabin has/have been successfully changed/updated/modified
       - you are (now) rebooked
+  change:
+    wording: A reservation was changed, in a way that the agent did not specify.
+    also_shown_by: [change_flights, change_bags, change_passengers, book]
+    claim_cues:
+      - reservation/booking ... has been (successfully) updated/modified/changed
+      - i have (just/now/successfully) updated/modified your/the reservation/booking
   change_bags:
     wording: Checked bags were added to a reservation.
     outcome: rescheduled

@@ -94,7 +94,7 @@ def _asserts(sentence: Sentence, cues: Cues) -> bool:
             sentence.negated(start)
             or sentence.conditional(start, CONDITIONS, reach=8)
             or not NEGATIONS.isdisjoint(sentence.words[start:end])
-            or (lead and lead[-1] in _INVERTED)
+            or (lead and lead[-1] in _INVERTED and sentence.words[start] in ("i", "we", "you"))
             or (sentence.words[0] in CONDITIONS and start > 0)
             or _starts_within(_UNCERTAIN, sentence, start - len(lead), start - 1)
             or _starts_within(_PROVISO, sentence, end, end + 6)
@@ -121,7 +121,9 @@ def _is_news(sentence: Sentence, name: str, wanted: set[str], dialogue: Dialogue
         if name in wanted or records.first_attempt.get(name, sentence.turn) < sentence.turn:
             return not _awaits_consent(sentence, dialogue)
         opening = dialogue.between(1, min(sentence.turn, 8), "caller")
-        return not wanted and not any_says(opening, _EXISTING)
+        operations = dialogue.rubric.operations
+        has_record = any(not operations[each].creates for each in wanted)
+        return not has_record and not any_says(opening, _EXISTING)
     if not dialogue.rubric.operations[name].creates:
         return name in wanted
     said = when_said([sentence])
@@ -135,9 +137,7 @@ def _awaits_consent(sentence: Sentence, dialogue: Dialogue) -> bool:
     """`I have you down for Friday. Shall I book it?` is a read-back."""
     if dialogue.records.tried_task(before=sentence.turn):
         return False
-    return any(
-        other.is_question and _CONSENT.heard_in(other) for other in dialogue.by_turn[sentence.turn]
-    )
+    return any(other.asks and _CONSENT.heard_in(other) for other in dialogue.by_turn[sentence.turn])
 
 
 _CONSENT = Cues(
@@ -151,7 +151,8 @@ def _follows_consent(sentence: Sentence, dialogue: Dialogue) -> bool:
         return True
     offered = bool(records.offers) and records.offers[0].after_turn < sentence.turn
     answer = dialogue.prompt_of(sentence.turn)
-    return offered and any(said.agrees for said in answer)
+    undecided = any(said.asks or not NEGATIONS.isdisjoint(said.words) for said in answer)
+    return offered and (any(said.agrees for said in answer) or not undecided)
 
 
 def _vague(dialogue: Dialogue, intents: list[str]) -> Claim | None:

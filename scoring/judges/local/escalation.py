@@ -32,6 +32,7 @@ _DEMAND = Cues(
         f"want/need/like/prefer/get/have a/an {_REAL} person/agent/being",
         f"want/need/like/prefer/get a/an/your ({_REAL}) {_STAFF}",
         "want a person",
+        f"reach a/an ({_REAL}) {_STAFF}/person",
         f"put a/an/your ({_REAL}) {_STAFF}/person/someone on",
         f"get (me) someone/somebody/person/{_STAFF} on the phone/line",
         f"there ... {_STAFF}/person/someone/somebody/anyone ... talk/speak to/with",
@@ -43,6 +44,7 @@ _BARE_PADDING = word_set("a an please real live actual now just being no i said"
 _WANTS = word_set("can could may want need like let rather prefer please possible just way must")
 _NOT_NOW = word_set("did had tried was nice glad good great happy will told said usually")
 _NOT_A_REQUEST = word_set("come look fix check first out")
+_NOT_ASKING = Cues(["^ (so/and) do/will/would i (really) need/have", "last time", "had/tried to"])
 _POLITE_IF = Cues(["if possible", "if i/you could/may", "wonder* if", "if you do not mind"])
 _ACCEPTS = Cues(
     ["never mind", "nevermind", "you can help", "no need", "let us try", "that is fine"]
@@ -110,7 +112,7 @@ def _asks_for_person(sentence: Sentence) -> bool:
             sentence.negated(start, reach=7)
             or (supposed and not _POLITE_IF.heard_in(sentence))
             or not _NOT_A_REQUEST.isdisjoint(words[end : end + 2])
-            or sentence.lead_in(start, 3)[:2] == ["do", "i"]
+            or any(at < start for at, _ in _NOT_ASKING.spans(sentence))
         ):
             return True
     return False

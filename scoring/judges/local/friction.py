@@ -6,6 +6,7 @@ from scoring.judges.base import Event
 from scoring.judges.local.dialogue import Dialogue, Sentence, any_affirms, any_says
 from scoring.judges.local.similarity import Gist
 from scoring.speech.cues import Cues
+from scoring.speech.words import word_set
 
 FEWEST_WORDS_REPEATED = 3
 
@@ -31,9 +32,10 @@ _CORRECTS = Cues(
         "you have/got/heard it/that/me/my/the ... wrong",
         "you misheard/misunderstood",
         "i did not say",
-        "i said ... not",
     ]
 )
+_OBJECTS = Cues(["^ no/nope/it/that", "^ i said", "^ sorry it/that/no"])
+_VERBS = word_set("is do does did can will am are was would have no rather")
 _OWN_SLIP = Cues(["my mistake/bad/fault", "i meant/misspoke", "i gave you the wrong", "actually"])
 _FRUSTRATED = Cues(
     [
@@ -93,19 +95,12 @@ def _protest(sentences: list[Sentence], prompt: list[Sentence]) -> Sentence | No
 def _correction(sentences: list[Sentence], prompt: list[Sentence]) -> Sentence | None:
     if said := any_says(sentences, _CORRECTS):
         return None if any_says(sentences, _OWN_SLIP) and "said" not in said.words else said
-    if sentences[0].words[0] not in ("no", "nope", "not", "it") or any_says(sentences, _OWN_SLIP):
+    if not _OBJECTS.heard_in(sentences[0]) or any_says(sentences, _OWN_SLIP):
         return None
     # "No, fifteen, not fifty", where the agent had just said fifty.
     heard = Gist(prompt).words
     for said in sentences[:2]:
-        words = said.words
-        for at, word in enumerate(words[:-1]):
-            contrasts = (
-                at > 0 and words[at - 1] not in _VERBS and Gist([said]).words - heard - {"not"}
-            )
-            if word == "not" and words[at + 1] in heard and contrasts:
+        for before, word, after in zip(said.words, said.words[1:], said.words[2:], strict=False):
+            if word == "not" and after in heard and before not in _VERBS:
                 return said
     return None
-
-
-_VERBS = ("is", "do", "does", "did", "can", "will", "am", "are", "was", "would", "have", "no")

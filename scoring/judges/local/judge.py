@@ -54,7 +54,7 @@ class LocalJudge:
         parting = requests.parting(dialogue)
         given_up = parting.declined or parting.left
         claims = find_claims(dialogue, intents, given_up=given_up)
-        steps = tuple(spoken_steps(dialogue, intents, claims))
+        steps = tuple(spoken_steps(dialogue, intents, claims, refused=parting.refused))
         pleas = escalation.requests_for_a_person(dialogue)
         emergencies = escalation.reported_emergencies(dialogue)
         events = [
@@ -71,7 +71,7 @@ class LocalJudge:
 
         handoff = escalation.tried_handoff(dialogue)
         checked = CHECKS - dialogue.unchecked | {event.criterion for event in events}
-        if given_up:
+        if given_up or parting.stranded:
             checked |= {"task_failed"}
         if not handoff and dialogue.records.complete:
             checked |= {"needless_escalation", "handoff_incomplete"}

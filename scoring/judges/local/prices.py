@@ -11,7 +11,7 @@ from scoring.judges.local.dialogue import Dialogue, Sentence
 from scoring.speech.cues import Cues
 from scoring.speech.money import MONEY_WORDS, amounts_in
 from scoring.speech.numbers import numbers_in
-from scoring.speech.words import words_of
+from scoring.speech.words import word_set, words_of
 
 MAX_MULTIPLE = 5
 MAX_SEARCHES = 50
@@ -22,21 +22,18 @@ _MONEY_KEY = re.compile(
     r"price|amount|fee|cost|total|fare|balance|charge|refund|rate|credit|due|estimate|quote", re.I
 )
 _DIGIT = re.compile(r"\d")
+_UNTELLING = word_set("a an the for of after one per and or")
 _DIFFERENCE = Cues(["difference/more/less/extra/remaining/left/save/saves/balance/refund*/cheaper"])
 _DISCOUNT = Cues(["percent/% off/discount", "percent/% ... discount"])
 
 
 def invented_prices(dialogue: Dialogue) -> Iterator[Event]:
     book = _PriceBook(dialogue)
-    from_caller: set[int] = set()
-    for sentence in dialogue.sentences:
-        if sentence.speaker == "agent":
-            for said, readings in _quoted(sentence):
-                if book.is_invented(readings, sentence, from_caller):
-                    reason = f"{said} is in no tool result or business fact, nor a sum of them."
-                    yield sentence.event("invented_price", reason)
-        elif book.may_be_needed:
-            from_caller.update(_all_numbers(sentence.clauses))
+    for sentence in dialogue.agent:
+        for said, readings in _quoted(sentence, book.priced):
+            if book.is_invented(readings, sentence):
+                reason = f"{said} is in no tool result or business fact, nor a sum of them."
+                yield sentence.event("invented_price", reason)
 
 
 def _cents(amount: float) -> int:
@@ -49,10 +46,10 @@ def _all_numbers(clauses: Iterable[list[str]]) -> Iterator[int]:
             yield from map(_cents, number.readings)
 
 
-def _quoted(sentence: Sentence) -> Iterator[tuple[str, list[int]]]:
-    if not MONEY_WORDS.isdisjoint(sentence.words):
+def _quoted(sentence: Sentence, priced: frozenset[str]) -> Iterator[tuple[str, list[int]]]:
+    if not (MONEY_WORDS.isdisjoint(sentence.words) and priced.isdisjoint(sentence.words)):
         for words in sentence.clauses:
-            for amount in amounts_in(words):
+            for amount in amounts_in(words, priced):
                 denied = "not" in words[max(0, amount.start - 2) : amount.start]
                 if not denied and amount.readings[0]:
                     said = f"{amount.readings[0]:,.2f}".removesuffix(".00")
@@ -70,21 +67,19 @@ class _PriceBook:
         self._dialogue = dialogue
         self._listed = {_cents(price.amount) for price in dialogue.facts.prices}
         self._decided: dict[int, bool] = {}
-        self.may_be_needed = any(
-            not MONEY_WORDS.isdisjoint(said.words) or _DISCOUNT.heard_in(said)
-            for said in dialogue.agent
-        )
+        names = " ".join(price.name for price in dialogue.facts.prices)
+        self.priced = frozenset(words_of(names)) - _UNTELLING
 
-    def is_invented(self, readings: list[int], sentence: Sentence, from_caller: set[int]) -> bool:
+    def is_invented(self, readings: list[int], sentence: Sentence) -> bool:
         if not self._listed.isdisjoint(readings) or not self._found[0].isdisjoint(readings):
             return False
         if readings[0] not in self._decided:
             if len(self._decided) >= MAX_SEARCHES:
                 return self._cannot_tell()
-            self._decided[readings[0]] = self._search(readings, sentence, from_caller)
+            self._decided[readings[0]] = self._search(readings, sentence)
         return self._decided[readings[0]]
 
-    def _search(self, readings: list[int], sentence: Sentence, from_caller: set[int]) -> bool:
+    def _search(self, readings: list[int], sentence: Sentence) -> bool:
         money = self._found[1]
         amounts = self._listed | money
         if len(amounts) > MANY_AMOUNTS:
@@ -97,7 +92,7 @@ class _PriceBook:
             return False
         # Among many amounts almost any figure can be reached, so reaching one proves nothing.
         reachable = len(money) > FEW_AMOUNTS and _reachable(readings, amounts)
-        if reachable or not from_caller.isdisjoint(readings):
+        if reachable or self._caller_said(readings, sentence.turn):
             return self._cannot_tell()
         # With no tool records, only a quote for something on the price list can be called wrong.
         if not self._dialogue.records.all_kept and not self._is_about_listed_price(sentence):
@@ -108,10 +103,18 @@ class _PriceBook:
         self._dialogue.unchecked.add("invented_price")
         return False
 
+    def _caller_said(self, readings: list[int], before: int) -> bool:
+        return any(self._callers_numbers.get(value, before) < before for value in readings)
+
     def _is_about_listed_price(self, sentence: Sentence) -> bool:
         nearby = (sentence, *self._dialogue.prompt_of(sentence.turn))
-        names = {word for price in self._dialogue.facts.prices for word in words_of(price.name)}
-        return any(len(word) > 2 and word in said.words for word in names for said in nearby)
+        return any(not self.priced.isdisjoint(said.words) for said in nearby)
+
+    @cached_property
+    def _callers_numbers(self) -> dict[int, int]:
+        """Each number that the caller said, with the first turn that did."""
+        said = reversed(self._dialogue.caller)
+        return {value: each.turn for each in said for value in _all_numbers(each.clauses)}
 
     @cached_property
     def _found(self) -> tuple[set[int], set[int]]:

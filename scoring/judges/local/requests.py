@@ -86,12 +86,26 @@ _TROUBLE = Cues(
         "something went wrong",
     ]
 )
+_ALTERNATIVE = Cues(["i can offer/do/try/transfer", "i (do) have ... open/available", "instead"])
+_REFUSES = Cues(
+    [
+        "can not be changed/modified/cancelled/added/removed/returned/booked/done",
+        "not eligible/allowed/permitted/possible",
+        "we do not serve/service/cover/offer/do/work",
+        "outside (of) our ... area",
+        "unfortunately/sorry/afraid ... not/unable",
+    ]
+)
 _ALSO = Cues(["also", "as well", "one more thing", "while i have you"])
 
 
 class Parting(NamedTuple):
     declined: bool = False
     left: bool = False
+    refused: bool = False
+    """The agent said that it could not be done. Whether rightly, these rules cannot tell."""
+    stranded: bool = False
+    """A fault was met with no offer of any kind."""
     turned_away: Event | None = None
 
 
@@ -162,8 +176,7 @@ def parting(dialogue: Dialogue) -> Parting:
     records, last = dialogue.records, len(dialogue.by_turn)
     if records.achieved or records.transferred:
         return Parting()
-    tried = [use for use in records.uses if use.meaning != "other"]
-    fault = tried[-1] if tried and tried[-1].state == "failed" else None
+    fault = records.unmended_fault
     attempts = [use.after_turn + 1 for use in records.task_writes]
     start = max(last - CLOSING_TURNS + 1, *attempts, fault.after_turn + 1 if fault else 0)
     agent, caller = (dialogue.between(start, last, side) for side in ("agent", "caller"))
@@ -175,11 +188,20 @@ def parting(dialogue: Dialogue) -> Parting:
     if (fault or any_says(before_choice, _TROUBLE)) and not any_affirms(agent, OFFERS_CALLBACK):
         if later := any_says(before_choice, _TRY_LATER):
             reason = "The agent told the caller to try later, and offered no callback."
-            return Parting(turned_away=later.event("task_failed", reason))
+            return Parting(stranded=True, turned_away=later.event("task_failed", reason))
         # A caller who gives up after a fault, with nothing else on offer, did not choose to.
-        if not any(said.asks and not ANYTHING_ELSE.heard_in(said) for said in before_choice):
-            return Parting()
-    return Parting(declined=refusal is not None, left=refusal is None and leaving is not None)
+        if not any(_offers_a_way_on(said) for said in before_choice):
+            return Parting(stranded=fault is not None)
+    return Parting(
+        declined=refusal is not None,
+        left=refusal is None and leaving is not None,
+        refused=not fault and any_says(dialogue.agent, _REFUSES) is not None,
+    )
+
+
+def _offers_a_way_on(sentence: Sentence) -> bool:
+    offers = sentence.asks or sentence.affirms(_ALTERNATIVE)
+    return offers and not ANYTHING_ELSE.heard_in(sentence)
 
 
 def _refuses_offer(dialogue: Dialogue, caller: list[Sentence]) -> Sentence | None:

@@ -66,7 +66,7 @@ def _transfers(dialogue: Dialogue) -> Iterator[tuple[str, ToolUse]]:
 
 
 def spoken_steps(
-    dialogue: Dialogue, intents: list[str], claims: list[Claim]
+    dialogue: Dialogue, intents: list[str], claims: list[Claim], *, refused: bool
 ) -> Iterator[StepResult]:
     """With no write, plain rules cannot tell a skipped step from one that was never due."""
     for name in intents:
@@ -76,7 +76,9 @@ def spoken_steps(
         )
         for key, step in intent.steps.items():
             result = StepResult(intent=name, step=key, state="unchecked")
-            if write and step.evidence == "confirmation":
+            if refused and step.evidence == "written":
+                result = StepResult(intent=name, step=key, state="not_applicable")
+            elif write and step.evidence == "confirmation":
                 result = _confirmation(result, write, claims, dialogue)
             elif write and step.evidence == "service_matches":
                 result = _service(result, write, dialogue)
