@@ -1,6 +1,7 @@
 from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.db.models.functions import Coalesce
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion
+from qa.calls.callers import STORED_NUMBER
 from scoring.call import MAX_NAME_LENGTH
 
 REVIEW_BELOW = 80
@@ -158,6 +160,21 @@ class Call(models.Model):
                 condition=Q(severity__isnull=False),
             ),
             models.Index(name="call_audit_queue", fields=["id"], condition=Q(audits_due__gt=0)),
+            # For the list's filters. Most are partial, so that an import does not pay for them.
+            models.Index(STORED_NUMBER, name="call_by_number", condition=~Q(caller="")),
+            models.Index(name="call_by_version", fields=["agent_version"]),
+            models.Index(
+                name="call_by_score", fields=["score", "id"], condition=Q(score__isnull=False)
+            ),
+            models.Index(name="call_by_band", fields=["band"], condition=~Q(band="")),
+            models.Index(name="call_by_outcome", fields=["outcome"], condition=~Q(outcome="")),
+            models.Index(name="call_by_intent", fields=["intent"], condition=~Q(intent="")),
+            models.Index(name="call_unscored", fields=["status"], condition=~Q(status="scored")),
+            models.Index(name="call_not_live", fields=["kind"], condition=~Q(kind="live")),
+            models.Index(name="call_flagged", fields=["id"], condition=Q(flagged_at__isnull=False)),
+            models.Index(name="call_reviewed", fields=["id"], condition=Q(review_state="reviewed")),
+            GinIndex(name="call_by_criterion", fields=["criteria"], condition=~Q(criteria=[])),
+            GinIndex(name="call_by_cap", fields=["caps"], condition=~Q(caps=[])),
         ]
 
     def __str__(self) -> str:

@@ -1,0 +1,51 @@
+"""What is holding calls up, for the notices above the list."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from qa.agents.judges import judge_kind
+from qa.agents.models import Agent
+from qa.calls.models import Call, SourceEvent
+
+
+@dataclass(frozen=True)
+class Count:
+    """A count that stops at a limit, since counting a million rows takes longer than a page."""
+
+    value: int
+    is_more: bool = False
+
+    @classmethod
+    def of(cls, rows: QuerySet[Any], limit: int = 1000) -> "Count":
+        found = rows.order_by().values("pk")[: limit + 1].count()
+        return cls(min(found, limit), found > limit)
+
+    def __bool__(self) -> bool:
+        return self.value > 0
+
+    def __str__(self) -> str:
+        return f"{self.value:,}{'+' if self.is_more else ''}"
+
+
+@dataclass(frozen=True)
+class Backlog:
+    waiting: Count
+    conflicts: Count
+    over_limit: list[Agent]
+
+
+def backlog(agent: Agent | None = None) -> Backlog:
+    """Of one agent, or of all."""
+    scope = {"agent": agent} if agent else {}
+    spent = Agent.objects.filter(
+        spend__day=timezone.now().date(), spend__cost_usd__gte=F("daily_spend_limit_usd")
+    )
+    stopped = (spent | Agent.objects.filter(daily_spend_limit_usd=0)).distinct()
+    return Backlog(
+        waiting=Count.of(Call.objects.filter(scoring_due_at__isnull=False, **scope)),
+        conflicts=Count.of(SourceEvent.objects.filter(kind=SourceEvent.Kind.CONFLICT, **scope)),
+        over_limit=[one for one in stopped if judge_kind(one) != "local" and agent in (None, one)],
+    )

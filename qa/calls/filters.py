@@ -1,0 +1,225 @@
+"""The filters of the call list and of the API. docs/calls.md lists them."""
+
+from datetime import UTC, date, datetime, time
+from functools import cached_property
+from typing import Any, get_args
+
+import django_filters as filters
+from django import forms
+from django.db.models import Exists, OuterRef, Q
+from django_filters.fields import IsoDateTimeField
+
+from qa.accounts.models import User
+from qa.agents.models import Agent, RubricVersion
+from qa.calls.models import Call, CallQuerySet, SourceEvent
+from qa.calls.searching import search
+from scoring.call import MAX_NAME_LENGTH
+from scoring.rubric import Rubric
+from scoring.scorecard import BANDS, DIMENSIONS, Outcome
+
+ORDERS = {"newest": "-occurred_at", "oldest": "occurred_at", "lowest": "score", "highest": "-score"}
+REVIEW_STATES = {
+    "queued": Q(severity__isnull=False),
+    "flagged": Q(flagged_at__isnull=False),
+    "reviewed": Q(review_state=Call.ReviewState.REVIEWED),
+    "unreviewed": ~Q(review_state=Call.ReviewState.REVIEWED),
+    "awaiting_audit": Q(audits_due__gt=0),
+    "audited": Q(drawn_for_audit=True, audits_due=0),
+}
+SAFE_WHILE_BLIND = frozenset({"q", "agent", "version", "since", "until", "kind", "conflict"})
+"""Every other filter, and any that is added later, is taken to tell something of the verdict."""
+
+
+class _LastMomentField(IsoDateTimeField):  # type: ignore[misc]
+    """A date alone means the whole of that day."""
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return datetime.combine(date.fromisoformat(value), time.max, UTC)
+        except (TypeError, ValueError):
+            return super().to_python(value)
+
+
+class _UntilFilter(filters.IsoDateTimeFilter):  # type: ignore[misc]
+    field_class = _LastMomentField
+
+
+class _NamesField(forms.MultipleChoiceField):
+    """Any names at all: an old scorecard may hold a criterion that no rubric has any more."""
+
+    def valid_value(self, value: str) -> bool:
+        return value.isprintable()
+
+    def to_python(self, value: Any) -> list[str]:
+        return [name for name in super().to_python(value) or () if name]
+
+
+class _KnownNamesField(_NamesField):
+    valid_value = forms.MultipleChoiceField.valid_value
+
+
+class _AnyOfFilter(filters.Filter):  # type: ignore[misc]
+    def __init__(self, *choices: str, lookup_expr: str = "in", **options: Any) -> None:
+        super().__init__(lookup_expr=lookup_expr, choices=_choices(*choices), **options)
+        self.field_class = _KnownNamesField if choices else _NamesField
+
+
+def _choices(*names: str) -> list[tuple[str, str]]:
+    return [(name, name) for name in names]
+
+
+def _yes_or_no(**options: Any) -> Any:
+    return filters.TypedChoiceFilter(
+        choices=_choices("true", "false"), coerce="true".__eq__, **options
+    )
+
+
+class CallFilter(filters.FilterSet):  # type: ignore[misc]
+    """`qs` is ordered and carries `is_blind`. It holds a blind call only if that tells nothing."""
+
+    q = filters.CharFilter(
+        label="Search",
+        method="_search",
+        max_length=MAX_NAME_LENGTH,
+        help_text="Words that were said, a call's id or alias, or a caller's number.",
+    )
+    agent = filters.ModelChoiceFilter(queryset=Agent.objects.all(), to_field_name="slug")
+    version = filters.CharFilter("agent_version", label="Agent version")
+    since = filters.IsoDateTimeFilter("occurred_at", "gte", label="From")
+    until = _UntilFilter("occurred_at", "lt", label="Until")
+    kind = filters.ChoiceFilter(
+        label="Kind",
+        choices=_choices(*Call.Kind.values, "all"),
+        method="_applied_last",
+        help_text="Live calls, unless this says otherwise.",
+    )
+    conflict = _yes_or_no(label="Conflict", method="_conflict")
+
+    band = _AnyOfFilter(*BANDS, label="Band")
+    outcome = _AnyOfFilter(*get_args(Outcome), label="Outcome")
+    status = _AnyOfFilter(*Call.Status.values, label="Status")
+    intent = filters.CharFilter(label="Intent")
+    criterion = _AnyOfFilter(label="Finding", method="_criterion")
+    cap = filters.CharFilter(label="Cap", method="_cap", help_text="any, none or a criterion.")
+    dimension = filters.ChoiceFilter(
+        label="Lost points in", choices=_choices(*DIMENSIONS), method="_dimension"
+    )
+    score_from = filters.NumberFilter("score", "gte", label="Score from")
+    score_below = filters.NumberFilter("score", "lt", label="Score below")
+    partly_checked = _yes_or_no(label="Partly checked")
+    confirmed = _AnyOfFilter(
+        field_name="confirmed_criteria", lookup_expr="overlap", label="Confirmed in review"
+    )
+    rejected = _AnyOfFilter(
+        field_name="rejected_criteria", lookup_expr="overlap", label="Rejected in review"
+    )
+    review = filters.ChoiceFilter(
+        label="Review", choices=_choices(*REVIEW_STATES), method="_review"
+    )
+    order = filters.ChoiceFilter(
+        label="Order",
+        choices=_choices(*ORDERS),
+        method="_applied_last",
+        help_text="An order by score leaves out calls that have none.",
+    )
+
+    class Meta:
+        model = Call
+        fields: list[str] = []
+
+    @property
+    def user(self) -> User:
+        user: User = self.request.user
+        return user
+
+    @cached_property
+    def chosen(self) -> dict[str, Any]:
+        """The valid filters that have a value."""
+        self.is_valid()
+        values = getattr(self.form, "cleaned_data", {})
+        return {name: value for name, value in values.items() if value not in (None, "", [])}
+
+    @property
+    def ordering(self) -> str:
+        return ORDERS[self.chosen.get("order", "newest")]
+
+    @property
+    def is_by_score(self) -> bool:
+        return self.ordering.endswith("score")
+
+    @property
+    def tells_verdict(self) -> bool:
+        telling = self.chosen.keys() - SAFE_WHILE_BLIND - {"order"}
+        if self.chosen.get("review") == "awaiting_audit":
+            telling.remove("review")
+        return bool(telling) or self.is_by_score
+
+    @cached_property
+    def rubrics(self) -> dict[int, Rubric]:
+        """The current rubric of each agent, by the agent's key."""
+        latest = RubricVersion.objects.order_by("agent_id", "-number").distinct("agent_id")
+        return {version.agent_id: version.rubric for version in latest}
+
+    @cached_property
+    def qs(self) -> CallQuerySet:
+        """A filter that cannot be read matches nothing: ignoring it would mislead."""
+        calls = self._in_scope
+        for name in sorted(self.chosen.keys() - SAFE_WHILE_BLIND):
+            calls = self.filters[name].filter(calls, self.chosen[name])
+        if self.is_by_score:
+            calls = calls.filter(score__isnull=False)
+        if self.tells_verdict:
+            calls = calls.open_to(self.user)
+        tie_break = "-pk" if self.ordering.startswith("-") else "pk"
+        return calls.with_blindness(self.user).order_by(self.ordering, tie_break)
+
+    def withheld(self) -> CallQuerySet:
+        """The blind calls left out. They are the same whichever verdict was asked for."""
+        return self._in_scope.blind_to(self.user) if self.tells_verdict else Call.objects.none()
+
+    @cached_property
+    def _in_scope(self) -> CallQuerySet:
+        calls: CallQuerySet = self.queryset.none() if self.errors else self.queryset.all()
+        if (kind := self.chosen.get("kind", Call.Kind.LIVE)) != "all":
+            calls = calls.filter(kind=kind)
+        for name in sorted(self.chosen.keys() & SAFE_WHILE_BLIND):
+            calls = self.filters[name].filter(calls, self.chosen[name])
+        return calls
+
+    def _applied_last(self, calls: CallQuerySet, name: str, value: str) -> CallQuerySet:
+        """For the filters that have a default, and so act even when they are not given."""
+        return calls
+
+    def _search(self, calls: CallQuerySet, name: str, text: str) -> CallQuerySet:
+        return search(calls, text)
+
+    def _conflict(self, calls: CallQuerySet, name: str, wanted: bool) -> CallQuerySet:
+        found = Exists(SourceEvent.objects.filter(call=OuterRef("pk"), kind="conflict"))
+        return calls.filter(found if wanted else ~found)
+
+    def _criterion(self, calls: CallQuerySet, name: str, criteria: list[str]) -> CallQuerySet:
+        return calls.filter(_has_any("criteria", criteria))
+
+    def _cap(self, calls: CallQuerySet, name: str, cap: str) -> CallQuerySet:
+        if cap == "none":
+            return calls.filter(caps=[], status=Call.Status.SCORED)
+        return calls.exclude(caps=[]) if cap == "any" else calls.filter(_has_any("caps", [cap]))
+
+    def _dimension(self, calls: CallQuerySet, name: str, dimension: str) -> CallQuerySet:
+        lost = Q(pk__in=[])
+        for agent_id, rubric in self.rubrics.items():
+            criteria = [
+                name
+                for name, criterion in rubric.criteria.items()
+                if criterion.dimension == dimension and criterion.points
+            ]
+            lost |= Q(agent=agent_id) & _has_any("criteria", criteria)
+        return calls.filter(lost)
+
+    def _review(self, calls: CallQuerySet, name: str, state: str) -> CallQuerySet:
+        return calls.filter(REVIEW_STATES[state])
+
+
+def _has_any(column: str, names: list[str]) -> Q:
+    # The second half adds nothing, but is how PostgreSQL knows that the partial index serves.
+    return Q(**{f"{column}__overlap": names}) & ~Q(**{column: []})

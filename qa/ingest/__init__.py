@@ -1,0 +1,1 @@
+"""Calls arriving from outside, and how long what callers said is kept."""

@@ -1,0 +1,3 @@
+from qa.ingest.models.upload import Upload
+
+__all__ = ["Upload"]

@@ -1,0 +1,56 @@
+import uuid
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from qa.accounts.models import User
+from qa.agents.models import SHARE, Agent
+
+MAX_FILE_NAME_LENGTH = 255
+
+
+def upload_path(upload: "Upload", name: str) -> str:
+    return f"uploads/{uuid.uuid4().hex}"
+
+
+class Upload(models.Model):
+    """A file of calls given in the browser. The file itself is kept only until it is imported."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    agent = models.ForeignKey(Agent, on_delete=models.PROTECT, related_name="uploads")
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    name = models.CharField(max_length=MAX_FILE_NAME_LENGTH)
+    file = models.FileField(upload_to=upload_path, blank=True)
+    size = models.PositiveBigIntegerField()
+    audit_rate = models.FloatField(validators=SHARE)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    touched_at = models.DateTimeField(default=timezone.now, help_text="The last sign of work.")
+    bytes_read = models.PositiveBigIntegerField(default=0)
+
+    summary = models.TextField(blank=True)
+    problem_count = models.PositiveIntegerField(default=0)
+    problems = ArrayField(models.TextField(), default=list, blank=True, help_text="The first ones.")
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(
+                name="upload_rate_is_a_probability", condition=models.Q(audit_rate__range=(0, 1))
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.status in (self.Status.WAITING, self.Status.RUNNING)

@@ -1,0 +1,158 @@
+"""The call list's filter bar: its menus, and a removable chip for each filter in force."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+from django.http import QueryDict
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+from qa.agents.models import Agent
+from qa.calls.filters import CallFilter
+from qa.calls.models import Call
+from qa.web.templatetags.components import words
+from scoring.scorecard import BANDS, DIMENSIONS, Outcome
+
+MAIN = ("agent", "band", "criterion", "cap", "review")
+MORE = (
+    "outcome",
+    "intent",
+    "dimension",
+    "status",
+    "partly_checked",
+    "confirmed",
+    "rejected",
+    "kind",
+    "conflict",
+)
+RECENT_CALLS = 1000
+"""The versions on offer are those of so many of the newest calls. Any other can be typed."""
+
+_YES_OR_NO = {"true": "Yes", "false": "No"}
+_FIXED = {
+    "band": {name: words(name) for name in BANDS},
+    "outcome": {name: words(name) for name in get_args(Outcome)},
+    "dimension": {name: words(name) for name in DIMENSIONS},
+    "status": {name: str(label) for name, label in Call.Status.choices},
+    "kind": {"challenge": "Challenge", "scenario_run": "Scenario run", "all": "Every kind"},
+    "partly_checked": _YES_OR_NO,
+    "conflict": _YES_OR_NO,
+    "review": {
+        "queued": "In the queue",
+        "flagged": "Flagged by hand",
+        "reviewed": "Reviewed",
+        "unreviewed": "Not reviewed",
+        "awaiting_audit": "Awaiting audit",
+        "audited": "Audited",
+    },
+    "order": {"oldest": "Oldest first", "lowest": "Lowest score", "highest": "Highest score"},
+}
+_UNSET = {"kind": "Live", "order": "Newest first"}
+
+
+@dataclass(frozen=True)
+class Menu:
+    name: str
+    label: str
+    options: SafeString
+
+
+@dataclass(frozen=True)
+class Chip:
+    label: str
+    value: str
+    without: str
+    """The query string of the same list without this filter."""
+
+
+class Controls:
+    def __init__(self, filterset: CallFilter, parameters: QueryDict, agents: list[Agent]) -> None:
+        self._filterset, self._parameters, self._agents = filterset, parameters, agents
+
+    def main(self) -> list[Menu]:
+        names = (name for name in MAIN if name != "agent" or len(self._agents) > 1)
+        return [self._menu(name) for name in names]
+
+    def more(self) -> list[Menu]:
+        return [self._menu(name) for name in MORE]
+
+    def order(self) -> Menu:
+        return self._menu("order")
+
+    def versions(self) -> list[str]:
+        recent = Call.objects.order_by("-occurred_at", "-id")
+        return sorted(set(recent.values_list("agent_version", flat=True)[:RECENT_CALLS]) - {""})
+
+    @cached_property
+    def chips(self) -> list[Chip]:
+        return [
+            Chip(
+                self._label(name),
+                self._options.get(name, {}).get(value, value),
+                self._without(name, value),
+            )
+            for name in self._filterset.filters
+            if name != "order"
+            for value in self._given(name)
+        ]
+
+    def carried(self) -> Iterator[tuple[str, str]]:
+        """What a link asked for that no control can show, so that the form does not drop it."""
+        for name in (*MAIN, *MORE):
+            yield from ((name, value) for value in self._given(name)[:-1])
+        for name in ("since", "until"):
+            yield from ((name, value) for value in self._given(name) if "T" in value)
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        return {
+            name: criterion.title
+            for rubric in self._filterset.rubrics.values()
+            for name, criterion in rubric.criteria.items()
+        }
+
+    @cached_property
+    def _options(self) -> dict[str, Mapping[str, str]]:
+        agent = self._filterset.chosen.get("agent")
+        rubrics = [
+            rubric for pk, rubric in self._filterset.rubrics.items() if not agent or pk == agent.pk
+        ]
+        criteria = self._titled(name for rubric in rubrics for name in rubric.criteria)
+        caps = self._titled(name for rubric in rubrics for name in rubric.cap_criteria)
+        return {
+            **_FIXED,
+            **dict.fromkeys(("criterion", "confirmed", "rejected"), criteria),
+            "cap": {"any": "Capped", "none": "Not capped", **caps},
+            "intent": {name: words(name) for rubric in rubrics for name in rubric.intents},
+            "agent": {agent.slug: agent.name for agent in self._agents},
+        }
+
+    def _titled(self, names: Iterable[str]) -> dict[str, str]:
+        return {name: self.titles[name] for name in sorted(set(names), key=self.titles.__getitem__)}
+
+    def _menu(self, name: str) -> Menu:
+        chosen = self._parameters.get(name, "")
+        options = {"": _UNSET.get(name, "Any"), **self._options[name]}
+        options.setdefault(chosen, words(chosen))
+        # A template would spend longer on these 150 options than the database does on the list.
+        markup = format_html_join(
+            "",
+            '<option value="{}"{}>{}</option>',
+            ((key, " selected" if key == chosen else "", text) for key, text in options.items()),
+        )
+        return Menu(name, self._label(name), markup)
+
+    def _label(self, name: str) -> str:
+        return str(self._filterset.filters[name].label)
+
+    def _given(self, name: str) -> list[str]:
+        return [value for value in self._parameters.getlist(name) if value.strip()]
+
+    def _without(self, name: str, value: str) -> str:
+        rest = self._parameters.copy()
+        rest.setlist(name, [other for other in self._given(name) if other != value])
+        for cursor in ("before", "after"):
+            rest.pop(cursor, None)
+        return rest.urlencode()

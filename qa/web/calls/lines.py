@@ -1,0 +1,125 @@
+"""The lines of the call list. The template never gets a blind call's verdict to leak."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Coalesce
+
+from qa.agents.models import JudgeVersion
+from qa.calls.models import Call, Turn
+from qa.web.templatetags.components import words
+
+FINDINGS_SHOWN = 2
+EXCERPT_LENGTH = 130
+_LEAD_IN = 30
+_STEM_LENGTH = 5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    score: float | None
+    band: str
+    reviewed_score: float | None
+    intent: str
+    outcome: str
+    findings: list[tuple[str, bool]]
+    """Titles, each with whether it capped the call."""
+    more_findings: int
+    marks: list[str]
+    review: str
+
+
+@dataclass(frozen=True)
+class Line:
+    url: str
+    call_id: str
+    day: str
+    time: str
+    duration_s: float | None
+    caller: str
+    source: str
+    excerpt: tuple[str, str, str]
+    """The words before a search's match, the match, and those after it."""
+    verdict: Verdict | None
+
+
+def lines(
+    calls: Sequence[Call], *, query: str, titles: Mapping[str, str], agents: Mapping[int, str]
+) -> list[Line]:
+    """`calls` carry `is_blind`. `agents` holds the names to show, if there is more than one."""
+    pattern = _sought(query)
+    said = _telling_turns(calls, pattern)
+    judges = JudgeVersion.objects.filter(pk__in={call.judge_id for call in calls}).defer("examples")
+    provisional = {judge.pk for judge in judges if not judge.is_accepted}
+    return [
+        Line(
+            url=call.get_absolute_url(),
+            call_id=call.external_id,
+            day=f"{call.occurred_at.day} {call.occurred_at:%b %Y}",
+            time=f"{call.occurred_at:%H:%M}",
+            duration_s=call.duration_s,
+            caller=call.caller,
+            source=" · ".join(filter(None, (agents.get(call.agent_id), call.agent_version))),
+            excerpt=_excerpt(said.get(call.pk) or "", pattern),
+            verdict=None
+            if getattr(call, "is_blind", True)
+            else _verdict(call, titles, call.judge_id in provisional),
+        )
+        for call in calls
+    ]
+
+
+def _verdict(call: Call, titles: Mapping[str, str], is_provisional: bool) -> Verdict:
+    found = sorted(call.criteria, key=lambda name: name not in call.caps)
+    marks = {"provisional": is_provisional, "partly checked": call.partly_checked}
+    return Verdict(
+        status=call.status,
+        score=call.score,
+        band=call.band,
+        reviewed_score=call.reviewed_score,
+        intent=words(call.intent),
+        outcome=words(call.outcome),
+        findings=[
+            (titles.get(name) or words(name), name in call.caps) for name in found[:FINDINGS_SHOWN]
+        ],
+        more_findings=len(found[FINDINGS_SHOWN:]),
+        marks=[mark for mark, applies in marks.items() if applies and call.score is not None],
+        review=_review(call),
+    )
+
+
+def _review(call: Call) -> str:
+    if call.audits_due:
+        return "Awaiting audit"
+    if call.review_state == Call.ReviewState.REVIEWED:
+        return "Reviewed"
+    return "" if call.severity is None else "In the queue"
+
+
+def _sought(query: str) -> str:
+    """A pattern for the starts of the query's longer words. It only chooses the excerpt."""
+    found = re.findall(r"(?<![\w-])\w{3,}", query)
+    longest = max(map(len, found), default=0)
+    return "|".join(word[:_STEM_LENGTH] for word in found if len(word) >= min(longest, 4))
+
+
+def _telling_turns(calls: Sequence[Call], pattern: str) -> dict[int, str | None]:
+    """The first turn of each call that matches the search, or else the caller's opening words."""
+    turns = Turn.objects.filter(call=OuterRef("pk")).order_by("number").values("text")
+    opening = Subquery(turns.filter(speaker=Turn.Speaker.CALLER)[:1])
+    text = (
+        Coalesce(Subquery(turns.filter(text__iregex=pattern)[:1]), opening) if pattern else opening
+    )
+    return dict(Call.objects.filter(pk__in=[call.pk for call in calls]).values_list("pk", text))
+
+
+def _excerpt(text: str, pattern: str) -> tuple[str, str, str]:
+    found = re.search(rf"(?:{pattern})\w{{0,20}}", text, re.IGNORECASE) if pattern else None
+    if not found:
+        return text[:EXCERPT_LENGTH], "", ""
+    start = max(found.start() - _LEAD_IN, 0)
+    before = ("…" if start else "") + text[start : found.start()]
+    return before, found[0], text[found.end() : found.end() + EXCERPT_LENGTH]

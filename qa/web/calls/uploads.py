@@ -1,0 +1,73 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from qa.accounts.models import Role
+from qa.agents.models import Agent
+from qa.ingest.models import Upload
+from qa.ingest.uploads import MAX_UPLOAD_MB, accept_uploads, retry_upload
+from qa.web.access import Request, current_agent, role_required
+from qa.web.fields import PercentField
+from qa.web.paging import keyset_page
+from scoring.errors import InputError
+
+
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file, initial) for file in data or [None]]
+
+
+class UploadForm(forms.Form):
+    files = _FilesField(
+        widget=_FilesInput({"data-max-megabytes": MAX_UPLOAD_MB}),
+        # An empty file is reported with the others' problems, and does not hold them back.
+        allow_empty_file=True,
+        error_messages={"required": "Choose at least one file."},
+        help_text="The call format; ElevenLabs, Retell or Vapi exports; chat logs; spreadsheets. "
+        f"Up to 100 files and {MAX_UPLOAD_MB} MB at a time.",
+    )
+    agent = forms.ModelChoiceField(Agent.objects.all(), to_field_name="slug", empty_label=None)
+    audit_rate = PercentField(
+        label="Audit rate for these calls (%)",
+        required=False,
+        help_text="The share drawn for blind audit. If blank: the agent's own rate. "
+        "A high one gets the judge measured sooner.",
+    )
+
+
+@role_required(Role.ADMIN)
+def upload(request: Request) -> HttpResponse:
+    if request.method == "POST":
+        form = UploadForm(request.POST, request.FILES)
+        if form.is_valid():
+            try:
+                accept_uploads(user=request.user, **form.cleaned_data)
+            except InputError as error:
+                form.add_error("files", str(error))
+            else:
+                return redirect("calls:upload")
+    else:
+        form = UploadForm(initial={"agent": current_agent(request).slug})
+    page = keyset_page(Upload.objects.select_related("agent", "user"), "-pk", request.GET)
+    return render(request, "calls/upload.html", {"form": form, "page": page})
+
+
+@role_required(Role.ADMIN)
+def upload_progress(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Upload.objects.select_related("agent", "user"), pk=pk)
+    return render(request, "calls/upload_line.html", {"upload": found, "is_open": True})
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def upload_again(request: Request, pk: int) -> HttpResponse:
+    retry_upload(upload=get_object_or_404(Upload, pk=pk), user=request.user)
+    return redirect("calls:upload")

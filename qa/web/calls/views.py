@@ -1,0 +1,122 @@
+import json
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase, QueryDict, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST, require_safe
+
+from qa.accounts.models import Role
+from qa.accounts.services import record_event
+from qa.agents.models import Agent
+from qa.calls import conflicts, exporting
+from qa.calls.backlog import Count, backlog
+from qa.calls.filters import CallFilter
+from qa.calls.models import Call, SourceEvent
+from qa.calls.rows import load_call
+from qa.web.access import Request, role_required
+from qa.web.calls.controls import Controls
+from qa.web.calls.lines import lines
+from qa.web.paging import keyset_page
+from scoring import call as plain
+from scoring.errors import InputError
+
+CONFLICTS_SHOWN = 10
+
+
+@require_safe
+def call_list(request: Request) -> HttpResponse:
+    if any("" in values for _, values in request.GET.lists()):
+        # A form sends its empty fields too, and people share these addresses.
+        return redirect(f"{request.path}?{_filled(request.GET).urlencode()}".rstrip("?"))
+    filterset = CallFilter(request.GET, request=request)
+    agents = list(Agent.objects.only("slug", "name"))
+    controls = Controls(filterset, request.GET, agents)
+    page = keyset_page(filterset.qs.defer("details"), filterset.ordering, request.GET)
+    is_whole = bool(page.rows) and not page.before and not page.after
+    context = {
+        "filter": filterset,
+        "controls": controls,
+        "page": page,
+        "lines": lines(
+            page.rows,
+            query=filterset.chosen.get("q", ""),
+            titles=controls.titles,
+            agents={agent.pk: agent.name for agent in agents if len(agents) > 1},
+        ),
+        "count": Count(len(page.rows)) if is_whole else Count.of(filterset.qs),
+        "withheld": Count.of(filterset.withheld()),
+        "backlog": backlog(filterset.chosen.get("agent")),
+        "has_calls": bool(page.rows) or Call.objects.exists(),
+    }
+    return render(request, "calls/list.html", context)
+
+
+@require_POST
+def export(request: Request) -> HttpResponseBase:
+    """The list as its query string filters it. A POST, since it is recorded."""
+    filterset = CallFilter(request.GET, request=request)
+    if not filterset.is_valid():
+        raise InputError("Nothing was exported. Correct the filters first.")
+    as_csv = request.POST.get("format") == "csv"
+    extension = "csv" if as_csv else "jsonl"
+    agent = filterset.chosen.get("agent")
+    record_event(
+        user=request.user,
+        action="calls.exported",
+        subject=agent.slug if agent else "all agents",
+        format=extension,
+        # Their names only: a search may be for a caller, and this log cannot be erased.
+        filters=sorted(filterset.chosen),
+    )
+    records = exporting.export_calls(filterset.qs)
+    filename = f"calls-{timezone.localdate()}.{extension}"
+    return StreamingHttpResponse(
+        exporting.export_lines(records, extension),
+        content_type="text/csv; charset=utf-8" if as_csv else "application/jsonl",
+        headers={"Content-Disposition": content_disposition_header(True, filename)},
+    )
+
+
+@require_safe
+def conflict_list(request: Request) -> HttpResponse:
+    events = SourceEvent.objects.filter(kind=SourceEvent.Kind.CONFLICT)
+    page = keyset_page(events.select_related("call", "agent"), "pk", request.GET, CONFLICTS_SHOWN)
+    pairs = [
+        (event, _as_text(load_call(event.call)), _as_text(plain.Call(**event.payload)))
+        for event in page.rows
+        if event.call
+    ]
+    return render(request, "calls/conflicts.html", {"page": page, "pairs": pairs})
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def settle_conflict(request: Request, pk: int) -> HttpResponse:
+    conflict = get_object_or_404(SourceEvent, pk=pk, kind=SourceEvent.Kind.CONFLICT)
+    if "discard" in request.POST:
+        conflicts.discard(conflict=conflict, user=request.user)
+        messages.success(request, "The later call was discarded.")
+    else:
+        new_id = conflicts.keep_both(conflict=conflict, user=request.user)
+        messages.success(request, f"The later call is now stored as {new_id}.")
+    return redirect(reverse("calls:conflicts"))
+
+
+def _filled(parameters: QueryDict) -> QueryDict:
+    filled = QueryDict(mutable=True)
+    for name, values in parameters.lists():
+        filled.setlist(name, [value for value in values if value])
+    return filled
+
+
+def _as_text(call: plain.Call) -> str:
+    """All that decides whether two calls are one, a line each."""
+    said = (f"{turn.speaker}: {turn.text}" for turn in call.turns)
+    done = (
+        f"tool: {tool.name} {json.dumps(tool.arguments, sort_keys=True)}"
+        for tool in call.tool_calls or ()
+    )
+    return "\n".join([f"from: {call.caller or 'unknown'}", *said, *done])

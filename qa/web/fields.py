@@ -1,0 +1,19 @@
+"""Form fields that several pages use."""
+
+from typing import Any
+
+from django import forms
+
+
+class PercentField(forms.FloatField):
+    """Typed as 0 to 100, and cleaned to a share from 0 to 1."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0, max_value=100, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value * 100:g}" if isinstance(value, int | float) else value
+
+    def clean(self, value: Any) -> float | None:
+        typed = super().clean(value)
+        return None if typed is None else round(float(typed) / 100, 8)
