@@ -14,6 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from qa.hosting.disk import flush_to_disk
 from qa.hosting.dumps import dump_database, replace_database
 from qa.hosting.environment import SECRET_KEY_FILE, make_data_dir
 from scoring.errors import InputError
@@ -42,6 +43,7 @@ def back_up(path: Path, *, with_media: bool = True) -> None:
                 # After the database, so that every recording which it names is included.
                 if with_media:
                     _add_media(out)
+            flush_to_disk([draft])
             draft.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error

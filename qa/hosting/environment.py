@@ -104,6 +104,7 @@ def stored_secret_key(folder: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
+            os.fsync(draft)
             # A link appears whole or not at all, so processes that start together agree.
             os.link(draft.name, path)
     return path.read_text().strip()

@@ -23,6 +23,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
+from qa.hosting.disk import flush_to_disk
 from qa.hosting.environment import make_data_dir
 
 _USER = "callqa"
@@ -158,12 +159,15 @@ class EmbeddedPostgres:
             os.chown(draft, account.pw_uid, account.pw_gid)
         options = [f"--username={_USER}", "--auth=trust", "--encoding=UTF8", "--locale=C"]
         options += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-        result = _run("initdb", draft, *options, *([] if self.durable else ["--no-sync"]))
+        result = _run("initdb", draft, *options, "--no-sync")
         if result.returncode:
             raise ImproperlyConfigured(f"Could not create a database in {draft}:\n{result.stderr}")
         with (draft / "postgresql.conf").open("a") as configuration:
             configuration.write(_CONFIGURATION + ("" if self.durable else "fsync = off\n"))
+        if self.durable:  # initdb's own flush takes seconds, one file after another.
+            flush_to_disk([draft, *draft.rglob("*")])
         draft.rename(self.cluster)
+        flush_to_disk([self.data_dir])
 
     def _link_socket(self) -> None:
         if self.host == self.cluster:
