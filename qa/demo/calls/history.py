@@ -26,7 +26,7 @@ class Version:
     typical_latency_ms: int
 
 
-VERSIONS = (Version("v1", 56, 1050), Version("v2", 35, 780), Version("v3", 17, 840))
+VERSIONS = (Version("v1", 54, 1050), Version("v2", 35, 780), Version("v3", 17, 840))
 
 # How many calls of each story and twist each version takes.
 _MIX: dict[tuple[Story, str], tuple[int, int, int]] = {

@@ -1,0 +1,1 @@
+"""What the live calls add up to, and what to fix next."""

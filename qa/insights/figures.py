@@ -1,0 +1,114 @@
+"""Means and rates of a set of calls, worked out from the sums of their counts."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from calibration.rates import TWO_SIDED_95, Rate
+from qa.insights.conversion import BOOKED
+from qa.insights.counting import TENTHS
+
+
+@dataclass(frozen=True)
+class Mean:
+    """A mean score with its 95% interval, which takes two calls."""
+
+    calls: int
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def interval(self) -> str:
+        return "" if self.low is None else f"{self.low:.1f} to {self.high:.1f}"
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Scores, bands, caps and outcomes are the machine's. Bookings and patterns heed reviews."""
+
+    counts: Counter[str]
+
+    @classmethod
+    def sum(cls, parts: Iterable[Mapping[str, int]]) -> Self:
+        counts: Counter[str] = Counter()
+        for part in parts:
+            counts.update(part)
+        return cls(counts)
+
+    @property
+    def calls(self) -> int:
+        return self.counts["calls"]
+
+    @property
+    def scored(self) -> int:
+        return self.counts["status.scored"]
+
+    def named(self, kind: str) -> dict[str, int]:
+        """The counts of one kind, such as `outcome`, by the rest of their name."""
+        prefix = f"{kind}."
+        return {
+            name.removeprefix(prefix): count
+            for name, count in self.counts.items()
+            if name.startswith(prefix)
+        }
+
+    def mean(self, name: str = "score") -> Mean:
+        """Of the score, or of a dimension over the calls that it applies to."""
+        from scipy.special import stdtrit
+
+        calls, lost, squares = (self.counts[f"{name}.{x}"] for x in ("calls", "lost", "squares"))
+        if not calls:
+            return Mean(0)
+        value = 100 - lost / calls / TENTHS
+        if calls == 1:
+            return Mean(1, value)
+        error = math.sqrt((calls * squares - lost**2) / (calls - 1)) / calls / TENTHS
+        margin = error * float(stdtrit(calls - 1, 1 - TWO_SIDED_95))
+        return Mean(calls, value, max(0, value - margin), min(100, value + margin))
+
+    def status(self, name: str) -> Rate:
+        return Rate.of(self.counts[f"status.{name}"], self.calls)
+
+    def band(self, name: str) -> Rate:
+        return Rate.of(self.counts[f"band.{name}"], self.counts["score.calls"])
+
+    def outcome(self, name: str) -> Rate:
+        return Rate.of(self.counts[f"outcome.{name}"], self.scored)
+
+    def partly_checked(self) -> Rate:
+        return Rate.of(self.counts["partly_checked"], self.scored)
+
+    def capped(self) -> Rate:
+        """A call with no cap counts only if every cap was checked on it."""
+        return Rate.of(self.counts["capped"], self.counts["capped"] + self.counts["uncapped"])
+
+    def cap(self, criterion: str) -> Rate:
+        """Over the scored calls on which this cap was checked."""
+        return Rate.of(self.counts[f"cap.{criterion}"], self.scored - self.unchecked(criterion))
+
+    def unchecked(self, criterion: str) -> int:
+        return self.counts[f"cap_unchecked.{criterion}"]
+
+    def latency_s(self, quantile: float) -> float | None:
+        """The time within which this share of the agent's measured replies came."""
+        turns = sorted((int(limit), count) for limit, count in self.named("latency_ms").items())
+        remaining = quantile * sum(count for _, count in turns)
+        for limit_ms, count in turns:
+            if (remaining := remaining - count) <= 0:
+                return limit_ms / 1000
+        return None
+
+    def timed_turns(self) -> int:
+        return sum(self.named("latency_ms").values())
+
+    def conversion(self) -> Rate:
+        return Rate.of(self.counts[f"booking.{BOOKED}"], sum(self.named("booking").values()))
+
+    def causes(self) -> dict[str, int]:
+        """Missed bookings by `dimension.name`, most first. Each miss is under exactly one."""
+        missed = Counter(self.named("booking"))
+        del missed[BOOKED]
+        return dict(missed.most_common())

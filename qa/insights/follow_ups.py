@@ -1,0 +1,49 @@
+"""Callers who were wrongly booked, or told of something that was not done."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from qa.agents.models import Agent
+from qa.calls.models import Call
+from qa.insights.models import Contact, CountedCall
+from scoring.errors import InputError
+from scoring.storable import storable
+
+MISLEADING = ("false_confirmation", "wrong_write", "duplicate_write")
+MAX_NOTE_LENGTH = 500
+
+
+def follow_ups(agent: Agent, user: User, *, contacted: bool = False) -> QuerySet[CountedCall]:
+    """Call `totals.catch_up` first. A call that is blind to `user` joins after their audit."""
+    listed = CountedCall.objects.filter(
+        agent=agent, needs_follow_up=True, call__contact__isnull=not contacted
+    )
+    return listed.exclude(call__in=agent.calls.blind_to(user)).order_by("-occurred_at")
+
+
+@transaction.atomic
+def mark_contacted(*, call: Call, user: User, note: str = "") -> Contact:
+    """If two people do this at once, the first one's note stands."""
+    require_role(user, Role.REVIEWER)
+    note = storable(note).strip()
+    if len(note) > MAX_NOTE_LENGTH:
+        raise InputError(f"Shorten the note to {MAX_NOTE_LENGTH} characters.")
+    # One answer for blind calls and for clean ones, so that asking reveals nothing.
+    is_listed = CountedCall.objects.filter(call=call, needs_follow_up=True).exists()
+    if not is_listed or call.is_blind_to(user):
+        raise InputError("That call is not on your follow-up list.")
+    contact, is_new = Contact.objects.get_or_create(
+        call=call, defaults={"user": user, "note": note}
+    )
+    if is_new:
+        record_event(user=user, action="follow_up.contacted", subject=f"call {call.pk}")
+    return contact
+
+
+@transaction.atomic
+def reopen_follow_up(*, call: Call, user: User) -> None:
+    require_role(user, Role.REVIEWER)
+    if Contact.objects.filter(call=call).delete()[0]:
+        record_event(user=user, action="follow_up.reopened", subject=f"call {call.pk}")

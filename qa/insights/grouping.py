@@ -1,0 +1,70 @@
+"""Giving each finding its pattern.
+
+A finding joins the oldest pattern whose first finding was worded much the same, or else starts
+one. Nothing is ever refitted, so a pattern keeps its key and its meaning as calls arrive.
+"""
+
+import math
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+from typing import Any
+
+from qa.insights.models import Pattern
+from scoring.scorecard import Deduction
+
+SIMILAR = 0.4
+MOST_IN_A_GROUP = 6
+# What tells one call from another: quotations, numbers, and names after a sentence's first word.
+_PARTICULARS = re.compile(r"“[^”]*”|\"[^\"]*\"|\S*\d\S*|(?<=[\w,] )[A-Z]\w+")
+
+
+class Grouper:
+    """Use it only while holding the agent's turn at counting."""
+
+    def __init__(self, agent_id: int) -> None:
+        self._agent_id = agent_id
+        self._groups: dict[tuple[str, str, str], list[Pattern]] = defaultdict(list)
+        for pattern in Pattern.objects.filter(agent=agent_id):
+            self._groups[pattern.criterion, pattern.intent, pattern.step].append(pattern)
+
+    def pattern_of(self, deduction: Deduction, intent: str) -> Pattern:
+        group = self._groups[deduction.criterion, intent, deduction.step]
+        features = _features(_PARTICULARS.sub(" ", deduction.reason[:1000]))
+        likeness = [_cosine(features, pattern.features) for pattern in group]
+        for pattern, value in zip(group, likeness, strict=True):
+            if value >= SIMILAR:
+                return pattern
+        if len(group) >= MOST_IN_A_GROUP:
+            return group[likeness.index(max(likeness))]
+        group.append(
+            Pattern.objects.create(
+                agent_id=self._agent_id,
+                criterion=deduction.criterion,
+                intent=intent,
+                step=deduction.step,
+                features=sorted(features),
+            )
+        )
+        return group[-1]
+
+
+@lru_cache(maxsize=4096)
+def _features(text: str) -> frozenset[int]:
+    return frozenset(_vectorizer().transform([text]).indices.tolist())
+
+
+@cache
+def _vectorizer() -> Any:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, HashingVectorizer
+
+    # Nearly every reason names the two of them.
+    ignored = sorted(ENGLISH_STOP_WORDS | {"agent", "caller"})
+    return HashingVectorizer(n_features=2**16, stop_words=ignored, alternate_sign=False, norm=None)
+
+
+def _cosine(one: frozenset[int], other: list[int]) -> float:
+    """A finding with no words of its own is like any other of its criterion."""
+    if not one or not other:
+        return 1.0 if not one else 0.0
+    return len(one.intersection(other)) / math.sqrt(len(one) * len(other))

@@ -1,0 +1,5 @@
+from qa.insights.models.follow_ups import Contact
+from qa.insights.models.patterns import Occurrence, Pattern
+from qa.insights.models.totals import ChangedCall, CountedCall, DayTotal
+
+__all__ = ["ChangedCall", "Contact", "CountedCall", "DayTotal", "Occurrence", "Pattern"]

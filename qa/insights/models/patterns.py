@@ -1,0 +1,55 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.urls import reverse
+
+from qa.agents.models import Agent
+from qa.calls.models import Call
+from scoring.call import MAX_NAME_LENGTH
+
+
+class Pattern(models.Model):
+    """Findings of one criterion, intent and step that are worded alike. Never merged or moved."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="patterns")
+    criterion = models.CharField(max_length=60)
+    intent = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    step = models.TextField(blank=True)
+    features = ArrayField(
+        models.IntegerField(), help_text="The first finding's words, hashed: erasing it is safe."
+    )
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return " / ".join(filter(None, (self.criterion, self.intent, self.step)))
+
+    def get_absolute_url(self) -> str:
+        return reverse("fixes:pattern", args=[self.pk])
+
+
+class Occurrence(models.Model):
+    """A pattern in one call, with the first of its findings there. Rebuilt when the call changes."""
+
+    pattern = models.ForeignKey(
+        Pattern, on_delete=models.CASCADE, related_name="occurrences", db_index=False
+    )
+    call = models.ForeignKey(
+        Call, on_delete=models.CASCADE, related_name="occurrences", db_index=False
+    )
+    occurred_at = models.DateTimeField()
+    awaits_audit = models.BooleanField()
+    reason = models.TextField(blank=True)
+    quote = models.TextField(blank=True)
+    turn = models.PositiveSmallIntegerField(null=True, blank=True)
+    is_confirmed = models.BooleanField()
+    lost_booking = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="occurrence_unique", fields=["call", "pattern"])
+        ]
+        indexes = [models.Index(name="occurrence_newest", fields=["pattern", "-occurred_at"])]
+
+    def __str__(self) -> str:
+        return f"Pattern {self.pattern_id} in call {self.call_id}"
