@@ -107,6 +107,13 @@ class Records:
             return any(use.succeeded for use in self.transfers)
         return self.call.end_reason == EndReason.TRANSFERRED
 
+    @property
+    def carrier_refused_transfer(self) -> bool:
+        return not self.transferred and any(
+            event.kind == "transfer" and event.status in FAILED_TRANSFERS
+            for event in self.call.telephony
+        )
+
     @cached_property
     def handed_off(self) -> bool:
         operations = self.rubric.operations

@@ -277,7 +277,16 @@ intents:
         wording: The reason for the callback was recorded.
       destination:
         wording: It goes to the right team, with a number to ring.
-    cues: [call/ring/phone me/us back, callback, a call back, have ... call me, give me a call, leave a message]
+    cues:
+      - call/ring/phone me/us back
+      - callback
+      - a call back
+      - have ... call me
+      - give me a call
+      - leave a message
+      - talk/speak to/with a/an/the/your ... person/human/representative/manager/supervisor/office
+      - put me through
+      - transfer me
   lead:
     wording: The caller is thinking of buying something that needs an estimate, such as a new system.
     operations: [lead]

@@ -6,8 +6,9 @@ text, which a user's own regular expression might not be.
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from scoring.speech.words import words_of
 
@@ -28,6 +29,9 @@ class Phrase:
         self.keys = {word[:KEY_LENGTH] for word in words}
 
 
+P = TypeVar("P", bound=Phrase)
+
+
 class Cues:
     def __init__(self, cues: Iterable[str]) -> None:
         self._by_key: dict[str, list[_Cue]] = {}
@@ -36,23 +40,36 @@ class Cues:
                 self._by_key.setdefault(key, []).append(cue)
         self._keys = frozenset(self._by_key)
 
+    def among(self, phrases: Iterable[P]) -> list[P]:
+        """The phrases in which a cue occurs."""
+        keys = self._keys
+        return [each for each in phrases if not keys.isdisjoint(each.keys) and self.heard_in(each)]
+
     def spans(self, phrase: Phrase) -> list[tuple[int, int]]:
         """Where the cues occur, as ranges of word positions, from left to right."""
         if self._keys.isdisjoint(phrase.keys):
             return []
-        return sorted(set(self._search(phrase)))
+        spans = set()
+        for pattern in self._candidates(phrase.keys):
+            for match in pattern.finditer(phrase.line):
+                start = phrase.line.count(" ", 0, match.start())
+                spans.add((start, start + match.group().count(" ")))
+        return sorted(spans)
 
     def heard_in(self, phrase: Phrase) -> bool:
-        return not self._keys.isdisjoint(phrase.keys) and any(self._search(phrase))
+        if not self._keys.isdisjoint(phrase.keys):
+            for pattern in self._candidates(phrase.keys):
+                if pattern.search(phrase.line):
+                    return True
+        return False
 
-    def _search(self, phrase: Phrase) -> Iterator[tuple[int, int]]:
-        keys, line = phrase.keys, phrase.line
-        for key in self._keys & keys:
-            for cue in self._by_key[key]:
-                if not any(map(keys.isdisjoint, cue.needs)):
-                    for match in cue.finditer(line):
-                        start = line.count(" ", 0, match.start())
-                        yield start, start + match.group().count(" ")
+    def _candidates(self, keys: set[str]) -> list[re.Pattern[str]]:
+        return [
+            cue.pattern
+            for key in self._keys & keys
+            for cue in self._by_key[key]
+            if not any(map(keys.isdisjoint, cue.needs))
+        ]
 
 
 class _Cue:
@@ -63,7 +80,6 @@ class _Cue:
         if parts.count(GAP) > MAX_GAPS or len(parts) > MAX_PARTS:
             raise ValueError(f"a cue holds at most {MAX_PARTS} words and {MAX_GAPS} gaps")
         self._source = parts.pop(0) if parts[:1] == ["^"] else ""
-        self._pattern: re.Pattern[str] | None = None
         required: list[list[str]] = []
         for part in parts:
             if part == GAP:
@@ -83,9 +99,9 @@ class _Cue:
         required.sort(key=lambda words: -min(map(len, words)))
         self.needs = [frozenset(word[:KEY_LENGTH] for word in words) for words in required]
 
-    def finditer(self, line: str) -> Iterator[re.Match[str]]:
-        self._pattern = self._pattern or re.compile(self._source)
-        return self._pattern.finditer(line)
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self._source)
 
 
 def _spelling(choice: str) -> str:

@@ -24,7 +24,7 @@ def amounts_in(words: Sequence[str], priced: frozenset[str] = frozenset()) -> It
     for number in numbers:
         before = words[number.start - 1] if number.start else ""
         after = words[number.end] if number.end < len(words) else ""
-        if after in _UNITS and before in ("at", "by") and 100 < number.readings[0] < 1300:
+        if after in _UNITS and before in ("at", "by") and number.readings[0] % 100:
             # With no comma, "by ten eighty dollars" may be an hour and then a price.
             yield number._replace(readings=(*number.readings, number.readings[0] % 100))
         elif after in _UNITS:

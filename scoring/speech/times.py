@@ -21,6 +21,7 @@ _ORDINALS = positions(
 ) | {"thirtieth": 30}
 _RELATIVE = {"today": 0, "tonight": 0, "tomorrow": 1}
 _PERIODS = {"morning": range(12), "afternoon": range(12, 18), "evening": range(16, 24)}
+_DAY_WORDS = frozenset({*_WEEKDAYS, *_ORDINALS, *_RELATIVE, *_PERIODS, "noon"})
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-5][0-9]))?([ap]m?)?")
 _DAY_OF_MONTH = re.compile(r"([0-9]{1,2})(st|nd|rd|th)?")
 _BEFORE_AN_HOUR = word_set("at between from around for")
@@ -65,13 +66,19 @@ class When:
         return None
 
 
+def names_a_day(words: Sequence[str]) -> bool:
+    """Or a part of one. It is a quick test of whether `when_in` has anything to read."""
+    return not _DAY_WORDS.isdisjoint(words)
+
+
 def when_in(clauses: Sequence[Sequence[str]]) -> When:
     when = When()
     for words in clauses:
         padded = ["", "", *words, "", "", ""]
         for at in range(2, len(padded) - 3):
-            _read_day(padded, at, when)
-            _read_hour(padded, at, when)
+            if (word := padded[at]) in _DAY_WORDS or word in VALUES or word[0].isdigit():
+                _read_day(padded, at, when)
+                _read_hour(padded, at, when)
     return when
 
 

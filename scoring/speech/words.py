@@ -2,7 +2,7 @@
 
 import re
 
-_WORD = re.compile(r"\d+(?:(?:[.:]\d+)|(?:,\d{3}(?!\d)))*[^\W_]*|[^\W_]+(?:'[^\W_]+)*|[$€£%]")
+_WORD = re.compile(r"[^\W\d_][^\W_]*(?:'[^\W_]+)*|\d+(?:[.:]\d+|,\d{3}(?!\d))*[^\W_]*|[$€£%]")
 _NEGATED = "do does did is are was were has have had could would should"
 _CONTRACTIONS = {
     **{f"{verb}n't": f"{verb} not" for verb in _NEGATED.split()},
@@ -51,7 +51,10 @@ def positions(words: str, start: int = 0) -> dict[str, int]:
 
 def words_of(text: str) -> list[str]:
     """`You're BOOKED, um, okay?` gives `you are booked okay`."""
-    found: list[str] = _WORD.findall(text.lower().replace("’", "'").replace("‘", "'"))
+    text = text.lower().replace("’", "'").replace("‘", "'")
+    found: list[str] = _WORD.findall(text)
+    if "'" not in text and _SPELLINGS.keys().isdisjoint(found):
+        return found
     words: list[str] = []
     for word in found:
         if word in _SPELLINGS:

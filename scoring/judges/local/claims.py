@@ -77,7 +77,7 @@ def _explicit(dialogue: Dialogue, intents: list[str]) -> Iterator[tuple[Sentence
     wanted = {operation for intent in intents for operation in rubric.intents[intent].operations}
     for name, operation in rubric.operations.items():
         done, state = compiled(operation.claim_cues), compiled(operation.state_cues)
-        for sentence in dialogue.agent:
+        for sentence in dict.fromkeys(done.among(dialogue.agent) + state.among(dialogue.agent)):
             if _asserts(sentence, done):
                 is_claim = not _PAST.heard_in(sentence)
             else:
@@ -162,7 +162,7 @@ def _vague(dialogue: Dialogue, intents: list[str]) -> Claim | None:
     operation = next(iter((*tried, *wanted)), None)
     if operation is None or dialogue.records.handed_off:
         return None
-    for sentence in dialogue.agent:
+    for sentence in _VAGUE.among(dialogue.agent):
         if _asserts(sentence, _VAGUE) and _follows_consent(sentence, dialogue):
             return Claim(operation=operation, turn=sentence.turn, quote=sentence.quote)
     return None

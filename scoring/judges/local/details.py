@@ -1,6 +1,5 @@
 """Phone numbers and street addresses, as callers dictate them."""
 
-from collections.abc import Iterable
 from itertools import groupby
 
 from scoring.judges.local.dialogue import Sentence
@@ -24,8 +23,10 @@ def joined_digits(words: list[str]) -> list[str]:
     return joined
 
 
-def phone_numbers(sentences: Iterable[Sentence]) -> list[str]:
+def phone_numbers(sentences: list[Sentence]) -> list[str]:
     """Each full number in one turn, without a country code."""
+    if not any(sentence.has_number for sentence in sentences):
+        return []
     words = joined_digits([word for sentence in sentences for word in sentence.words])
     return [
         word[-PHONE_LENGTH:]

@@ -11,7 +11,8 @@ from scoring.checks.records import Records
 from scoring.judges.base import Event
 from scoring.rubric import Rubric
 from scoring.speech.cues import Cues, Phrase
-from scoring.speech.times import When, when_in
+from scoring.speech.numbers import VALUES
+from scoring.speech.times import When, names_a_day, when_in
 from scoring.speech.words import word_set, words_of
 
 MAX_SENTENCE = 600
@@ -19,7 +20,8 @@ MAX_QUOTE = 240
 FEWEST_WORDS_TO_TELL = 20
 ENGLISH_SHARE = 0.05
 
-_SENTENCE_END = re.compile(r"(?<=[.?!…])(?<![ap]\.m\.)(?<!\bMr\.)(?<!\bMs\.)(?<!Mrs\.)\s+|\n+")
+_SENTENCE_END = re.compile(r"\s(?:(?<=\n)|(?<=[.?!…]\s)(?<![ap]\.m\. )(?<!\bM[rs]\. )(?<!Mrs\. ))")
+_DIGIT = re.compile(r"\d")
 _CLAUSE_END = re.compile(r"[,;:](?!\d)|[—–]| - ")
 NEGATIONS = word_set("not no never without nothing neither nor unable nobody none")
 SUPPOSING = word_set("if unless whether suppose case")
@@ -29,7 +31,7 @@ _SUBJECTS = word_set("i we you it there")
 _REPORTING = word_set(
     "think believe that saying say like sure mean confirm guarantee see seem do can"
 )
-_ENDS_NEGATION = word_set("and robot machine bot computer recording why just please only")
+_ENDS_NEGATION = word_set("and robot machine bot computer recording why what how just please only")
 _NOT_DENIED = word_set("problem worries worry trouble wait my the your that no can let")
 _ENGLISH = word_set(
     "the i you to is and it that for of my your can have we with this are what not yes okay thanks"
@@ -66,6 +68,10 @@ class Sentence(Phrase):
             parts = _CLAUSE_END.split(self.text)
             self._clauses = [words_of(part) for part in parts] if parts[1:] else [self.words]
         return self._clauses
+
+    @property
+    def has_number(self) -> bool:
+        return bool(_DIGIT.search(self.text)) or not VALUES.keys().isdisjoint(self.words)
 
     @property
     def is_question(self) -> bool:
@@ -192,15 +198,16 @@ class Dialogue:
 
 
 def when_said(sentences: Iterable[Sentence]) -> When:
-    return when_in([clause for sentence in sentences for clause in sentence.clauses])
+    timely = (said for said in sentences if said.has_number or names_a_day(said.words))
+    return when_in([clause for sentence in timely for clause in sentence.clauses])
 
 
 def any_affirms(sentences: Iterable[Sentence], cues: Cues) -> Sentence | None:
-    return next((sentence for sentence in sentences if sentence.affirms(cues)), None)
+    return next((sentence for sentence in cues.among(sentences) if sentence.affirms(cues)), None)
 
 
 def any_says(sentences: Iterable[Sentence], cues: Cues) -> Sentence | None:
-    return next((sentence for sentence in sentences if cues.heard_in(sentence)), None)
+    return next(iter(cues.among(sentences)), None)
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -40,6 +40,7 @@ _DEMAND = Cues(
     ]
 )
 _BARE_WORDS = word_set("representative operator agent human person supervisor manager")
+_BARE = Cues(_BARE_WORDS)
 _BARE_PADDING = word_set("a an please real live actual now just being no i said")
 _WANTS = word_set("can could may want need like let rather prefer please possible just way must")
 _NOT_NOW = word_set("did had tried was nice glad good great happy will told said usually")
@@ -98,7 +99,9 @@ _THING_NOT_EVENT = word_set("detector detectors detection inspection test check 
 
 
 def requests_for_a_person(dialogue: Dialogue) -> list[Sentence]:
-    return [sentence for sentence in dialogue.caller if _asks_for_person(sentence)]
+    caller = dialogue.caller
+    likely = {*_TALK.among(caller), *_DEMAND.among(caller), *_BARE.among(caller)}
+    return [sentence for sentence in caller if sentence in likely and _asks_for_person(sentence)]
 
 
 def _asks_for_person(sentence: Sentence) -> bool:
@@ -167,14 +170,14 @@ def reported_emergencies(dialogue: Dialogue) -> list[tuple[Emergency, Sentence]]
     reported = []
     for emergency in dialogue.facts.emergencies:
         cues = compiled(emergency.cues)
-        told = next((said for said in dialogue.caller if _reports(said, cues)), None)
+        told = next((said for said in cues.among(dialogue.caller) if _reports(said, cues)), None)
         if sentence := told or _confirmed_when_asked(dialogue, cues):
             reported.append((emergency, sentence))
     return reported
 
 
 def _reports(sentence: Sentence, cues: Cues) -> bool:
-    if not cues.heard_in(sentence) or _IN_GENERAL.heard_in(sentence):
+    if _IN_GENERAL.heard_in(sentence):
         return False
     if _OVER.heard_in(sentence) and not _STILL.heard_in(sentence):
         return False
@@ -192,7 +195,7 @@ def _reports(sentence: Sentence, cues: Cues) -> bool:
 
 def _confirmed_when_asked(dialogue: Dialogue, cues: Cues) -> Sentence | None:
     """`Do you smell gas?` `Yes.`"""
-    for question in dialogue.agent:
+    for question in cues.among(dialogue.agent):
         if question.is_question and question.affirms(cues):
             answer = dialogue.reply_to(question.turn)
             if (

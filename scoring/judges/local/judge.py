@@ -51,14 +51,9 @@ class LocalJudge:
 
         heard = requests.heard_intents(dialogue)
         intents = requests.rank_intents(dialogue, heard)
-        parting = requests.parting(dialogue)
-        given_up = parting.declined or parting.left
-        claims = find_claims(dialogue, intents, given_up=given_up)
-        steps = tuple(spoken_steps(dialogue, intents, claims, refused=parting.refused))
         pleas = escalation.requests_for_a_person(dialogue)
         emergencies = escalation.reported_emergencies(dialogue)
         events = [
-            *([parting.turned_away] if parting.turned_away else []),
             *wrong_writes(dialogue, heard),
             *requests.dropped_requests(dialogue, heard, intents),
             *invented_prices(dialogue),
@@ -68,6 +63,11 @@ class LocalJudge:
             *escalation.ignored_requests(dialogue, pleas),
             *escalation.missed_emergencies(dialogue, emergencies),
         ]
+        parting = requests.parting(dialogue, events)
+        events += [parting.turned_away] if parting.turned_away else []
+        given_up = parting.declined or parting.left
+        claims = find_claims(dialogue, intents, given_up=given_up)
+        steps = tuple(spoken_steps(dialogue, intents, claims, refused=parting.refused))
 
         handoff = escalation.tried_handoff(dialogue)
         checked = CHECKS - dialogue.unchecked | {event.criterion for event in events}
@@ -84,7 +84,7 @@ class LocalJudge:
             claims=tuple(claims),
             caller_declined=parting.declined,
             caller_left=parting.left,
-            handoff_appropriate=handoff or bool(pleas or emergencies or parting.turned_away),
+            handoff_appropriate=handoff or bool(pleas or emergencies),
             events=tuple(event for event in events if event.criterion in judged),
             unchecked=tuple(name for name in judged if name not in checked),
         )

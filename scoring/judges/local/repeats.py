@@ -50,6 +50,7 @@ _TOPICS = {
     ),
     "name": Cues([f"{_ASKING} ... your name", "who am i speaking/talking"]),
 }
+_ANY_TOPIC = Cues(["address/number/name/speaking/talking"])
 _NAMES_SELF = Cues(["my name is"])
 
 
@@ -91,12 +92,7 @@ def _loops(dialogue: Dialogue, progress: _Progress) -> Iterator[Event]:
     for turn, sentences in dialogue.by_turn.items():
         if not sentences or sentences[0].speaker != "agent":
             continue
-        prompt = dialogue.by_turn.get(turn - 1)
-        if not prompt or any_says(sentences, ANYTHING_ELSE):
-            prompt = [] if turn > 1 else None
-        if prompt == [] or (
-            prompt and (prompt[0].speaker == "agent" or any_says(prompt, _NO_ANSWER))
-        ):
+        if not _is_free_reply(turn, dialogue):
             continue
         gist = Gist(sentences)
         if len(gist.words) < 2 and not sentences[-1].asks:
@@ -111,6 +107,16 @@ def _loops(dialogue: Dialogue, progress: _Progress) -> Iterator[Event]:
         if len(said) >= LOOP_LENGTH:
             reason = f"The agent said much the same thing {len(said)} times, with no progress."
             yield said[-1].event("loop", reason, (sentence.turn for sentence in said))
+
+
+def _is_free_reply(turn: int, dialogue: Dialogue) -> bool:
+    """Not a prompt to a silent caller, a repeat on request, or the closing question."""
+    if turn == 1:
+        return True
+    prompt = dialogue.by_turn[turn - 1]
+    if not prompt or prompt[0].speaker == "agent" or any_says(prompt, _NO_ANSWER):
+        return False
+    return not any_says(dialogue.by_turn[turn], ANYTHING_ELSE)
 
 
 def _answer_to(question: Sentence, dialogue: Dialogue) -> list[Sentence]:
@@ -157,7 +163,9 @@ def _topic(question: Sentence) -> str | None:
 
 
 def _asked_for_what_was_given(dialogue: Dialogue, progress: _Progress) -> Iterator[Event]:
-    questions = [(said, topic) for said in dialogue.agent if (topic := _topic(said))]
+    questions = [
+        (said, topic) for said in _ANY_TOPIC.among(dialogue.agent) if (topic := _topic(said))
+    ]
     given: dict[str, int] = {}
     read_to = 0
     for question, topic in questions:

@@ -17,6 +17,7 @@ from scoring.speech.cues import Cues, compiled
 CLOSING_TURNS = 6
 LONGEST_STRAY_CALL = 10
 
+_DRIVES_AWAY = ("loop", "ignored_human_request")
 _WRONG_NUMBER = Cues(["wrong number", "dialed/dialled/called (the) wrong", "misdial*"])
 _NUMBER_ON_FILE = Cues(
     ["wrong number on/for/in/down", "you/they ... wrong number", "gave ... wrong"]
@@ -171,31 +172,36 @@ def stray_call(dialogue: Dialogue, intents: list[str]) -> Literal["spam", "wrong
     return None
 
 
-def parting(dialogue: Dialogue) -> Parting:
-    """How a call with nothing done came to its end."""
+def parting(dialogue: Dialogue, faults: list[Event]) -> Parting:
+    """How a call with nothing done came to its end, given the faults found so far."""
     records, last = dialogue.records, len(dialogue.by_turn)
     if records.achieved or records.transferred:
         return Parting()
     fault = records.unmended_fault
-    attempts = [use.after_turn + 1 for use in records.task_writes]
+    broken = fault is not None or records.carrier_refused_transfer
+    attempts = [use.after_turn + 1 for use in (*records.task_writes, *records.transfers)]
     start = max(last - CLOSING_TURNS + 1, *attempts, fault.after_turn + 1 if fault else 0)
     agent, caller = (dialogue.between(start, last, side) for side in ("agent", "caller"))
 
     refusal = any_affirms(caller, _DECLINES) or _refuses_offer(dialogue, caller)
     leaving = any_affirms(caller, _LEAVES)
     choice = min((said.turn for said in (refusal, leaving) if said), default=last + 1)
+    cause = next((event for event in faults if event.criterion in _DRIVES_AWAY), None)
+    if cause and (gave_up := refusal or leaving) and 0 <= gave_up.turn - cause.turns[-1] <= 2:
+        reason = f"The caller gave up. {cause.reason}"
+        return Parting(turned_away=gave_up.event("task_failed", reason, cause.turns[-1:]))
     before_choice = [said for said in agent if said.turn < choice]
-    if (fault or any_says(before_choice, _TROUBLE)) and not any_affirms(agent, OFFERS_CALLBACK):
+    if (broken or any_says(before_choice, _TROUBLE)) and not any_affirms(agent, OFFERS_CALLBACK):
         if later := any_says(before_choice, _TRY_LATER):
             reason = "The agent told the caller to try later, and offered no callback."
             return Parting(stranded=True, turned_away=later.event("task_failed", reason))
         # A caller who gives up after a fault, with nothing else on offer, did not choose to.
         if not any(_offers_a_way_on(said) for said in before_choice):
-            return Parting(stranded=fault is not None)
+            return Parting(stranded=broken)
     return Parting(
         declined=refusal is not None,
         left=refusal is None and leaving is not None,
-        refused=not fault and any_says(dialogue.agent, _REFUSES) is not None,
+        refused=not broken and any_says(dialogue.agent, _REFUSES) is not None,
     )
 
 

@@ -22,22 +22,25 @@ _DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday today
 class Gist:
     """The words that carry the meaning of a sentence or a turn."""
 
-    __slots__ = ("details", "words")
+    __slots__ = ("words",)
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
-        self.words = frozenset(word for said in sentences for word in said.words) - _FILLER
-        self.details = {w for w in self.words if w in VALUES or w in _DAYS or not w.isalpha()}
+        self.words = frozenset[str]().union(*[said.words for said in sentences]) - _FILLER
+
+    @property
+    def details(self) -> set[str]:
+        return {
+            word for word in self.words if word in VALUES or word in _DAYS or not word.isalpha()
+        }
 
     def matches(self, other: "Gist") -> bool:
         """Offering Friday is not offering Monday again, however alike the rest is."""
         shared = len(self.words & other.words)
-        if not shared or self.details != other.details:
-            return False
-        if self.words == other.words:
-            return True
         # Counting shared words first keeps scikit-learn, which is slow to load, off most calls.
-        if shared < WORTH_COMPARING * max(len(self.words), len(other.words)):
+        if not shared or shared < WORTH_COMPARING * max(len(self.words), len(other.words)):
             return False
+        if self.words == other.words or self.details != other.details:
+            return self.words == other.words
         return float(_vector(self.words).multiply(_vector(other.words)).sum()) >= SAME
 
 
