@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "qa.agents",
     "qa.calls",
     "qa.reviews",
+    "qa.gold",
     "qa.ingest",
     "qa.web",
     "django.contrib.admin",

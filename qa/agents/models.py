@@ -156,3 +156,82 @@ class JudgeSpend(models.Model):
 
     def __str__(self) -> str:
         return f"{self.day}: ${self.cost_usd:.2f}"
+
+
+class Limit(models.Model):
+    """What a judge must show on one criterion. The latest row holds; with none, the defaults do."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="limits")
+    criterion = models.CharField(max_length=60)
+    false_pass = models.FloatField()
+    precision = models.FloatField()
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(
+                name="limits_are_shares",
+                condition=models.Q(false_pass__gt=0, false_pass__lt=1, precision__range=(0, 1)),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Limits of {self.criterion}"
+
+
+class Waiver(models.Model):
+    """An admin's decision to rely for a while on a judge that is not proven on one criterion."""
+
+    judge = models.ForeignKey(JudgeVersion, on_delete=models.CASCADE, related_name="waivers")
+    criterion = models.CharField(max_length=60)
+    reason = models.TextField()
+    expires_at = models.DateTimeField()
+    figures = models.JSONField(default=dict, help_text="The criterion's figures at that moment.")
+    author = models.ForeignKey(
+        User, null=True, on_delete=models.PROTECT, related_name="+", help_text="Empty: a command."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(
+        null=True, blank=True, help_text="When it was replaced, revoked or overtaken by audits."
+    )
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(name="waiver_has_a_reason", condition=~models.Q(reason="")),
+            models.UniqueConstraint(
+                name="one_open_waiver",
+                fields=["judge", "criterion"],
+                condition=models.Q(ended_at=None),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.criterion} waived for {self.judge}"
+
+
+class Acceptance(models.Model):
+    """A decision on a judge version, with the figures at that moment. Rows are only added."""
+
+    class Action(models.TextChoices):
+        ACCEPTED = "accepted"
+        REVOKED = "revoked"
+        SUSPENDED = "suspended"
+
+    judge = models.ForeignKey(JudgeVersion, on_delete=models.CASCADE, related_name="acceptances")
+    action = models.CharField(max_length=9, choices=Action)
+    reason = models.TextField(blank=True)
+    proven = models.JSONField(default=list, help_text="The criteria that needed no waiver.")
+    figures = models.JSONField(default=dict)
+    author = models.ForeignKey(
+        User, null=True, on_delete=models.PROTECT, related_name="+", help_text="Empty: automatic."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.judge} {self.action}"

@@ -7,6 +7,7 @@ from celery.schedules import crontab
 SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
     "sweep uploads": {"task": "qa.ingest.tasks.sweep_uploads", "schedule": 60},
+    "check accepted judges": {"task": "qa.gold.tasks.sweep_judges", "schedule": 300},
     "clear expired sessions": {
         "task": "qa.accounts.tasks.clear_expired_sessions",
         "schedule": crontab(hour=3, minute=0),

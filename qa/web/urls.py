@@ -5,4 +5,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("login/", LoginView.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("calls/", include("qa.web.calls.urls")),
+    path("calibration/", include("qa.web.calibration.urls")),
 ]

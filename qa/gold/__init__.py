@@ -1,0 +1,1 @@
+"""Gold labels, and what they show about a judge."""

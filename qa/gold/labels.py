@@ -1,0 +1,240 @@
+"""Giving, settling and retracting gold labels. Every change adds a row."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from calibration.splits import assign_split
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from qa.agents.judges import current_judge
+from qa.agents.models import Agent
+from qa.calls.models import Call
+from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet
+from qa.gold.pairs import meanings, wording_of
+from qa.gold.tasks import queue_check
+from qa.reviews.audits import audited_criteria, check_turns, lock_call, owes_audit
+from qa.reviews.models import MAX_NOTE_LENGTH, Audit, Finding, Review
+from scoring.errors import InputError
+from scoring.storable import storable
+
+Label, Origin = GoldLabel.Label, GoldLabel.Origin
+RULINGS = (Label.PASS, Label.FAIL, Label.NOT_APPLICABLE)
+
+
+@transaction.atomic
+def save_labels(*, agent: Agent, labels: Sequence[GoldLabel]) -> None:
+    """Store new labels, each in place of the one that stood for its call, criterion and body."""
+    calls = {label.call_id: label.call for label in labels}
+    make_gold(agent=agent, calls=calls.values())
+    keys = {(label.call_id, label.criterion, label.evidence) for label in labels}
+    standing = GoldLabel.objects.standing().filter(call__in=calls)
+    replaced = [
+        pk
+        for pk, *key in standing.values_list("pk", "call", "criterion", "evidence")
+        if tuple(key) in keys
+    ]
+    GoldLabel.objects.filter(pk__in=replaced).update(ended_at=timezone.now())
+    GoldLabel.objects.bulk_create(labels, batch_size=2000)
+    queue_check(agent)
+
+
+def make_gold(*, agent: Agent, calls: Collection[Call]) -> None:
+    # Put today's judge on record first: it cannot have been tuned on labels that come after it.
+    current_judge(agent)
+    GoldCall.objects.bulk_create(
+        (
+            GoldCall(
+                call=call,
+                agent=agent,
+                split=assign_split(caller=call.caller, call_id=call.external_id),
+            )
+            for call in calls
+        ),
+        ignore_conflicts=True,
+        batch_size=2000,
+    )
+
+
+def label_audit(*, audit: Audit) -> None:
+    """Every audit becomes gold. Were that left to choice, the sample would not be random."""
+    call, rubric = audit.call, audit.rubric_version.rubric
+    standing = call.gold_labels.standing().filter(evidence=Evidence.AUDIT)
+    first = {label.criterion: label for label in standing}
+    labels = []
+    for mark in audit.marks.all():
+        label = GoldLabel(
+            call=call,
+            criterion=mark.criterion,
+            evidence=Evidence.AUDIT,
+            label=mark.label,
+            turns=mark.turns,
+            wording=wording_of(rubric, mark.criterion),
+            origin=Origin.AUDIT,
+            author=audit.reviewer,
+            revealed=audit.was_revealed,
+        )
+        if (earlier := first.get(mark.criterion)) and earlier.wording == label.wording:
+            if earlier.label == label.label:
+                continue
+            label.label = Label.DISPUTED
+            label.turns = sorted({*earlier.turns, *label.turns})
+            label.revealed |= earlier.revealed
+        labels.append(label)
+    save_labels(agent=call.agent, labels=labels)
+
+
+@transaction.atomic
+def promote_review(*, review: Review, user: User) -> list[GoldLabel]:
+    """Make a finished review gold. Promoting it again changes nothing.
+
+    It was given with the findings in view, so it is descriptive and never alters an audit's label.
+    """
+    require_role(user, Role.REVIEWER)
+    call = _lock_seen_call(review.call, user)
+    if not call.reviews.current().filter(pk=review.pk).exists():
+        raise InputError("This review was undone or replaced. Promote the call's latest review.")
+    if promoted := list(review.gold_labels.standing()):
+        return promoted
+
+    rubric = review.scorecard.rubric_version.rubric
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    for finding in review.findings.all():
+        findings[finding.criterion].append(finding)
+    labels = []
+    for name in dict.fromkeys([*audited_criteria(rubric), *findings]):
+        verdict, turns = _reviewed(findings[name])
+        labels.append(
+            GoldLabel(
+                call=call,
+                criterion=name,
+                evidence=Evidence.REVIEW,
+                label=verdict,
+                turns=turns,
+                wording=wording_of(rubric, name),
+                origin=Origin.REVIEW,
+                author=review.reviewer,
+                review=review,
+            )
+        )
+    save_labels(agent=call.agent, labels=labels)
+    return labels
+
+
+def retract_review(*, review: Review) -> None:
+    review.gold_labels.standing().update(
+        ended_at=timezone.now(), retraction="Its review was undone."
+    )
+
+
+@transaction.atomic
+def adjudicate(
+    *, label: GoldLabel, user: User, ruling: str, turns: Collection[int] = (), note: str = ""
+) -> GoldLabel:
+    """Settle a label that is unsure, disputed or stale. Its own author may: a team can be one."""
+    require_role(user, Role.REVIEWER)
+    call = _lock_seen_call(label.call, user)
+    agent, rubric = call.agent, call.agent.current_rubric().rubric
+    if ruling not in RULINGS:
+        raise InputError("Choose pass, fail or not applicable.")
+    open_labels = unsettled_labels(agent) | stale_labels(agent, label.criterion)
+    if not open_labels.filter(pk=label.pk).exists():
+        raise InputError("This label has been settled in the meantime.")
+    check_turns(call, turns)
+    ruled = _successor(label, user, ruling, note)
+    ruled.wording = wording_of(rubric, label.criterion)
+    ruled.turns = sorted(set(turns or label.turns)) if ruling == Label.FAIL else []
+    save_labels(agent=agent, labels=[ruled])
+    return ruled
+
+
+@transaction.atomic
+def retract_label(*, label: GoldLabel, user: User, reason: str) -> None:
+    """Withdraw a label, which stays in the history.
+
+    An audit's label goes to adjudication instead of leaving the sample, or dropping the judge's
+    misses one by one would be enough to have it accepted.
+    """
+    require_role(user, Role.REVIEWER)
+    call = _lock_seen_call(label.call, user)
+    if not may_retract(label, user):
+        raise PermissionDenied("Only an admin can retract an audit's or another person's label.")
+    if not (reason := _note(reason)):
+        raise InputError("Say why the label is retracted.")
+    standing = GoldLabel.objects.standing().filter(pk=label.pk)
+    if not standing.update(ended_at=timezone.now(), retracted_by=user, retraction=reason):
+        raise InputError("This label has already been retracted or replaced.")
+    if label.evidence == Evidence.AUDIT:
+        save_labels(agent=call.agent, labels=[_successor(label, user, Label.UNSURE, reason)])
+    record_event(user=user, action="label.retracted", subject=f"label {label.pk}")
+
+
+def may_retract(label: GoldLabel, user: User) -> bool:
+    is_own = label.author_id == user.pk and user.can_review
+    is_blind = label.evidence == Evidence.AUDIT and label.origin == Origin.AUDIT
+    return user.is_admin or (is_own and not is_blind)
+
+
+@transaction.atomic
+def keep_labels(*, agent: Agent, criterion: str, user: User) -> None:
+    """Record that a criterion's new wording means what the old did, so its labels count again."""
+    require_role(user, Role.ADMIN)
+    stale = stale_labels(agent, criterion)
+    if not (earlier := sorted(set(stale.values_list("wording", flat=True)))):
+        raise InputError("This criterion has no labels from an earlier wording.")
+    wording = wording_of(agent.current_rubric().rubric, criterion)
+    agent.rewordings.create(criterion=criterion, wording=wording, earlier=earlier, author=user)
+    record_event(user=user, action="labels.kept", subject=agent.slug, criterion=criterion)
+    queue_check(agent)
+
+
+def unsettled_labels(agent: Agent) -> GoldLabelQuerySet:
+    criteria = list(agent.current_rubric().rubric.criteria)
+    labels = GoldLabel.objects.of(agent).standing()
+    return labels.filter(label__in=GoldLabel.UNSETTLED, criterion__in=criteria)
+
+
+def stale_labels(agent: Agent, criterion: str) -> GoldLabelQuerySet:
+    """Labels given under a wording that may have meant something else than today's."""
+    labels = GoldLabel.objects.of(agent).standing().filter(criterion=criterion)
+    valid = meanings(agent, agent.current_rubric().rubric).get(criterion)
+    return labels.exclude(wording__in=valid) if valid else labels.none()
+
+
+def _lock_seen_call(call: Call, user: User) -> Call:
+    call = lock_call(call)
+    if owes_audit(call, user):
+        raise InputError("This call was drawn for audit. Submit your own marks first.")
+    return call
+
+
+def _reviewed(findings: Sequence[Finding]) -> tuple[str, list[int]]:
+    """One confirmed finding fails the criterion, and a criterion with no finding passes."""
+    for decision, label in (("confirmed", Label.FAIL), ("unsure", Label.UNSURE)):
+        if decided := [finding for finding in findings if finding.decision == decision]:
+            return label, sorted({turn for finding in decided for turn in finding.turns})
+    return Label.PASS, []
+
+
+def _successor(label: GoldLabel, user: User, verdict: str, note: str) -> GoldLabel:
+    return GoldLabel(
+        call=label.call,
+        criterion=label.criterion,
+        evidence=label.evidence,
+        label=verdict,
+        turns=label.turns,
+        wording=label.wording,
+        origin=Origin.ADJUDICATION,
+        author=user,
+        review_id=label.review_id,
+        note=_note(note),
+        revealed=label.revealed,
+        constructed=label.constructed,
+    )
+
+
+def _note(text: str) -> str:
+    return str(storable(text)).strip()[:MAX_NOTE_LENGTH]

@@ -1,0 +1,246 @@
+"""One judge version measured on each criterion, with each body of evidence kept apart."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from django.db.models import Min
+
+from calibration import report
+from calibration.acceptance import Assessment, Limits, Look, Status, assess, assess_once
+from calibration.confusion import Confusion, Pair
+from calibration.explain import explain
+from qa.agents.acceptance import limits_of, required_criteria
+from qa.agents.models import JudgeVersion
+from qa.gold import pairs
+from qa.gold.models import Evidence, FrozenLook, GoldLabel
+from qa.gold.pairs import NOT_JUDGED, Gold, Labelled, Outcome
+from scoring.figures import counted
+from scoring.rubric import Criterion, Rubric
+
+DESCRIPTIVE = (
+    "These labels are not a random sample, and the judge's misses seldom reach a review, so they "
+    "can neither accept nor reject it."
+)
+
+
+@dataclass
+class Body:
+    """The labels of one criterion in one body of evidence."""
+
+    evidence: Evidence
+    limits: Limits
+    lowest_probability: float = 1
+    frozen: list[Look] = field(default_factory=list)
+    rows: list[tuple[Labelled, Pair]] = field(default_factory=list)
+    held_out: int = 0
+    """Labels on calls that may have shaped this judge version."""
+    stale: int = 0
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        if self.evidence == Evidence.REVIEW:
+            seen = assess_once(Confusion.of(self._pairs), self.limits)
+            return replace(seen, status="not_enough_evidence")
+        seen = assess(
+            self._pairs, self.limits, looks=self.frozen, lowest_probability=self.lowest_probability
+        )
+        if seen.status == "accepted" and self._abstentions_could_hide_misses(seen.alpha):
+            return replace(seen, status="not_enough_evidence")
+        return seen
+
+    @property
+    def status(self) -> Status:
+        return self.assessment.status
+
+    @property
+    def sentence(self) -> str:
+        if self.evidence == Evidence.REVIEW:
+            return DESCRIPTIVE
+        if self.status != "accepted" and self.assessment.cause == "within_limits":
+            return (
+                f"The judge gave no verdict on {counted(self.unjudged_failures, 'failure')}. Were "
+                "those misses, it would not be shown to be within the limit. Run it on them, or "
+                "confirm more failures."
+            )
+        return explain(self.assessment)
+
+    @cached_property
+    def unjudged_failures(self) -> int:
+        return sum(
+            pair.judge == "abstained" and pair.human in ("fail", "unsettled")
+            for pair in self._pairs
+        )
+
+    @property
+    def revealed(self) -> int:
+        return sum(label.revealed for label, _ in self.rows)
+
+    @property
+    def constructed(self) -> int:
+        return sum(label.constructed for label, _ in self.rows)
+
+    @property
+    def adjudicated(self) -> int:
+        return sum(label.origin == GoldLabel.Origin.ADJUDICATION for label, _ in self.rows)
+
+    def figures(self) -> dict[str, object]:
+        return report.figures(self.assessment) | {
+            "explanation": self.sentence,
+            "evidence": self.evidence.value,
+            "held_out": self.held_out,
+            "stale": self.stale,
+            "revealed": self.revealed,
+            "constructed": self.constructed,
+        }
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        return [pair for _, pair in self.rows]
+
+    def _abstentions_could_hide_misses(self, alpha: float) -> bool:
+        """Otherwise a judge could be accepted by keeping quiet on the hard failures."""
+        if not self.unjudged_failures:
+            return False
+        at_worst = Confusion.of(
+            (replace(p, judge="pass") if p.judge == "abstained" else p for p in self._pairs),
+            lowest_probability=self.lowest_probability,
+        )
+        return (at_worst.false_pass(alpha).high or 0) > self.limits.false_pass
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One criterion."""
+
+    name: str
+    criterion: Criterion
+    is_required: bool
+    bodies: dict[str, Body]
+
+    @cached_property
+    def leading(self) -> Body:
+        """The body that decides the status or, until one does, the nearest to deciding it."""
+        counting = [self.bodies[Evidence.AUDIT], self.bodies[Evidence.CHALLENGE]]
+        for status in ("rejected", "accepted"):
+            for body in counting:
+                if body.status == status:
+                    return body
+        if labelled := [body for body in counting if body.rows]:
+            return max(labelled, key=lambda body: body.assessment.confusion.failures)
+        reviews = self.bodies[Evidence.REVIEW]
+        return reviews if reviews.rows else counting[0]
+
+    @property
+    def status(self) -> Status:
+        return self.leading.status
+
+    @property
+    def status_words(self) -> str:
+        on_challenge = self.status == "accepted" and self.leading.evidence == Evidence.CHALLENGE
+        return "accepted on challenge set" if on_challenge else self.status.replace("_", " ")
+
+    @property
+    def has_labels(self) -> bool:
+        return any(body.rows or body.held_out or body.stale for body in self.bodies.values())
+
+    @property
+    def stale(self) -> int:
+        return sum(body.stale for body in self.bodies.values())
+
+    def figures(self) -> dict[str, object]:
+        return self.leading.figures() | {
+            "required": self.is_required,
+            "by_evidence": {str(name): body.figures() for name, body in self.bodies.items()},
+        }
+
+
+@dataclass(frozen=True)
+class Calibration:
+    judge: JudgeVersion
+    rubric: Rubric
+    criteria: dict[str, Measured]
+    """Cap criteria first. One that records decide is here only if it has labels."""
+    gold: dict[int, Gold]
+    audit_labels: Sequence[Labelled]
+    """Of every split, for figures about the agent rather than the judge."""
+    outcomes: dict[int, Outcome]
+    lowest_probability: float
+
+    @property
+    def required(self) -> list[Measured]:
+        return [each for each in self.criteria.values() if each.is_required]
+
+    @property
+    def not_judged(self) -> int:
+        return len(self.gold.keys() - self.outcomes.keys())
+
+    def figures(self) -> dict[str, object]:
+        return {each.name: each.figures() for each in self.required}
+
+
+def measure(judge: JudgeVersion) -> Calibration:
+    """Measure a judge version, and freeze any look that is due: to see one is to take it."""
+    agent, rubric = judge.agent, pairs.rubric_of(judge).rubric
+    # Labels first: one that is given meanwhile then never lacks its call.
+    labels = [label for label in pairs.standing_labels(agent) if label.criterion in rubric.criteria]
+    gold, outcomes = pairs.gold_calls(agent), pairs.outcomes(judge)
+    labels = [label for label in labels if label.call in gold]
+    valid, limits = pairs.meanings(agent, rubric), limits_of(agent, rubric)
+    audits = [label for label in labels if label.evidence == Evidence.AUDIT]
+    lowest = _lowest_probability(judge, [gold[label.call].probability for label in audits])
+
+    bodies: dict[str, dict[str, Body]] = defaultdict(dict)
+    for name in rubric.criteria:
+        for evidence in Evidence:
+            drawn_with = lowest if evidence == Evidence.AUDIT else 1
+            bodies[name][evidence] = Body(evidence, limits[name], drawn_with)
+    for look in judge.looks.filter(criterion__in=rubric.criteria):
+        bodies[look.criterion][look.evidence].frozen.append(Look.model_validate(look.figures))
+    held_out = {call for call, facts in gold.items() if facts.may_have_shaped(judge)}
+    for label in labels:
+        body = bodies[label.criterion][label.evidence]
+        if label.wording not in valid[label.criterion]:
+            body.stale += 1
+        elif label.call in held_out:
+            body.held_out += 1
+        else:
+            outcome = outcomes.get(label.call, NOT_JUDGED)
+            body.rows.append((label, label.pair(gold[label.call], outcome)))
+
+    required = required_criteria(rubric)
+    measured = [
+        Measured(name, criterion, name in required, bodies[name])
+        for name, criterion in rubric.criteria.items()
+    ]
+    measured.sort(key=lambda each: (not each.is_required, each.criterion.cap is None))
+    shown = {each.name: each for each in measured if each.criterion.needs_judge or each.has_labels}
+    current = [label for label in audits if label.wording in valid[label.criterion]]
+    calibration = Calibration(judge, rubric, shown, gold, current, outcomes, lowest)
+    _freeze_looks(calibration)
+    return calibration
+
+
+def _lowest_probability(judge: JudgeVersion, labelled: Sequence[float]) -> float:
+    """Draws that still wait for their label belong to the sample too."""
+    waiting = judge.agent.calls.filter(audits_due__gt=0).aggregate(lowest=Min("audit_probability"))
+    return min([*labelled, waiting["lowest"] or 1])
+
+
+def _freeze_looks(calibration: Calibration) -> None:
+    FrozenLook.objects.bulk_create(
+        (
+            FrozenLook(
+                judge=calibration.judge,
+                criterion=each.name,
+                evidence=body.evidence,
+                failures=look.failures,
+                figures=look.model_dump(mode="json"),
+            )
+            for each in calibration.criteria.values()
+            for body in each.bodies.values()
+            for look in body.assessment.looks[len(body.frozen) :]
+        ),
+        ignore_conflicts=True,
+    )

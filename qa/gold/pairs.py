@@ -1,0 +1,138 @@
+"""Gold labels beside one judge version's own verdicts, in a fixed number of queries."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import OuterRef, QuerySet
+
+from calibration.confusion import HumanLabel, JudgeLabel, Pair
+from qa.agents.models import Agent, JudgeVersion, RubricVersion
+from qa.calls.models import Call, Deduction, Scorecard
+from qa.gold.models import Evidence, GoldCall, GoldLabel, RunResult
+from scoring.fingerprint import fingerprint
+from scoring.rubric import Rubric
+
+_HUMAN: dict[str, HumanLabel] = {"pass": "pass", "fail": "fail", "not_applicable": "not_applicable"}
+
+
+class Outcome(NamedTuple):
+    """What a judge version made of one call."""
+
+    status: str
+    failed: Collection[str]
+    unchecked: Collection[str]
+
+    def on(self, criterion: str) -> JudgeLabel:
+        if self.status != Call.Status.SCORED or criterion in self.unchecked:
+            return "abstained"
+        return "fail" if criterion in self.failed else "pass"
+
+
+NOT_JUDGED = Outcome(Call.Status.PENDING, (), ())
+
+
+class Gold(NamedTuple):
+    """The facts about a gold call that decide whether, and how much, its labels count."""
+
+    split: str
+    known_since: datetime
+    probability: float
+    occurred_at: datetime
+
+    def may_have_shaped(self, judge: JudgeVersion) -> bool:
+        """A call outside the test split counts only for versions that cannot have learnt from it.
+
+        With any few-shot example the whole examples split goes, which takes the examples' callers
+        and all that was planted from them. Leaving out only the chosen calls would drop hard cases.
+        """
+        if self.split == GoldCall.Split.TEST:
+            return False
+        is_shown = self.split == GoldCall.Split.EXAMPLES and bool(judge.examples)
+        return is_shown or self.known_since < judge.created_at
+
+
+class Labelled(NamedTuple):
+    """A standing label, as lightly as the figures need it."""
+
+    call: int
+    criterion: str
+    evidence: str
+    label: str
+    wording: str
+    origin: str
+    revealed: bool
+    constructed: bool
+
+    def pair(self, gold: Gold, outcome: Outcome) -> Pair:
+        probability = gold.probability if self.evidence == Evidence.AUDIT else 1
+        return Pair(_HUMAN.get(self.label, "unsettled"), outcome.on(self.criterion), probability)
+
+
+def wording_of(rubric: Rubric, criterion: str) -> str:
+    """Names what a label answered. Wrapping the same words differently does not change it."""
+    return fingerprint(rubric.criteria[criterion].wording.split())
+
+
+def meanings(agent: Agent, rubric: Rubric) -> dict[str, set[str]]:
+    """For each criterion, the wordings whose labels hold under this rubric."""
+    valid = {name: {wording_of(rubric, name)} for name in rubric.criteria}
+    for rewording in agent.rewordings.filter(criterion__in=valid).order_by("-id"):
+        if rewording.wording in valid[rewording.criterion]:
+            valid[rewording.criterion].update(rewording.earlier)
+    return valid
+
+
+def rubric_of(judge: JudgeVersion) -> RubricVersion:
+    """Today's rubric if this version belongs to it; else the one that it was made with."""
+    today = judge.agent.current_rubric()
+    return today if judge.build().version(today.rubric) == judge.version else judge.rubric_version
+
+
+def gold_calls(agent: Agent) -> dict[int, Gold]:
+    rows = agent.gold_calls.values_list(
+        "call", "split", "known_since", "call__audit_probability", "call__occurred_at"
+    )
+    return {call: Gold(*facts) for call, *facts in rows}
+
+
+def standing_labels(agent: Agent) -> list[Labelled]:
+    """In the order in which their calls arrived, which for audits is the order of the draw."""
+    labels = GoldLabel.objects.of(agent).standing().order_by("call_id")
+    return list(map(Labelled._make, labels.values_list(*Labelled._fields)))
+
+
+def outcomes(judge: JudgeVersion) -> dict[int, Outcome]:
+    """This version's verdict on each gold call: its scorecard, or else its first run's result.
+
+    A later run never replaces a verdict, so running a judge again cannot buy better figures.
+    """
+    results = RunResult.objects.filter(run__judge=judge).order_by("-run_id")
+    found: dict[int, Outcome] = {}
+    for call, outcome in (*_run_rows(results), *scorecard_outcomes(judge).items()):
+        if outcome.status != Call.Status.INCOMPLETE or call not in found:
+            found[call] = outcome
+    return found
+
+
+def scorecard_outcomes(judge: JudgeVersion) -> dict[int, Outcome]:
+    failed = Deduction.objects.filter(scorecard=OuterRef("pk")).order_by().values("criterion")
+    latest = (
+        Scorecard.objects.filter(judge=judge, call__gold__agent=judge.agent_id)
+        .order_by("call_id", "-id")
+        .distinct("call_id")
+        .annotate(failed=ArraySubquery(failed))
+    )
+    rows = latest.values_list("call_id", "status", "failed", "unchecked")
+    return {call: Outcome(*outcome) for call, *outcome in rows}
+
+
+def run_outcomes(run_id: int) -> dict[int, Outcome]:
+    return dict(_run_rows(RunResult.objects.filter(run=run_id)))
+
+
+def _run_rows(results: QuerySet[RunResult]) -> list[tuple[int, Outcome]]:
+    done = results.exclude(status=Call.Status.PENDING)
+    rows = done.values_list("call", "status", "failed", "unchecked")
+    return [(call, Outcome(*outcome)) for call, *outcome in rows]

@@ -1,0 +1,1 @@
+"""Calibration: gold labels, planted faults, acceptance and the comparison of judges."""
