@@ -44,7 +44,9 @@ def _as_parts(content: object) -> object:
 class Message(Function):
     role: str = ""
     type: str = "message"
-    content: Any = Field(None, validation_alias=AliasChoices("content", "output", "refusal"))
+    content: Any = Field(
+        None, validation_alias=AliasChoices("content", "output", "refusal", "text")
+    )
     tool_calls: list[ToolRequest] = []
     function_call: Function | None = None
     call_id: str = Field("", validation_alias=AliasChoices("tool_call_id", "call_id", "id"))
@@ -81,10 +83,17 @@ def messages_in(data: dict[str, Any]) -> list[Any] | None:
 def read(data: dict[str, Any], messages: list[Any]) -> Call:
     """Keys of our own format beside the messages, such as `started_at`, are read too."""
     draft = Draft()
-    add_messages(draft, Log.model_validate({"messages": messages}).messages)
-    beside = {key: value for key, value in data.items() if key not in (*LIST_KEYS, "tool_calls")}
+    log = Log.model_validate({"messages": messages}).messages
+    add_messages(draft, log)
+    beside = {key: value for key, value in data.items() if key not in (*LIST_KEYS, "output")}
+    beside["system_prompts"] = system_prompts(log)
     tool_calls = draft.tool_calls or data.get("tool_calls") or []
     return native.read({**beside, "turns": draft.turns, "tool_calls": tool_calls})
+
+
+def system_prompts(messages: list[Message]) -> list[Any]:
+    """Not turns, but they tell apart two runs in which the same words were said."""
+    return [message.content for message in messages if role_of(message.role) == "system"]
 
 
 def add_messages(draft: Draft, messages: list[Message]) -> None:

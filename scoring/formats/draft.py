@@ -93,12 +93,12 @@ def status_of(result: Any, *, failed: bool = False) -> ToolStatus:
     return "unknown" if _MAY_HAVE_LANDED.search(str(result)) else "error"
 
 
-def build_call(fields: dict[str, Any]) -> Call:
-    """Validate a call. One with no id is named by its content, wherever it is kept."""
+def build_call(fields: dict[str, Any], *, also: object = None) -> Call:
+    """Validate a call. One with no id is named by its content and by `also`, not by its file."""
     if fields.get("id") is not None:
         return Call.model_validate(fields)
     call = Call.model_validate({**fields, "id": "log"})
-    return call.model_copy(update={"id": f"log-{fingerprint(call.to_json())}"})
+    return call.model_copy(update={"id": f"log-{fingerprint(call.to_json(), also)}"})
 
 
 def refuse_over(limit: int, count: int, things: str) -> None:

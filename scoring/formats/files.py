@@ -23,7 +23,8 @@ _TOO_LONG = f"over {MAX_JSON_CHARACTERS // 10**6} MB of JSON in one piece. Save 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _BLANK = " \t\r\n\ufeff"
 _SEPARATORS = re.compile(f"[{_BLANK},]*")
-_DECODER = json.JSONDecoder(strict=False)
+# pandas and Python write a missing number as NaN, which JSON does not have.
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 Report = Callable[[float], None]
 

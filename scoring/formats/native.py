@@ -6,7 +6,7 @@ from typing import Any
 
 from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, Call, ToolCall, Turn
 from scoring.errors import InputError
-from scoring.formats.cells import snake, squeeze
+from scoring.formats.cells import NOTHING, snake, squeeze
 from scoring.formats.draft import build_call, refuse_over
 from scoring.formats.payload import read_moment
 from scoring.formats.words import TOOL_STATUSES, end_reason_of, role_of
@@ -41,6 +41,10 @@ class _Spelling:
             return data.copy()
         sources = self._sources(tuple(data))
         return {name: data[key] for name, key in sources.items() if data[key] is not None}
+
+    def unread(self, data: dict[str, Any]) -> dict[str, Any]:
+        known = {"scorecard", *self._ours, *self._others}
+        return {key: value for key, value in data.items() if squeeze(key) not in known}
 
     def _find_sources(self, keys: tuple[str, ...]) -> dict[str, str]:
         return {
@@ -79,16 +83,21 @@ def read(data: dict[str, Any]) -> Call:
         if isinstance(fields.get(key), str):
             fields[key] = snake(fields[key]) or None
     _name_the_ending(fields)
-    return build_call(fields)
+    # Calls that read alike may differ only in a key that we do not use, such as a trial number.
+    return build_call(fields, also={} if "id" in fields else _CALL.unread(data))
 
 
 def _tidied(fields: dict[str, Any]) -> dict[str, Any]:
-    """Without the blanks and padding that come of having been in a spreadsheet."""
-    return {
-        key: value.strip() if isinstance(value, str) else value
-        for key, value in fields.items()
-        if not isinstance(value, str) or value.strip()
-    }
+    """Without the blanks, padding and 41.0 for 41 that come of having been in a spreadsheet."""
+    tidy: dict[str, Any] = {}
+    for key, value in fields.items():
+        if isinstance(value, float) and value.is_integer():
+            tidy[key] = int(value)
+        elif not isinstance(value, str):
+            tidy[key] = value
+        elif value.strip() and (key == "id" or value.strip().casefold() not in NOTHING):
+            tidy[key] = value.strip()
+    return tidy
 
 
 def _spoken_turns(entries: object) -> tuple[list[dict[str, Any]], list[int]]:

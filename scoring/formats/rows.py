@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -35,7 +36,14 @@ _CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d+)?)")
 
 def read_rows(source: Source, name: str) -> list[list[Row]]:
     """The rows of each call. They need not be next to one another."""
-    table = read_table(source, required=REQUIRED, may_be_blank=REQUIRED, aliases=ALIASES, name=name)
+    table = read_table(
+        source,
+        required=REQUIRED,
+        may_be_blank=REQUIRED,
+        aliases=ALIASES,
+        name=name,
+        keep_faulty=True,
+    )
     calls: dict[str, list[Row]] = {}
     call_id = ""
     for row in table:
@@ -46,6 +54,10 @@ def read_rows(source: Source, name: str) -> list[list[Row]]:
 
 
 def read(rows: list[Row]) -> Call:
+    if faults := [row.fault for row in rows if row.fault]:
+        raise faults[0]
+    if not any(row.text("text") for row in rows):
+        raise rows[0].error("text", "is blank on every row of this call. Fill in what was said")
     call_id = _call_id(rows)
     rows = _in_order(rows)
     started_at = _shared(rows, "started_at", [row.moment("started_at") for row in rows])
@@ -109,7 +121,21 @@ def _shared(rows: list[Row], column: str, values: list[Any]) -> Any:
 def _seconds(row: Row, column: str) -> float | None:
     if clock := _CLOCK.fullmatch(row.text(column)):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
-    return row.number(column, low=0, high=MAX_SECONDS)
+    return _amount(row, column, "s|sec|secs|seconds", MAX_SECONDS)
+
+
+def _milliseconds(row: Row) -> float | None:
+    # Where commas part the cells they do not mark decimals, so "2,820" is not under 3 ms.
+    if row.table.delimiter == "," and re.fullmatch(r"\d{1,3},\d{3}", row.text("latency_ms")):
+        return row.integer("latency_ms")
+    return _amount(row, "latency_ms", "ms", MAX_SECONDS * 1000)
+
+
+def _amount(row: Row, column: str, units: str, most: int) -> float | None:
+    """A number that may be written with its unit, as `820 ms` is."""
+    if found := re.fullmatch(rf"(.*\d) ?(?:{units})", row.text(column), re.IGNORECASE):
+        row = replace(row, values={cells.squeeze(column): found[1]})
+    return row.number(column, low=0, high=most)
 
 
 def _offsets(rows: list[Row], start: datetime | None) -> tuple[list[float | None], datetime | None]:
@@ -117,7 +143,7 @@ def _offsets(rows: list[Row], start: datetime | None) -> tuple[list[float | None
     try:
         return [_seconds(row, "at_s") for row in rows], None
     except InputError as not_seconds:
-        if not any(re.search(r"\d[-/.:]\d+[-/.:]|\d{9}|[a-z] \d", r.text("at_s")) for r in rows):
+        if not any(re.search(r"\d[-/.:]\d+[-/.:]|\d{9}|\d{4},? \d", r.text("at_s")) for r in rows):
             raise not_seconds from None
     moments = [row.moment("at_s") for row in rows]
     first = min(moment for moment in moments if moment)
@@ -130,7 +156,7 @@ def _turn(row: Row, at_s: float | None) -> dict[str, Any]:
         speaker=row.choice("speaker", ROLES),
         text=row.text("text"),
         at_s=at_s,
-        latency_ms=row.number("latency_ms", low=0),
+        latency_ms=_milliseconds(row),
         interrupted=row.boolean("interrupted"),
     )
 
@@ -147,5 +173,5 @@ def _tool_call(row: Row, after_turn: int, *, is_tool: bool) -> dict[str, Any]:
         result=result,
         status=row.choice("status", TOOL_STATUSES) if row.text("status") else status,
         attempts=row.integer("attempts"),
-        latency_ms=row.number("latency_ms", low=0) if is_tool else None,
+        latency_ms=_milliseconds(row) if is_tool else None,
     )

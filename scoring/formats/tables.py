@@ -65,6 +65,7 @@ class Row:
     table: Table
     line: int
     values: Mapping[str, str]
+    fault: InputError | None = None
 
     @property
     def place(self) -> str:
@@ -175,12 +176,14 @@ def read_table(
     may_be_blank: Collection[str] = (),
     aliases: Mapping[str, str] | None = None,
     name: str | None = None,
+    keep_faulty: bool = False,
 ) -> Table:
     """Read a path or a binary file. Raises InputError, naming the file, line and cause.
 
     The header is the first line that names every `required` column. Those also listed in
     `may_be_blank` can have empty cells. `aliases` maps other headings to ours, and gives way
-    when the file also has the column under our name.
+    when the file also has the column under our name. With `keep_faulty`, a row with too many
+    cells is returned with its `fault` set, and does not end the reading.
     """
     name, data = _load(source, name)
     ours = {cells.squeeze(column): column for column in required}
@@ -210,7 +213,10 @@ def read_table(
             f"Its header must name {', '.join(required)}; found: {found}."
         )
     table = Table(name, sheet, columns, set(required) - set(may_be_blank))
-    table.rows.extend(_rows(table, sheet, columns))
+    for row in _rows(table, sheet, columns):
+        if row.fault and not keep_faulty:
+            raise row.fault
+        table.rows.append(row)
     return table
 
 
@@ -237,10 +243,11 @@ def _rows(table: Table, sheet: Sheet, columns: Sequence[str]) -> Iterator[Row]:
         values: dict[str, str] = {}
         row = Row(table, line, values)
         if any(texts[len(keys) :]):
-            raise InputError(
+            fault = InputError(
                 f"{row.place}: there are {len(texts)} cells under {len(keys)} headings. "
                 f"Put quotes around any cell that holds {sheet.delimiter!r}."
             )
+            row = Row(table, line, values, fault)
         for column, key, text in zip(columns, keys, texts, strict=False):
             if key and text and values.setdefault(key, text) != text:
                 raise row.error(column, "differs from another column of that name. Remove one")

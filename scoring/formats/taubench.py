@@ -60,10 +60,10 @@ def read(data: dict[str, Any]) -> Call:
     draft = Draft()
     chat.add_messages(draft, messages)
     # Task and trial numbers repeat in every run, so only the content tells two runs apart.
-    content = fingerprint(draft.turns, draft.tool_calls, run.reward)[:12]
+    content = fingerprint(draft.turns, draft.tool_calls, chat.system_prompts(messages), run.reward)
     # There is no `started_at`: the conversation is set on a fixed day, not on the day of the run.
     return draft.finish(
-        id=run.id or f"tau-{run.task_id}-{run.trial}-{content}",
+        id=run.id or f"tau-{run.task_id}-{run.trial}-{content[:12]}",
         duration_s=run.duration,
         agent_version=run.model,
         ended=run.termination_reason or marker,

@@ -3,13 +3,14 @@ import sys
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from tqdm import tqdm
 
 from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
-from qa.management.progress import file_progress_bar
+from qa.management.progress import advance_to, file_progress_bar
 from scoring.call import Call
 from scoring.figures import counted
 from scoring.formats import BadRecord, read_calls
@@ -87,7 +88,7 @@ class Command(CallqaCommand):
             source = sys.stdin.buffer if str(path) == "-" else path
             with file_progress_bar(path) as bar:
                 self.bar = bar
-                for record in read_calls(source, progress=lambda read: bar.update(read - bar.n)):
+                for record in read_calls(source, progress=partial(advance_to, bar)):
                     if isinstance(record, BadRecord):
                         self.bad_records += 1
                         self.note(str(record))

@@ -10,6 +10,9 @@ from scoring.errors import InputError
 from scoring.evidence import Evidence, assemble, read_evidence, tool_call_keys
 from scoring.formats import read_call, read_calls
 from scoring.formats.twilio import read_callback
+from scoring.judges import make_judge
+from scoring.rubric import load_rubric
+from scoring.score import score_call
 
 VENDORS = Path("tests/fixtures/vendors")
 (BOOKED,) = read_calls(VENDORS / "elevenlabs_booked_tool_retry.json")
@@ -80,6 +83,21 @@ def test_service_records_alone_imply_no_more_than_they_show():
     assert assemble(NO_RECORDS, [ENDED]).tool_calls is None
     complete = assemble(NO_RECORDS, [post(complete=True)])
     assert (complete.tool_calls, complete.tool_calls_partial) == ((), False)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "capped"),
+    [
+        (post({"name": "lookup_customer"}), False),
+        (post({"name": "lookup_customer"}, complete=True), True),
+        (post(job(7), complete=True), False),
+    ],
+)
+def test_claim_is_false_only_where_complete_records_lack_the_write(evidence, capped):
+    turns = [{"speaker": "caller", "text": "Book me in."}, *NO_RECORDS.to_json()["turns"]]
+    call = assemble(read_call({"id": "c-1", "turns": turns}), [evidence])
+    card = score_call(call, load_rubric(), make_judge("local"))
+    assert ("false_confirmation" in {cap.criterion for cap in card.caps}) is capped
 
 
 def test_last_final_state_gives_the_supplied_outcome():

@@ -203,6 +203,24 @@ def test_bad_row_loses_only_its_own_call(rows, cause):
     assert cause in bad.cause
 
 
+def test_unquoted_comma_or_no_words_loses_only_that_call():
+    split, silent, good = read("call_id,speaker,text\na,agent,Hi, Jo\nb,agent,\nc,agent,Hi\n")
+    assert (split.position, "Put quotes around" in split.cause) == ("line 2", True)
+    assert ("blank on every row" in silent.cause, good.id) == (True, "c")
+
+
+@pytest.mark.parametrize("latency", ["2820 ms", '"2,820"', "2820.4"])
+def test_numbers_may_carry_their_unit(latency):
+    (call,) = read(f"call_id,speaker,text,at_s,latency_ms\na,agent,Hi,4.5 s,{latency}")
+    assert (call.turns[0].at_s, call.turns[0].latency_ms) == (4.5, 2820)
+
+
+def test_json_from_a_data_frame_reads_as_meant():
+    turn = {"speaker": "agent", "text": "Hi", "latency_ms": float("nan")}
+    (call,) = read(json.dumps({"id": 41.0, "duration_s": "n/a", "turns": [turn]}))
+    assert (call.id, call.duration_s, call.turns[0].latency_ms) == ("41", None, None)
+
+
 def test_table_without_our_columns_says_which():
     (bad,) = read("who,said\nagent,Hi\n")
     assert str(bad).startswith("calls: has no column named call_id")

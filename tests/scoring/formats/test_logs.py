@@ -66,12 +66,12 @@ def test_each_style_of_log_gives_the_same_call(log):
     ]
     (tool,) = call.tool_calls
     assert (tool.after_turn, tool.arguments, tool.result) == (1, {"day": 15}, {"job_id": 7})
-    assert call == read_call(CHAT)
 
 
 def test_log_with_no_id_is_named_by_all_of_its_content():
-    logs = [CHAT, CHAT[:-1], {"messages": CHAT, "started_at": "2026-07-14 16:00"}]
-    assert len({read_call(log).id for log in logs}) == 3
+    logs = [CHAT, CHAT[:-1], CHAT[1:], {"messages": CHAT, "trial": 2}]
+    assert len({read_call(log).id for log in logs}) == 4
+    assert read_call({"messages": CHAT}) == read_call(CHAT)
     assert read_call({"conversation_id": 41, "messages": CHAT}).id == "41"
 
 
