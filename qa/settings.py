@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "qa.calls",
     "qa.reviews",
     "qa.gold",
+    "qa.insights",
     "qa.ingest",
     "qa.web",
     "django.contrib.admin",

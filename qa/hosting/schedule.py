@@ -8,6 +8,7 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
     "sweep uploads": {"task": "qa.ingest.tasks.sweep_uploads", "schedule": 60},
     "check accepted judges": {"task": "qa.gold.tasks.sweep_judges", "schedule": 300},
+    "count changed calls": {"task": "qa.insights.tasks.sweep_changed_calls", "schedule": 10},
     "clear expired sessions": {
         "task": "qa.accounts.tasks.clear_expired_sessions",
         "schedule": crontab(hour=3, minute=0),

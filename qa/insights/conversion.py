@@ -75,7 +75,9 @@ def _gravest(
         if caller_declined:
             return cap(finding) < 100
         item = finding.deduction
-        return cap(finding) < 100 or item.points >= SERIOUS_POINTS or item.dimension == "reliability"
+        return (
+            cap(finding) < 100 or item.points >= SERIOUS_POINTS or item.dimension == "reliability"
+        )
 
     return min(
         filter(is_serious, findings),

@@ -29,7 +29,7 @@ class Pattern(models.Model):
 
 
 class Occurrence(models.Model):
-    """A pattern in one call, with the first of its findings there. Rebuilt when the call changes."""
+    """A pattern in one call, with its first finding there. Rebuilt when the call changes."""
 
     pattern = models.ForeignKey(
         Pattern, on_delete=models.CASCADE, related_name="occurrences", db_index=False

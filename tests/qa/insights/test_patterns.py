@@ -1,0 +1,105 @@
+import pytest
+from django.core.exceptions import PermissionDenied
+
+from qa.insights.follow_ups import follow_ups, mark_contacted, reopen_follow_up
+from qa.insights.grouping import MOST_IN_A_GROUP, Grouper
+from qa.insights.patterns import occurrences, ranked_patterns
+from qa.reviews.services import undo_review
+from scoring.errors import InputError
+from scoring.scorecard import Deduction
+from tests.support.calls import booking, false_booking, store
+from tests.support.insights import history
+from tests.support.reviews import audit, review
+
+
+def pattern(agent, reason, intent="booking"):
+    deduction = Deduction(
+        criterion="wrong_write", dimension="task", points=100, source="judge", reason=reason
+    )
+    return Grouper(agent.pk).pattern_of(deduction, intent)
+
+
+def test_findings_group_by_intent_and_then_by_wording(agent):
+    first = pattern(agent, "The agent moved appointment 5512, not the one that Dale asked about.")
+
+    assert pattern(agent, "It moved a different appointment from the one Noor asked for.") == first
+    assert pattern(agent, "The street address in the job is misspelled.") != first
+    assert pattern(agent, "The agent moved appointment 7.", intent="cancel") != first
+
+
+def test_endless_wordings_make_a_bounded_number_of_patterns(agent):
+    words = ["anvil", "bucket", "candle", "drum", "easel", "fiddle", "goblet", "hammer", "inkwell"]
+
+    assert len({pattern(agent, word) for word in words}) == MOST_IN_A_GROUP
+
+
+def test_costliest_pattern_comes_first_and_points_add_up(agent):
+    calls = [store(false_booking(f"c-{number}")) for number in range(3)]
+
+    first, *others = ranked_patterns(history(agent))
+
+    assert first.pattern.criterion == "false_confirmation"
+    assert (first.calls, first.lost_bookings, first.confirmed) == (3, 3, 0)
+    assert not any(item.lost_bookings for item in others)
+    lost = sum(100 - call.score for call in calls)
+    assert sum(item.points for item in (first, *others)) == pytest.approx(lost, abs=0.5)
+
+
+def test_rejected_finding_drops_out_and_returns_under_the_same_key(agent, reviewer):
+    call = store(false_booking())
+    before = [item.pattern for item in ranked_patterns(history(agent))]
+
+    rejection = review(call, reviewer, "rejected")
+    assert ranked_patterns(history(agent)) == []
+    assert not follow_ups(agent, reviewer).exists()
+
+    undo_review(review=rejection, user=reviewer)
+    assert [item.pattern for item in ranked_patterns(history(agent))] == before
+
+
+def test_fault_that_a_reviewer_adds_costs_the_booking(agent, reviewer):
+    call = store(booking())
+    assert history(agent).overall.conversion().count == 1
+
+    review(
+        call, reviewer, added=[{"criterion": "wrong_write", "turns": [5], "reason": "Wrong day"}]
+    )
+
+    (ranked,) = ranked_patterns(history(agent))
+    assert (ranked.confirmed, ranked.lost_bookings) == (1, 1)
+    assert history(agent).overall.causes() == {"task.wrong_write": 1}
+    assert follow_ups(agent, reviewer).get().call == call
+
+
+def test_pattern_that_stops_is_not_seen_lately(agent):
+    store(false_booking("old", started_at="2026-07-02T16:00:00Z"))
+    store(booking("new", started_at="2026-07-30T16:00:00Z"))
+
+    assert ranked_patterns(history(agent))[0].trend == "not_seen_lately"
+
+
+def test_blind_call_is_no_example_and_no_follow_up_until_its_audit(agent, reviewer):
+    call = store(false_booking(), audit=True)
+
+    assert ranked_patterns(history(agent, reviewer)) == []
+    assert not occurrences(reviewer).exists()
+    assert not follow_ups(agent, reviewer).exists()
+    with pytest.raises(InputError, match="not on your follow-up list"):
+        mark_contacted(call=call, user=reviewer)
+
+    audit(call, reviewer)
+    assert follow_ups(agent, reviewer).exists()
+
+
+def test_misled_caller_stays_listed_until_contacted(agent, reviewer, viewer):
+    call = store(false_booking())
+    history(agent)
+
+    with pytest.raises(PermissionDenied):
+        mark_contacted(call=call, user=viewer)
+    mark_contacted(call=call, user=reviewer, note="Rebooked")
+    assert not follow_ups(agent, reviewer).exists()
+    assert follow_ups(agent, reviewer, contacted=True).get().call.contact.note == "Rebooked"
+
+    reopen_follow_up(call=call, user=reviewer)
+    assert follow_ups(agent, reviewer).exists()
