@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -20,6 +21,7 @@ from scoring.regression.assertions import (
 from scoring.regression.callers import CallerKind
 from scoring.regression.errors import AgentFailureError, RunError
 from scoring.regression.grading import RECORDS_ONLY, grade
+from scoring.regression.pool import Task, Watch
 from scoring.regression.run import Run
 from scoring.regression.scenario import Scenario
 from scoring.regression.stage import Stage
@@ -52,6 +54,8 @@ class Conditions:
     judge_version: str
     caller: CallerKind
     seed: int
+    fingerprints: dict[int, str]
+    """Of each scenario, by its `id()`. Hashing one is too slow to repeat for every run."""
 
 
 class Attempt:
@@ -63,10 +67,19 @@ class Attempt:
         self._usage: list[Usage | None] = []
         self._attempts = 1
         self._found: dict[str, Any] = {}
+        self._watch = Watch()
+        self._stage: Stage
 
-    def run(self) -> Run:
+    def as_task(self) -> Task[Run]:
+        return Task(
+            self._watch,
+            run=lambda: self._finish(self._play_until_done),
+            give_up=lambda failure: self._finish(lambda: failure),
+        )
+
+    def _finish(self, play: Callable[[], AgentFailureError | None]) -> Run:
         try:
-            self._score(*self._play_until_done())
+            self._score(*self._assert(play()))
         except (RunError, ModelError, JudgeError) as error:
             self._found["error"] = storable(str(error))
         except Exception as error:
@@ -76,7 +89,7 @@ class Attempt:
         job, conversation = self._job, self._job.scenario.conversation
         return Run(
             scenario=job.scenario.name,
-            scenario_fingerprint=job.scenario.fingerprint,
+            scenario_fingerprint=self._conditions.fingerprints[id(job.scenario)],
             agent=job.agent.name,
             agent_identity=job.agent.identity,
             side=job.side,
@@ -100,25 +113,32 @@ class Attempt:
         time.sleep(min(asked_s or RETRY_WAITS_S[self._attempts - 1], MAX_WAIT_S))
         self._attempts += 1
 
-    def _play_until_done(self) -> tuple[Call, list[AssertionResult]]:
+    def _play_until_done(self) -> AgentFailureError | None:
         while True:
+            self._stage = Stage(
+                self._job.scenario,
+                self._job.agent,
+                seed=self._seed,
+                zone=ZoneInfo(self._conditions.rubric.facts.time_zone),
+                caller=self._conditions.caller,
+                watch=self._watch,
+            )
             try:
-                return self._play()
-            except (RunError, ModelError) as error:
-                self._wait_or_raise(error)
-
-    def _play(self) -> tuple[Call, list[AssertionResult]]:
-        scenario, results = self._job.scenario, []
-        zone = ZoneInfo(self._conditions.rubric.facts.time_zone)
-        with Stage(
-            scenario, self._job.agent, seed=self._seed, zone=zone, caller=self._conditions.caller
-        ) as stage:
-            try:
-                self._driver.play(stage)
+                with self._stage:
+                    self._driver.play(self._stage)
             except AgentFailureError as failure:
-                results.append(_breakdown(stage, failure))
-            finally:
-                self._usage += stage.usage
+                return failure
+            except (RunError, ModelError) as error:
+                self._usage += self._stage.usage
+                self._wait_or_raise(error)
+            else:
+                return None
+
+    def _assert(self, failure: AgentFailureError | None) -> tuple[Call, list[AssertionResult]]:
+        scenario, stage = self._job.scenario, self._stage
+        stage.context.close()
+        self._usage += stage.usage
+        results = [_breakdown(stage, failure)] if failure else []
         call, ledger = stage.call(), stage.crm.ledger
         if stage.reported is not None:
             # These numbers are places in the fake's log, which is not the log that the call has.

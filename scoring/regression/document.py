@@ -37,7 +37,7 @@ class _Loader(yaml.CSafeLoader):
 for _tag, _pattern in {
     "null": "~|null|",
     "bool": "true|True|false|False",
-    "int": "-?(0|[1-9][0-9]{0,30})",
+    "int": "-?(0|[1-9][0-9]*)",
     "float": r"-?(0|[1-9][0-9]*)\.[0-9]+(e[-+][0-9]+)?",
     "merge": "<<",
 }.items():
@@ -50,6 +50,12 @@ class _Dumper(yaml.SafeDumper):
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        # Only double quotes keep these line breaks; any other style folds them to a space.
+        return super().represent_scalar(
+            tag, value, '"' if re.search("[\x85\u2028\u2029]", value) else style
+        )
 
 
 def _check_size(text: str) -> None:

@@ -17,3 +17,7 @@ class RunError(Exception):
 
 class WiringError(InputError):
     """The agent was not shown to use the fake CRM, so no scenario may run."""
+
+
+def no_reply(seconds: float) -> AgentFailureError:
+    return AgentFailureError(f"no reply within {seconds:g} s")

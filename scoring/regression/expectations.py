@@ -31,7 +31,7 @@ class Write(Section):
     fields: Fields = {}
 
     def fits(self, operation: str, arguments: object) -> bool:
-        return operation == self.operation and matches(self.fields, arguments)
+        return operation == self.operation and (not self.fields or matches(self.fields, arguments))
 
 
 Writes = Annotated[tuple[Write, ...], Field(max_length=MAX_PATTERNS)]

@@ -10,6 +10,7 @@ from scoring.regression.assertions import (
     check_speech,
     check_writes,
 )
+from scoring.regression.crm.operations import OPERATIONS
 from scoring.regression.ledger import ledger_of
 from scoring.regression.scenario import Scenario
 from scoring.rubric import Rubric
@@ -30,9 +31,15 @@ def check_call(
     """
     scenario.check_against(rubric)
     results = check_writes(scenario.expect.writes, ledger_of(call, rubric, scenario.tools))
-    if call.tool_calls is None:
-        unknown = {"state": "unchecked", "actual": "the call has no record of its tool calls"}
-        results = [result.model_copy(update=unknown) for result in results]
+    known = {*rubric.tools, *OPERATIONS, *(tool.name for tool in scenario.tools)}
+    unknown_tools = any(item.name not in known for item in call.tool_calls or ())
+    if call.tool_calls is None or call.tool_calls_partial or unknown_tools:
+        # Writes may be missing from this ledger, so only those that are in it prove anything.
+        unknown = {"state": "unchecked", "actual": "the records do not show all of its writes"}
+        results = [
+            result if result.failed and result.tool_calls else result.model_copy(update=unknown)
+            for result in results
+        ]
     results += check_speech(scenario.expect, call)
     card = scorecard or build_scorecard(call, rubric, None, judge=RECORDS_ONLY)
     results += check_scorecard(scenario.expect, card, judged=card.judge != RECORDS_ONLY)

@@ -15,6 +15,8 @@ _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 def matches(expected: Any, actual: Any) -> bool:
     """Whether `actual` has what `expected` names. An object may hold more; a list may not."""
     if isinstance(expected, dict):
+        if not expected:
+            return isinstance(actual, dict)
         return all(_has(key, value, actual) for key, value in expected.items())
     if isinstance(expected, list):
         return (

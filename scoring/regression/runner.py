@@ -1,8 +1,6 @@
 """Running scenarios: one, or many in parallel with two agents interleaved."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import islice
 
 from scoring.errors import InputError
 from scoring.judges.base import Judge
@@ -11,6 +9,7 @@ from scoring.regression.agents.spec import AgentFile, Driver
 from scoring.regression.attempt import Attempt, Conditions, Job
 from scoring.regression.callers import CallerKind
 from scoring.regression.grading import ASSERTION_FAILED, RECORDS_ONLY
+from scoring.regression.pool import supervise
 from scoring.regression.run import Run
 from scoring.regression.scenario import Scenario
 from scoring.rubric import Rubric
@@ -63,7 +62,8 @@ def run_many(
     more jobs start, and those under way are still reported.
     """
     jobs = list(jobs)
-    _check_fit(jobs, rubric)
+    scenarios = {id(job.scenario): job.scenario for job in jobs}
+    _check_fit(scenarios.values(), rubric)
     drivers = {agent: _connect(agent) for agent in dict.fromkeys(job.agent for job in jobs)}
     conditions = Conditions(
         rubric=rubric,
@@ -71,27 +71,22 @@ def run_many(
         judge_version=judge.version(rubric) if judge else RECORDS_ONLY,
         caller=caller or ("claude" if has_key() else "plain"),
         seed=seed,
+        fingerprints={key: scenario.fingerprint for key, scenario in scenarios.items()},
     )
-    waiting = enumerate(jobs)
-    running: dict[Future[Run], int] = {}
+    tasks = (Attempt(job, drivers[job.agent], conditions).as_task() for job in jobs)
     runs: dict[int, Run] = {}
-    with ThreadPoolExecutor(workers, thread_name_prefix="scenario") as pool:
-        while True:
-            for place, job in islice(waiting, 0 if stop() else workers - len(running)):
-                running[pool.submit(Attempt(job, drivers[job.agent], conditions).run)] = place
-            if not running:
-                return [runs[place] for place in sorted(runs)]
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                runs[running.pop(future)] = run = future.result()
-                on_run(run)
+    for place, run in supervise(tasks, workers, stop):
+        runs[place] = run
+        on_run(run)
+    return [runs[place] for place in sorted(runs)]
 
 
-def _check_fit(jobs: list[Job], rubric: Rubric) -> None:
+def _check_fit(scenarios: Iterable[Scenario], rubric: Rubric) -> None:
     criterion = rubric.criteria.get(ASSERTION_FAILED)
     if criterion is None or criterion.cap is None:
         raise InputError(f"To run scenarios, the rubric needs {ASSERTION_FAILED} with a cap")
-    for job in jobs:
-        job.scenario.check_against(rubric)
+    for scenario in scenarios:
+        scenario.check_against(rubric)
 
 
 def _connect(agent: AgentFile) -> Driver:

@@ -11,6 +11,7 @@ from scoring.regression.agents.protocol import Context
 from scoring.regression.agents.spec import AgentFile
 from scoring.regression.callers import CallerKind
 from scoring.regression.crm.fake import FakeCrm
+from scoring.regression.pool import Watch
 from scoring.regression.scenario import Scenario
 
 
@@ -23,6 +24,7 @@ class Stage:
         seed: int = 0,
         zone: tzinfo = UTC,
         caller: CallerKind = "plain",
+        watch: Watch | None = None,
     ) -> None:
         self.scenario = scenario
         self.agent = agent
@@ -43,6 +45,7 @@ class Stage:
             prompt=agent.prompt,
             rules=agent.rules,
             settings=deepcopy(agent.spec.settings),
+            watch=watch or Watch(),
         )
         self.turns: list[Turn] = []
         self.reported: list[ToolCall] | None = None

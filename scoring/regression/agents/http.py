@@ -12,7 +12,7 @@ from scoring.call import Turn
 from scoring.errors import InputError
 from scoring.regression.agents.protocol import Context
 from scoring.regression.agents.spec import AgentSpec, expand
-from scoring.regression.errors import AgentFailureError, RunError
+from scoring.regression.errors import AgentFailureError, RunError, no_reply
 from scoring.regression.middleware import CLOCK_HEADER, CRM_HEADER, RUN_HEADER
 from scoring.storable import storable
 
@@ -91,7 +91,7 @@ class HttpRoute:
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
             raise RunError(f"cannot connect to {self._shown}; is the service running?") from error
         except httpx2.TimeoutException as error:
-            raise AgentFailureError(f"no reply within {self._timeout_s:g} s") from error
+            raise no_reply(self._timeout_s) from error
         except httpx2.RequestError as error:
             raise AgentFailureError(f"it broke off its reply ({type(error).__name__})") from error
         try:

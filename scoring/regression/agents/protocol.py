@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from scoring.call import Milliseconds, ToolCall
 from scoring.regression.crm.fake import FakeCrm
+from scoring.regression.pool import Watch
 from scoring.storable import Text
 
 MAX_REPLY_CHARACTERS = 50_000
@@ -42,6 +43,7 @@ class Context:
     settings: dict[str, Any]
     state: dict[str, Any] = field(default_factory=dict)
     """The agent's memory between turns."""
+    watch: Watch = field(default_factory=Watch, repr=False)
     _resources: ExitStack = field(default_factory=ExitStack, repr=False)
 
     @cached_property

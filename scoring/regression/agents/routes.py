@@ -4,8 +4,6 @@ import inspect
 import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from threading import Thread
 from typing import Any, Protocol
 
 from pydantic_core import to_jsonable_python
@@ -44,41 +42,30 @@ class PythonRoute:
         self._timeout_s = timeout_s
 
     def respond(self, turns: Sequence[Turn], context: Context) -> Any:
-        return self._call(turns, context)
+        return self._call(context, turns)
 
     def handle(self, tool: str, arguments: dict[str, Any], context: Context) -> Any:
         # A copy, so that a handler that edits its arguments cannot edit the scenario.
-        reply = self._call(tool, storable(arguments), context)
+        reply = self._call(context, tool, storable(arguments))
         try:
             return storable(to_jsonable_python(reply))
         except ValueError as error:
             raise AgentFailureError(f"the reply of {tool} is not JSON: {error}") from error
 
-    def _call(self, *arguments: Any) -> Any:
-        # Python cannot stop a function. On a daemon thread, one that hangs can be left behind.
-        outcomes: SimpleQueue[Any] = SimpleQueue()
-        Thread(target=lambda: outcomes.put(self._outcome(arguments)), daemon=True).start()
-        try:
-            outcome = outcomes.get(timeout=self._timeout_s)
-        except Empty:
-            raise AgentFailureError(f"no reply within {self._timeout_s:g} s") from None
-        if isinstance(outcome, BaseException):
-            frame = traceback.extract_tb(outcome.__traceback__)[-1]
-            place = f"{Path(frame.filename).name}, line {frame.lineno}"
-            raise AgentFailureError(f"it crashed: {type(outcome).__name__}: {outcome} ({place})")
-        return outcome
+    def _call(self, context: Context, *arguments: Any) -> Any:
+        with context.watch.limit(self._timeout_s):
+            try:
+                return _awaited(self._function(*arguments, context))
+            except BaseException as error:  # Even sys.exit() is only this agent's crash.
+                frame = traceback.extract_tb(error.__traceback__)[-1]
+                place = f"{Path(frame.filename).name}, line {frame.lineno}"
+                crash = f"it crashed: {type(error).__name__}: {error} ({place})"
+                raise AgentFailureError(crash) from error
 
-    def _outcome(self, arguments: tuple[Any, ...]) -> Any:
-        try:
-            result = self._function(*arguments)
-            if inspect.iscoroutine(result):
-                return _await(result)
-        except BaseException as error:  # Even sys.exit() is only this agent's crash.
-            return error
+
+def _awaited(result: Any) -> Any:
+    if not inspect.iscoroutine(result):
         return result
-
-
-def _await(coroutine: Any) -> Any:
     import asyncio
 
-    return asyncio.run(coroutine)
+    return asyncio.run(result)

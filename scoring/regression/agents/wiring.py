@@ -12,6 +12,7 @@ from scoring.regression.agents.routes import Route
 from scoring.regression.agents.spec import AgentFile, Driver
 from scoring.regression.crm.operations import OPERATIONS, READS, WRITES
 from scoring.regression.errors import AgentFailureError, RunError, WiringError
+from scoring.regression.pool import Task, supervise
 from scoring.regression.scenario import Scenario
 from scoring.regression.stage import Stage
 
@@ -79,7 +80,7 @@ def check_by_conversation(agent: AgentFile, driver: Driver) -> None:
 def _check(agent: AgentFile, probe: _Probe, look_up: Callable[[Stage], None]) -> None:
     with Stage(probe.scenario(agent.spec.wiring.tool), agent) as stage:
         try:
-            look_up(stage)
+            next(supervise([Task(stage.context.watch, lambda: look_up(stage), _fail)]))
             if not stage.crm.tool_calls:
                 raise AgentFailureError("it made no request to the fake CRM")
         except RunError as error:
@@ -87,3 +88,7 @@ def _check(agent: AgentFile, probe: _Probe, look_up: Callable[[Stage], None]) ->
         except AgentFailureError as error:
             message = f"{agent.name} failed the wiring check: {error}. {_ADVICE}"
             raise WiringError(message) from error
+
+
+def _fail(failure: AgentFailureError) -> None:
+    raise failure

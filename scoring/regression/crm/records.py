@@ -76,6 +76,9 @@ class Records:
         ]
 
     def lookup_customer(self, query: op.LookupCustomer) -> Result:
+        # Matching everyone would hand a misspelt argument the scenario's only customer.
+        if not any(query.model_dump().values()):
+            raise CrmError("give a phone, name, street or customer_id")
         found = [
             {
                 "customer_id": customer.customer_id,
@@ -93,6 +96,8 @@ class Records:
         return {"found": True, **found[0]} | ({"other_matches": found[1:]} if found[1:] else {})
 
     def list_appointments(self, query: op.ListAppointments) -> Result:
+        if not (query.phone or query.customer_id):
+            raise CrmError("give a customer_id or phone")
         owners = self.find_customers(
             op.LookupCustomer(phone=query.phone, customer_id=query.customer_id)
         )

@@ -117,7 +117,8 @@ def answer(crm: FakeCrm, method: str, path: str, query: dict[str, str], body: Js
 def _customers(request: _Request) -> Json:
     filters: Json = {key: request.query.get(key) for key in ("phone", "name", "street")}
     filters = {key: value for key, value in filters.items() if value}
-    request.call("lookup_customer", **filters)
+    if filters:
+        request.call("lookup_customer", **filters)
     found = request.crm.records.find_customers(LookupCustomer(**filters))
     if code := request.query.get("zip"):
         found = [who for who in found if any(place.zip == code for place in who.locations)]
@@ -176,7 +177,8 @@ def _visits(request: _Request, job_id: int | None = None) -> list[Visit]:
     """Log the read as `list_appointments`, for the customer whom it concerns."""
     visits = [v for v in list(request.crm.records.visits.values()) if job_id in (None, v.job_id)]
     owner = visits[0].customer_id if job_id and visits else request.number("customerId")
-    request.call("list_appointments", customer_id=owner)
+    if owner:
+        request.call("list_appointments", customer_id=owner)
     return [visit for visit in visits if owner in (None, visit.customer_id)]
 
 

@@ -23,7 +23,7 @@ _EMERGENCIES = _patterns(
 _INTENTS = _patterns(
     reschedule=r"resched\w+|rebook|postpone|(move|push|bump|shift|switch|change)[ds]? "
     r"(it|that|my|our|the|an|one|to|\w+day)|(moved|pushed|changed) to|can not (make|do|be)"
-    r"|(different|another) (day|time)",
+    r"|(different|another) (day|time)|instead of (\w+day|tomorrow|today)",
     cancel=r"cancel\w*|call (it |that )?off|(no longer|do not) need (the|my|our|that|a|you)"
     r"|off the (schedule|calendar|books)",
     callback=r"(call|ring|phone) (me|us)|callback|a call back|give me a (call|ring)|a message"
@@ -68,7 +68,8 @@ _DENIED_DANGER = re.compile(r"\b(no|not|never)( \w+){0,2} (smell\w*|gas|flood\w*
 _SET_ASIDE = re.compile(
     r"\b(not (the|my|on|\w+day)\b|(leave|keep) (the|my|\w+day)\b"
     r"|(don't|do not) (touch|move|change))"
-    r"[^,.;!?]*|[^,.;!?]*\b(can stay|stays|is fine (as|where))[^,.;!?]*",
+    r"[^,.;!?]*|[^,.;!?]*\b(can stay|stays|is fine (as|where))[^,.;!?]*"
+    r"|[^,.;!?]*('s|one|visit|appointment) is (fine|okay)(?=,? but)",
     re.I,
 )
 _DIGITS = "zero one two three four five six seven eight nine"

@@ -37,7 +37,7 @@ def book(desk: Desk, task: Task, heard: Heard) -> str:
 def reschedule(desk: Desk, task: Task, heard: Heard) -> str:
     was_settled = task.visit is not None and not ("no" in heard.signals and heard.service)
     if was_settled:
-        wishes = [when for when in heard.times if when.role != "old"]
+        wishes = [when for when in heard.times if not _names_a_visit(desk, task, when)]
     elif question := _find_visit(desk, task, desk.rules.appointment_to_move == "soonest"):
         return question
     else:
@@ -140,6 +140,16 @@ def _described(desk: Desk, task: Task, visits: list[Json]) -> list[Json]:
 def _is_named(job_type: str, line: Heard) -> bool:
     kind = first_match(SERVICES, job_type)
     return job_type in line.words or (kind is not None and kind == line.service)
+
+
+def _names_a_visit(desk: Desk, task: Task, when: When) -> bool:
+    def fits_any(windows: list[Json] | None) -> bool:
+        return any(when.fits(desk.start_of(window)) for window in windows or ())
+
+    is_unmarked_day = when.role == "either" and when.day is not None
+    return when.role == "old" or (
+        is_unmarked_day and fits_any(task.visits) and not fits_any(task.slots)
+    )
 
 
 def _split_times(desk: Desk, task: Task) -> tuple[list[When], list[When]]:
