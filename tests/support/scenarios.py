@@ -1,0 +1,46 @@
+"""Small scenarios and throw-away agents."""
+
+import textwrap
+from functools import cache
+
+import yaml
+
+from scoring.example import AGENTS, SCENARIOS
+from scoring.regression.agents.files import load_agent
+from scoring.regression.files import load_scenario
+from scoring.regression.scenario import Scenario
+from scoring.rubric import load_rubric
+
+RUBRIC = load_rubric()
+LOOKUP_HANDLER = """
+def handle(tool, arguments, context):
+    return context.crm.call(tool, arguments)
+"""
+
+
+def example(name, /, **changes):
+    """One of the example's scenarios, with some keys replaced."""
+    data = load_scenario(SCENARIOS / f"{name}.yaml").to_json()
+    return Scenario.model_validate(data | changes)
+
+
+@cache
+def wren(version):
+    return load_agent(AGENTS / f"{version}.yaml")
+
+
+def write_agent(folder, **keys):
+    folder.mkdir(exist_ok=True)
+    path = folder / "agent.yaml"
+    path.write_text(
+        yaml.safe_dump({key: value for key, value in keys.items() if value is not None})
+    )
+    return path
+
+
+def python_agent(folder, source, **keys):
+    """An agent whose `respond` is in `source`, with handlers that pass calls to the fake CRM."""
+    defaults = {"kind": "python", "respond": "bot:respond", "handlers": "bot:handle"}
+    path = write_agent(folder, **defaults | keys)
+    (folder / "bot.py").write_text(LOOKUP_HANDLER + textwrap.dedent(source))
+    return load_agent(path)
