@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from operator import attrgetter
 
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -63,7 +64,7 @@ class Queue:
         return self._skips().filter(waiting).values("call").distinct().count()
 
     def _offers(self, done: int) -> Iterator[Call]:
-        held = Claim.objects.filter(call=OuterRef("pk"), expires_at__gt=timezone.now())
+        held = _live_claims().filter(call=OuterRef("pk"))
         held_by_another = Exists(held.exclude(reviewer=self.reviewer))
         sorts = [self.flagged(), self.audits()]
         if done % AUDIT_EVERY == AUDIT_EVERY - 1:
@@ -121,8 +122,18 @@ def claim(call: Call, reviewer: User) -> bool:
     return True
 
 
+def with_holder(calls: CallQuerySet) -> CallQuerySet:
+    """Set `held_by` on each call: the name of the reviewer who has it open, if anyone does."""
+    held = _live_claims().filter(call=OuterRef("pk"))
+    return calls.annotate(held_by=held.values("reviewer__username"))
+
+
+def _live_claims() -> QuerySet[Claim]:
+    return Claim.objects.filter(expires_at__gt=timezone.now())
+
+
 def holder(call: Call) -> User | None:
-    held = Claim.objects.filter(call=call, expires_at__gt=timezone.now()).select_related("reviewer")
+    held = _live_claims().filter(call=call).select_related("reviewer")
     return next((claim.reviewer for claim in held), None)
 
 
@@ -145,12 +156,12 @@ def reasons(call: Call, rubric: Rubric) -> list[str]:
         return []
     found = []
     if call.flagged_at:
-        flag = call.flags.select_related("author").latest()
+        flag = max(call.flags.all(), key=attrgetter("pk"))
         found.append(f"Flagged by {flag.author}" + (f": {flag.note}" if flag.note else ""))
     elif call.review_state == Call.ReviewState.REOPENED:
         found.append("Gained a cap after it was reviewed")
     if call.caps:
-        found.append(f"Capped: {', '.join(rubric.criteria[name].title for name in call.caps)}")
+        found.append(f"Capped: {', '.join(map(rubric.title_of, call.caps))}")
     elif call.score is not None and call.score < REVIEW_BELOW:
         found.append(f"Scored under {REVIEW_BELOW}")
     if call.status == Call.Status.INCOMPLETE:

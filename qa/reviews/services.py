@@ -44,8 +44,7 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
     """Record a review. Every deduction needs a decision, and an audit that is owed comes first."""
     require_role(reviewer, Role.REVIEWER)
     call = lock_call(call)
-    if owes_audit(call, reviewer):
-        raise InputError("This call was drawn for audit. Submit your own marks first.")
+    _refuse_before_audit(call, reviewer)
     scorecard = _scorecard(call, decisions)
     deductions = list(scorecard.deductions.all())
     if {deduction.pk for deduction in deductions} != decisions.deductions.keys():
@@ -77,8 +76,9 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
     return review
 
 
-def preview_score(*, call: Call, decisions: Decisions) -> Tally | None:
+def preview_score(*, call: Call, reviewer: User, decisions: Decisions) -> Tally | None:
     """The reviewed score of a draft, in which undecided findings still count."""
+    _refuse_before_audit(call, reviewer)
     return _reviewed_tally(call, _scorecard(call, decisions), decisions)
 
 
@@ -108,6 +108,11 @@ def flag_call(*, call: Call, user: User, note: str = "") -> Flag:
         call.review_state = Call.ReviewState.REOPENED
     call.save(update_fields=["flagged_at", "review_state"])
     return flag
+
+
+def _refuse_before_audit(call: Call, reviewer: User) -> None:
+    if owes_audit(call, reviewer):
+        raise InputError("This call was drawn for audit. Submit your own marks first.")
 
 
 def _scorecard(call: Call, decisions: Decisions) -> Scorecard:
