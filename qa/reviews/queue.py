@@ -161,7 +161,9 @@ def reasons(call: Call, rubric: Rubric) -> list[str]:
     elif call.review_state == Call.ReviewState.REOPENED:
         found.append("Gained a cap after it was reviewed")
     if call.caps:
-        found.append(f"Capped: {', '.join(map(rubric.title_of, call.caps))}")
+        known = rubric.criteria
+        titles = (known[name].title if name in known else name for name in call.caps)
+        found.append(f"Capped: {', '.join(titles)}")
     elif call.score is not None and call.score < REVIEW_BELOW:
         found.append(f"Scored under {REVIEW_BELOW}")
     if call.status == Call.Status.INCOMPLETE:

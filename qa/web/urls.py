@@ -6,4 +6,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("logout/", LogoutView.as_view(), name="logout"),
     path("calls/", include("qa.web.calls.urls")),
     path("calibration/", include("qa.web.calibration.urls")),
+    path("review/", include("qa.web.review.urls")),
 ]

@@ -1,11 +1,13 @@
 // Behaviour that every page shares.
 
-const isTyping = (target) => target.closest("textarea, select, input:not([type=checkbox], [type=radio])");
+// Keys stay quiet while someone types, and leave the browser's own shortcuts alone.
+export const isShortcut = (event) =>
+  !(event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) &&
+  !event.target.closest("textarea, select, input:not([type=checkbox], [type=radio])");
 
 // A key presses the visible control that names it in `data-key`.
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
-  if (isTyping(event.target)) return;
+  if (!isShortcut(event)) return;
   const activates = event.key === "Enter" || event.key === " ";
   if (activates && event.target.closest("a, button, summary")) return;
   const scope = document.querySelector("dialog[open]") ?? document;

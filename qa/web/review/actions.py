@@ -63,7 +63,9 @@ def preview(request: Request, call: Call) -> HttpResponse:
 @action
 def save(request: Request, call: Call) -> HttpResponse:
     with transaction.atomic():
-        review = services.save_review(call=call, reviewer=request.user, decisions=_decisions(request))
+        review = services.save_review(
+            call=call, reviewer=request.user, decisions=_decisions(request)
+        )
     if _in_queue(request):
         response = show_next(request, saved=review)
     else:

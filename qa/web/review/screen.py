@@ -70,6 +70,7 @@ def show_call(
         "call": call,
         "conversation": conversation,
         "rubric": rubric,
+        "facts": rubric.facts.for_call(conversation),
         "conflicts": [plain.Call.model_validate(event.payload) for event in conflicts],
         "held_by": held_by if held_by != user else None,
         "saved": saved,

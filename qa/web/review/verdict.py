@@ -85,8 +85,13 @@ def _finding_rows(
         evidence = (deduction.criterion, deduction.turns, deduction.reason)
         decision = by_pk.get(row.pk) or by_evidence.get(evidence, "")
         criterion = rubric.criteria[deduction.criterion]
-        rows.append(FindingRow(row.pk, deduction, criterion, decision, labels.get(row.criterion, "")))
-    return sorted(rows, key=lambda row: (row.criterion.cap is None, row.criterion.cap or 0, -row.deduction.points))
+        rows.append(
+            FindingRow(row.pk, deduction, criterion, decision, labels.get(row.criterion, ""))
+        )
+    return sorted(
+        rows,
+        key=lambda row: (row.criterion.cap is None, row.criterion.cap or 0, -row.deduction.points),
+    )
 
 
 def _added(

@@ -3,10 +3,12 @@
 import difflib
 import json
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
 
 from django import template
 from django.template import Context
+from django.utils.dateformat import format as format_date
 
 from qa.agents.models import Agent
 from qa.web import timeline
@@ -57,6 +59,12 @@ def percent(share: float | str | None, places: int = 0) -> str:
 @register.filter
 def clock(elapsed_s: float | None) -> str:
     return timeline.clock(elapsed_s) or NOTHING
+
+
+@register.filter
+def business_time(moment: datetime, rubric: Rubric) -> str:
+    """A moment on the business's own clock, which is the one that callers speak of."""
+    return format_date(rubric.facts.local(moment), "D j M Y, g:i a T")
 
 
 @register.filter

@@ -1,0 +1,184 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from qa.agents.judges import current_judge, spent_today
+from qa.agents.services import save_rubric
+from qa.calls import scoring
+from qa.calls.models import Call, Scorecard
+from qa.calls.rescoring import outdated_calls, rescore
+from qa.calls.rows import load_call
+from qa.calls.storing import store_evidence
+from qa.calls.tasks import sweep_unscored_calls
+from scoring.evidence import read_evidence
+from scoring.judges.local import LocalJudge
+from scoring.score import score_call
+from tests.support.calls import CREATE_JOB, booking, false_booking, store
+from tests.support.messages_server import fails, says, verdict
+from tests.support.reviews import review
+
+
+def edit_rubric(agent, old, new):
+    text = agent.current_rubric().text
+    assert old in text
+    return save_rubric(agent=agent, text=text.replace(old, new, 1), user=None)
+
+
+def fall_due(call):
+    Call.objects.filter(pk=call.pk).exclude(scoring_due_at=None).update(
+        scoring_due_at=timezone.now() - timedelta(seconds=1)
+    )
+    sweep_unscored_calls()
+    call.refresh_from_db()
+
+
+def test_a_stored_scorecard_is_the_one_that_scoring_gave(agent):
+    call = store(false_booking())
+    expected = score_call(false_booking(), agent.current_rubric().rubric, LocalJudge())
+    assert call.scorecard.to_plain(call) == expected
+    assert (call.score, call.caps[0], call.is_provisional) == (
+        expected.score,
+        "false_confirmation",
+        True,
+    )
+
+
+def test_a_deduction_cites_the_rows_of_its_turns(agent):
+    deduction = store(false_booking()).scorecard.deductions.get(criterion="false_confirmation")
+    assert deduction.turns.get().text.startswith("You are booked")
+
+
+def test_rescoring_adds_a_scorecard_and_keeps_the_old_one(agent, admin):
+    call = store(false_booking())
+    first = call.scorecard
+    assert rescore(agent=agent, user=admin) == 0
+
+    edited = edit_rubric(agent, "task: 35", "task: 5")
+    assert rescore(agent=agent, user=admin) == 1
+    call.refresh_from_db()
+    assert list(call.scorecards.order_by("pk")) == [first, call.scorecard]
+    assert call.scorecard.rubric_version == edited
+    assert call.scorecard.uncapped_score != first.uncapped_score
+    assert not outdated_calls(agent).exists()
+
+
+@pytest.mark.parametrize("evidence_first", [True, False])
+def test_evidence_joins_its_call_by_alias_in_either_order(agent, evidence_first):
+    record = {key: CREATE_JOB[key] for key in ("name", "arguments", "result")}
+    evidence = read_evidence({"call_sid": "CA1", "tool_calls": [record]})
+    if evidence_first:
+        assert store_evidence(agent=agent, evidence=evidence) is None
+    call = store(false_booking(aliases=["CA1"]))
+    for _ in range(2):
+        store_evidence(agent=agent, evidence=evidence)
+
+    call.refresh_from_db()
+    assert (call.outcome, call.tool_calls.count()) == ("booked", 3)
+    assert "false_confirmation" not in call.caps
+    assert call.scorecards.count() == (1 if evidence_first else 2)
+
+
+def test_late_evidence_never_renumbers_tool_calls(agent):
+    call = store(booking())
+    for name, at in [
+        ("send_text", "2026-07-14T16:05:00Z"),
+        ("create_lead", "2026-07-14T16:01:00Z"),
+    ]:
+        post = {"call_id": "c-1", "tool_calls": [{"name": name, "at": at}]}
+        store_evidence(agent=agent, evidence=read_evidence(post))
+    names = [tool_call.name for tool_call in load_call(call).tool_calls]
+    assert names[2:] == ["create_job", "send_text", "create_lead"]
+
+
+def test_a_service_record_counts_once_when_the_platforms_copy_comes_later(agent):
+    store(false_booking())
+    record = {key: CREATE_JOB[key] for key in ("name", "arguments", "result")}
+    store_evidence(agent=agent, evidence=read_evidence({"call_id": "c-1", "tool_calls": [record]}))
+    call = store(booking())
+    assert (call.tool_calls.count(), call.caps) == (3, [])
+
+
+def test_work_that_newer_evidence_overtook_is_dropped(agent, monkeypatch):
+    observe = LocalJudge.observe
+    posts = [{"call_id": "c-1", "final_state": {"outcome": "lead"}}]
+
+    def observe_while_evidence_arrives(self, call, rubric):
+        if posts:
+            store_evidence(agent=agent, evidence=read_evidence(posts.pop()))
+        return observe(self, call, rubric)
+
+    monkeypatch.setattr(LocalJudge, "observe", observe_while_evidence_arrives)
+    assert store(booking()).scorecards.get().supplied_outcome == "lead"
+
+
+def test_a_new_cap_reopens_a_reviewed_call_and_keeps_its_review(agent, reviewer):
+    call = store(booking())
+    saved = review(call, reviewer)
+    twin = {**CREATE_JOB, "id": "second", "result": {"status": "job_created", "job_id": 2}}
+    records = [
+        {key: record.get(key) for key in ("name", "arguments", "result", "id")}
+        for record in (CREATE_JOB, twin)
+    ]
+    store_evidence(agent=agent, evidence=read_evidence({"call_id": "c-1", "tool_calls": records}))
+    call.refresh_from_db()
+    assert (call.caps, call.review_state) == (["duplicate_write"], "reopened")
+    assert call.severity is not None
+    assert call.reviews.get() == saved
+
+
+def test_one_call_that_breaks_a_check_does_not_hold_up_the_others(agent, monkeypatch):
+    build = scoring.build_scorecard
+    monkeypatch.setattr(
+        scoring,
+        "build_scorecard",
+        lambda call, *args, **kwargs: 1 / 0 if call.id == "odd" else build(call, *args, **kwargs),
+    )
+    odd, fine = store(booking("odd")), store(booking("fine"))
+    assert (odd.status, fine.status) == ("pending", "scored")
+    assert odd.scoring_due_at > timezone.now()
+
+
+class TestWithClaude:
+    def test_new_weights_cost_no_request(self, agent, admin, messages_server):
+        messages_server.respond = lambda request: says(verdict())
+        call = store(booking())
+        judge, spent = current_judge(agent), spent_today(agent)
+
+        edit_rubric(agent, "task: 35", "task: 30")
+        rescore(agent=agent, user=admin)
+        assert (len(messages_server.requests), call.scorecards.count()) == (1, 2)
+        assert (current_judge(agent), spent_today(agent)) == (judge, spent)
+        assert judge.kind == "claude"
+        assert spent > 0
+
+    def test_a_failing_judge_is_retried_and_then_the_call_goes_to_a_person(
+        self, agent, messages_server
+    ):
+        messages_server.respond = lambda request: fails(400)
+        call = store(booking())
+        assert (call.status, call.score, call.severity) == ("incomplete", None, None)
+        fall_due(call)
+        assert (call.status, call.scoring_due_at) == ("incomplete", None)
+        assert call.severity is not None
+
+    def test_a_retry_that_succeeds_replaces_the_incomplete_scorecard(self, agent, messages_server):
+        messages_server.script(fails(400), says(verdict()))
+        call = store(booking())
+        fall_due(call)
+        assert list(Scorecard.objects.order_by("pk").values_list("status", flat=True)) == [
+            "incomplete",
+            "scored",
+        ]
+
+    def test_calls_wait_once_the_daily_limit_is_spent(self, agent, messages_server):
+        messages_server.respond = lambda request: says(verdict())
+        agent.daily_spend_limit_usd = 0
+        agent.save()
+        call = store(booking())
+        assert (call.status, messages_server.requests) == ("pending", [])
+
+        agent.daily_spend_limit_usd = 1
+        agent.save()
+        fall_due(call)
+        assert call.status == "scored"
