@@ -25,3 +25,14 @@ def test_a_bad_setting_is_named_without_its_password(installation):
 def test_the_deployment_checks_pass_behind_tls(installation):
     installation.environment["CALLQA_PUBLIC_URL"] = "https://qa.example.com/"
     installation.run("check", "--deploy", "--fail-level", "WARNING")
+
+
+def test_the_demo_keeps_to_its_own_folder_and_away_from_real_servers(installation):
+    installation.environment |= {
+        "CALLQA_DEMO": "1",
+        "CELERY_BROKER_URL": "redis://real.invalid/0",
+        "DATABASE_URL": "postgresql://real.invalid/callqa",
+    }
+    shown = installation.run("diffsettings").stdout
+    assert repr(installation.data_dir / "demo" / "media") in shown
+    assert "real.invalid" not in shown
