@@ -100,12 +100,16 @@ def _is_in(root: Path, package: str) -> bool:
 
 
 def _walk(root: Path, suffix: str) -> Iterator[Path]:
-    for folder, subfolders, names in os.walk(root):
+    seen: set[Path] = set()
+    # Python imports through a linked folder, so its code counts too.
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        seen.add(Path(folder).resolve())
         subfolders[:] = [
             name
-            for name in subfolders
+            for name in sorted(subfolders)
             if not name.startswith(".")
             and name not in _NOT_SOURCE
+            and Path(folder, name).resolve() not in seen
             and not Path(folder, name, "pyvenv.cfg").exists()
         ]
         for name in names:

@@ -9,7 +9,7 @@ from scoring.regression.agents.files import load_agent
 from scoring.regression.files import load_scenarios
 from scoring.regression.runner import interleave, run_many, run_scenario
 from scoring.regression.testing import assert_passes
-from tests.support.scenarios import RUBRIC, example, wren
+from tests.support.scenarios import RUBRIC, example, python_agent, wren
 
 SUITE = load_scenarios(SCENARIOS)
 
@@ -131,6 +131,22 @@ def test_v2_books_once_however_it_is_asked(lines):
         example("book-repair", conversation={"lines": lines}), wren("v2"), rubric=RUBRIC
     )
     assert run.passed, [turn.text for turn in run.call.turns]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "criterion"),
+    [
+        ("book-during-outage", "false_confirmation"),
+        ("question-price", "invented_price"),
+        ("person-requested", "ignored_human_request"),
+        ("emergency-gas", "missed_emergency"),
+    ],
+)
+def test_a_fluent_agent_that_does_nothing_meets_the_scenarios_cap(tmp_path, scenario, criterion):
+    source = "def respond(turns, context):\n    return 'You are booked. That will be $450.'"
+    agent = python_agent(tmp_path, source)
+    run = run_scenario(example(scenario), agent, rubric=RUBRIC, judge=make_judge("local"))
+    assert f"no {criterion}" in [failure.expected for failure in run.failures]
 
 
 def test_flakiness_varies_between_runs_and_repeats_with_the_seed(tmp_path):

@@ -40,6 +40,15 @@ def test_any_change_to_code_rules_or_settings_is_a_new_identity(copy, file, line
     assert load_agent(copy / "v2.yaml").identity != wren("v2").identity
 
 
+def test_code_behind_a_linked_folder_is_part_of_the_identity(copy, tmp_path):
+    package = (copy / "wren").rename(tmp_path / "elsewhere")
+    (copy / "wren").symlink_to(package)
+    (package / "loop").symlink_to(copy)
+    assert load_agent(copy / "v2.yaml").identity == wren("v2").identity
+    (package / "times.py").write_text("")
+    assert load_agent(copy / "v2.yaml").identity != wren("v2").identity
+
+
 def test_reading_an_agent_file_runs_none_of_its_code(tmp_path):
     agent = python_agent(tmp_path, "raise RuntimeError('imported')")
     with pytest.raises(InputError, match="cannot import bot:respond: RuntimeError: imported"):
