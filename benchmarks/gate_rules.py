@@ -115,7 +115,7 @@ def draw_behaviour(noise: str, tasks: Sequence[Task], random: np.random.Generato
         return Behaviour(means, random.uniform(1, 8), 0.25 if random.random() < 0.2 else 0.01, True)
     if noise == "tau-stable":
         tasks = [(passes, trials) for passes, trials in tasks if passes == trials]
-    passes, trials = tasks[random.integers(len(tasks))]
+    passes, trials = tasks[int(random.integers(len(tasks)))]
     # Four passes of four do not mean a rate of 100%, so draw it from Jeffreys' posterior.
     return Behaviour(means, 3, random.beta(trials - passes + 0.5, passes + 0.5))
 

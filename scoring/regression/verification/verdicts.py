@@ -96,13 +96,11 @@ def regression_point(failed: Sequence[bool], old_rate: float, plan: Plan) -> int
 
 
 def _look(before: Window, after: Window, plan: Plan) -> Look:
-    from scipy.stats import binom
+    from scipy.special import bdtrc
 
     fell = _p_fewer(after.failures, after.calls, before.failures, before.calls)
     share_if_halved = after.calls / (after.calls + 2 * before.calls)
-    above_half = float(
-        binom.sf(after.failures - 1, before.failures + after.failures, share_if_halved)
-    )
+    above_half = float(bdtrc(after.failures - 1, before.failures + after.failures, share_if_halved))
     alpha = plan.alpha_per_look
     return Look(
         after=after,
@@ -113,10 +111,20 @@ def _look(before: Window, after: Window, plan: Plan) -> Look:
 
 
 def _p_fewer(count: int, calls: int, other_count: int, other_calls: int) -> float:
-    """Fisher's one-sided exact test that the first share is the smaller."""
-    from scipy.stats import hypergeom
+    """Fisher's one-sided exact test that the first share is the smaller.
 
-    return float(hypergeom.cdf(count, calls + other_calls, count + other_count, calls))
+    Summed here because scipy.stats takes over a second to import, for a command or a page.
+    """
+    import numpy as np
+    from scipy.special import betaln, softmax
+
+    total = count + other_count
+    counts = np.arange(max(0, total - other_calls), min(total, calls) + 1)
+    others = total - counts
+    log_ways = -betaln(counts + 1, calls - counts + 1) - betaln(
+        others + 1, other_calls - others + 1
+    )
+    return min(float(softmax(log_ways)[counts <= count].sum()), 1.0)
 
 
 def _decision(before: Window, look: Look) -> _Decision:

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from scipy.stats import binom, fisher_exact
 
 from scoring.errors import InputError
 from scoring.regression.verification import Change, ObservedCall, Window, verify, verify_counts
@@ -121,3 +122,14 @@ def test_trading_one_failure_for_another_is_not_a_fix(pattern, at):
 
 def test_a_regression_is_not_undone_by_a_later_rise_in_other_failures():
     assert verify(BEFORE, calls("." * 15 + "x" * 15 + "o" * 30)).verdict == "regressed"
+
+
+@pytest.mark.parametrize(
+    ("k0", "n0", "k1", "n1"),
+    [(0, 15, 0, 15), (15, 15, 15, 15), (190, 200, 20, 30), (3, 20, 40, 480), (3000, 10**5, 5, 480)],
+)
+def test_both_tests_agree_with_scipy(k0, n0, k1, n1):
+    (look,) = verify_counts(Window(failures=k0, calls=n0), Window(failures=k1, calls=n1)).looks
+    fisher = fisher_exact([[k1, n1 - k1], [k0, n0 - k0]], alternative="less")
+    assert look.p_fell == pytest.approx(fisher.pvalue)
+    assert look.p_above_half == pytest.approx(binom.sf(k1 - 1, k0 + k1, n1 / (n1 + 2 * n0)))
