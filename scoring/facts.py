@@ -15,9 +15,9 @@ DATED_FACTS = ("prices", "hours", "rules", "service_area", "emergencies", "notes
 
 
 def _clock(value: Any) -> Any:
-    # YAML reads an unquoted 18:00 as the number 1080, and people also write a bare hour.
+    """People write 8, 8:00 and 24:00 as well as 08:00."""
     if isinstance(value, int):
-        value = f"{value}:00" if value <= 24 else f"{value // 60}:{value % 60:02}"
+        value = f"{value}:00"
     if isinstance(value, str):
         return time(23, 59, 59) if value == "24:00" else value.zfill(5)
     return value

@@ -5,15 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-import yaml
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from scoring.errors import InputError, explain
 from scoring.facts import Facts, Price
 from scoring.fingerprint import fingerprint
+from scoring.formats.sheets import decode_text
 from scoring.scorecard import DIMENSIONS, Band, Dimension, Outcome
 from scoring.section import CueList, Section, Slug
+from scoring.speech.words import word_set
 from scoring.tools import Fields, Tool
+from scoring.typed_yaml import parse_mapping
 
 __all__ = [
     "CAP_LIMIT",
@@ -34,6 +36,10 @@ __all__ = [
 
 DEFAULT_RUBRIC = Path(__file__).parent / "example" / "rubric.yaml"
 CAP_LIMIT = 70
+RECORD_CHECKS = word_set(
+    "task_failed wrong_write duplicate_write step_missed assertion_failed transfer_failed "
+    "write_retry tool_error write_unknown write_failed call_dropped slow_turn dead_air"
+)
 
 RecordEvidence = Literal["customer_found", "record_found", "slot_offered", "written"]
 SpokenEvidence = Literal["service_matches", "confirmation", "judgement"]
@@ -46,7 +52,14 @@ class Criterion(Section):
     wording: str
     points: float = Field(ge=0, le=100)
     each: bool = Field(default=False, description="Deduct for every occurrence, not once a call.")
-    cap: float | None = Field(default=None, ge=0, lt=CAP_LIMIT)
+    cap: float | None = Field(default=None, ge=0)
+
+    @field_validator("cap")
+    @classmethod
+    def _keeps_a_call_from_passing(cls, cap: float | None) -> float | None:
+        if cap is not None and cap >= CAP_LIMIT:
+            raise ValueError(f"a cap must be less than {CAP_LIMIT}, or a capped call could pass")
+        return cap
 
     @property
     def needs_judge(self) -> bool:
@@ -140,6 +153,16 @@ class Rubric(Section):
         return self
 
     @model_validator(mode="after")
+    def _leaves_records_to_code(self) -> Self:
+        for name, criterion in self.criteria.items():
+            if not criterion.needs_judge and name not in RECORD_CHECKS:
+                raise ValueError(
+                    f"criteria.{name}: there is no record check of that name; "
+                    "a criterion of your own needs `decided_by: judge`"
+                )
+        return self
+
+    @model_validator(mode="after")
     def _names_known_operations(self) -> Self:
         uses: dict[str, tuple[str | None, ...]] = {
             **{f"tools.{name}": (tool.operation,) for name, tool in self.tools.items()},
@@ -182,9 +205,7 @@ class Rubric(Section):
 
 def parse_rubric(text: str) -> Rubric:
     try:
-        return Rubric.model_validate(yaml.safe_load(text))
-    except yaml.YAMLError as error:
-        raise InputError(f"not valid YAML: {error}") from error
+        return Rubric.model_validate(parse_mapping(text))
     except ValidationError as error:
         raise InputError(explain(error)) from error
 
@@ -192,6 +213,8 @@ def parse_rubric(text: str) -> Rubric:
 def load_rubric(path: Path | str = DEFAULT_RUBRIC) -> Rubric:
     """Read a rubric file; by default, the home-services one."""
     try:
-        return parse_rubric(Path(path).read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeError, InputError) as error:
+        return parse_rubric(decode_text(Path(path).read_bytes()))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+    except InputError as error:
         raise InputError(f"{path}: {error}") from error

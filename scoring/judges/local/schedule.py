@@ -8,16 +8,22 @@ from scoring.checks.records import ToolUse
 from scoring.checks.values import moment, objects, spell_moment, text_at
 from scoring.judges.base import Event
 from scoring.judges.local.dialogue import NEGATIONS, Dialogue, Sentence, when_said
+from scoring.speech.cues import Cues
 from scoring.speech.times import When
-from scoring.speech.words import word_set
 
 LOOK_BACK = 6
 MAX_SLOTS = 200
 
 # With any of these, the day or hour named may be the one to avoid.
-_INDIRECT = NEGATIONS - {"no"} | word_set(
-    "before after except until by than later earlier following busy away unavailable full open "
-    "close closes since was started"
+_INDIRECT = Cues(
+    [
+        *(NEGATIONS - {"no"}),
+        "before/after/except/until/by/than/later/earlier/following/since/was/started",
+        "busy/away/unavailable/full/close/closes/closed/bad/tough/hard",
+        "i/we/at work",
+        "i am/have ... working/out/meeting/meetings/class",
+        "first/second/last/other/earliest/latest one/slot/option/time",
+    ]
 )
 
 
@@ -74,7 +80,7 @@ def _last_word(
             said for said in dialogue.by_turn[turn] if fit(when_said([said]), written) is not None
         ]
         if naming:
-            if any(not _INDIRECT.isdisjoint(said.words) for said in naming):
+            if _INDIRECT.among(naming):
                 plain = naming[-1].speaker == "agent" and fit(when_said(naming), written)
                 return (naming[-1], when_said(naming)) if plain else None
             return naming[-1], when_said(naming)
@@ -85,7 +91,13 @@ def _is_plain_mistake(
     use: ToolUse, agreed: tuple[Sentence, When], written: Window, fit: Fit, dialogue: Dialogue
 ) -> bool:
     sentence, said = agreed
-    if fit(said, Window(wall_clock(use, dialogue), None)):
+    slots = _offered(use, dialogue)
+    other_slot_fits = any(fit(said, slot) for slot in slots)
+    # Slots in the small hours suggest a system that marks its local times as UTC.
+    offsets_hold = all(dialogue.facts.is_open(slot.start) for slot in slots)
+    if fit(said, Window(wall_clock(use, dialogue), None)) and not (
+        other_slot_fits and offsets_hold
+    ):
         return False
     # "Move my Thursday visit" names the old time, not the new.
     if any(fit(said, Window(start, None)) for start in dialogue.records.existing_starts):
@@ -95,10 +107,8 @@ def _is_plain_mistake(
         if answer and not answer[0].agrees:
             return False
     told = when_said(dialogue.between(use.after_turn + 1, use.after_turn + 2, "agent"))
-    if fit(told, written) is False:
-        return True
-    slots = _offered(use, dialogue)
-    return any(fit(said, slot) for slot in slots) if slots else fit(told, written) is None
+    confirmed = fit(told, written)
+    return confirmed is False or (other_slot_fits if slots else confirmed is None)
 
 
 def _offered(write: ToolUse, dialogue: Dialogue) -> list[Window]:

@@ -18,6 +18,7 @@ from scoring.speech.words import word_set, words_of
 MAX_WRITES = 10
 MAX_CHOICES = 20
 LOOK_BACK = 40
+SHORTEST_SPOKEN_ID = 3
 
 _SPARING = NEGATIONS - {"no"} | word_set("keep keeping leave stays stay fine except other")
 _SAYS_LITTLE = STREET_WORDS | word_set("repair service visit job up north south east west")
@@ -131,7 +132,8 @@ def _marks(clause: list[str], item: dict[str, Any], use: ToolUse, dialogue: Dial
     service = text_at(item, fields.service) or ""
     label = f"{service} {text_at(item, fields.address) or ''}"
     marks = {word for word in words_of(label) if word in clause and word.isalpha()} - _SAYS_LITTLE
-    marks |= dialogue.records.record_ids(item).intersection(joined_digits(clause))
+    long_numbers = {word for word in joined_digits(clause) if len(word) >= SHORTEST_SPOKEN_ID}
+    marks |= dialogue.records.record_ids(item) & long_numbers
     if service in facts.services and compiled(facts.services[service].cues).heard_in(
         Phrase(clause)
     ):
