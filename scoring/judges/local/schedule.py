@@ -22,7 +22,8 @@ _INDIRECT = Cues(
         "busy/away/unavailable/full/close/closes/closed/bad/tough/hard",
         "i/we/at work",
         "i am/have ... working/out/meeting/meetings/class",
-        "first/second/last/other/earliest/latest one/slot/option/time",
+        "first/second/last/other one/slot/option/time",
+        "earliest/latest/soonest",
     ]
 )
 
