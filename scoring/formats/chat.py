@@ -8,7 +8,7 @@ from scoring.call import Call, Speaker
 from scoring.errors import InputError
 from scoring.formats import native
 from scoring.formats.draft import Draft
-from scoring.formats.payload import Payload
+from scoring.formats.payload import MAX_ENTRIES, Payload
 from scoring.formats.words import role_of
 
 LIST_KEYS = ("messages", "conversation", "input", "items", "history")
@@ -59,7 +59,7 @@ class _Content(Payload):
 
 
 class Log(Payload):
-    messages: list[Message]
+    messages: list[Message] = Field(max_length=MAX_ENTRIES)
 
 
 def is_message(entry: object) -> bool:

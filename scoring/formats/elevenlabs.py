@@ -8,7 +8,7 @@ from pydantic import AliasPath, Field
 from scoring.call import Call, EndReason
 from scoring.errors import InputError
 from scoring.formats.draft import Draft
-from scoring.formats.payload import Moment, NotACallError, Payload
+from scoring.formats.payload import MAX_ENTRIES, Moment, NotACallError, Payload
 from scoring.formats.words import end_reason_of, role_of
 from scoring.tools import decoded
 
@@ -92,7 +92,7 @@ class Conversation(Payload):
     agent_id: str = ""
     version_id: str = ""
     status: str = "done"
-    transcript: list[Entry] | None = None
+    transcript: list[Entry] | None = Field(None, max_length=MAX_ENTRIES)
     metadata: Metadata = Metadata()
     summary: str = Field("", validation_alias=AliasPath("analysis", "transcript_summary"))
     variables: dict[str, Any] | None = Field(

@@ -1,13 +1,17 @@
 """What the readers of other people's JSON share."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
+from scoring.call import MAX_TOOL_CALLS, MAX_TURNS
 from scoring.errors import InputError
 from scoring.formats import cells
 from scoring.storable import storable
+
+MAX_ENTRIES = MAX_TURNS + 3 * MAX_TOOL_CALLS
+"""Of a log's messages, spoken or not, so that an endless one is refused before it is read."""
 
 
 class NotACallError(InputError):
@@ -35,9 +39,12 @@ def read_moment(value: object) -> datetime:
     """A date in any usual spelling, or epoch seconds or milliseconds. UTC unless it says."""
     text = str(value).strip()[:100]
     try:
-        return cells.moment(text)
+        moment = cells.moment(text)
     except ValueError as error:
         raise ValueError(f"{text!r} {error}") from None
+    if not 1970 <= moment.year < 3000:
+        raise ValueError(f"{text!r} is not the time of a call. Leave it out if it is not known")
+    return moment.astimezone(UTC)
 
 
 Moment = Annotated[datetime, BeforeValidator(read_moment)]

@@ -6,7 +6,7 @@ from pydantic import AliasChoices, AliasPath, Field
 
 from scoring.call import Call, EndReason
 from scoring.formats.draft import Draft
-from scoring.formats.payload import Moment, NotACallError, Payload, wait_ms
+from scoring.formats.payload import MAX_ENTRIES, Moment, NotACallError, Payload, wait_ms
 from scoring.formats.words import end_reason_of
 
 FINAL_EVENTS = ("call_ended", "call_analyzed")
@@ -43,11 +43,12 @@ class RetellCall(Payload):
     disconnection_reason: str = ""
     with_tools: list[Entry] | None = Field(
         None,
+        max_length=MAX_ENTRIES,
         validation_alias=AliasChoices(
             "transcript_with_tool_calls", "scrubbed_transcript_with_tool_calls"
         ),
     )
-    transcript_object: list[Entry] | None = None
+    transcript_object: list[Entry] | None = Field(None, max_length=MAX_ENTRIES)
     call_sid: str | None = Field(
         None, validation_alias=AliasPath("telephony_identifier", "twilio_call_sid")
     )

@@ -9,7 +9,7 @@ from scoring.call import Call, EndReason
 from scoring.fingerprint import fingerprint
 from scoring.formats import chat
 from scoring.formats.draft import Draft
-from scoring.formats.payload import Payload
+from scoring.formats.payload import MAX_ENTRIES, Payload
 
 HANDOFF_TOOL = "transfer_to_human_agents"
 _MARKER = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
@@ -23,7 +23,9 @@ class Simulation(Payload):
     id: str = ""
     task_id: int | str
     trial: int = 0
-    messages: list[Message] = Field(validation_alias=AliasChoices("traj", "messages"))
+    messages: list[Message] = Field(
+        validation_alias=AliasChoices("traj", "messages"), max_length=MAX_ENTRIES
+    )
     reward: float | None = Field(
         None, validation_alias=AliasChoices("reward", AliasPath("reward_info", "reward"))
     )

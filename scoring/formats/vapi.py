@@ -6,9 +6,10 @@ from pydantic import AliasChoices, AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from scoring.call import Call, EndReason
+from scoring.errors import InputError
 from scoring.formats.chat import ToolRequest
 from scoring.formats.draft import Draft
-from scoring.formats.payload import Moment, NotACallError, Payload, wait_ms
+from scoring.formats.payload import MAX_ENTRIES, Moment, NotACallError, Payload, wait_ms
 from scoring.formats.words import end_reason_of, role_of
 
 REPORT = "end-of-call-report"
@@ -58,7 +59,7 @@ class Transfer(_Camel):
 
 
 class Artifact(_Camel):
-    messages: list[Entry] | None = None
+    messages: list[Entry] | None = Field(None, max_length=MAX_ENTRIES)
     performance_metrics: Performance = Performance()
     transfers: list[Transfer | str] = []
 
@@ -78,7 +79,7 @@ class Report(_Camel):
     ended_at: Moment | None = None
     ended_reason: str = ""
     artifact: Artifact = Artifact()
-    messages: list[Entry] | None = None
+    messages: list[Entry] | None = Field(None, max_length=MAX_ENTRIES)
     summary: str | None = Field(None, validation_alias=AliasPath("analysis", "summary"))
 
 
@@ -131,20 +132,25 @@ def _finished_report(data: dict[str, Any]) -> Report:
     return report
 
 
+def _epoch_seconds(time: float | None) -> float | None:
+    """Vapi gives milliseconds, but a tool that passed the call on may have made them seconds."""
+    return time if time is None or 1e9 < time < 1e10 else time / 1000
+
+
 def _transcribe(entries: list[Entry], latencies: list[TurnLatency]) -> Draft:
     draft = Draft()
     replies: list[dict[str, Any]] = []
     caller_stopped: float | None = None
     requested: dict[str, float | None] = {}
     for entry in entries:
-        role, now = role_of(entry.role), entry.time and entry.time / 1000
+        role, now = role_of(entry.role), _epoch_seconds(entry.time)
         if (role == "agent" or role == "caller") and entry.message.strip():
             is_reply = role == "agent" and draft.last_speaker == "caller"
             at_s = entry.seconds_from_start and max(entry.seconds_from_start, 0)
             waited = wait_ms(caller_stopped, now) if is_reply else None
             draft.say(role, entry.message, at_s=at_s, latency_ms=waited)
             replies += draft.turns[-1:] if is_reply else []
-            caller_stopped = entry.end_time and entry.end_time / 1000
+            caller_stopped = _epoch_seconds(entry.end_time)
         elif entry.role == "tool_call_result":
             draft.answer(
                 entry.tool_call_id,
@@ -154,6 +160,8 @@ def _transcribe(entries: list[Entry], latencies: list[TurnLatency]) -> Draft:
                 failed=bool(entry.error) or str(entry.result).startswith("No result returned"),
                 latency_ms=wait_ms(requested.get(entry.tool_call_id), now),
             )
+        elif role is None and entry.message.strip() and not entry.tool_calls:
+            raise InputError(f"the role {entry.role[:40]!r} is not known. Write bot or user")
         for request in entry.tool_calls:
             function = request.function or request
             draft.request(function.name, function.arguments, request.id)

@@ -52,6 +52,8 @@ def test_json_reads_the_same_however_it_is_saved(content):
         (b'{"turns": [{"speaker": "dog", "text": "Woof"}]}', "turns[1].speaker 'dog'"),
         (b'{"turns": [{"speaker": "agent", "words": "Hi"}]}', "turns[1].text"),
         (b'{"turns": [], "started_at": "01/02/2026"}', "could be 2 January or 1 February"),
+        (b'{"turns": [], "started_at": "0001-01-01T00:00:00Z"}', "not the time of a call"),
+        (b'{"messages": [' + b'{"role":"tool","content":1},' * 20_001 + b"1]}", "at most 20000"),
         (LINE.encode("cp1252"), "not UTF-8"),
         (b"[" * 100_000, "nested more than"),
         (b'{"turns": [], "metadata": ' + b'{"a":' * 99 + b"1" + b"}" * 100, "nested more than"),

@@ -134,6 +134,21 @@ def test_retell_speech_after_a_transfer_is_not_the_agents_call():
     assert [(event.kind, event.status) for event in call.telephony] == [("transfer", "answered")]
 
 
+def test_vapi_times_in_seconds_give_the_same_waits():
+    data = body(VAPI)
+    data["message"]["artifact"]["performanceMetrics"] = {}
+    for entry in data["message"]["artifact"]["messages"]:
+        entry.update({key: entry[key] / 1000 for key in ("time", "endTime") if key in entry})
+    assert read_call(data) == read_call(body(VAPI))
+
+
+def test_vapi_speech_under_an_unknown_role_is_refused_and_not_dropped():
+    data = body(VAPI)
+    data["message"]["artifact"]["messages"][1]["role"] = "narrator"
+    with pytest.raises(InputError, match="'narrator' is not known"):
+        read_call(data)
+
+
 def test_vapi_report_and_rest_object_are_one_call():
     report = body(VAPI)["message"]
     call = read_call(body(VAPI))
