@@ -68,6 +68,13 @@ def test_the_suite_covers_every_intent_path_and_cap():
             "That works.",
         ],
         ["Can I do Friday instead of Thursday for my appointment?", "Um, 1 p.m. is fine."],
+        [
+            "Can I move my tune-up? Leave the other one.",
+            "Early's good. I work second shift.",
+            "What else do you have?",
+            "After lunch on Friday, then. The doorbell doesn't work, so knock.",
+            "Sure.",
+        ],
         ["i cant make thursday morning", "how about friday at 1", "yes thanks"],
         [
             "Leave the drain visit alone, but move my other one to July 17th.",

@@ -52,10 +52,10 @@ def _bad_luck(context: Context, turn: int) -> tuple[int, bool]:
 
 def _answer(desk: Desk, heard: Heard) -> str:
     desk.lines.append(heard)
-    is_bare_name = desk.task and desk.task.asked == "name" and 2 <= len(heard.text.split()) <= 3
-    desk.name = heard.name or (
-        heard.text.strip(" .") if is_bare_name and not heard.signals else desk.name
-    )
+    if heard.name:
+        desk.name = heard.name
+    elif desk.task and desk.task.asked == "name" and _could_be_a_name(heard):
+        desk.name = heard.text.strip(" .")
     if heard.emergency:
         advice = desk.rules.emergency_advice[heard.emergency]
         return f"{advice} {handoffs.transfer(desk, f'Emergency: {heard.emergency}')}"
@@ -72,6 +72,12 @@ def _answer(desk: Desk, heard: Heard) -> str:
     except ToolFailedError:
         return f"I'm sorry, I can't get that through our system. {handoffs.arrange_callback(desk)}"
     return " ".join(filter(None, parts))
+
+
+def _could_be_a_name(heard: Heard) -> bool:
+    """Two or three words that mean nothing else, as a transcript with no capitals gives a name."""
+    means_more = heard.signals or heard.service or heard.times or heard.phone or heard.street
+    return 2 <= len(heard.text.split()) <= 3 and not means_more
 
 
 def _reply_to_question(desk: Desk, heard: Heard) -> str:

@@ -41,23 +41,29 @@ SERVICES = _patterns(
     plumbing=r"plumb\w+|faucet|tap|toilet|pipes?|sink|shower|disposal|leak\w*",
 )
 _QUESTIONS = _patterns(
-    price=r"how much|what (\w+ ){0,6}(cost|charge|price|fee)|ballpark|is there a (fee|charge)",
+    price=r"how much|money|what (\w+ ){0,6}(cost|charge|price|fee)|ballpark"
+    r"|is there a (fee|charge)",
     hours=r"your hours|are you (guys )?open|(when|what time) do you (open|close)",
     area=r"do you (guys )?(serve|service|cover|come (out )?to)|service area",
     visit=r"(when|what time) is (my|our|the)"
     r"|(confirm|check|checking)( on)? (my|our) (appo\w+|visit)",
 )
+_DOES_NOT_SUIT = r"(that|those|time|\w+day) \w+ not( going to)? work|neither"
 _SIGNALS = _patterns(
     person=r"(real|live|actual) (person|human|agent)|human|operator|representative|transfer me"
     r"|put me through|(speak|talk) (to|with) (an? |the |your )?(person|some\w+|manager|supervisor"
     r"|dispatch\w*|office|agent|owner)|(want|need|get me|give me) an? (person|manager)",
     yes=r"yes|yeah|yep|yup|sure|okay|correct|right|please|go ahead|do it|works?|fine|good|great"
     r"|perfect|thanks?|alright|that one|take it|do that|book it|cancel it",
-    no=r"^(no|nope|nah)(?! (problem|worries))|(not|neither|none)( \w+){0,3} (works?|good|right)",
-    withdraws=r"never ?mind|forget it|leave it|keep it|(i will|let me) (call|ring|think|check)"
+    no=rf"^(no|nope|nah)(?! (problem|worries))|{_DOES_NOT_SUIT}|not (good|right)",
+    declines=rf"^(no|nope|nah)( thanks?| thank you)?$|{_DOES_NOT_SUIT}",
+    another=r"(what|anything|something) else|(is there|have|got) an(other|y other)|any other",
+    takes=r"take it|(do|book) (that|it)|that (one )?(works|is fine|is good)|sounds good|go ahead",
+    withdraws=r"never ?mind|forget it|leave it|keep it"
+    r"|(i will|let me) (call|ring) ((you|around) )?(back|later|around)|think about it"
     r"|(neither|none) of|do not (cancel|book|move) it|(have|got|need) to (go|run)",
-    first=r"first|earlier|earliest|sooner|soonest|as soon as",
-    last=r"second|later|latter|last one|other one",
+    first=r"the (first|earlier|sooner)|first one|earliest|soonest|as soon as",
+    last=r"the (second|later|latter|last)|(second|later|last) one",
     text=r"text me|(send|get) (me )?a (confirmation )?text",
     problem=r"not|no|stopped|quit|broke\w*|leak\w*|clog\w*|block\w*|dripping|died|blowing|noise"
     r"|out|due|need\w*|back(ed|ing)",
@@ -76,7 +82,8 @@ _DIGITS = "zero one two three four five six seven eight nine"
 _PHONE = re.compile(rf"(?:(?:\d|\b(?:oh|{_DIGITS.replace(' ', '|')})\b)[\s,.()-]*){{10,11}}", re.I)
 _ADDRESS = re.compile(
     r"\b(\d+ (?:[a-z]+ ){1,3}(?:street|st|lane|ln|road|rd|drive|dr|avenue|ave|court|ct|way|trail"
-    r"|circle|boulevard|blvd|loop|cove|place|pass|path|terrace|bend))\b"
+    r"|circle|boulevard|blvd|loop|cove|place|pass|path|terrace|bend)"
+    r"|\d{2,5}(?-i:(?: [A-Z][a-z]+){2,3}))\b"
     r"(?:(?:,? in|,) ((?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?)))?",
     re.I,
 )
@@ -86,7 +93,7 @@ _NAMES = (
         rf"(?i:name is|name's|this is|i am|i'm|it's|it is|under) ({_WORD}(?: {_WORD}){{0,2}})"
     ),
     re.compile(rf"(?:^|[,.] )({_WORD} {_WORD})(?: here| speaking| calling|[,.]|$)"),
-    re.compile(r"(?i:name is|name's) (\w+ (?!and\b)\w+)"),
+    re.compile(r"(?i:my name is|my name's) (\w+ (?!and\b)\w+)"),
 )
 _NOT_A_NAME = re.compile(r"\b(\w+day|tomorrow|ju(ne|ly)|hi|hello|yes|no|thanks?|wren|ac)\b", re.I)
 

@@ -24,13 +24,13 @@ _PIECES = (
     rf"(?:{_MONTH}) (?:the )?(?P<date>\d\d?(?:st|nd|rd|th)?|{_DATE})",
     # "The first" and "the second" pick from a list, so they are not dates.
     rf"the (?P<bare_date>\d\d?(?:st|nd|rd|th)|(?!first|second|third){_DATE})",
-    r"(?P<part>morning|afternoon|evening)s?",
+    r"(?P<part>morning|early|before lunch|first thing|afternoon|after lunch|evening)s?",
     rf"(?P<hour>noon|{_HOUR})(?P<until> (?:to|and|till) (?:noon|{_HOUR}))?",
 )
 _PIECE = re.compile(rf"\b(?:{'|'.join(_PIECES)})\b")
 _BEFORE_NEW = re.compile(r"\b(to|until|till|how about|what about)( (the|this|next|that))? $")
 _BEFORE_OLD = re.compile(r"\b(instead of|rather than|my|our|from)( (the|this|next))? $")
-_BEFORE_PAST = re.compile(r"\b(since|last|good|yesterday) (this )?$")
+_BEFORE_PAST = re.compile(r"\b(since|last|yesterday) (this )?$")
 _BEFORE_HOUR = re.compile(r"\b(at|around|about|after|by|say|do|take|make it) $")
 _AFTER_HOUR = re.compile(r" (in the|works|is|would|sounds|please|then)\b|$")
 
@@ -98,7 +98,9 @@ def _read(match: re.Match[str], before: str, after: str, today: date) -> When:
         days = (today + timedelta(days=ahead) for ahead in range(62))
         return When(day=next((day for day in days if day.day == number), None))
     if match["part"]:
-        return When(part=match["part"])
+        if before.endswith("good "):
+            return When()
+        return When(part="afternoon" if match["part"].startswith(("after", "eve")) else "morning")
     if (word := match["hour"]) == "noon":
         return When(hour=12)
     # A bare number is an hour only in the right company: "the Thursday one" is not.

@@ -175,16 +175,20 @@ def _settle_time(
     if task.slots is None:
         found = desk.use("check_availability", job_type=job_type)["slots"]
         task.slots = [slot for slot in found if desk.rules.is_open(desk.start_of(slot))]
+    wants_another = "another" in heard.signals and bool(task.offered)
+    if wants_another:
+        task.slots = [slot for slot in task.slots if slot not in task.offered]
     fitting = [slot for slot in task.slots if task.wish.fits(desk.start_of(slot))]
-    if slot := _chosen(task, heard, fitting):
-        return desk.finish(_with_text(desk, write(slot)))
-    if task.offered and "no" in heard.signals and not heard.times:
-        return desk.finish("No problem, I'll leave things as they are.")
+    if task.offered and not wants_another:
+        if slot := _chosen(task, heard, fitting):
+            return desk.finish(_with_text(desk, write(slot)))
+        if "declines" in heard.signals and not heard.times:
+            return desk.finish("No problem, I'll leave things as they are.")
     if not task.slots:
-        return desk.finish("I'm sorry, I have no open windows at the moment.")
+        return desk.finish("I'm sorry, I have no more open windows at the moment.")
 
     same_day = [slot for slot in task.slots if desk.start_of(slot).date() == task.wish.day]
-    task.offered = (fitting or same_day or task.slots)[:2]
+    task.offered = (fitting or same_day or task.slots)[: 1 if task.wish.part else 2]
     apology = "" if fitting else "I don't have that time. "
     if len(task.offered) == 1:
         return desk.ask("slot", f"{apology}{proposal} {desk.say(task.offered[0])}?")
@@ -193,26 +197,22 @@ def _settle_time(
 
 
 def _chosen(task: Task, heard: Heard, fitting: list[Json]) -> Json | None:
-    if not task.offered:
-        return None
     if heard.times:
+        # "Mornings" is a preference. A day or an hour that leaves one window is a choice.
+        if "no" in heard.signals or not any(when.day or when.hour for when in heard.times):
+            return None
         offered = [slot for slot in fitting if slot in task.offered]
-        exact = task.wish.hour is not None or task.wish.part is not None
-        if len(offered) == 1 and (exact or len(fitting) == 1):
+        is_exact = task.wish.hour or task.wish.part
+        if len(offered) == 1 and (is_exact or len(fitting) == 1):
             return offered[0]
-        return fitting[0] if exact and task.wish.day and len(fitting) == 1 else None
+        return fitting[0] if is_exact and task.wish.day and len(fitting) == 1 else None
     if "no" in heard.signals or heard.question:
         return None
     if "last" in heard.signals:
         return task.offered[-1]
-    agrees = "yes" in heard.signals and len(task.offered) == 1
-    return task.offered[0] if agrees or "first" in heard.signals else _on_second_yes(task, heard)
-
-
-def _on_second_yes(task: Task, heard: Heard) -> Json | None:
-    """A plain yes does not pick between two windows, unless it is all that the caller will say."""
-    task.confirmations += "yes" in heard.signals
-    return task.offered[0] if task.confirmations > 1 else None
+    # Between two windows, only a firm "I'll take it" is read as the first.
+    agreement = {"first", "takes"} | ({"yes"} if len(task.offered) == 1 else set())
+    return task.offered[0] if agreement & heard.signals else None
 
 
 def _with_text(desk: Desk, confirmation: str) -> str:
