@@ -45,18 +45,22 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
         )
 
 
-@admin.register(AuditEvent)
-class AuditEventAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["created_at", "user", "action", "subject"]
-    list_filter = ["action", "user"]
-    list_select_related = ["user"]
-    search_fields = ["subject"]
+class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """For records that only services may write."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
-    def has_change_permission(self, request: HttpRequest, obj: AuditEvent | None = None) -> bool:
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def has_delete_permission(self, request: HttpRequest, obj: AuditEvent | None = None) -> bool:
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+@admin.register(AuditEvent)
+class AuditEventAdmin(ReadOnlyAdmin):
+    list_display = ["created_at", "user", "action", "subject"]
+    list_filter = ["action", "user"]
+    list_select_related = ["user"]
+    search_fields = ["subject"]

@@ -7,4 +7,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("calls/", include("qa.web.calls.urls")),
     path("calibration/", include("qa.web.calibration.urls")),
     path("review/", include("qa.web.review.urls")),
+    path("rubric/", include("qa.web.rubric.urls")),
+    path("settings/", include("qa.web.settings.urls")),
+    path("account/", include("qa.web.account.urls")),
 ]

@@ -1,0 +1,66 @@
+"""Who may log in, and as what."""
+
+from axes.utils import reset as forget_failed_logins
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.utils.http import urlsafe_base64_encode
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from scoring.errors import InputError
+
+
+@transaction.atomic
+def invite(*, by: User, username: str, email: str, role: str) -> User:
+    """The new user cannot log in until they have followed a link from `password_token`."""
+    require_role(by, Role.ADMIN)
+    if User.objects.filter(username__iexact=username).exists():
+        raise InputError(f"There is already a user named {username}.")
+    user = User.objects.create_user(username, email, password=None, role=role)
+    record_event(user=by, action="user.invited", subject=user.username, role=role)
+    return user
+
+
+def password_token(*, by: User, user: User) -> tuple[str, str]:
+    """The two parts of a link that sets a password. Using it, or logging in, makes it void."""
+    require_role(by, Role.ADMIN)
+    if not user.is_active:
+        raise InputError(f"{user} is deactivated. Reactivate them first.")
+    record_event(user=by, action="user.link_made", subject=user.username)
+    return urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)
+
+
+def password_was_set(user: User) -> None:
+    forget_failed_logins(username=user.username)
+    record_event(user=user, action="user.password_set", subject=user.username)
+
+
+@transaction.atomic
+def change_role(*, by: User, user: User, role: str) -> None:
+    require_role(by, Role.ADMIN)
+    if role not in Role.values:
+        raise InputError(f"The roles are: {', '.join(Role.values)}.")
+    if role != Role.ADMIN:
+        _keep_an_admin(besides=user)
+    user.role = role
+    user.save(update_fields=["role"])
+    record_event(user=by, action="user.role_changed", subject=user.username, role=role)
+
+
+@transaction.atomic
+def set_active(*, by: User, user: User, is_active: bool) -> None:
+    """Users are never deleted: reviews and the audit log name them."""
+    require_role(by, Role.ADMIN)
+    if not is_active:
+        _keep_an_admin(besides=user)
+    user.is_active = is_active
+    user.save(update_fields=["is_active"])
+    action = "user.reactivated" if is_active else "user.deactivated"
+    record_event(user=by, action=action, subject=user.username)
+
+
+def _keep_an_admin(*, besides: User) -> None:
+    # Locked, so that two admins cannot remove each other at the same moment.
+    admins = User.objects.filter(role=Role.ADMIN, is_active=True).select_for_update(no_key=True)
+    if not any(admin != besides and admin.has_usable_password() for admin in admins):
+        raise InputError(f"{besides} is the last admin who can log in. Make another one first.")

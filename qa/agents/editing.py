@@ -1,0 +1,92 @@
+"""What an admin changes about an agent, and what a change would do to its judge."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from qa.agents.judges import current_judge
+from qa.agents.models import Agent, JudgeVersion, RubricVersion
+from qa.agents.services import create_agent, lock_agent, save_rubric
+from scoring.errors import InputError
+from scoring.rubric import Rubric, Tool
+from scoring.rubric_text import add_tools
+
+
+@dataclass(frozen=True)
+class JudgeChange:
+    before: JudgeVersion
+    is_accepted: bool
+    """True when the change goes back to an earlier version whose acceptance still stands."""
+
+
+@transaction.atomic
+def add_agent(*, slug: str, name: str, rubric_text: str, user: User | None) -> Agent:
+    """`user` is None for a command."""
+    if user is not None:
+        require_role(user, Role.ADMIN)
+    try:
+        agent = create_agent(slug=slug, name=name, rubric_text=rubric_text, user=user)
+    except ValidationError as error:
+        causes = (f"{field}: {' '.join(texts)}" for field, texts in error.message_dict.items())
+        raise InputError(" ".join(causes)) from error
+    record_event(user=user, action="agent.created", subject=slug)
+    return agent
+
+
+@transaction.atomic
+def update_agent(
+    *,
+    agent: Agent,
+    user: User,
+    name: str,
+    audit_rate: float,
+    second_audit_share: float,
+    judge_kind: str,
+    judge_model: str,
+    daily_spend_limit_usd: Decimal,
+) -> Agent:
+    """Calls that have already arrived keep their audit draw and their scorecard."""
+    require_role(user, Role.ADMIN)
+    agent = Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
+    wanted = {
+        "name": name,
+        "audit_rate": audit_rate,
+        "second_audit_share": second_audit_share,
+        "judge_kind": judge_kind,
+        "judge_model": judge_model,
+        "daily_spend_limit_usd": daily_spend_limit_usd,
+    }
+    changed = {field: value for field, value in wanted.items() if getattr(agent, field) != value}
+    if changed:
+        for field, value in changed.items():
+            setattr(agent, field, value)
+        agent.save(update_fields=changed)
+        record_event(user=user, action="agent.changed", subject=agent.slug, **changed)
+    return agent
+
+
+@transaction.atomic
+def map_tools(*, agent: Agent, user: User, tools: Mapping[str, Tool]) -> RubricVersion:
+    """Save a rubric that also knows these tools."""
+    lock_agent(agent)
+    current = agent.current_rubric()
+    new = {name: tool for name, tool in tools.items() if name not in current.rubric.tools}
+    if not new:
+        raise InputError("Choose a meaning for at least one tool.")
+    note = f"Mapped {', '.join(new)}"[:200]
+    return save_rubric(agent=agent, text=add_tools(current.text, new), user=user, note=note)
+
+
+def judge_change(agent: Agent, rubric: Rubric) -> JudgeChange | None:
+    """None if the agent would keep its judge version under this rubric. Nothing is saved."""
+    before = current_judge(agent)
+    version = before.build().version(rubric)
+    if version == before.version:
+        return None
+    earlier = agent.judge_versions.filter(version=version).first()
+    return JudgeChange(before, is_accepted=earlier is not None and earlier.is_accepted)

@@ -1,0 +1,19 @@
+from django.contrib import admin
+
+from qa.accounts.admin import ReadOnlyAdmin
+from qa.calls.models import Call
+
+
+@admin.register(Call)
+class CallAdmin(ReadOnlyAdmin):
+    """No verdict is shown here, since admins audit calls blind too."""
+
+    list_display = ["external_id", "agent", "kind", "arrived_at", "drawn_for_audit"]
+    fields = [*list_display, "started_at", "duration_s", "agent_version", "audit_probability"]
+    list_filter = ["agent", "kind"]
+    search_fields = ["external_id__exact"]
+    show_full_result_count = False
+
+    def lookup_allowed(self, lookup: str, *args: object, **options: object) -> bool:
+        """Django would otherwise filter by any column that the address names, such as the score."""
+        return lookup in ("agent__id__exact", "kind__exact")

@@ -1,0 +1,33 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from qa.management.base import CallqaCommand
+from scoring.rubric_text import read_rubric_text, shipped_rubrics
+
+
+class Command(CallqaCommand):
+    help = "Add an agent for another line of business. It has its own rubric, judge and calls."
+    example = 'callqa add_agent airline --name "Airline support" --rubric airline'
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", metavar="SLUG", help="names it in commands and addresses")
+        parser.add_argument("--name", help="what pages call it (default: the slug)")
+        parser.add_argument(
+            "--rubric",
+            metavar="FILE",
+            default="home-services",
+            help=f"a rubric file, or one of: {', '.join(shipped_rubrics())} (default: %(default)s)",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from qa.agents.editing import add_agent
+
+        agent = add_agent(
+            slug=options["slug"],
+            name=options["name"] or options["slug"],
+            rubric_text=read_rubric_text(options["rubric"]),
+            user=None,
+        )
+        self.stdout.write(
+            f"Added agent {agent.slug}, with rubric {agent.current_rubric().version}."
+        )

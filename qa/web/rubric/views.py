@@ -1,0 +1,132 @@
+from datetime import datetime, timedelta
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
+
+from qa.accounts.models import Role
+from qa.agents.editing import map_tools
+from qa.agents.judges import current_judge
+from qa.agents.models import Agent
+from qa.calls import rescoring
+from qa.calls.backlog import backlog
+from qa.calls.rescoring_plan import plan_rescore, rescore_progress
+from qa.web.access import Request, current_agent, role_required
+from qa.web.paging import keyset_page
+from qa.web.rubric.tools import chosen_tools
+from scoring.figures import counted
+from scoring.scorecard import DIMENSIONS
+
+PERIODS = {
+    "": "All calls",
+    "90": "The last 90 days",
+    "30": "The last 30 days",
+    "7": "The last week",
+}
+
+
+def rubric_url(agent: Agent) -> str:
+    return reverse("rubric:index", query={"agent": agent.slug})
+
+
+def index(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    saved = agent.current_rubric()
+    rubric = saved.rubric
+    dimensions = [
+        (
+            name,
+            rubric.weights[name] / sum(rubric.weights.values()),
+            [item for item in rubric.criteria.items() if item[1].dimension == name],
+        )
+        for name in DIMENSIONS
+    ]
+    context = {
+        "agent": agent,
+        "saved": saved,
+        "rubric": rubric,
+        "dimensions": dimensions,
+        # As pairs, since a template would take a key named "items" for the method.
+        "intents": [(name, item, item.steps.values()) for name, item in rubric.intents.items()],
+        "tools": sorted(rubric.tools.items()),
+    }
+    return render(request, "rubric/index.html", context)
+
+
+def history(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    versions = agent.rubric_versions.select_related("author").defer("text")
+    page = keyset_page(versions, "-number", request.GET)
+    return render(request, "rubric/history.html", {"agent": agent, "page": page})
+
+
+def version(request: Request, number: int) -> HttpResponse:
+    agent = current_agent(request)
+    saved = get_object_or_404(agent.rubric_versions, number=number)
+    context = {
+        "agent": agent,
+        "saved": saved,
+        "previous": agent.rubric_versions.filter(number__lt=number).first(),
+        "is_current": saved == agent.current_rubric(),
+    }
+    return render(request, "rubric/version.html", context)
+
+
+def download(request: Request, number: int) -> HttpResponse:
+    agent = current_agent(request)
+    saved = get_object_or_404(agent.rubric_versions, number=number)
+    disposition = content_disposition_header(True, f"{agent.slug}-rubric-{number}.yaml")
+    return HttpResponse(
+        saved.text, "application/yaml; charset=utf-8", headers={"Content-Disposition": disposition}
+    )
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def save_tools(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    judge = current_judge(agent)
+    tools = chosen_tools(request.POST, agent.current_rubric().rubric)
+    saved = map_tools(agent=agent, user=request.user, tools=tools)
+    messages.success(
+        request, f"Saved as version {saved.number}, with {counted(len(tools), 'new tool')}."
+    )
+    if judge.is_accepted and not current_judge(agent).is_accepted:
+        messages.warning(request, "This made a new judge version, which needs its own acceptance.")
+    return redirect(rubric_url(agent))
+
+
+@role_required(Role.ADMIN)
+def rescore_status(request: Request) -> HttpResponse:
+    """Loaded after the page, since it counts every call of the agent."""
+    agent = current_agent(request)
+    period = request.GET.get("days", "")
+    progress = rescore_progress(agent)
+    context = {
+        "agent": agent,
+        "progress": progress,
+        "is_held_up": progress and backlog(agent).over_limit,
+        "plan": None if progress else plan_rescore(agent, _since(period)),
+        "periods": PERIODS,
+        "period": period,
+        "was_running": "running" in request.GET,
+    }
+    return render(request, "rubric/rescore.html", context)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def rescore(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    since = _since(request.POST.get("days", ""))
+    count = rescoring.rescore(agent=agent, user=request.user, since=since)
+    messages.success(request, f"Queued {counted(count, 'call')}. Earlier scorecards are kept.")
+    return redirect(rubric_url(agent))
+
+
+def _since(period: str) -> datetime | None:
+    return timezone.now() - timedelta(days=int(period)) if period and period in PERIODS else None

@@ -1,0 +1,112 @@
+from copy import copy
+from datetime import timedelta
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q, Sum
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+
+from qa.accounts.models import Role
+from qa.agents.editing import add_agent, update_agent
+from qa.agents.judges import current_judge, judge_kind
+from qa.agents.models import JUDGE_KINDS, Agent
+from qa.web.access import Request, role_required
+from qa.web.fields import PercentField
+from scoring.judges import default_kind, default_model
+from scoring.llm import has_key
+from scoring.rubric_text import read_rubric_text, shipped_rubrics
+
+SPEND_DAYS = 30
+
+
+class NewAgentForm(forms.ModelForm):  # type: ignore[type-arg]
+    rubric = forms.ChoiceField(
+        label="Start from the rubric", choices=lambda: [(name, name) for name in shipped_rubrics()]
+    )
+
+    class Meta:
+        model = Agent
+        fields = ["name", "slug"]
+        help_texts = {"slug": "Names the agent in commands and addresses, and cannot be changed."}
+
+
+class AgentForm(forms.ModelForm):  # type: ignore[type-arg]
+    audit_rate = PercentField(
+        label="Audit rate (%)",
+        help_text="The share of new calls drawn for blind audit. Keep it high until the judge "
+        "is accepted.",
+    )
+    second_audit_share = PercentField(
+        label="Second audits (%)",
+        help_text="The share of audits that also go to a second reviewer, if there is one.",
+    )
+    judge_kind = forms.ChoiceField(
+        label="Judge",
+        required=False,
+        choices=lambda: [
+            ("", f"Automatic (now {JUDGE_KINDS[default_kind()]})"),
+            *JUDGE_KINDS.items(),
+        ],
+        help_text="Automatic is Claude when the server has a key. Another judge or model is a new "
+        "judge version, which needs its own acceptance.",
+    )
+
+    class Meta:
+        model = Agent
+        fields = [
+            "name",
+            "audit_rate",
+            "second_audit_share",
+            "judge_kind",
+            "judge_model",
+            "daily_spend_limit_usd",
+        ]
+        labels = {"judge_model": "Claude model"}
+        widgets = {"judge_model": forms.TextInput({"placeholder": default_model()})}
+
+
+@role_required(Role.ADMIN)
+def index(request: Request) -> HttpResponse:
+    form = NewAgentForm(request.POST or None)
+    if form.is_valid():
+        text = read_rubric_text(str(shipped_rubrics()[form.cleaned_data.pop("rubric")]))
+        agent = add_agent(user=request.user, rubric_text=text, **form.cleaned_data)
+        messages.success(request, f"{agent} is ready for calls.")
+        return redirect("settings:agent", agent.slug)
+    today = timezone.now().date()
+    lately = Q(spend__day__gt=today - timedelta(days=SPEND_DAYS))
+    agents = Agent.objects.annotate(
+        spent_today=Sum("spend__cost_usd", filter=Q(spend__day=today), default=0),
+        spent_lately=Sum("spend__cost_usd", filter=lately, default=0),
+    ).order_by("name")
+    rows = [(agent, judge_kind(agent)) for agent in agents]
+    return render(request, "settings/agents.html", {"rows": rows, "form": form})
+
+
+@role_required(Role.ADMIN)
+def edit(request: Request, slug: str) -> HttpResponse:
+    agent = get_object_or_404(Agent, slug=slug)
+    judge = current_judge(agent)
+    # A form writes on its instance even when it is invalid, so it gets a copy.
+    form = AgentForm(request.POST or None, instance=copy(agent))
+    if form.is_valid():
+        agent = update_agent(agent=agent, user=request.user, **form.cleaned_data)
+        messages.success(request, "Saved.")
+        if (new := current_judge(agent)) != judge and not new.is_accepted:
+            messages.warning(
+                request,
+                "This is a new judge version, so its scores are provisional until it is accepted. "
+                "Earlier calls can be rescored from the Rubric page.",
+            )
+        return redirect("settings:agent", slug)
+    context = {
+        "agent": agent,
+        "form": form,
+        "judge": judge,
+        "lacks_key": judge.is_paid and not has_key(),
+        "days": agent.spend.all()[:SPEND_DAYS],
+        "total": agent.spend.aggregate(total=Sum("cost_usd", default=0))["total"],
+    }
+    return render(request, "settings/agent.html", context)

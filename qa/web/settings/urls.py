@@ -1,0 +1,14 @@
+from django.urls import path
+
+from qa.web.settings import agents, audit_log, users
+
+app_name = "settings"
+urlpatterns = [
+    path("", agents.index, name="index"),
+    path("agents/<slug:slug>/", agents.edit, name="agent"),
+    path("users/", users.index, name="users"),
+    path("users/<int:pk>/role/", users.change_role, name="user_role"),
+    path("users/<int:pk>/active/", users.set_active, name="user_active"),
+    path("users/<int:pk>/link/", users.password_link, name="user_link"),
+    path("audit-log/", audit_log.index, name="audit_log"),
+]

@@ -1,0 +1,82 @@
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.forms import UsernameField
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from qa.accounts import team
+from qa.accounts.models import Role, User
+from qa.web.access import Request, role_required
+from scoring.errors import InputError
+
+_LINK = "password link"
+"""The session key that carries a new link to the page, which shows it once."""
+
+
+class InviteForm(forms.Form):
+    username = UsernameField(max_length=150, validators=[User.username_validator])
+    email = forms.EmailField(label="Email (optional)", max_length=254, required=False)
+    role = forms.ChoiceField(
+        choices=Role.choices,
+        initial=Role.REVIEWER,
+        help_text=User._meta.get_field("role").help_text,
+    )
+
+
+@never_cache
+@role_required(Role.ADMIN)
+def index(request: Request) -> HttpResponse:
+    form = InviteForm(request.POST or None)
+    if form.is_valid():
+        try:
+            return _show_link(request, team.invite(by=request.user, **form.cleaned_data))
+        except InputError as error:
+            form.add_error("username", str(error))
+    context = {
+        "people": User.objects.order_by("-is_active", "username"),
+        "roles": Role.choices,
+        "form": form,
+        "link": request.session.pop(_LINK, None),
+        "link_days": settings.PASSWORD_RESET_TIMEOUT // (24 * 3600),
+    }
+    return render(request, "settings/users.html", context)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def password_link(request: Request, pk: int) -> HttpResponse:
+    return _show_link(request, get_object_or_404(User, pk=pk))
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def change_role(request: Request, pk: int) -> HttpResponse:
+    user = get_object_or_404(User, pk=pk)
+    team.change_role(by=request.user, user=user, role=request.POST.get("role", ""))
+    messages.success(request, f"{user} now has the {user.role} role.")
+    return _back(request, user)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def set_active(request: Request, pk: int) -> HttpResponse:
+    user = get_object_or_404(User, pk=pk)
+    team.set_active(by=request.user, user=user, is_active="activate" in request.POST)
+    messages.success(request, f"{user} can {'' if user.is_active else 'no longer '}log in.")
+    return _back(request, user)
+
+
+def _back(request: Request, changed: User) -> HttpResponse:
+    has_stepped_down = changed == request.user and not changed.is_admin
+    return redirect("calls:list" if has_stepped_down else "settings:users")
+
+
+def _show_link(request: Request, user: User) -> HttpResponse:
+    path = reverse("account:set_password", args=team.password_token(by=request.user, user=user))
+    url = request.build_absolute_uri(settings.CALLQA_PUBLIC_URL + path)
+    request.session[_LINK] = {"username": user.username, "url": url}
+    return redirect("settings:users")
