@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from qa.accounts.models import Role
 from qa.calls.models import Call
+from qa.gold.labels import promote_review
 from qa.reviews import audits, queue, services
 from qa.reviews.models import Review
 from qa.web.access import Request, role_required
@@ -66,6 +67,8 @@ def save(request: Request, call: Call) -> HttpResponse:
         review = services.save_review(
             call=call, reviewer=request.user, decisions=_decisions(request)
         )
+        if "gold" in request.POST:
+            promote_review(review=review, user=request.user)
     if _in_queue(request):
         response = show_next(request, saved=review)
     else:

@@ -30,10 +30,11 @@ def test_a_reviewer_logs_in_and_clears_five_calls_by_keyboard(page, agent, revie
     for number in range(5, 0, -1):
         store(false_booking(f"c-{number}"))
     page.goto("/review/")
+    expect(page.get_by_label("Username")).to_be_focused()
     page.keyboard.type(f"reviewer\t{PASSWORD}\n")
 
     expect_call(page, "c-1")
-    press(page, "C", "Enter")
+    press(page, "C", "g")
 
     expect_call(page, "c-2")
     press(page, "r", "C", "n")
@@ -56,6 +57,7 @@ def test_a_reviewer_logs_in_and_clears_five_calls_by_keyboard(page, agent, revie
     decided = Finding.objects.filter(criterion="false_confirmation").order_by("pk")
     expected = ["confirmed", "rejected", "unsure", "confirmed", "confirmed"]
     assert [finding.decision for finding in decided] == expected
+    assert Review.objects.exclude(gold_labels=None).get().call.external_id == "c-1"
     assert Review.objects.get(call__external_id="c-2").note == "curt, unsure"
     assert Finding.objects.get(criterion="invented_price").turns == [3, 5]
 
