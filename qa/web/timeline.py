@@ -15,6 +15,9 @@ from scoring.tools import ToolState, decoded
 
 GIST_FIELDS = 6
 GIST_VALUE_LENGTH = 60
+LISTED_FIELDS = 4
+
+Gist = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,8 @@ class ToolEntry:
     is_write: bool
     is_retry: bool
     wait: str
-    gist: list[tuple[str, str]]
+    gist: Gist
+    listed: list[Gist]
     is_cited: bool
 
 
@@ -58,7 +62,8 @@ def timeline(
             is_write=use.meaning == "write",
             is_retry=use.retry_of is not None,
             wait=seconds(tool_call.latency_ms),
-            gist=gist(tool_call, rubric) if use.meaning in ("write", "transfer") else [],
+            gist=gist(tool_call.arguments, rubric) if use.meaning in ("write", "transfer") else [],
+            listed=_listed(tool_call.result, rubric) if use.meaning != "write" else [],
             is_cited=number in tool_calls,
         )
         placed.append((tool_call.after_turn, entry))
@@ -66,15 +71,27 @@ def timeline(
     return [entry for _, entry in sorted(placed, key=lambda item: item[0])]
 
 
-def gist(tool_call: ToolCall, rubric: Rubric) -> list[tuple[str, str]]:
-    """What was written, with times in the business's own zone, as the caller would say them."""
-    arguments = decoded(tool_call.arguments)
-    if not isinstance(arguments, dict):
+def gist(value: Any, rubric: Rubric) -> Gist:
+    """An object's plain values, times first and ids last, as a caller would say them."""
+    value = decoded(value)
+    if not isinstance(value, dict):
         return []
-    return [
-        (name.replace("_", " "), _spoken(value, rubric))
-        for name, value in list(arguments.items())[:GIST_FIELDS]
-    ]
+    fields = rubric.fields
+    leading = (*fields.start, *fields.end, *fields.service, *fields.record)
+    names = sorted(
+        (name for name, item in value.items() if not isinstance(item, dict | list | None)),
+        key=lambda name: (leading.index(name) if name in leading else len(leading), "id" in name),
+    )
+    return [(name.replace("_", " "), _spoken(value[name], rubric)) for name in names[:GIST_FIELDS]]
+
+
+def _listed(result: Any, rubric: Rubric) -> list[Gist]:
+    """The appointments or slots that a read returned, against which a write is judged."""
+    result = decoded(result)
+    lists = result.values() if isinstance(result, dict) else [result]
+    items = (item for found in lists if isinstance(found, list) for item in found)
+    timed = (item for item in items if isinstance(item, dict) and item.keys() & rubric.fields.start)
+    return [gist(item, rubric)[:LISTED_FIELDS] for item in timed]
 
 
 def seconds(milliseconds: int | None) -> str:
