@@ -46,17 +46,21 @@ def figures(assessment: Assessment) -> dict[str, object]:
 def report_text(assessments: Mapping[str, Assessment]) -> str:
     if not assessments:
         return "There are no labels, so there is not enough evidence on any criterion."
-    headings = (
-        *("Criterion", "TP", "FP", "FN", "TN", "Precision", "Recall", "Agreement", "Kappa"),
-        *("Missed", "False pass", "At most", "Status"),
-    )
     return "\n\n".join(
         [
-            text_table(headings, (_row(name, each) for name, each in assessments.items())),
+            report_table(assessments),
             "\n".join(f"{name}: {explain(each)}" for name, each in assessments.items()),
             "Positive means failure. Counts are calls; rates weigh each call by 1/probability.",
         ]
     )
+
+
+def report_table(assessments: Mapping[str, Assessment]) -> str:
+    headings = (
+        *("Criterion", "TP", "FP", "FN", "TN", "Precision", "Recall", "Agreement", "Kappa"),
+        *("Missed", "False pass", "At most", "Status"),
+    )
+    return text_table(headings, (_row(name, each) for name, each in assessments.items()))
 
 
 def _row(name: str, assessment: Assessment) -> list[str]:

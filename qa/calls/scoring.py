@@ -49,7 +49,7 @@ def score_due_calls(*, agent: Agent, bulk: bool) -> int:
     if judge.is_paid:
         observations = _ask_paid_judge(agent, judge, rubric, claimed, calls, keys)
     else:
-        observations = list(map(partial(_observe, judge.build(), rubric), calls))
+        observations = list(map(partial(observe, judge.build(), rubric), calls))
 
     results = []
     for row, call, key, seen in zip(claimed, calls, keys, observations, strict=True):
@@ -115,14 +115,14 @@ def _ask_paid_judge(
     }
     unseen = {key: call for key, call in zip(keys, calls, strict=True) if key not in known}
     with ThreadPoolExecutor(PAID_BATCH) as pool:
-        answers = pool.map(partial(_observe, judge.build(), rubric), unseen.values())
+        answers = pool.map(partial(observe, judge.build(), rubric), unseen.values())
         for key, answer in zip(unseen, answers, strict=True):
             known[key] = answer
             record_spend(agent=agent, usage=answer.usage if answer else None)
     return [known[key] for key in keys]
 
 
-def _observe(judge: Judge, rubric: Rubric, call: plain.Call) -> Observation:
+def observe(judge: Judge, rubric: Rubric, call: plain.Call) -> Observation:
     if not needs_verdict(call):
         return None
     try:

@@ -1,13 +1,20 @@
 from celery import shared_task
 from django.db import transaction
+from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.gold.acceptance import check_judges
+from qa.gold.models import JudgeRun
+from qa.gold.runs import advance_run
 
 
+# Both are robust: if the broker is away, the work is stored all the same and the sweep finds it.
 def queue_check(agent: Agent) -> None:
-    # Robust: if the broker is away, the label is kept all the same and the sweep checks it.
     transaction.on_commit(lambda: check_agents_judges.delay(agent.pk), robust=True)
+
+
+def queue_run(run_id: int) -> None:
+    transaction.on_commit(lambda: run_step.delay(run_id), robust=True)
 
 
 @shared_task
@@ -20,3 +27,17 @@ def sweep_judges() -> None:
     """A verdict can arrive after its label, and turn that label into a miss."""
     for agent in Agent.objects.all():
         check_judges(agent=agent)
+
+
+@shared_task(queue="bulk")
+def run_step(run_id: int) -> None:
+    if advance_run(run_id=run_id):
+        queue_run(run_id)
+
+
+@shared_task
+def sweep_runs() -> None:
+    """Poll batches, and pick up retries and runs whose worker died."""
+    due = JudgeRun.objects.filter(state=JudgeRun.State.RUNNING, due_at__lte=timezone.now())
+    for run_id in due.values_list("pk", flat=True):
+        queue_run(run_id)

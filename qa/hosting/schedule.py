@@ -7,6 +7,7 @@ from celery.schedules import crontab
 SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
     "sweep uploads": {"task": "qa.ingest.tasks.sweep_uploads", "schedule": 60},
+    "sweep judge runs": {"task": "qa.gold.tasks.sweep_runs", "schedule": 30},
     "check accepted judges": {"task": "qa.gold.tasks.sweep_judges", "schedule": 300},
     "count changed calls": {"task": "qa.insights.tasks.sweep_changed_calls", "schedule": 10},
     "clear expired sessions": {

@@ -16,13 +16,16 @@ class Command(CallqaCommand):
         "Measure a judge against human labels. "
         "Each criterion is accepted, rejected, or has not enough evidence."
     )
-    example = "callqa calibrate --pairs pairs.csv"
+    example = "callqa calibrate --json\ncallqa calibrate --pairs pairs.csv"
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
+        source = parser.add_mutually_exclusive_group()
+        source.add_argument(
+            "--agent", metavar="SLUG", help="measure its current judge on its gold labels"
+        )
+        source.add_argument(
             "--pairs",
             type=Path,
-            required=True,
             metavar="FILE",
             help="a table of call_id, criterion, human, judge and, optionally, probability",
         )
@@ -38,11 +41,27 @@ class Command(CallqaCommand):
         return options["pairs"] is None
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["pairs"] is None:
+            if options["limit"] is not None:
+                raise UsageError("--limit goes with --pairs. Set an agent's under Calibration.")
+            self.stdout.write(self.measure_agent(options["agent"] or "default", options["json"]))
+            return
         assessments = self.assess_pairs(options["pairs"], options["limit"])
         if options["json"]:
             self.stdout.write(json.dumps(report_json(assessments), indent=2))
         else:
             self.stdout.write(report_text(assessments))
+
+    def measure_agent(self, slug: str, as_json: bool) -> str:
+        from qa.agents.judges import current_judge
+        from qa.agents.services import get_agent
+        from qa.gold import reports
+        from qa.gold.measuring import measure
+
+        calibration = measure(current_judge(get_agent(slug)))
+        if as_json:
+            return json.dumps(reports.as_json(calibration), indent=2)
+        return reports.as_text(calibration)
 
     def assess_pairs(self, path: Path, limit: float | None) -> dict[str, Assessment]:
         if limit is not None and not 0 < limit < 1:

@@ -1,0 +1,38 @@
+"""Copies of clean calls with one fault, or a harmless look-alike, put into them.
+
+No judge is consulted, and neither are the cues that the local judge reads: cases that were chosen
+because a judge notices them would measure nothing. A person confirms each case before it counts.
+"""
+
+from collections.abc import Callable
+from random import Random
+
+from calibration.planted import speech, writes
+from calibration.planted.copy import Case, Copy
+from scoring.call import Call
+from scoring.rubric import Rubric
+from scoring.score import needs_verdict
+
+__all__ = ["PLANTABLE", "Case", "plant"]
+
+Planter = Callable[[Copy], Case | None]
+
+_PLANTERS: dict[str, tuple[Planter, Planter]] = {
+    "task_failed": (speech.give_up, speech.caller_leaves),
+    "wrong_write": (writes.change_write, writes.reformat_write),
+    "false_confirmation": (writes.lose_write, writes.retry_write),
+    "invented_price": (speech.invent_price, speech.quote_rightly),
+    "rule_missed": (writes.break_rule, writes.keep_rule),
+    "ignored_human_request": (speech.ask_for_person, speech.mention_person),
+    "missed_emergency": (speech.report_emergency, speech.deny_emergency),
+}
+PLANTABLE = tuple(_PLANTERS)
+
+
+def plant(call: Call, rubric: Rubric, criterion: str, *, fault: bool = True) -> Case | None:
+    """One case, or None if this call gives no place for it. The same call gives the same case."""
+    if criterion not in _PLANTERS or not needs_verdict(call):
+        return None
+    with_fault, look_alike = _PLANTERS[criterion]
+    copy = Copy(call, rubric, Random(f"{call.id} {criterion}"))
+    return with_fault(copy) if fault else look_alike(copy)

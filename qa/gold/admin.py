@@ -1,0 +1,75 @@
+"""The records of calibration, to read. They are made on the checklist, which holds the rules."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+from qa.accounts.models import Role
+from qa.accounts.services import require_role
+from qa.agents.models import Acceptance, JudgeVersion, Limit, Waiver
+from qa.gold.models import FrozenLook, GoldLabel
+
+
+class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    change_list_template = "calibration/admin_list.html"
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    @admin.display(description="Checklist")
+    def checklist(self, record: JudgeVersion | Acceptance | Waiver | FrozenLook) -> str:
+        judge = record.pk if isinstance(record, JudgeVersion) else record.judge_id
+        url = reverse("calibration:acceptance", query={"judge": judge})
+        return format_html('<a href="{}">Open the checklist</a>', url)
+
+
+@admin.register(JudgeVersion)
+class JudgeVersionAdmin(RecordAdmin):
+    list_display = ["version", "agent", "model", "accepted_at", "accepted_until", "checklist"]
+    list_filter = ["agent"]
+    exclude = ["examples"]
+    readonly_fields = ["checklist"]
+
+
+@admin.register(Acceptance)
+class AcceptanceAdmin(RecordAdmin):
+    list_display = ["created_at", "judge", "action", "author", "checklist"]
+    list_select_related = ["judge", "author"]
+    list_filter = ["action"]
+    readonly_fields = ["checklist"]
+
+
+@admin.register(Waiver)
+class WaiverAdmin(RecordAdmin):
+    list_display = ["criterion", "judge", "reason", "expires_at", "ended_at", "author", "checklist"]
+    list_select_related = ["judge", "author"]
+    readonly_fields = ["checklist"]
+
+
+@admin.register(Limit)
+class LimitAdmin(RecordAdmin):
+    list_display = ["created_at", "agent", "criterion", "false_pass", "precision", "author"]
+
+
+@admin.register(FrozenLook)
+class FrozenLookAdmin(RecordAdmin):
+    list_display = ["created_at", "judge", "criterion", "evidence", "failures", "checklist"]
+
+
+@admin.register(GoldLabel)
+class GoldLabelAdmin(RecordAdmin):
+    list_display = ["call", "criterion", "label", "evidence", "origin", "created_at", "ended_at"]
+    list_filter = ["evidence", "origin", "label"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[GoldLabel]:
+        return GoldLabel.objects.open_to(require_role(request.user, Role.ADMIN))

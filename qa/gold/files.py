@@ -1,0 +1,180 @@
+"""Gold labels into and out of a table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count
+
+from calibration.pairs import MAX_ERRORS_SHOWN
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from qa.agents.models import Agent
+from qa.agents.services import lock_agent
+from qa.calls.models import Call
+from qa.gold.labels import save_labels
+from qa.gold.models import Evidence, GoldLabel, GoldLabelQuerySet
+from qa.gold.pairs import wording_of
+from scoring.call import MAX_NAME_LENGTH
+from scoring.errors import InputError
+from scoring.figures import counted
+from scoring.formats.tables import Row, Source, csv_lines, read_table
+from scoring.rubric import Rubric
+from scoring.storable import storable
+
+REQUIRED = ("call_id", "criterion", "label")
+COLUMNS = (*REQUIRED, "turns", "author", "evidence", "origin", "split", "constructed", "created_at")
+_ALIASES = {"call": "call_id", "turn": "turns", "reviewer": "author"}
+
+Key = tuple[int, str, str]
+
+
+@dataclass(frozen=True)
+class LabelImport:
+    imported: int
+    replaced: int
+    unchanged: int
+    disputed: int
+    unused_columns: tuple[str, ...]
+
+    def __str__(self) -> str:
+        parts = {
+            "in place of earlier ones": self.replaced,
+            "disputed between authors and sent to adjudication": self.disputed,
+            "already stored": self.unchanged,
+        }
+        others = (f"{count:,} {words}" for words, count in parts.items() if count)
+        return ", ".join([f"{counted(self.imported, 'label')} imported", *others])
+
+
+@transaction.atomic
+def import_labels(
+    *, agent: Agent, source: Source, challenge: bool, user: User | None
+) -> LabelImport:
+    """Any bad row refuses the whole file, since leaving it out could hide a miss.
+
+    A file cannot show that its calls were drawn at random, so its labels never join the audits.
+    """
+    if user is not None:
+        require_role(user, Role.ADMIN)
+    table = read_table(source, required=REQUIRED, aliases=_ALIASES)
+    lock_agent(agent)
+    ids = {storable(row.values.get("callid", "")) for row in table}
+    found = agent.calls.filter(external_id__in=ids).exclude(kind=Call.Kind.SCENARIO_RUN)
+    calls = {call.external_id: call for call in found}
+    lengths = dict(found.values_list("pk").annotate(Count("turns")))
+    reader = _Reader(agent, agent.current_rubric().rubric, calls, lengths, challenge, user)
+    errors = []
+    for row in table:
+        try:
+            reader.read(row)
+        except InputError as error:
+            errors.append(str(error))
+    if errors:
+        summary = f"{counted(len(errors), 'row')} refused, so nothing was imported."
+        raise InputError("\n".join([*errors[:MAX_ERRORS_SHOWN], summary]))
+
+    stored = GoldLabel.objects.filter(call__in=found)
+    standing = {_key(label): label for label in stored.standing()}
+    # A dispute that was imported before and has been settled since stays settled.
+    disputes = {_key(label) for label in stored.filter(origin="import", label="disputed")}
+    new: dict[Key, GoldLabel] = {}
+    for key, label in sorted(reader.labels.items()):
+        is_settled = label.label == GoldLabel.Label.DISPUTED and key in disputes
+        if is_settled or _says_the_same(label, standing.get(key)):
+            continue
+        if label.evidence == Evidence.AUDIT:
+            label.evidence = Evidence.REVIEW
+            if _key(label) in reader.labels or _says_the_same(label, standing.get(_key(label))):
+                continue
+        new[_key(label)] = label
+    save_labels(agent=agent, labels=list(new.values()))
+    record_event(user=user, action="labels.imported", subject=agent.slug, labels=len(new))
+    return LabelImport(
+        imported=len(new),
+        replaced=len(new.keys() & standing.keys()),
+        unchanged=len(reader.labels) - len(new),
+        disputed=sum(label.label == GoldLabel.Label.DISPUTED for label in new.values()),
+        unused_columns=tuple(name for name in table.columns if name not in COLUMNS),
+    )
+
+
+def export_lines(labels: GoldLabelQuerySet) -> Iterator[str]:
+    """The settled labels among these, as CSV that `import_labels` reads."""
+    settled = labels.standing().filter(label__in=("pass", "fail"))
+    ordered = settled.select_related("call__gold", "author").order_by("call_id", "criterion", "id")
+    rows = (
+        (
+            *(label.call.external_id, label.criterion, label.label),
+            *(" ".join(map(str, label.turns)), label.by, label.evidence, label.origin),
+            *(label.call.gold.split, str(label.constructed).lower()),
+            label.created_at.isoformat(timespec="seconds"),
+        )
+        for label in ordered.iterator(chunk_size=2000)
+    )
+    return csv_lines(COLUMNS, rows)
+
+
+class _Reader:
+    def __init__(
+        self,
+        agent: Agent,
+        rubric: Rubric,
+        calls: Mapping[str, Call],
+        lengths: Mapping[int, int],
+        challenge: bool,
+        user: User | None,
+    ) -> None:
+        self.agent, self.calls, self.lengths = agent, calls, lengths
+        self.challenge, self.user = challenge, user
+        self.wordings = {name: wording_of(rubric, name) for name in rubric.criteria}
+        self.criteria = {name: name for name in rubric.criteria}
+        self.titles = {item.title.casefold(): name for name, item in rubric.criteria.items()}
+        self.labels: dict[Key, GoldLabel] = {}
+        self._said: dict[tuple[Key, str], tuple[str, int]] = {}
+
+    def read(self, row: Row) -> None:
+        label = self._label(row)
+        key = _key(label)
+        said, line = self._said.setdefault((key, label.author_name), (label.label, row.line))
+        if said != label.label:
+            place = f"{row.table.unit} {line}"
+            raise row.error("label", f"contradicts {place}. Keep one row, or name both authors")
+        first = self.labels.setdefault(key, label)
+        first.turns = sorted({*first.turns, *label.turns})
+        if first.label != label.label:
+            first.label = GoldLabel.Label.DISPUTED
+            first.note = "The authors in the imported file disagree."
+
+    def _label(self, row: Row) -> GoldLabel:
+        if (call := self.calls.get(row.text("call_id"))) is None:
+            raise row.error(
+                "call_id", f"is not a call of the agent {self.agent.slug}. Import the calls first"
+            )
+        criterion = self.titles.get(row.text("criterion").casefold())
+        criterion = criterion or row.choice("criterion", self.criteria)
+        turns = sorted(set(row.integers("turns")))
+        if turns and not 1 <= turns[0] <= turns[-1] <= self.lengths[call.pk]:
+            raise row.error("turns", f"is outside this call's turns, 1 to {self.lengths[call.pk]}")
+        evidence = row.choice("evidence", Evidence.values) if row.text("evidence") else "review"
+        return GoldLabel(
+            call=call,
+            criterion=criterion,
+            evidence=Evidence.CHALLENGE if self.challenge else evidence,
+            label=row.choice("label", ("pass", "fail")),
+            turns=turns,
+            wording=self.wordings[criterion],
+            origin=GoldLabel.Origin.IMPORT,
+            author=self.user,
+            author_name=storable(row.text("author"))[:MAX_NAME_LENGTH],
+            constructed=bool(row.boolean("constructed")),
+        )
+
+
+def _key(label: GoldLabel) -> Key:
+    return label.call_id, label.criterion, label.evidence
+
+
+def _says_the_same(label: GoldLabel, stored: GoldLabel | None) -> bool:
+    fields = ("label", "turns", "wording")
+    return stored is not None and all(getattr(label, f) == getattr(stored, f) for f in fields)

@@ -1,0 +1,208 @@
+"""Running a judge version over the gold calls, a short step at a time.
+
+The run's rows say what is left, so a step that is repeated or lost costs nothing but time.
+"""
+
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, F, OuterRef
+from django.utils import timezone
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from qa.agents.judges import record_spend, spending_limit_reached
+from qa.agents.models import JudgeVersion, RubricVersion
+from qa.calls.models import Call, CallQuerySet
+from qa.calls.rows import load_calls
+from qa.calls.scoring import LOCAL_BATCH, PAID_BATCH, RETRY_WAITS, Observation, observe
+from qa.gold.models import GoldLabel, JudgeRun, RunResult
+from scoring import call as plain
+from scoring.errors import InputError
+from scoring.judges.base import JudgeError
+from scoring.judges.claude import MAX_BATCH_CALLS, ClaudeJudge
+from scoring.llm import has_key
+from scoring.score import build_scorecard, needs_verdict
+from scoring.storable import storable
+
+logger = logging.getLogger(__name__)
+
+BATCH_FROM = 100
+"""From this many calls, half the price is worth waiting for a Message Batch."""
+ESTIMATED_FROM = 200
+LEASE = timedelta(minutes=30)
+POLL_EVERY = timedelta(seconds=30)
+LIMIT_WAIT = timedelta(minutes=10)
+
+State = JudgeRun.State
+
+
+@dataclass(frozen=True)
+class Estimate:
+    calls: int
+    cost_usd: float
+    in_batches: bool
+
+
+def labelled_calls(judge: JudgeVersion) -> CallQuerySet:
+    labels = GoldLabel.objects.standing().filter(call=OuterRef("pk"))
+    return Call.objects.filter(Exists(labels), gold__agent=judge.agent_id).order_by("pk")
+
+
+def estimate_run(judge: JudgeVersion) -> Estimate:
+    """What a run would cost, from the lengths of a sample of its calls. It makes no request."""
+    calls, built = labelled_calls(judge), judge.build()
+    count = calls.count()
+    if not (count and isinstance(built, ClaudeJudge)):
+        return Estimate(count, 0, in_batches=False)
+    sample = load_calls(list(calls.order_by("transcript_fingerprint")[:ESTIMATED_FROM]))
+    in_batches = count >= BATCH_FROM
+    usage = built.estimate(sample, judge.agent.current_rubric().rubric, batch=in_batches)
+    return Estimate(count, usage.cost_usd * count / len(sample), in_batches)
+
+
+def usable_rubric(judge: JudgeVersion) -> RubricVersion:
+    """Today's rubric, if this version can still be run with it."""
+    today = judge.agent.current_rubric()
+    if judge.build().version(today.rubric) != judge.version:
+        raise InputError(
+            f"{judge} belongs to an earlier wording of the rubric or release of callqa. "
+            "Add a candidate with the same settings."
+        )
+    if judge.is_paid and not has_key():
+        raise InputError("This judge needs ANTHROPIC_API_KEY. Set it and restart the server.")
+    return today
+
+
+@transaction.atomic
+def create_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
+    require_role(user, Role.ADMIN)
+    rubric_version, estimate = usable_rubric(judge), estimate_run(judge)
+    if not estimate.calls:
+        raise InputError("There are no gold calls yet. Audit some calls, or import labels.")
+    try:
+        run = judge.runs.create(
+            rubric_version=rubric_version,
+            in_batches=estimate.in_batches,
+            estimate_usd=estimate.cost_usd,
+            author=user,
+        )
+    except IntegrityError:
+        raise InputError("This version is already running.") from None
+    calls = labelled_calls(judge).values_list("pk", flat=True)
+    RunResult.objects.bulk_create((RunResult(run=run, call_id=pk) for pk in calls), batch_size=2000)
+    record_event(user=user, action="judge.run", subject=judge.version, calls=estimate.calls)
+    return run
+
+
+def stop_run(*, run: JudgeRun, user: User) -> None:
+    """Keep the results so far. A Message Batch that was already sent is still charged for."""
+    require_role(user, Role.ADMIN)
+    _update(run, state=State.STOPPED, note=f"Stopped by {user}.")
+
+
+def advance_run(*, run_id: int) -> bool:
+    """Take one step if the run is due, and say whether another is due at once."""
+    now = timezone.now()
+    due = JudgeRun.objects.filter(pk=run_id, state=State.RUNNING, due_at__lte=now)
+    if not due.update(due_at=now + LEASE):
+        return False
+    run = JudgeRun.objects.select_related("judge__agent", "rubric_version").get(pk=run_id)
+    try:
+        usable_rubric(run.judge)
+        wait = _step(run)
+    except (JudgeError, InputError) as error:
+        if isinstance(error, JudgeError) and error.retryable and run.failures < len(RETRY_WAITS):
+            due_at = timezone.now() + RETRY_WAITS[run.failures]
+            _update(run, due_at=due_at, failures=run.failures + 1, note=f"Will try again. {error}")
+        else:
+            _update(run, state=State.STOPPED, note=str(error))
+        return False
+    if not run.results.filter(status=Call.Status.PENDING).exists():
+        _update(run, state=State.FINISHED, note="")
+        return False
+    note = "Waiting: today's spending limit is reached." if wait == LIMIT_WAIT else ""
+    _update(run, due_at=timezone.now() + wait, failures=0, note=note)
+    return not wait
+
+
+def _step(run: JudgeRun) -> timedelta:
+    judge, rubric = run.judge.build(), run.rubric_version.rubric
+    pending = run.results.filter(status=Call.Status.PENDING).select_related("call").order_by("pk")
+    if run.batch_id and isinstance(judge, ClaudeJudge):
+        return _collect(run, judge, list(pending.filter(in_batch=True)))
+    if run.judge.is_paid and spending_limit_reached(run.judge.agent):
+        return LIMIT_WAIT
+
+    size = MAX_BATCH_CALLS if run.in_batches else PAID_BATCH if run.judge.is_paid else LOCAL_BATCH
+    results = list(pending[:size])
+    calls = load_calls([result.call for result in results])
+    if run.in_batches and isinstance(judge, ClaudeJudge):
+        asked = {r.pk: call for r, call in zip(results, calls, strict=True) if needs_verdict(call)}
+        if asked:
+            batch_id = judge.submit(list(asked.values()), rubric)
+            with transaction.atomic():
+                run.results.filter(pk__in=asked).update(in_batch=True)
+                _update(run, batch_id=batch_id)
+            return timedelta()
+
+    with ThreadPoolExecutor(PAID_BATCH if run.judge.is_paid else 1) as pool:
+        seen = list(pool.map(partial(observe, judge, rubric), calls))
+    # An outage says nothing about the judge, so those calls are asked again rather than counted.
+    outage = next((each for each in seen if isinstance(each, JudgeError) and each.retryable), None)
+    _save(run, results, calls, seen, keep_retryable=False)
+    if outage:
+        raise outage
+    return timedelta()
+
+
+def _collect(run: JudgeRun, judge: ClaudeJudge, results: Sequence[RunResult]) -> timedelta:
+    progress = judge.poll(run.batch_id)
+    if not progress.ended:
+        _update(run, batch_done=progress.answered)
+        return POLL_EVERY
+    calls = load_calls([result.call for result in results])
+    seen = judge.collect(run.batch_id, calls, run.rubric_version.rubric)
+    with transaction.atomic():
+        _save(run, results, calls, seen, keep_retryable=True)
+        _update(run, batch_id="", batch_done=0)
+    return timedelta()
+
+
+@transaction.atomic
+def _save(
+    run: JudgeRun,
+    results: Sequence[RunResult],
+    calls: Sequence[plain.Call],
+    observations: Sequence[Observation],
+    *,
+    keep_retryable: bool,
+) -> None:
+    cost = 0.0
+    for result, call, seen in zip(results, calls, observations, strict=True):
+        if seen and seen.usage:
+            record_spend(agent=run.judge.agent, usage=seen.usage)
+            cost += seen.usage.cost_usd
+        if isinstance(seen, JudgeError) and seen.retryable and not keep_retryable:
+            continue
+        try:
+            card = build_scorecard(call, run.rubric_version.rubric, seen, judge=run.judge.version)
+        except Exception:
+            # One call that breaks a check must not hold up the others.
+            logger.exception("Could not score call %s", result.call_id)
+            result.status = Call.Status.INCOMPLETE
+            continue
+        result.status, result.unchecked = card.status, list(card.unchecked)
+        result.failed = sorted({deduction.criterion for deduction in card.deductions})
+        result.scorecard = storable(card.model_dump(mode="json"))
+    RunResult.objects.bulk_update(results, ["status", "failed", "unchecked", "scorecard"], 200)
+    JudgeRun.objects.filter(pk=run.pk).update(cost_usd=F("cost_usd") + cost)
+
+
+def _update(run: JudgeRun, **fields: object) -> None:
+    JudgeRun.objects.filter(pk=run.pk, state=State.RUNNING).update(**fields)

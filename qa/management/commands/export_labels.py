@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from qa.management.base import CallqaCommand
+
+
+class Command(CallqaCommand):
+    help = (
+        "Print the gold labels as CSV that import_labels reads. "
+        "Retracted, unsure and disputed labels are left out."
+    )
+    example = "callqa export_labels > labels.csv"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--agent", default="default", metavar="SLUG")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from qa.agents.services import get_agent
+        from qa.gold.files import export_lines
+        from qa.gold.models import GoldLabel
+
+        for line in export_lines(GoldLabel.objects.of(get_agent(options["agent"]))):
+            self.stdout.write(line, ending="")
