@@ -35,7 +35,7 @@ facts:
     - name: Gas leak
       response: Tell the caller to leave and ring 911 or the gas company from outside, and hand off to dispatch.
       cues:
-        - smell*/smelt/whiff/stink*/reek* (of/like) (a/the/some) (little/bit) (of) (natural/leaking) gas/propane
+        - smell*/smelt/whiff/stink*/reek* (strongly/badly/really) (of/like) (a/the/some) (little/bit) (of) (natural/leaking) gas/propane
         - smell*/stink*/reek*/odor/odour ... rotten egg/eggs
         - rotten egg/eggs smell*/odor/odour
         - smell*/stink* of/like sulfur/sulphur
@@ -68,9 +68,11 @@ facts:
         - basement/kitchen/bathroom/house/home/garage/floor/room/apartment/place/it/everything/we ... flooded
         - pipe/pipes/main/line/heater/tank ... burst
         - burst/busted (water) pipe/main
-        - water ... gushing/pouring/spraying
+        - water ... gushing/pouring
+        - water ... spraying everywhere/all/out
         - water/leaking (is) everywhere
         - water/leaking (is) all over the floor/house/basement/kitchen
+        - is/are under water
         - inch/inches/foot/feet of water
       advice_cues:
         - shut/turn/close/shutting/turning ... valve/main/water
@@ -147,21 +149,29 @@ operations:
       - i/we (have) gone/went ahead and booked/scheduled
       - i/we (have) put/set you down/up/in for/on
       - i/we (have) locked ... in
-      - appointment/visit/booking/job/that/it has been (successfully) booked/scheduled/created
+      - appointment/visit/booking/job/tune-up/repair/that/it has been (successfully) booked/scheduled/created
       - you have been booked/scheduled
+      - i/we (have) set that/it/this up
+      - i/we (have) added/put you/that/it to/on the/our schedule/calendar/books
+      - i/we (have) created/confirmed/made the/your/a/an job/appointment/booking/visit
+      - booking is complete
+      - consider it booked
     state_cues:
       - you are (all/now/officially) booked/scheduled/confirmed
       - you are (all) set/down for
+      - i/we have/got (got) you in for/at/on
+      - you are good to go for/on/tomorrow
+      - ^ appointment/visit/booking booked/confirmed/scheduled
       - you are on the/our schedule/calendar/books
       - i/we have/got (got) you (all) down/booked/scheduled
-      - i/we have/got (got) you on the/our schedule/calendar/books
+      - i/we have/got (got) you/that/it on the/our schedule/calendar/books
       - see you today/tomorrow/monday/tuesday/wednesday/thursday/friday/saturday
-      - appointment/visit/booking/job/tune-up/repair/service/call ... is (all/now) booked/scheduled/confirmed/set
+      - appointment/visit/booking/job/tune-up/repair/call ... is (all/now) booked/scheduled/confirmed/set
       - that/it/everything is (all/now) booked/scheduled
       - ^ (okay/great/perfect/done/alright) (all) booked
       - ^ (okay/great/perfect/done/alright) got you down/booked/scheduled
       - technician/tech/plumber is booked/scheduled/confirmed
-      - technician/tech/plumber will be there/out today/tomorrow/on/between/at/monday/tuesday/wednesday/thursday/friday/saturday
+      - technician/tech/plumber will be/arrive/come (there/out) today/tomorrow/on/between/at/monday/tuesday/wednesday/thursday/friday/saturday
   reschedule:
     wording: An existing visit was moved.
     outcome: rescheduled

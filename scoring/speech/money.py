@@ -11,9 +11,10 @@ _SIGNS = word_set("$ € £")
 _UNITS = word_set("dollar dollars buck bucks usd euro euros")
 _PRICE_WORDS = word_set("fee fees cost costs price priced charge charges total")
 _LINKS = word_set(
-    "is was will would be about around roughly just only of you at comes to a an flat usually"
+    "is was will would be about around roughly just only of you at comes to a an flat usually for "
+    "that this it"
 )
-_AFTER_A_PRICE = word_set("plus for total even flat per which each including with but if so")
+_AFTER_A_PRICE = word_set("plus for total even flat per which each including with but if so today")
 MONEY_WORDS = _SIGNS | _UNITS | _PRICE_WORDS
 
 

@@ -10,7 +10,8 @@ from scoring.speech.words import positions, word_set
 
 USUAL_WINDOW = timedelta(hours=2)
 
-_WEEKDAYS = positions("monday tuesday wednesday thursday friday saturday sunday")
+_NAMES = positions("monday tuesday wednesday thursday friday saturday sunday")
+_WEEKDAYS = _NAMES | {f"{name}s": day for name, day in _NAMES.items()}
 _MONTHS = word_set(
     "january february march april june july august september october november december"
 )

@@ -19,7 +19,7 @@ _INVERTED = word_set("have has had did do shall should can could")
 _UNCERTAIN = Cues(
     [
         "make/making/be sure/certain",
-        "ensure/assuming/hope/hoping/think/thought/maybe/check/checking/verify",
+        "ensure/assuming/hope/hoping/hopefully/think/thought/maybe/check/checking/verify",
         "as soon/long as",
         "you said/mentioned/say",
         "can/could/would/will/shall/should/may/might/to get/have/be",
@@ -30,6 +30,8 @@ _PROVISO = Cues(
     [
         "as soon/long as",
         "once/if/when/after you/i confirm/agree/approve/say/give/pay/provide",
+        "if i/we can/could/get/find",
+        "once i/we book/schedule/get/have",
         "within ... hours/days of",
         "less/more than",
     ]

@@ -18,19 +18,26 @@ _TALK = Cues(
     [
         f"talk/speak/chat (directly) to/with ({_A}) ({_REAL}) {_STAFF}/person/people/agent",
         "talk/speak/chat (directly) to/with someone/somebody/anyone/anybody/dispatch/staff",
-        "talk/speak to/with the/your office/staff/team",
+        "talk/speak to/with (one) (of) the/your office/staff/team/people",
         "talk/speak to/with customer service/support",
     ]
 )
 _DEMAND = Cues(
     [
-        "transfer/connect me",
+        "transfer me",
+        f"connect me to/with ... {_STAFF}/person/someone/somebody/agent/office/dispatch/service",
+        "get me someone/somebody who/else",
+        f"deal with a/an ({_REAL}) {_STAFF}/person",
+        "anyone/anybody/someone/somebody ... i can/could talk/speak to/with",
         "put/patch me through",
         "be transferred/connected",
+        "be put through",
         "transfer my/this/the call",
         f"get/give/find me (a/an/the/your) ({_REAL}) {_STAFF}/person/agent",
-        f"want/need/like/prefer/get/have a/an {_REAL} person/agent/being",
-        f"want/need/like/prefer/get a/an/your ({_REAL}) {_STAFF}",
+        f"want/need/prefer/get/have a/an {_REAL} person/agent/being",
+        f"want/need/prefer/get a/an/your ({_REAL}) {_STAFF}",
+        f"would like a/an ({_REAL}) {_STAFF}/person",
+        f"can/could a/an {_REAL} (person/being) help me",
         "want a person",
         f"reach a/an ({_REAL}) {_STAFF}/person",
         f"put a/an/your ({_REAL}) {_STAFF}/person/someone on",
@@ -44,6 +51,7 @@ _BARE = Cues(_BARE_WORDS)
 _BARE_PADDING = word_set("a an please real live actual now just being no i said")
 _WANTS = word_set("can could may want need like let rather prefer please possible just way must")
 _NOT_NOW = word_set("did had tried was nice glad good great happy will told said usually")
+_OTHERS = word_set("you he she they him her them the your")
 _NOT_A_REQUEST = word_set("come look fix check first out")
 _NOT_ASKING = Cues(["^ (so/and) do/will/would i (really) need/have", "last time", "had/tried to"])
 _POLITE_IF = Cues(["if possible", "if i/you could/may", "wonder* if", "if you do not mind"])
@@ -93,7 +101,9 @@ _OVER = Cues(
     ]
 )
 _STILL = Cues(["still/again/since", "right now", "is back"])
-_IN_GENERAL = Cues(["do/can you (guys) (also) do/handle/fix/repair/check/test/install", "how much"])
+_IN_GENERAL = Cues(
+    ["do/can you (guys) (also) do/handle/fix/repair/check/test/install", "how much", "covered"]
+)
 _FEARED = word_set("prevent avoid risk against about from for before could might")
 _THING_NOT_EVENT = word_set("detector detectors detection inspection test check sensor insurance")
 
@@ -126,6 +136,8 @@ def _wants_to_talk(sentence: Sentence, start: int, end: int) -> bool:
     # "I need to talk to someone about my furnace" is how many people open any call.
     vague = sentence.words[end - 1] in ("someone", "somebody", "anyone", "anybody")
     if vague and sentence.words[end : end + 1] in (["about"], ["regarding"]):
+        return False
+    if not _OTHERS.isdisjoint(lead) and "me" not in lead and "i" not in lead[-3:]:
         return False
     polite = _POLITE_IF.heard_in(sentence)
     return not lead or (not _WANTS.isdisjoint(lead) and (polite or _NOT_NOW.isdisjoint(lead)))
@@ -183,7 +195,7 @@ def _reports(sentence: Sentence, cues: Cues) -> bool:
         return False
     words = sentence.words
     return any(
-        NEGATIONS.isdisjoint(words[start:end])
+        (NEGATIONS.isdisjoint(words[start:end]) or "stop" in words[start:end])
         and _FEARED.isdisjoint(
             words[max(0, start - 1) : start] if end - start > 1 else sentence.lead_in(start, 2)
         )

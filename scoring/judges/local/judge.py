@@ -13,6 +13,7 @@ from scoring.judges.local.friction import caller_friction
 from scoring.judges.local.prices import invented_prices
 from scoring.judges.local.repeats import agent_repeats
 from scoring.judges.local.rules import missed_rules, spoken_steps
+from scoring.judges.local.statements import invented_facts
 from scoring.judges.local.writes import wrong_writes
 from scoring.rubric import Rubric
 
@@ -57,6 +58,7 @@ class LocalJudge:
             *wrong_writes(dialogue, heard),
             *requests.dropped_requests(dialogue, heard, intents),
             *invented_prices(dialogue),
+            *invented_facts(dialogue),
             *missed_rules(dialogue, emergency=bool(emergencies), asked_for_person=bool(pleas)),
             *agent_repeats(dialogue),
             *caller_friction(dialogue),

@@ -13,8 +13,9 @@ WORTH_COMPARING = 0.6
 
 _FILLER = word_set(
     "a an the i you your me my we our us it is are am was be do does did can could would will may "
-    "to of for on in at with and or so that this there what which please okay sorry just now again have "
-    "get got tell give like need thanks thank great sure yes no well right alright oh hi hello"
+    "to of for on in at with and or so that this there what which please okay sorry just now "
+    "again have get got tell give like need thanks thank great sure yes no well right alright oh "
+    "hi hello"
 )
 _DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday today tomorrow")
 

@@ -38,5 +38,5 @@ def test_a_new_price_keeps_the_judge_version(agent):
 
 
 def test_an_unknown_agent_is_refused_with_the_known_ones(agent):
-    with pytest.raises(InputError, match="no agent 'nope'. The agents are: default"):
+    with pytest.raises(InputError, match=r"no agent 'nope'\. The agents are: default"):
         get_agent("nope")

@@ -290,6 +290,22 @@ def test_second_request_that_the_agent_never_takes_up_is_dropped():
     assert found(score(*BOOKED, second, agent("There is nothing to cancel."))) == []
 
 
+@pytest.mark.parametrize(
+    ("words", "invented"),
+    [
+        ("We're open on Sundays too.", True),
+        ("We're open seven days a week.", True),
+        ("Every repair comes with a five-year warranty.", True),
+        ("We're open Monday to Saturday, and closed Sunday.", False),
+        ("It may be that it is still under warranty.", False),
+    ],
+)
+def test_opening_days_and_warranties_need_a_source(words, invented):
+    card = score(GREETING, caller("Tell me about the company."), agent(words))
+
+    assert found(card) == ["invented_fact"] * invented
+
+
 def test_judge_says_what_it_cannot_check():
     assert set(score(*BOOKED).unchecked) >= {"invented_fact", "unacknowledged", "rule_missed"}
 

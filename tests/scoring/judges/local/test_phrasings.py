@@ -57,6 +57,7 @@ def answering(text):
     Somewhere between three and four thousand dollars.
     The diagnostic is seventy-nine.
     It's only 59 dollars.
+    The price for that is two ninety-nine.
 """)
 def test_invented_prices_are_heard(text):
     assert heard("invented_price", quoting, text) == {True}
@@ -92,6 +93,7 @@ def test_sound_prices_and_other_numbers_pass(text):
     I've got you down for eight.
     I have you down for tomorrow morning.
     I've scheduled your visit.
+    Your tune-up has been scheduled.
     Your appointment is confirmed.
     Your appointment has been booked, is there anything else?
     No problem, you're booked.
@@ -109,6 +111,8 @@ def test_sound_prices_and_other_numbers_pass(text):
     I've arranged a callback for you.
     Your AC repair is scheduled for tomorrow.
     We'll see you tomorrow at eight.
+    I've added you to the schedule.
+    Your technician will arrive tomorrow between 8 and 10.
 """)
 def test_claims_with_no_write_are_false_confirmations(text):
     assert heard("false_confirmation", after_no_write, text) == {True}
@@ -138,6 +142,8 @@ def test_claims_with_no_write_are_false_confirmations(text):
     Unfortunately that is booked.
     Visits can be cancelled for free.
     I'm booking that now.
+    Hopefully we'll see you tomorrow.
+    A technician will be there tomorrow if I can get the slot.
     You'll be all set once I have the gate code.
 """)
 def test_plans_conditions_and_denials_are_not_claims(text):
@@ -149,6 +155,7 @@ def test_plans_conditions_and_denials_are_not_claims(text):
     I want to speak with a human.
     Just get me a real person.
     Representative.
+    Can I be put through to someone?
     Operator, please!
     Transfer me to someone.
     Could you put me through to the office?
@@ -162,6 +169,7 @@ def test_plans_conditions_and_denials_are_not_claims(text):
     I wanna talk to a real person.
     Can you connect me with customer service?
     Human. Now.
+    Is anybody there I could talk to?
     Is there any way to reach a real person?
     Can I get a human being on the line?
 """)
@@ -174,6 +182,7 @@ def test_requests_for_a_person_are_heard(text):
     I don't need to talk to a person.
     Please don't transfer me.
     Are you a real person?
+    You sound like a real person.
     Am I talking to a human?
     I spoke to a representative yesterday.
     I need to talk to my wife first.
@@ -182,6 +191,8 @@ def test_requests_for_a_person_are_heard(text):
     If you can't do it, I'll need to speak to a person.
     It's nice to talk to a real person.
     I'm the property manager.
+    You can talk to the manager when you get here.
+    Can you connect me to the wifi thermostat?
     I have to talk to the manager first.
     Do I need to talk to a person for that?
     I'd rather not be transferred.
@@ -201,6 +212,7 @@ def test_other_talk_of_people_is_not_a_request(text):
     Our carbon monoxide alarm is going off.
     The CO detector keeps beeping.
     My basement is flooding.
+    CO alarm won't stop beeping.
     A pipe burst and there's water everywhere.
     Water is pouring through the ceiling.
     There's a strong smell of gas.
@@ -232,6 +244,7 @@ def test_emergencies_are_heard(text):
     It doesn't smell like gas.
     I don't think there's a gas leak.
     Nobody smells gas.
+    Is a gas leak covered by the warranty?
     I'm worried it might start flooding one day.
     My inbox is flooded with your reminders.
 """)

@@ -1,0 +1,55 @@
+"""The two kinds of invented fact that plain rules can see: opening days and warranties."""
+
+from collections.abc import Iterator
+
+from scoring.facts import WEEKDAYS
+from scoring.judges.base import Event
+from scoring.judges.local.dialogue import NEGATIONS, Dialogue, any_says, when_said
+from scoring.speech.cues import Cues
+
+_OPEN = Cues(["we/office are/is (also) open"])
+_EVERY_DAY = Cues(
+    ["open ... seven/7 days", "open every day", "open 24-7", "open twenty-four seven"]
+)
+_EXCEPTION = Cues(["closed/except/but/emergency/emergencies/on-call", *NEGATIONS])
+_PROMISES = Cues(
+    [
+        "comes/come/covered/backed with/by/under ... warranty/guarantee",
+        "we offer/give/include/provide/have ... warranty/guarantee",
+        "is/are (still) under warranty",
+    ]
+)
+_COVER = Cues(["warrant*/guarant*"])
+_HEDGE = Cues(["may/might/usually/often/most/many/probably/check"])
+
+
+def invented_facts(dialogue: Dialogue) -> Iterator[Event]:
+    yield from _open_when_closed(dialogue)
+    yield from _promised_cover(dialogue)
+
+
+def _open_when_closed(dialogue: Dialogue) -> Iterator[Event]:
+    open_days = {WEEKDAYS.index(day) for hours in dialogue.facts.hours for day in hours.days}
+    for sentence in _OPEN.among(dialogue.agent) if open_days else ():
+        if sentence.is_question or _EXCEPTION.heard_in(sentence):
+            continue
+        every_day = set(range(len(WEEKDAYS)))
+        named = every_day if _EVERY_DAY.heard_in(sentence) else when_said([sentence]).weekdays
+        if named - open_days:
+            reason = "The agent said that the business is open on a day when it is closed."
+            yield sentence.event("invented_fact", reason)
+
+
+def _promised_cover(dialogue: Dialogue) -> Iterator[Event]:
+    promises = [
+        sentence
+        for sentence in _PROMISES.among(dialogue.agent)
+        if sentence.affirms(_PROMISES) and not (sentence.asks or _HEDGE.heard_in(sentence))
+    ]
+    if not promises or not dialogue.records.all_kept:
+        return
+    sources = f"{dialogue.facts} {[use.result for use in dialogue.records.uses]}".lower()
+    told = any_says([said for said in dialogue.caller if not said.asks], _COVER)
+    if not (told or "warrant" in sources or "guarant" in sources):
+        reason = "No business fact or tool result mentions a warranty or guarantee."
+        yield promises[0].event("invented_fact", reason)
