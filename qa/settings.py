@@ -48,6 +48,8 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "rest_framework",
 ]
 
@@ -135,6 +137,34 @@ AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_CALLABLE = "qa.accounts.views.locked_out"
+
+# REST API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["qa.api.access.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["qa.api.access.HasRole"],
+    "DEFAULT_PARSER_CLASSES": ["qa.api.parsers.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["qa.api.filtering.StrictFilters"],
+    "DEFAULT_PAGINATION_CLASS": "qa.api.paging.CursorPaging",
+    "DEFAULT_SCHEMA_CLASS": "qa.api.schema.Schema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "qa.api.errors.error_response",
+    "COERCE_DECIMAL_TO_STRING": False,
+    "URL_FORMAT_OVERRIDE": None,
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "callqa API",
+    "DESCRIPTION": "Send `Authorization: Token …`, with a token from your account page.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    # Choices stay where they are used: as named components, every "status" would collide.
+    "POSTPROCESSING_HOOKS": [],
+}
 
 # Security
 

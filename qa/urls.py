@@ -5,6 +5,7 @@ from qa.hosting.health import healthz
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    path("api/v1/", include("qa.api.urls")),
     path("healthz", healthz, name="healthz"),
     path("", include("qa.web.urls")),
 ]

@@ -56,6 +56,23 @@ class User(auth.AbstractUser):
         return self.has_role(Role.ADMIN)
 
 
+class Token(models.Model):
+    """Lets a program use the API as its user. Only a hash of the secret is kept."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    last_characters = models.CharField(max_length=4, help_text="To tell one token from another.")
+    created_at = models.DateTimeField(default=timezone.now)
+    last_used_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class AuditEvent(models.Model):
     """Who did what. A database trigger refuses to change or delete a row."""
 

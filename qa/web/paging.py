@@ -17,6 +17,7 @@ class Page(Generic[M]):
     rows: list[M]
     before: str | None
     after: str | None
+    cursor_was_bad: bool = False
 
 
 def keyset_page(
@@ -27,8 +28,9 @@ def keyset_page(
     # A cursor holds the value itself. Looking it up by key would tell the score of a blind call.
     signer = signing.Signer(salt=f"page by {ordering}")
     backwards = bool(parameters.get("before"))
+    given = parameters.get("before" if backwards else "after", "")
     try:
-        cursor = signer.unsign_object(parameters.get("before" if backwards else "after", ""))
+        cursor = signer.unsign_object(given)
     except signing.BadSignature:
         cursor, backwards = None, False
 
@@ -52,4 +54,5 @@ def keyset_page(
         rows=shown,
         before=cursor_at(0, has_more if backwards else bool(cursor)),
         after=cursor_at(-1, backwards or has_more),
+        cursor_was_bad=bool(given) and not cursor,
     )

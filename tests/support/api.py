@@ -1,0 +1,12 @@
+"""The API, as a program with a real token meets it."""
+
+from rest_framework.test import APIClient
+
+from qa.accounts.tokens import create_token
+
+
+def api_client(user):
+    client = APIClient()
+    secret = create_token(user=user, name="test", by=None)
+    client.credentials(HTTP_AUTHORIZATION=f"Token {secret}")
+    return client
