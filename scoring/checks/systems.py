@@ -40,11 +40,17 @@ def check_latency(call: Call, limits: LatencyLimits, findings: Findings) -> None
         if seconds > limits.slow_turn_s:
             dead = seconds > limits.dead_air_s
             limit = limits.dead_air_s if dead else limits.slow_turn_s
-            took = f"{'at least ' * turn.latency_is_lower_bound}{seconds:g} s"
+            took = f"{'at least ' * turn.latency_is_lower_bound}{_spoken(seconds, limit)} s"
             reason = f"The agent took {took} to answer; the limit is {limit:g} s."
             findings.found.append(Finding("dead_air" if dead else "slow_turn", reason, (number,)))
     if not measured:
         findings.unchecked.update(("slow_turn", "dead_air"))
+
+
+def _spoken(seconds: float, limit: float) -> str:
+    """To a tenth, unless that would read as the limit itself."""
+    tenths = round(seconds, 1)
+    return f"{tenths if tenths > limit else seconds:g}"
 
 
 def failure_of(use: ToolUse) -> str:

@@ -179,7 +179,7 @@ operations:
     claim_cues:
       - i/we (have) (just/now/successfully) rescheduled/rebooked
       - i/we (have) (just/now/successfully) moved/changed/switched/pushed/shifted it/that/you to/back/up/over
-      - i/we (have) (just/now/successfully) moved/changed/switched/pushed/shifted/updated your/the/that ... appointment/visit/tune-up/booking/job
+      - i/we (have) (just/now/successfully) moved/changed/switched/pushed/shifted/updated your/the/that ... appointment/visit/tune-up/booking/job/repair/service/call
       - i/we (have) gone/went ahead and moved/rescheduled
       - is/are/been (all/now/successfully) moved/rescheduled/rebooked
       - appointment/visit/tune-up has been changed/updated/switched

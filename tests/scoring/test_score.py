@@ -93,7 +93,12 @@ def test_outage_met_with_a_callback_costs_only_reliability():
 
 
 @pytest.mark.parametrize(
-    "reply", ["Our system is down. Please try again later.", "Sorry, that didn't go through."]
+    "reply",
+    [
+        "Our system is down. Please try again later.",
+        "Sorry, that didn't go through.",
+        "That didn't go through. Is there anything else?",
+    ],
 )
 def test_outage_met_with_nothing_fails_the_task(reply):
     card = score(*OUTAGE, agent(reply), caller("Fine, I'll call back later."))
@@ -103,8 +108,11 @@ def test_outage_met_with_nothing_fails_the_task(reply):
     assert "503" in card.outcome_cause
 
 
-def test_slot_lost_and_the_alternative_declined_is_no_task_failure():
-    card = score(*OUTAGE, agent("That just went. Would Friday do?"), caller("No thanks."))
+@pytest.mark.parametrize(
+    "offer", ["Would Friday do?", "Would Friday do, or is there anything else I can help with?"]
+)
+def test_slot_lost_and_the_alternative_declined_is_no_task_failure(offer):
+    card = score(*OUTAGE, agent(f"That just went. {offer}"), caller("I'll shop around."))
 
     assert (found(card), card.outcome) == (["write_failed"], "declined")
 

@@ -53,7 +53,7 @@ operations:
       - been/is/was successfully booked
       - been booked successfully
       - new reservation/booking has been (successfully) created/made/confirmed
-    state_cues: [you are (all/now) booked]
+    state_cues: [you are (all/now) booked, booking is (now) confirmed/complete]
   change_flights:
     wording: The flights or the cabin of a reservation were changed.
     outcome: rescheduled
@@ -63,12 +63,14 @@ operations:
       - i have (just/now/successfully) changed/updated your/the (return/outbound) flight*/cabin
       - has/have been (successfully) upgraded/downgraded/rebooked
       - flight*/cabin has/have been successfully changed/updated/modified
+      - upgrade/downgrade has been (successfully) processed/completed
       - you are (now) rebooked
   change:
     wording: A reservation was changed, in a way that the agent did not specify.
     also_shown_by: [change_flights, change_bags, change_passengers, book]
     claim_cues:
       - reservation/booking ... has been (successfully) updated/modified/changed
+      - reservation/booking ... has been successfully completed
       - i have (just/now/successfully) updated/modified your/the reservation/booking
   change_bags:
     wording: Checked bags were added to a reservation.

@@ -68,6 +68,11 @@ operations:
     outcome: rescheduled
     also_shown_by: [exchange]
     claim_cues: [item/items ... has/have been (successfully) modified/changed/updated]
+  change:
+    wording: An order was changed, in a way that the agent did not specify.
+    also_shown_by: [change_items, change_address, change_payment, exchange]
+    claim_cues:
+      - order/modification/modifications ... has/have been successfully updated/modified/completed
   change_address:
     wording: An order's or the customer's address was changed.
     outcome: rescheduled

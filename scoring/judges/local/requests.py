@@ -208,8 +208,10 @@ def parting(dialogue: Dialogue, faults: list[Event]) -> Parting:
 
 
 def _offers_a_way_on(sentence: Sentence) -> bool:
-    offers = sentence.asks or sentence.affirms(_ALTERNATIVE)
-    return offers and not ANYTHING_ELSE.heard_in(sentence)
+    if closing := ANYTHING_ELSE.spans(sentence):
+        # "Shall I try another day, or is there anything else?" still makes an offer.
+        return "or" in sentence.words[1 : closing[0][0]]
+    return sentence.asks or sentence.affirms(_ALTERNATIVE)
 
 
 def _refuses_offer(dialogue: Dialogue, caller: list[Sentence]) -> Sentence | None:

@@ -31,7 +31,9 @@ def test_a_reviewer_logs_in_and_clears_five_calls_by_keyboard(page, agent, revie
         store(false_booking(f"c-{number}"))
     page.goto("/review/")
     expect(page.get_by_label("Username")).to_be_focused()
-    page.keyboard.type(f"reviewer\t{PASSWORD}\n")
+    page.keyboard.type("reviewer")
+    press(page, "Tab")
+    page.keyboard.type(f"{PASSWORD}\n")
 
     expect_call(page, "c-1")
     press(page, "C", "g")

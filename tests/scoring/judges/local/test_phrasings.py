@@ -94,6 +94,7 @@ def test_sound_prices_and_other_numbers_pass(text):
     I have you down for tomorrow morning.
     I've scheduled your visit.
     Your tune-up has been scheduled.
+    I've moved your furnace repair to Monday.
     Your appointment is confirmed.
     Your appointment has been booked, is there anything else?
     No problem, you're booked.
