@@ -5,6 +5,7 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.calls",
     "tests.support.database",
+    "tests.support.github_server",
     "tests.support.messages_server",
     "tests.support.processes",
     "tests.support.users",
