@@ -24,6 +24,11 @@ class ErrorSerializer(serializers.Serializer[Any]):
     detail = serializers.CharField(help_text="For people: what is wrong, and where.")
 
 
+class Conflict(exceptions.APIException):
+    status_code = status.HTTP_409_CONFLICT
+    default_code = "conflict"
+
+
 class TooLarge(exceptions.APIException):
     status_code = status.HTTP_413_REQUEST_ENTITY_TOO_LARGE
     default_code = "too_large"

@@ -4,12 +4,34 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import extend_schema_field
 
 from qa.api.access import TokenAuthentication, role_needed
 from qa.api.errors import ErrorSerializer
+from qa.calls.filters import AnyOfFilter, YesOrNoFilter
+
+# The generator cannot tell what these take.
+extend_schema_field(str)(AnyOfFilter)
+extend_schema_field(str)(YesOrNoFilter)
+
+
+def file_body(json_body: Any) -> dict[str, Any]:
+    """The request of a view that reads `posted_file`."""
+    binary = {"type": "string", "format": "binary"}
+    form = {"type": "object", "properties": {"file": binary}, "required": ["file"]}
+    return {
+        "application/json": json_body,
+        "application/octet-stream": binary,
+        "multipart/form-data": form,
+    }
 
 
 class Schema(AutoSchema):
+    def _is_list_view(self, serializer: Any = None) -> bool:
+        # A pydantic model has no `many=True` with which to say so.
+        is_filtered = self.method == "GET" and hasattr(self.view, "filterset_class")
+        return is_filtered or super()._is_list_view(serializer)
+
     def get_description(self) -> str:
         role = role_needed(self.view, self.method)
         return f"{super().get_description()}\n\nNeeds the {role} role.".strip()

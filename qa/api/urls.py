@@ -1,10 +1,20 @@
 from django.urls import URLPattern, URLResolver, path, re_path
 
-from qa.api import index
+from qa.api import calibration, calls, events, gold_labels, index, reviews, scorecards
 
 app_name = "api"
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", index.reference, name="reference"),
     path("schema/", index.schema, name="schema"),
+    path("calls/", calls.CallList.as_view(), name="calls"),
+    path("calls/<path:call_id>/", calls.CallDetail.as_view(), name="call"),
+    path("events/", events.EventList.as_view(), name="events"),
+    path("scorecards/", scorecards.ScorecardList.as_view(), name="scorecards"),
+    path("scorecards/<int:pk>/", scorecards.ScorecardDetail.as_view(), name="scorecard"),
+    path("reviews/", reviews.ReviewList.as_view(), name="reviews"),
+    path("reviews/<int:pk>/", reviews.ReviewDetail.as_view(), name="review"),
+    path("reviews/<int:pk>/undo/", reviews.ReviewUndo.as_view(), name="review_undo"),
+    path("gold-labels/", gold_labels.GoldLabelList.as_view(), name="gold_labels"),
+    path("calibration/", calibration.CalibrationDetail.as_view(), name="calibration"),
     re_path("", index.no_such_route),
 ]

@@ -58,7 +58,7 @@ class _KnownNamesField(_NamesField):
     valid_value = forms.MultipleChoiceField.valid_value
 
 
-class _AnyOfFilter(filters.Filter):  # type: ignore[misc]
+class AnyOfFilter(filters.Filter):  # type: ignore[misc]
     def __init__(self, *choices: str, lookup_expr: str = "in", **options: Any) -> None:
         super().__init__(lookup_expr=lookup_expr, choices=_choices(*choices), **options)
         self.field_class = _KnownNamesField if choices else _NamesField
@@ -68,10 +68,11 @@ def _choices(*names: str) -> list[tuple[str, str]]:
     return [(name, name) for name in names]
 
 
-def _yes_or_no(**options: Any) -> Any:
-    return filters.TypedChoiceFilter(
-        choices=_choices("true", "false"), coerce="true".__eq__, **options
-    )
+class YesOrNoFilter(filters.TypedChoiceFilter):  # type: ignore[misc]
+    """Unlike the library's own, it refuses what is neither."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(choices=_choices("true", "false"), coerce="true".__eq__, **options)
 
 
 class CallFilter(filters.FilterSet):  # type: ignore[misc]
@@ -93,24 +94,24 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
         method="_applied_last",
         help_text="Live calls, unless this says otherwise.",
     )
-    conflict = _yes_or_no(label="Conflict", method="_conflict")
+    conflict = YesOrNoFilter(label="Conflict", method="_conflict")
 
-    band = _AnyOfFilter(*BANDS, label="Band")
-    outcome = _AnyOfFilter(*get_args(Outcome), label="Outcome")
-    status = _AnyOfFilter(*Call.Status.values, label="Status")
+    band = AnyOfFilter(*BANDS, label="Band")
+    outcome = AnyOfFilter(*get_args(Outcome), label="Outcome")
+    status = AnyOfFilter(*Call.Status.values, label="Status")
     intent = filters.CharFilter(label="Intent")
-    criterion = _AnyOfFilter(label="Finding", method="_criterion")
+    criterion = AnyOfFilter(label="Finding", method="_criterion")
     cap = filters.CharFilter(label="Cap", method="_cap", help_text="any, none or a criterion.")
     dimension = filters.ChoiceFilter(
         label="Lost points in", choices=_choices(*DIMENSIONS), method="_dimension"
     )
     score_from = filters.NumberFilter("score", "gte", label="Score from")
     score_below = filters.NumberFilter("score", "lt", label="Score below")
-    partly_checked = _yes_or_no(label="Partly checked")
-    confirmed = _AnyOfFilter(
+    partly_checked = YesOrNoFilter(label="Partly checked")
+    confirmed = AnyOfFilter(
         field_name="confirmed_criteria", lookup_expr="overlap", label="Confirmed in review"
     )
-    rejected = _AnyOfFilter(
+    rejected = AnyOfFilter(
         field_name="rejected_criteria", lookup_expr="overlap", label="Rejected in review"
     )
     review = filters.ChoiceFilter(

@@ -7,7 +7,7 @@ from itertools import islice
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.calls.storing import Result, store_calls
+from qa.calls.storing import Arrival, Result, store_calls
 from scoring import call as plain
 from scoring.formats import BadRecord
 
@@ -43,7 +43,9 @@ def import_records(
     records: Iterable[plain.Call | BadRecord],
     kind: str = Call.Kind.LIVE,
     audit_rate: float | None = None,
+    bulk: bool = True,
     on_problem: Callable[[str], None] | None = None,
+    on_arrival: Callable[[Arrival], None] = lambda arrival: None,
 ) -> ImportReport:
     """Keep every good record, and report the others. Each batch is committed as it is stored."""
     report = ImportReport()
@@ -65,9 +67,10 @@ def import_records(
     calls = readable()
     while batch := list(islice(calls, BATCH_SIZE)):
         for arrival in store_calls(
-            agent=agent, calls=batch, kind=kind, audit_rate=audit_rate, bulk=True
+            agent=agent, calls=batch, kind=kind, audit_rate=audit_rate, bulk=bulk
         ):
             report.counts[arrival.result] += 1
+            on_arrival(arrival)
             if arrival.result == "conflict":
                 note(
                     f"call {arrival.call_id!r}: a different call is already stored under this id. "
