@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
@@ -24,11 +25,11 @@ MAX_EXAMPLES = 12
 
 
 def example_calls(agent: Agent) -> CallQuerySet:
-    """The calls that may be shown to a judge: those of the examples split with a settled label."""
+    """The settled calls of the examples split, each with the criteria that it `failed`."""
     settled = GoldLabel.objects.standing().filter(call=OuterRef("pk"), label__in=("pass", "fail"))
-    return Call.objects.filter(
-        Exists(settled), gold__agent=agent, gold__split=GoldCall.Split.EXAMPLES
-    ).order_by("pk")
+    failed = ArraySubquery(settled.filter(label="fail").values("criterion"))
+    calls = Call.objects.filter(gold__agent=agent, gold__split=GoldCall.Split.EXAMPLES)
+    return calls.filter(Exists(settled)).annotate(failed=failed).order_by("pk")
 
 
 def example_ids(examples: list[dict[str, Any]]) -> list[str]:

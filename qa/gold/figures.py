@@ -52,14 +52,15 @@ def audit_counts(agent: Agent) -> AuditCounts:
     )
 
 
-def reviewers_agreement(agent: Agent) -> dict[str, ReviewerAgreement]:
+def reviewers_agreement(agent: Agent, criteria: Collection[str]) -> dict[str, ReviewerAgreement]:
     """By criterion, over the calls that two people audited. An unsure mark is left out."""
     audits = Audit.objects.filter(call__gold__agent=agent).order_by()
     doubled = audits.values("call").annotate(n=Count("pk")).filter(n__gt=1).values("call")
-    marks = Mark.objects.filter(audit__call__in=doubled).exclude(label=Mark.Label.UNSURE)
+    marks = Mark.objects.filter(audit__call__in=doubled, criterion__in=criteria)
+    sure = marks.exclude(label=Mark.Label.UNSURE)
     failed: dict[str, dict[int, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for criterion, call, label in marks.values_list("criterion", "audit__call", "label"):
-        failed[criterion][call].append(label == Mark.Label.FAIL)
+    for criterion, call, label in sure.values_list("criterion", "audit__call", "label"):
+        failed[criterion][call].append(label == "fail")
     return {
         criterion: reviewer_agreement((said[0], said[1]) for said in calls.values() if said[1:])
         for criterion, calls in failed.items()
@@ -105,7 +106,13 @@ class ScorePair:
     call: int
     name: str
     machine: float
+    machine_band: str
     reviewed: float
+    reviewed_band: str
+
+    @property
+    def difference(self) -> float:
+        return self.reviewed - self.machine
 
 
 def score_pairs(judge: JudgeVersion, user: User) -> list[ScorePair]:
@@ -114,7 +121,9 @@ def score_pairs(judge: JudgeVersion, user: User) -> list[ScorePair]:
     reviews = Review.objects.current().filter(
         Exists(visible), scorecard__judge=judge, score__isnull=False, scorecard__score__isnull=False
     )
-    rows = reviews.values_list("call", "call__external_id", "scorecard__score", "score")
+    rows = reviews.values_list(
+        "call", "call__external_id", "scorecard__score", "scorecard__band", "score", "band"
+    )
     return [ScorePair(*row) for row in rows[:REVIEWS_SHOWN]]
 
 

@@ -1,0 +1,138 @@
+"""The acceptance checklist of one judge version."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from calibration.acceptance import Limits
+from qa.accounts.models import Role
+from qa.agents.acceptance import judge_standing, waivers_in_force
+from qa.agents.models import JudgeVersion
+from qa.gold import acceptance
+from qa.gold.figures import versions_seen
+from qa.gold.measuring import Calibration, measure
+from qa.web.access import Request, role_required
+from qa.web.calibration.frame import chosen_judge, get_judge, show
+from qa.web.fields import PercentField
+
+RECORDS_SHOWN = 30
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        max_length=acceptance.MAX_REASON_LENGTH, widget=forms.Textarea({"rows": 2})
+    )
+
+
+class WaiverForm(ReasonForm):
+    criteria = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one criterion."},
+    )
+    days = forms.IntegerField(
+        label="Expires after (days)", min_value=1, max_value=acceptance.MAX_WAIVER_DAYS, initial=30
+    )
+    field_order = ["criteria"]
+
+    def __init__(self, calibration: Calibration, data: Any = None) -> None:
+        super().__init__(data, prefix="waiver")
+        choices = [(each.name, each.criterion.title) for each in calibration.required]
+        self.fields["criteria"].choices = choices  # type: ignore[attr-defined]
+
+
+class LimitsForm(forms.Form):
+    false_pass = PercentField()
+    precision = PercentField()
+
+    def clean_false_pass(self) -> float:
+        if not 0 < (share := float(self.cleaned_data["false_pass"])) < 1:
+            raise forms.ValidationError("Choose a limit above 0 and below 100.")
+        return share
+
+
+def checklist(request: Request) -> HttpResponse:
+    judge, is_current = chosen_judge(request)
+    return _show(request, measure(judge), is_current=is_current)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def accept(request: Request, pk: int) -> HttpResponse:
+    judge = get_judge(pk)
+    acceptance.accept_judge(judge=judge, user=request.user)
+    return _done(request, judge, "The judge is accepted. Its scores are no longer provisional.")
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def waive(request: Request, pk: int) -> HttpResponse:
+    calibration = measure(get_judge(pk))
+    form = WaiverForm(calibration, request.POST)
+    if not form.is_valid():
+        return _show(request, calibration, waiver_form=form)
+    acceptance.waive(judge=calibration.judge, user=request.user, **form.cleaned_data)
+    return _done(request, calibration.judge, "The waiver is recorded.")
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def revoke(request: Request, pk: int) -> HttpResponse:
+    judge = get_judge(pk)
+    acceptance.revoke(judge=judge, reason=request.POST.get("reason", ""), user=request.user)
+    return _done(request, judge, "Revoked. No release gate can pass with this judge.")
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def limits(request: Request, pk: int) -> HttpResponse:
+    calibration = measure(get_judge(pk))
+    bound = _limit_forms(calibration, request.POST)
+    if not all(form.is_valid() for form in bound.values()):
+        return _show(request, calibration, limit_forms=bound)
+    chosen = {name: Limits(**form.cleaned_data) for name, form in bound.items()}
+    acceptance.set_limits(agent=calibration.judge.agent, limits=chosen, user=request.user)
+    return _done(request, calibration.judge, "The limits are saved.")
+
+
+def _show(request: Request, calibration: Calibration, **given: object) -> HttpResponse:
+    judge = calibration.judge
+    waivers = waivers_in_force(judge)
+    records = [
+        *judge.acceptances.select_related("author")[:RECORDS_SHOWN],
+        *judge.waivers.select_related("author")[:RECORDS_SHOWN],
+    ]
+    context = {
+        "judge": judge,
+        "rubric": calibration.rubric,
+        "standing": judge_standing(judge, calibration.rubric),
+        "latest": judge.acceptances.first(),
+        "rows": [(each, waivers.get(each.name)) for each in calibration.required],
+        "unmet": acceptance.unmet_criteria(calibration, waivers),
+        "may_revoke": judge.is_accepted or bool(waivers),
+        "versions_seen": versions_seen(judge.agent),
+        "records": sorted(records, key=lambda record: record.created_at, reverse=True),
+        "waiver_form": WaiverForm(calibration),
+        "limit_forms": _limit_forms(calibration),
+        "revoke_form": ReasonForm(),
+    }
+    return show(request, "acceptance", judge.agent, context | given)
+
+
+def _limit_forms(calibration: Calibration, data: Any = None) -> dict[str, LimitsForm]:
+    found = {}
+    for each in calibration.required:
+        form = LimitsForm(data, prefix=each.name, initial=each.leading.limits.model_dump())
+        for name, words in (("false_pass", "false-pass limit"), ("precision", "least precision")):
+            form.fields[name].widget.attrs["aria-label"] = f"{each.criterion.title}: {words}"
+        found[each.name] = form
+    return found
+
+
+def _done(request: Request, judge: JudgeVersion, message: str) -> HttpResponse:
+    messages.success(request, message)
+    return redirect(reverse("calibration:acceptance", query={"judge": judge.pk}))

@@ -1,0 +1,92 @@
+"""One criterion: each body of evidence, and the calls in each cell."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from calibration.confusion import Pair
+from qa.accounts.models import Role
+from qa.gold import figures
+from qa.gold.labels import keep_labels
+from qa.gold.measuring import Body, Calibration, measure
+from qa.gold.models import Evidence, GoldLabel
+from qa.web.access import Request, current_agent, role_required
+from qa.web.calibration.frame import chosen_judge, open_calls, show
+from qa.web.charts import Limit, LineChart, Point, Series
+
+ROWS = 50
+CELLS = {
+    "fn": "False pass",
+    "fp": "False alarm",
+    "tp": "Caught",
+    "abstained": "No verdict",
+    "tn": "Both pass",
+    "not_applicable": "Not applicable",
+}
+"""In the order in which calls are listed."""
+
+
+def detail(request: Request, name: str) -> HttpResponse:
+    judge, is_current = chosen_judge(request)
+    calibration = measure(judge)
+    if (measured := calibration.criteria.get(name)) is None:
+        raise Http404
+    body = measured.bodies.get(request.GET.get("evidence", ""), measured.leading)
+    cell = request.GET.get("cell", "")
+    context = {
+        "judge": judge,
+        "is_current": is_current,
+        "measured": measured,
+        "chosen": body,
+        "cell": CELLS.get(cell),
+        "failure_rate": figures.failure_rate(calibration, [name]),
+        "reviewers": figures.reviewers_agreement(judge.agent, [name]).get(name),
+        "trend": _trend(calibration, measured.bodies[Evidence.AUDIT]),
+        **_calls(request, name, body, [cell] if cell in CELLS else list(CELLS)),
+    }
+    return show(request, "criterion", judge.agent, context)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def keep(request: Request, name: str) -> HttpResponse:
+    keep_labels(agent=current_agent(request), criterion=name, user=request.user)
+    messages.success(request, "The earlier labels count again.")
+    return redirect(reverse("calibration:criterion", args=[name]))
+
+
+def _calls(request: Request, name: str, body: Body, cells: list[str]) -> dict[str, object]:
+    found = [(label.call, _cell(pair)) for label, pair in body.rows if _cell(pair) in cells]
+    found.sort(key=lambda row: (cells.index(row[1]), -row[0]))
+    visible = open_calls(request, [call for call, _ in found])
+    shown = [row for row in found if row[0] in visible]
+    page = Paginator(shown, ROWS).get_page(request.GET.get("page"))
+    labels = GoldLabel.objects.standing().filter(
+        call__in=[call for call, _ in page], criterion=name, evidence=body.evidence
+    )
+    by_call = {label.call_id: label for label in labels.select_related("author", "call")}
+    return {
+        "page": page,
+        "rows": [(by_call[call], cell, CELLS[cell]) for call, cell in page if call in by_call],
+        "hidden": len(found) - len(shown),
+    }
+
+
+def _cell(pair: Pair) -> str:
+    return pair.cell or ("not_applicable" if pair.human == "not_applicable" else "abstained")
+
+
+def _trend(calibration: Calibration, body: Body) -> LineChart:
+    weeks = figures.weekly_confusions(calibration, body)
+    missed = [Point.of_rate(week.false_pass()) for week in weeks.values()]
+    agreed = [Point.of_rate(week.agreement()) for week in weeks.values()]
+    return LineChart(
+        "Blind audits by week",
+        [f"{week.day} {week:%b}" for week in weeks],
+        [Series("False-pass rate", missed, "orange"), Series("Agreement", agreed)],
+        limits=[Limit(body.limits.false_pass, "False-pass limit")],
+        heading="Week of",
+    )

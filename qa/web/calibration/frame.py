@@ -1,0 +1,45 @@
+"""What the calibration pages share."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from qa.agents.judges import current_judge
+from qa.agents.models import Agent, JudgeVersion
+from qa.calls.models import Call
+from qa.web.access import Request, current_agent
+
+
+def show(request: Request, name: str, agent: Agent, context: dict[str, Any]) -> HttpResponse:
+    return render(request, f"calibration/{name}.html", {"agent": agent} | context)
+
+
+def get_judge(pk: int) -> JudgeVersion:
+    return get_object_or_404(JudgeVersion.objects.select_related("agent"), pk=pk)
+
+
+def chosen_judge(request: Request) -> tuple[JudgeVersion, bool]:
+    """The version in `?judge=`, else the agent's current one; and whether it is current."""
+    if "judge" not in request.GET:
+        agent = current_agent(request)
+        judge = current_judge(agent)
+        judge.agent = agent
+        return judge, True
+    judge = get_judge(number(request, "judge"))
+    return judge, judge == current_judge(judge.agent)
+
+
+def number(request: Request, name: str) -> int:
+    """A whole number in the address, or 0 if there is none."""
+    try:
+        return int(request.GET.get(name, 0))
+    except ValueError:
+        raise Http404 from None
+
+
+def open_calls(request: Request, calls: Collection[int]) -> dict[int, str]:
+    """The ids of those calls that this user may be told about. The rest await their audit."""
+    visible = Call.objects.filter(pk__in=calls).open_to(request.user)
+    return dict(visible.values_list("pk", "external_id"))

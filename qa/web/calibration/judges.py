@@ -1,0 +1,162 @@
+"""Judge versions: adding a candidate, running it, comparing it and making it current."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from qa.accounts.models import Role
+from qa.agents.acceptance import required_criteria
+from qa.agents.judges import current_judge
+from qa.agents.models import JUDGE_KINDS, Agent, JudgeVersion
+from qa.calls.models import Call
+from qa.gold import candidates, comparing, runs
+from qa.gold.figures import versions_seen
+from qa.gold.measuring import measure
+from qa.gold.models import JudgeRun
+from qa.web.access import Request, current_agent, role_required
+from qa.web.calibration.frame import get_judge, number, open_calls, show
+from scoring.errors import InputError
+from scoring.judges import default_model
+
+EXAMPLES_OFFERED = 60
+RUNS_SHOWN = 10
+
+
+class ExampleField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Any) -> str:
+        failed = ", ".join(sorted(set(obj.failed))).replace("_", " ")
+        return f"{obj} ({failed or 'passes'})"
+
+
+class CandidateForm(forms.Form):
+    kind = forms.ChoiceField(label="Judge", choices=list(JUDGE_KINDS.items()))
+    model = forms.CharField(
+        label="Claude model",
+        max_length=100,
+        required=False,
+        widget=forms.TextInput({"placeholder": default_model()}),
+    )
+    examples = ExampleField(
+        Call.objects.none(),
+        label="Few-shot examples",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Gold calls of the examples split, shown to Claude with their labels. A version "
+        "with examples is never tested on that split.",
+    )
+
+    def __init__(self, request: Request, agent: Agent, judge: JudgeVersion) -> None:
+        calls = candidates.example_calls(agent).open_to(request.user)
+        wanted = Q(external_id__in=candidates.example_ids(judge.examples))
+        wanted |= Q(pk=number(request, "example"))
+        ticked = list(calls.filter(wanted).values_list("pk", flat=True))
+        initial = {"kind": "claude", "model": judge.model, "examples": ticked}
+        super().__init__(request.POST or None, initial=initial)
+        if not self.is_bound:
+            offered = calls.order_by("failed__len", "pk").reverse()[:EXAMPLES_OFFERED]
+            calls = calls.filter(pk__in=[*ticked, *offered.values_list("pk", flat=True)])
+        self.fields["examples"].queryset = calls  # type: ignore[attr-defined]
+
+
+def index(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    current = current_judge(agent)
+    form = CandidateForm(request, agent, current)
+    if form.is_valid():
+        try:
+            judge = candidates.add_candidate(agent=agent, user=request.user, **form.cleaned_data)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect("calibration:judge", judge.pk)
+    context = {
+        "current": current,
+        "judges": agent.judge_versions.annotate(Count("runs")).order_by("-created_at"),
+        "form": form,
+        "versions_seen": versions_seen(agent),
+    }
+    return show(request, "judges", agent, context)
+
+
+def detail(request: Request, pk: int) -> HttpResponse:
+    judge = get_judge(pk)
+    current, calibration = current_judge(judge.agent), measure(judge)
+    sides = [] if judge == current else comparing.compare(measure(current), calibration)
+    changed = {label.call for side in sides for label in (*side.fixed, *side.broken)}
+    names = open_calls(request, changed)
+    try:
+        runs.usable_rubric(judge)
+    except InputError as error:
+        obstacle = str(error)
+    else:
+        obstacle = ""
+    context = {
+        "judge": judge,
+        "current": current,
+        "calibration": calibration,
+        "obstacle": obstacle,
+        "estimate": runs.estimate_run(judge),
+        "examples": candidates.example_ids(judge.examples),
+        "sides": sides,
+        "changed": {
+            kind: [
+                (label.call, names[label.call], side)
+                for side in sides
+                for label in getattr(side, kind)
+                if label.call in names
+            ]
+            for kind in ("broken", "fixed")
+        },
+        "steadiness": comparing.self_agreement(judge, required_criteria(calibration.rubric)),
+        **_runs(judge),
+    }
+    return show(request, "judge", judge.agent, context)
+
+
+def progress(request: Request, pk: int) -> HttpResponse:
+    """Polled while a run is under way. Its end changes every figure on the page."""
+    judge = get_judge(pk)
+    context = _runs(judge)
+    if not context["is_running"]:
+        return HttpResponseClientRefresh()
+    return render(request, "calibration/runs.html", {"judge": judge} | context)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def run(request: Request, pk: int) -> HttpResponse:
+    candidates.start_run(judge=get_judge(pk), user=request.user)
+    return redirect("calibration:judge", pk)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def stop(request: Request, pk: int) -> HttpResponse:
+    stopped = get_object_or_404(JudgeRun, pk=pk)
+    runs.stop_run(run=stopped, user=request.user)
+    return redirect("calibration:judge", stopped.judge_id)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def make_current(request: Request, pk: int) -> HttpResponse:
+    judge = get_judge(pk)
+    candidates.make_current(judge=judge, user=request.user)
+    caveat = "" if judge.is_accepted else " Its scores are provisional until it is accepted."
+    messages.success(request, f"{judge} scores new calls from now on.{caveat}")
+    return redirect("calibration:judge", pk)
+
+
+def _runs(judge: JudgeVersion) -> dict[str, object]:
+    counted = judge.runs.select_related("author").annotate(
+        calls=Count("results"),
+        done=Count("results", filter=~Q(results__status=Call.Status.PENDING)),
+    )
+    latest = list(counted.order_by("-id")[:RUNS_SHOWN])
+    return {"runs": latest, "is_running": any(run.state == run.State.RUNNING for run in latest)}

@@ -1,0 +1,104 @@
+"""The calibration page: where the judge stands, and what the labels say about the agent."""
+
+from collections import Counter
+from statistics import fmean
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.urls import reverse
+
+from qa.agents.acceptance import judge_standing
+from qa.gold import figures
+from qa.gold.measuring import Calibration, measure
+from qa.gold.misses import confirmed_misses
+from qa.gold.models import Evidence
+from qa.web.access import Request, current_agent
+from qa.web.calibration.frame import chosen_judge, open_calls, show
+from qa.web.charts import LineChart, Point, Series
+from scoring.scorecard import BANDS
+
+ROWS = 50
+
+
+def index(request: Request) -> HttpResponse:
+    judge, is_current = chosen_judge(request)
+    agent, calibration = judge.agent, measure(judge)
+    criteria = calibration.criteria.values()
+    bodies = {
+        evidence: [(each, each.bodies[evidence]) for each in criteria] for evidence in Evidence
+    }
+    labelled = [name for name, rows in bodies.items() if any(body.rows for _, body in rows)]
+    evidence = request.GET.get("evidence")
+    evidence = Evidence(evidence if evidence in Evidence else [*labelled, Evidence.AUDIT][0])
+    caps = [each.name for each in calibration.required]
+    context = {
+        "judge": judge,
+        "is_current": is_current,
+        "calibration": calibration,
+        "standing": judge_standing(judge, calibration.rubric),
+        "latest": judge.acceptances.defer("figures").first(),
+        "has_labels": any(each.has_labels for each in criteria),
+        "suggested_rate": figures.SUGGESTED_AUDIT_RATE,
+        "evidence": evidence,
+        "evidences": list(Evidence),
+        "rows": [(each, body) for each, body in bodies[evidence] if body.rows],
+        "audits": figures.audit_counts(agent),
+        "failure_rate": figures.failure_rate(calibration, caps),
+        "trend": _trend(calibration, caps),
+        **_bands(figures.score_pairs(judge, request.user)),
+    }
+    return show(request, "index", agent, context)
+
+
+def scores(request: Request) -> HttpResponse:
+    """The reviews behind the table of bands, with the largest correction first."""
+    judge, is_current = chosen_judge(request)
+    machine, reviewed = request.GET.get("machine"), request.GET.get("reviewed")
+    pairs = [
+        pair
+        for pair in figures.score_pairs(judge, request.user)
+        if machine in (None, pair.machine_band) and reviewed in (None, pair.reviewed_band)
+    ]
+    pairs.sort(key=lambda pair: -abs(pair.difference))
+    context = {
+        "judge": judge,
+        "is_current": is_current,
+        "machine": machine,
+        "reviewed": reviewed,
+        "page": Paginator(pairs, ROWS).get_page(request.GET.get("page")),
+    }
+    return show(request, "scores", judge.agent, context)
+
+
+def misses(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    found = confirmed_misses(agent=agent)
+    visible = open_calls(request, {miss.call.pk for miss in found})
+    shown = [miss for miss in found if miss.call.pk in visible]
+    context = {
+        "rubric": agent.current_rubric().rubric,
+        "page": Paginator(shown, ROWS).get_page(request.GET.get("page")),
+    }
+    return show(request, "misses", agent, context)
+
+
+def _trend(calibration: Calibration, caps: list[str]) -> LineChart:
+    weeks = figures.weekly_failure_rates(calibration, caps)
+    query = {"agent": calibration.judge.agent.slug, "evidence": Evidence.AUDIT, "capping": "on"}
+    url = reverse("calibration:labels", query=query)
+    points = [Point.of_rate(rate, f"{url}&week={week}") for week, rate in weeks.items()]
+    return LineChart(
+        "Corrected failure rate by week",
+        [f"{week.day} {week:%b}" for week in weeks],
+        [Series("Audited calls with a cap", points)],
+        heading="Week of",
+    )
+
+
+def _bands(pairs: list[figures.ScorePair]) -> dict[str, object]:
+    counts = Counter((pair.machine_band, pair.reviewed_band) for pair in pairs)
+    return {
+        "reviews": len(pairs),
+        "mean_correction": fmean(pair.difference for pair in pairs) if pairs else None,
+        "bands": {row: {column: counts[row, column] for column in BANDS} for row in BANDS},
+    }

@@ -1,0 +1,91 @@
+"""Planting faults, and confirming each with one key."""
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from qa.accounts.models import Role
+from qa.calls.rows import load_call
+from qa.gold import planting
+from qa.gold.models import PlantedCase
+from qa.web.access import Request, current_agent, role_required
+from qa.web.calibration.changes import changes
+from qa.web.calibration.frame import number, show
+from scoring.call import Call
+from scoring.errors import InputError
+from scoring.figures import counted
+
+State = PlantedCase.State
+
+
+def index(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    rubric = agent.current_rubric().rubric
+    rows: dict[str, dict[str, int]] = {name: {} for name in planting.plantable_criteria(rubric)}
+    groups = agent.planted_cases.order_by().values_list("criterion", "state", "is_fault")
+    for criterion, state, is_fault, count in groups.annotate(Count("pk")):
+        key = state if state != State.CONFIRMED else "faults" if is_fault else "look_alikes"
+        row = rows.setdefault(criterion, {})
+        row[key] = row.get(key, 0) + count
+    context = {
+        "rubric": rubric,
+        "rows": rows,
+        "waiting": sum(row.get(State.WAITING, 0) for row in rows.values()),
+        "sources": planting.clean_calls(agent).count(),
+    }
+    return show(request, "planted", agent, context)
+
+
+@require_POST
+@role_required(Role.REVIEWER)
+def plant(request: Request) -> HttpResponse:
+    criteria = request.POST.getlist("criteria")
+    made = planting.plant_cases(agent=current_agent(request), criteria=criteria, user=request.user)
+    messages.success(request, f"Made {counted(made.total(), 'case')} to confirm.")
+    return redirect("calibration:planted")
+
+
+@role_required(Role.REVIEWER)
+def next_case(request: Request) -> HttpResponse:
+    """The first waiting case past `?after=`, of one criterion if `?criterion=` names it."""
+    agent = current_agent(request)
+    rubric = agent.current_rubric().rubric
+    waiting = agent.planted_cases.filter(state=State.WAITING)
+    if criterion := request.GET.get("criterion", "").replace("\0", ""):
+        waiting = waiting.filter(criterion=criterion)
+    decided = agent.planted_cases.filter(decided_by=request.user).order_by("-decided_at", "-id")
+    case = waiting.filter(pk__gt=number(request, "after")).select_related("source").first()
+    context = {"rubric": rubric, "left": waiting.count(), "last": decided.defer("copy").first()}
+    if case:
+        copy = Call.model_validate(case.copy)
+        context |= {
+            "case": case,
+            "call": copy,
+            "facts": rubric.facts.for_call(copy),
+            "criterion": rubric.criteria.get(case.criterion),
+            "changes": changes(load_call(case.source), copy),
+        }
+    return show(request, "planted_case", agent, context)
+
+
+@require_POST
+@role_required(Role.REVIEWER)
+def decide(request: Request, pk: int) -> HttpResponse:
+    case = get_object_or_404(PlantedCase.objects.select_related("agent"), pk=pk)
+    query = {"agent": case.agent.slug, "after": case.pk}
+    match request.POST.get("decision"):
+        case "confirm":
+            planting.confirm_cases(agent=case.agent, cases=[case], user=request.user)
+        case "discard":
+            planting.discard_case(case=case, user=request.user)
+        case "undo":
+            planting.reopen_case(case=case, user=request.user)
+            query["after"] = case.pk - 1
+        case _:
+            raise InputError("Confirm or discard the case.")
+    if request.GET.get("criterion"):
+        query["criterion"] = case.criterion
+    return redirect(reverse("calibration:planted_case", query=query))
