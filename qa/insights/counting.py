@@ -87,8 +87,9 @@ def _verdict_counts(call: Call, card: Scorecard, rubric: Rubric) -> Counter[str]
         return counts
 
     counts[f"outcome.{call.outcome}"] = 1
-    counts["partly_checked"] = call.partly_checked
-    counts["capped" if call.caps else "uncapped"] = bool(call.caps or not call.partly_checked)
+    counts["partly_checked"] = int(call.partly_checked)
+    state = "capped" if call.caps else "undecided" if call.partly_checked else "clear"
+    counts[f"caps.{state}"] = 1
     counts.update(f"cap.{name}" for name in call.caps)
     counts.update(f"cap_unchecked.{name}" for name in unchecked)
     if call.judge_id:
@@ -100,7 +101,7 @@ def _verdict_counts(call: Call, card: Scorecard, rubric: Rubric) -> Counter[str]
             # Kept as points lost: most are 0, and a 0 takes no room.
             lost = round((100 - value) * TENTHS)
             counts.update({f"{name}.calls": 1, f"{name}.lost": lost, f"{name}.squares": lost**2})
-    return Counter({name: int(count) for name, count in counts.items()})
+    return counts
 
 
 def _occurrences(

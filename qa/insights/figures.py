@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from calibration.rates import TWO_SIDED_95, Rate
@@ -23,6 +24,33 @@ class Mean:
     @property
     def interval(self) -> str:
         return "" if self.low is None else f"{self.low:.1f} to {self.high:.1f}"
+
+
+@dataclass(frozen=True)
+class Prevalence:
+    """How common a fault is, where some calls could not be checked for it."""
+
+    found: int
+    clear: int
+    unchecked: int
+
+    def __str__(self) -> str:
+        if self.is_floor:
+            return f"at least {self.rate.percent} ({self.found:,} of {self.rate.total:,})"
+        return str(self.rate)
+
+    @property
+    def is_floor(self) -> bool:
+        """A judge that can find a fault but seldom rule it out would otherwise show 100%."""
+        return self.unchecked > self.found + self.clear
+
+    @cached_property
+    def rate(self) -> Rate:
+        """Over the checked calls. A floor is over all, and its interval allows for the worst."""
+        if not self.is_floor:
+            return Rate.of(self.found, self.found + self.clear)
+        calls = self.found + self.clear + self.unchecked
+        return replace(Rate.of(self.found, calls), high=Rate.of(calls - self.clear, calls).high)
 
 
 @dataclass(frozen=True)
@@ -81,16 +109,13 @@ class Figures:
     def partly_checked(self) -> Rate:
         return Rate.of(self.counts["partly_checked"], self.scored)
 
-    def capped(self) -> Rate:
-        """A call with no cap counts only if every cap was checked on it."""
-        return Rate.of(self.counts["capped"], self.counts["capped"] + self.counts["uncapped"])
+    def cap_state(self, name: str) -> Rate:
+        """A scored call is `capped`, else `undecided` if a cap went unchecked, else `clear`."""
+        return Rate.of(self.counts[f"caps.{name}"], self.scored)
 
-    def cap(self, criterion: str) -> Rate:
-        """Over the scored calls on which this cap was checked."""
-        return Rate.of(self.counts[f"cap.{criterion}"], self.scored - self.unchecked(criterion))
-
-    def unchecked(self, criterion: str) -> int:
-        return self.counts[f"cap_unchecked.{criterion}"]
+    def cap(self, criterion: str) -> Prevalence:
+        found, unchecked = (self.counts[f"{kind}.{criterion}"] for kind in ("cap", "cap_unchecked"))
+        return Prevalence(found, self.scored - found - unchecked, unchecked)
 
     def latency_s(self, quantile: float) -> float | None:
         """The time within which this share of the agent's measured replies came."""

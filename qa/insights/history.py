@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from django.db.models import Max, Min
+from django.db.models import Max, Min, QuerySet
 
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion
 from qa.insights.figures import Figures
-from qa.insights.models import DayTotal
+from qa.insights.models import CountedCall, DayTotal
 from qa.insights.periods import Period
 
 
@@ -80,3 +80,11 @@ def load_history(agent: Agent, period: Period, user: User | None) -> History:
         else:
             shown.append(total)
     return History(agent, period, user, shown, withheld)
+
+
+def eligible_calls(history: History) -> QuerySet[CountedCall]:
+    """The calls behind its booking conversion."""
+    calls = CountedCall.objects.filter(
+        agent=history.agent, occurred_at__range=history.period.moments
+    ).exclude(booking="")
+    return calls.filter(awaits_audit=False) if hides_audits(history.user) else calls

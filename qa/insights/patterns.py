@@ -7,10 +7,9 @@ from typing import Literal
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from calibration.rates import Rate
 from qa.accounts.models import User
 from qa.insights.counting import TENTHS
-from qa.insights.figures import Figures
+from qa.insights.figures import Figures, Prevalence
 from qa.insights.history import History, hides_audits
 from qa.insights.models import Occurrence, Pattern
 from qa.insights.periods import Period
@@ -49,13 +48,13 @@ class Ranked:
         return self.history.last_day_with(f"pattern.{self.pattern.pk}.calls")
 
     @cached_property
-    def rate(self) -> Rate:
-        return self.rate_in(self.history.overall)
+    def prevalence(self) -> Prevalence:
+        return self.prevalence_in(self.history.overall)
 
     @cached_property
     def trend(self) -> Trend:
         """It rises or falls only when the two thirds' intervals do not overlap."""
-        before, lately = map(self.rate_in, self.thirds)
+        before, lately = (self.prevalence_in(third).rate for third in self.thirds)
         if lately.total and not lately.count:
             return "not_seen_lately"
         if before.total and lately.total:
@@ -65,13 +64,14 @@ class Ranked:
                 return "falling"
         return "no_clear_change"
 
-    def rate_in(self, figures: Figures) -> Rate:
-        """Among the calls of its intent, less those on which its cap went unchecked."""
+    def prevalence_in(self, figures: Figures) -> Prevalence:
+        """Among the calls of its intent."""
         pattern, counts = self.pattern, figures.counts
         found = counts[f"pattern.{pattern.pk}.calls"]
         unchecked = counts[f"unchecked.{pattern.criterion}.{pattern.intent}"]
         # A reviewer can find a fault where the machine did not look.
-        return Rate.of(found, max(found, counts[f"intent.{pattern.intent}"] - unchecked))
+        others = max(0, counts[f"intent.{pattern.intent}"] - found)
+        return Prevalence(found, max(0, others - unchecked), min(others, unchecked))
 
     def _count(self, name: str) -> int:
         return self.history.overall.counts[f"pattern.{self.pattern.pk}.{name}"]

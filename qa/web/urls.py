@@ -4,6 +4,8 @@ from django.urls import URLPattern, URLResolver, include, path
 urlpatterns: list[URLPattern | URLResolver] = [
     path("login/", LoginView.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
+    path("", include("qa.web.overview.urls")),
+    path("fixes/", include("qa.web.fixes.urls")),
     path("calls/", include("qa.web.calls.urls")),
     path("calibration/", include("qa.web.calibration.urls")),
     path("review/", include("qa.web.review.urls")),

@@ -8,7 +8,7 @@ from qa.calls.models import Call
 from qa.calls.storing import store_calls
 from qa.demo.calls import sample_calls
 from qa.insights import totals
-from qa.insights.figures import Figures
+from qa.insights.figures import Figures, Prevalence
 from qa.insights.models import CountedCall, DayTotal
 from qa.insights.periods import Period
 from qa.insights.tasks import sweep_changed_calls
@@ -64,10 +64,10 @@ def test_call_awaiting_audit_is_in_no_figure_that_a_reviewer_sees(agent, reviewe
 
     blind = history(agent, reviewer)
     assert (blind.overall.counts, blind.withheld) == (Counter(), 1)
-    assert history(agent, viewer).overall.capped().count == 1
+    assert history(agent, viewer).overall.cap_state("capped").count == 1
 
     audit(call, reviewer)
-    assert history(agent, reviewer).overall.capped().count == 1
+    assert history(agent, reviewer).overall.cap_state("capped").count == 1
 
 
 def test_unchecked_cap_never_counts_as_clean(agent):
@@ -76,9 +76,16 @@ def test_unchecked_cap_never_counts_as_clean(agent):
 
     figures = history(agent).overall
 
-    rate = figures.cap("false_confirmation")
-    assert (rate.count, rate.total, figures.unchecked("false_confirmation")) == (1, 1, 1)
-    assert (figures.capped().count, figures.capped().total) == (1, 1)
+    cap = figures.cap("false_confirmation")
+    assert (cap.rate.count, cap.rate.total, cap.unchecked) == (1, 1, 1)
+    assert figures.named("caps") == {"capped": 1, "undecided": 1}
+
+
+def test_cap_that_is_mostly_unchecked_has_only_a_floor():
+    seldom_checked = Prevalence(found=5, clear=0, unchecked=95)
+
+    assert str(seldom_checked) == "at least 5% (5 of 100)"
+    assert seldom_checked.rate.high == 1
 
 
 def test_page_leaves_a_long_backlog_to_the_worker(agent, monkeypatch):

@@ -1,0 +1,1 @@
+"""What to fix next: lost bookings, recurring patterns and callers to ring back."""

@@ -1,0 +1,1 @@
+"""The home page: how the agent is doing, and what needs a person today."""

@@ -1,0 +1,108 @@
+"""Every figure of the overview again, with a column for each version of the agent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from calibration.rates import Rate
+from qa.insights.figures import Figures
+from qa.web.overview.panels import OUTCOME_COLOURS, cap_names
+from qa.web.scope import Scope
+from qa.web.templatetags.components import criterion_title, words
+from scoring.figures import counted
+from scoring.scorecard import BANDS, DIMENSIONS
+
+MOST_VERSIONS = 5
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: str = "–"
+    detail: str = ""
+
+
+Measure = tuple[str, Callable[[Figures], Cell], dict[str, str]]
+"""A row's name, how to fill its cells, and the filters that list a cell's calls."""
+
+
+def comparison(scope: Scope) -> dict[str, Any] | None:
+    """The latest versions, or None if no call in the period names one."""
+    seen = scope.history.versions
+    named = [version for version in scope.versions if version and version in seen]
+    if not (shown := named[-MOST_VERSIONS:]):
+        return None
+
+    def row(label: str, cell: Callable[[Figures], Cell], filters: dict[str, str]) -> object:
+        return label, [
+            (cell(seen[version]), scope.calls_url(version=version, **filters)) for version in shown
+        ]
+
+    groups = {
+        name: [row(*measure) for measure in group] for name, group in _measures(scope).items()
+    }
+    return {
+        "columns": [(version, scope.versions[version]) for version in shown],
+        "main": groups.pop(""),
+        "groups": groups,
+        "older": len(named) - len(shown),
+        "unnamed": seen[""].calls if "" in seen else 0,
+    }
+
+
+def _measures(scope: Scope) -> dict[str, list[Measure]]:
+    scored = {"status": "scored"}
+    return {
+        "": [
+            ("Calls", lambda figures: Cell(f"{figures.calls:,}"), {}),
+            ("Mean score", partial(_mean, "score"), scored),
+            ("Booking conversion", lambda f: _rate(f.conversion()), {"outcome": "booked"}),
+            ("Capped", partial(_share, Figures.cap_state, "capped"), {"cap": "any"}),
+            ("Median time to reply", _latency, {}),
+        ],
+        "Dimensions": [
+            (words(name), partial(_mean, name), {"dimension": name}) for name in DIMENSIONS
+        ],
+        "Caps": [
+            (criterion_title(name, scope.rubric), partial(_cap, name), {"cap": name} | scored)
+            for name in cap_names(scope)
+        ],
+        "Bands": [
+            (words(name), partial(_share, Figures.band, name), {"band": name}) for name in BANDS
+        ],
+        "Outcomes": [
+            (words(name), partial(_share, Figures.outcome, name), {"outcome": name} | scored)
+            for name in OUTCOME_COLOURS
+        ],
+    }
+
+
+def _mean(name: str, figures: Figures) -> Cell:
+    mean = figures.mean(name)
+    if mean.value is None:
+        return Cell()
+    detail = filter(None, (counted(mean.calls, "call"), mean.interval))
+    return Cell(f"{mean.value:.1f}", "; ".join(detail))
+
+
+def _rate(rate: Rate) -> Cell:
+    if not rate.total:
+        return Cell()
+    return Cell(rate.percent, f"{rate.count:,} of {rate.total:,}; {rate.interval}")
+
+
+def _share(rate: Callable[[Figures, str], Rate], name: str, figures: Figures) -> Cell:
+    return _rate(rate(figures, name))
+
+
+def _cap(name: str, figures: Figures) -> Cell:
+    cap = figures.cap(name)
+    if cap.is_floor:
+        return Cell(f"≥ {cap.rate.percent}", f"{cap.found:,} found; {cap.unchecked:,} unchecked")
+    return _rate(cap.rate)
+
+
+def _latency(figures: Figures) -> Cell:
+    if (median := figures.latency_s(0.5)) is None:
+        return Cell()
+    return Cell(f"{median:g} s", f"95% within {figures.latency_s(0.95):g} s")

@@ -1,0 +1,98 @@
+"""The agent and period that a page of figures is about, and the links from figures to calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+from urllib.parse import urlencode
+
+from django.urls import reverse
+from django.utils import timezone
+
+from qa.agents.models import Agent
+from qa.insights.figures import Figures
+from qa.insights.history import History, load_history, version_periods
+from qa.insights.periods import Period
+from qa.insights.totals import catch_up
+from qa.web.access import Request, current_agent
+from qa.web.charts import Marker, Point
+from scoring.rubric import Rubric
+
+PERIODS = {
+    "7d": ("7 days", 7),
+    "30d": ("30 days", 30),
+    "8w": ("8 weeks", 56),
+    "26w": ("6 months", 182),
+    "all": ("All time", 0),
+}
+DEFAULT_PERIOD = "8w"
+
+
+@dataclass(frozen=True)
+class Scope:
+    agent: Agent
+    choice: str
+    history: History
+    versions: dict[str, Period]
+    is_up_to_date: bool
+
+    @classmethod
+    def of(cls, request: Request, agent: Agent | None = None) -> Self:
+        """Without `?period=`: the last eight weeks, or all time if no call is that recent."""
+        agent = agent or current_agent(request)
+        is_up_to_date = catch_up(agent)
+        versions = version_periods(agent)
+        today = timezone.now().date()
+        first = min((span.first for span in versions.values()), default=today)
+        last = max((span.last for span in versions.values()), default=today)
+        choice = request.GET.get("period", "")
+        if choice not in PERIODS:
+            usual = Period.ending(today, days=PERIODS[DEFAULT_PERIOD][1])
+            choice = DEFAULT_PERIOD if usual.first <= last and first <= today else "all"
+        days = PERIODS[choice][1]
+        period = Period.ending(today, days=days) if days else Period(first, last)
+        history = load_history(agent, period, request.user)
+        return cls(agent, choice, history, versions, is_up_to_date)
+
+    @property
+    def choices(self) -> dict[str, str]:
+        return {key: label for key, (label, _) in PERIODS.items()}
+
+    @property
+    def query(self) -> str:
+        """Carries the scope to another page of figures."""
+        return urlencode({"agent": self.agent.slug, "period": self.choice})
+
+    @cached_property
+    def rubric(self) -> Rubric:
+        return self.agent.current_rubric().rubric
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [str(step) for step, _ in self.history.steps]
+
+    @cached_property
+    def markers(self) -> list[Marker]:
+        """A release shows as the first day on which its version took a call."""
+        period = self.history.period
+        _, *later = self.versions or [""]
+        return [
+            Marker(period.place(day), version, self.calls_url(version=version))
+            for version in later
+            if version and (day := self.versions[version].first) in period
+        ]
+
+    def calls_url(self, period: Period | None = None, **filters: Any) -> str:
+        period = period or self.history.period
+        scope = f"agent={self.agent.slug}&since={period.first}&until={period.last}"
+        return f"{self._call_list}?{scope}&{urlencode(filters)}".removesuffix("&")
+
+    def over_time(self, point: Callable[[Figures, str], Point], **filters: Any) -> list[Point]:
+        """`point` is given each step's figures and the address of its calls."""
+        return [
+            point(figures, self.calls_url(step, **filters)) for step, figures in self.history.steps
+        ]
+
+    @cached_property
+    def _call_list(self) -> str:
+        return reverse("calls:list")
