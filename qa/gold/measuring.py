@@ -64,6 +64,10 @@ class Body:
                 "those misses, it would not be shown to be within the limit. Run it on them, or "
                 "confirm more failures."
             )
+        if self.status == "not_enough_evidence" and self.unjudged_failures:
+            unjudged = counted(self.unjudged_failures, "other failure")
+            if self.assessment.confusion.labels:
+                return f"{explain(self.assessment)} The judge gave no verdict on {unjudged}."
         return explain(self.assessment)
 
     @cached_property

@@ -14,7 +14,7 @@ def queue_check(agent: Agent) -> None:
 
 
 def queue_run(run_id: int) -> None:
-    transaction.on_commit(lambda: run_step.delay(run_id), robust=True)
+    transaction.on_commit(lambda: run_step.apply_async((run_id,), queue="bulk"), robust=True)
 
 
 @shared_task
@@ -29,7 +29,7 @@ def sweep_judges() -> None:
         check_judges(agent=agent)
 
 
-@shared_task(queue="bulk")
+@shared_task
 def run_step(run_id: int) -> None:
     if advance_run(run_id=run_id):
         queue_run(run_id)

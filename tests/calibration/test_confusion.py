@@ -36,6 +36,7 @@ def test_an_audited_miss_stands_for_the_calls_that_were_not_drawn():
     matrix = flagged_and_audited()
     rate = matrix.false_pass(0.05)
     assert (rate.count, rate.total) == (3, 93)
+    assert rate.count / rate.total == close(0.032258)
     assert [rate.value, rate.low, rate.high] == close([0.117647, 0.013738, 0.359167])
     assert [matrix.agreement().value, matrix.kappa()] == close([0.979, 0.799771])
 
@@ -49,6 +50,15 @@ def test_audits_correct_the_production_failure_rate():
     rate = matrix.failure_rate()
     assert matrix.judge_failure_rate().value == close(0.06)
     assert [rate.value, rate.low, rate.high] == close([0.051, 0.037569, 0.074699])
+
+
+def test_the_corrected_rate_matches_the_prediction_powered_and_rogan_gladen_estimates():
+    matrix, calls = flagged_and_audited(), 2000
+    by_judge, recall = matrix.judge_failure_rate().value, matrix.recall().value
+    prediction_powered = by_judge + (matrix.fn.weight - matrix.fp.weight) / calls
+    false_alarms = matrix.fp.weight / (matrix.fp + matrix.tn).weight
+    rogan_gladen = (by_judge - false_alarms) / (recall - false_alarms)
+    assert [prediction_powered, rogan_gladen, matrix.failure_rate().value] == close([0.051] * 3)
 
 
 @pytest.mark.parametrize("probability", [1, 0.1])
