@@ -12,6 +12,7 @@ from qa.agents.services import ensure_default_agent, get_agent
 from qa.calls.scoring import score_all_due
 from qa.calls.storing import store_calls
 from qa.demo.calls import demo_calls, release_times
+from qa.demo.labels import construct_labels
 from qa.demo.reviews import construct_reviews
 from qa.demo.state import Demo
 
@@ -28,6 +29,7 @@ def import_and_score(demo: Demo) -> None:
 STEPS: tuple[Callable[[Demo], None], ...] = (
     import_and_score,
     construct_reviews,
+    construct_labels,
 )
 
 

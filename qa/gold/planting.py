@@ -61,6 +61,8 @@ def clean_calls(agent: Agent) -> CallQuerySet:
         # A call that awaits an audit is left out: being offered here would say that it is clean.
         .filter(agent=agent, audits_due=0, pk__in=passed.union(reviewed.order_by().values("call")))
         .exclude(Q(confirmed_criteria__overlap=caps) | Exists(doubts))
+        # Spam and wrong numbers are not scored, and a copy of one would not be either.
+        .exclude(status=Call.Status.NOT_SCORABLE)
     )
 
 

@@ -1,5 +1,8 @@
 from qa.accounts.models import User
+from qa.agents.judges import current_judge
 from qa.demo.load import AUTHOR, load_demo
+from qa.gold.measuring import measure
+from qa.gold.models import GoldLabel
 from qa.reviews.models import Finding, Review
 from qa.reviews.queue import Queue
 
@@ -15,3 +18,6 @@ def test_demo_is_scored_and_partly_reviewed_and_leaves_a_queue(admin):
     assert {review.reviewer.username for review in Review.objects.all()} == {AUTHOR}
     assert not User.objects.get(username=AUTHOR).is_active
     assert Finding.objects.filter(deduction=None).exists()
+    statuses = {each.status for each in measure(current_judge(demo.agent)).required}
+    assert statuses == {"accepted", "rejected", "not_enough_evidence"}
+    assert not GoldLabel.objects.filter(constructed=False).exists()
