@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.support.messages_server",
     "tests.support.processes",
     "tests.support.users",
+    "tests.support.vendor_server",
 ]
 
 hypothesis.settings.register_profile(

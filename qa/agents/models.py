@@ -50,6 +50,7 @@ class Agent(models.Model):
         validators=[MinValueValidator(0)],
         help_text="Once the judge has cost this much, calls wait until the next day (UTC).",
     )
+    elevenlabs_agent_id = models.CharField("ElevenLabs agent id", max_length=100, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -66,6 +67,28 @@ class Agent(models.Model):
 
     def current_rubric(self) -> "RubricVersion":
         return self.rubric_versions.latest()
+
+
+class Secret(models.Model):
+    """Read and written only by `qa.agents.secrets`."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="secrets")
+    name = models.CharField(max_length=40)
+    encrypted = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True, help_text="Set once it is replaced.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="one_current_secret",
+                fields=["agent", "name"],
+                condition=models.Q(expires_at=None),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class RubricVersion(models.Model):

@@ -14,7 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from qa.hosting.disk import flush_to_disk
+from qa.disk import flush_to_disk
 from qa.hosting.dumps import dump_database, replace_database
 from qa.hosting.environment import SECRET_KEY_FILE, make_data_dir
 from scoring.errors import InputError

@@ -23,7 +23,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
-from qa.hosting.disk import flush_to_disk
+from qa.disk import flush_to_disk
 from qa.hosting.environment import make_data_dir
 
 _USER = "callqa"

@@ -1,3 +1,15 @@
+from qa.ingest.models.backfill import Backfill, BackfillSchedule
+from qa.ingest.models.delivery import Delivery, Refusal, Sender
+from qa.ingest.models.recording import Mistranscription, Recording
 from qa.ingest.models.upload import Upload
 
-__all__ = ["Upload"]
+__all__ = [
+    "Backfill",
+    "BackfillSchedule",
+    "Delivery",
+    "Mistranscription",
+    "Recording",
+    "Refusal",
+    "Sender",
+    "Upload",
+]

@@ -1,0 +1,37 @@
+"""An agent's counterpart at ElevenLabs."""
+
+import re
+
+from django.conf import settings
+from django.db import transaction
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from qa.agents.models import Agent
+from qa.agents.secrets import get_secret, set_secret
+from scoring.errors import InputError
+from scoring.vendors.elevenlabs import ElevenLabs
+
+API_KEY = "elevenlabs_api_key"
+
+
+@transaction.atomic
+def link_elevenlabs(*, agent: Agent, agent_id: str, api_key: str, user: User | None) -> None:
+    """A blank `api_key` keeps the one that is saved."""
+    if user is not None:
+        require_role(user, Role.ADMIN)
+    agent_id = agent_id.strip()
+    if not re.fullmatch(r"[\w-]{1,100}", agent_id, re.ASCII):
+        raise InputError("An ElevenLabs agent id looks like agent_01jx…, without the address.")
+    if api_key:
+        set_secret(agent=agent, name=API_KEY, value=api_key, user=user)
+    if agent_id != agent.elevenlabs_agent_id:
+        agent.elevenlabs_agent_id = agent_id
+        agent.save(update_fields=["elevenlabs_agent_id"])
+        record_event(user=user, action="elevenlabs.linked", subject=agent.slug, agent_id=agent_id)
+
+
+def elevenlabs_client(agent: Agent) -> ElevenLabs:
+    if not (key := get_secret(agent, API_KEY)):
+        raise InputError(f"{agent} has no ElevenLabs API key. Save one on the Connections page.")
+    return ElevenLabs(key, settings.CALLQA_ELEVENLABS_URL)

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_delete
+
+
+class IngestConfig(AppConfig):
+    name = "qa.ingest"
+
+    def ready(self) -> None:
+        from qa.ingest.files import delete_file_of
+
+        for model in ("Delivery", "Recording"):
+            post_delete.connect(delete_file_of, sender=self.get_model(model))

@@ -1,0 +1,76 @@
+import uuid
+from typing import Self
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from qa.accounts.models import User
+from qa.agents.models import Agent
+from qa.calls.models import Call, Turn
+from scoring.call import MAX_NAME_LENGTH
+
+
+def recording_path(recording: "Recording", name: str) -> str:
+    name = uuid.uuid4().hex
+    return f"recordings/{name[:2]}/{name}"
+
+
+class RecordingQuerySet(models.QuerySet["Recording"]):
+    def of_calls(self, calls: QuerySet[Call]) -> Self:
+        same = calls.filter(agent=OuterRef("agent"), external_id=OuterRef("external_id"))
+        return self.filter(Exists(same))
+
+
+class Recording(models.Model):
+    """A call's audio. Deleting it also deletes its file.
+
+    It names its call by id and not by key, because it may arrive before the transcript.
+    """
+
+    class Source(models.TextChoices):
+        ELEVENLABS = "elevenlabs", "ElevenLabs"
+        TWILIO = "twilio"
+        UPLOAD = "upload"
+
+    class Status(models.TextChoices):
+        FETCHING = "fetching"
+        STORED = "stored"
+        FAILED = "failed"
+
+    agent = models.ForeignKey(
+        Agent, on_delete=models.PROTECT, related_name="recordings", db_index=False
+    )
+    external_id = models.CharField(max_length=MAX_NAME_LENGTH)
+    source = models.CharField(max_length=10, choices=Source)
+    status = models.CharField(max_length=8, choices=Status, default=Status.STORED)
+    cause = models.TextField(blank=True, help_text="Why it could not be fetched.")
+    file = models.FileField(upload_to=recording_path, blank=True)
+    content_type = models.CharField(max_length=30, blank=True)
+    size = models.PositiveIntegerField(default=0)
+    offset_s = models.FloatField(default=0, help_text="How far into the call the audio begins.")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    objects = RecordingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="recording_unique", fields=["agent", "external_id"]),
+            models.CheckConstraint(
+                name="a_stored_recording_has_a_file", condition=~Q(status="stored", file="")
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Recording of {self.external_id}"
+
+
+class Mistranscription(models.Model):
+    """A reviewer's word that a turn's text is not what was said."""
+
+    turn = models.OneToOneField(Turn, on_delete=models.CASCADE, related_name="mistranscription")
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Mis-transcribed: {self.turn}"

@@ -1,0 +1,1 @@
+"""Clients for the voice platforms' and carriers' own APIs."""
