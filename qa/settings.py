@@ -17,6 +17,7 @@ _ASSETS = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").exists() else _PACKAG
 CALLQA_DEMO = env.flag("CALLQA_DEMO")
 CALLQA_DATA_DIR = env.data_dir(demo=CALLQA_DEMO)
 CALLQA_PUBLIC_URL = env.public_url()
+CALLQA_GITHUB_URL = env.text("CALLQA_GITHUB_URL", "https://api.github.com")
 CALLQA_ELEVENLABS_URL = env.text("CALLQA_ELEVENLABS_URL", "https://api.elevenlabs.io")
 CALLQA_TWILIO_URL = env.text("CALLQA_TWILIO_URL", "https://api.twilio.com")
 CALLQA_WAKE_INTERVAL_S = 0.25  # Webhooks that arrive this close together share one task.

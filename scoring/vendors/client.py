@@ -3,18 +3,21 @@
 from collections.abc import Mapping
 from io import BytesIO
 from json import loads
-from typing import IO, Any, Self
+from typing import IO, Any, Self, TypeVar
 
 import httpx2
 import tenacity
+from pydantic import TypeAdapter, ValidationError
 
-from scoring.errors import InputError, printable
+from scoring.errors import InputError, explain, printable
 from scoring.storable import storable
 
 MAX_REPLY_BYTES = 50 * 10**6
 MAX_WAIT_S = 30
 """A vendor that asks for a longer pause gets it from our caller, who can do other work."""
 EXCERPT = 200
+
+T = TypeVar("T")
 
 
 class VendorError(InputError):
@@ -58,21 +61,41 @@ class VendorClient:
         self, method: str, path: str, *, params: Mapping[str, Any] | None = None, json: Any = None
     ) -> dict[str, Any]:
         """The reply's JSON object, which is empty if it had no body. None is left out of params."""
+        reply = self._json(method, path, params, json)
+        if not isinstance(reply, dict):
+            raise VendorError(f"{self.name} replied with something other than a JSON object.")
+        return reply
+
+    def fetch(
+        self,
+        shape: type[T],
+        method: str,
+        path: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        json: Any = None,
+    ) -> T:
+        """As `request`, with the reply read into `shape`."""
+        try:
+            return TypeAdapter(shape).validate_python(self._json(method, path, params, json))
+        except ValidationError as error:
+            message = f"{self.name}’s reply is not as its API describes ({explain(error)})."
+            raise VendorError(message) from error
+
+    def download(self, path: str, into: IO[bytes], *, limit: int) -> None:
+        self._retrying("GET")(self._send, "GET", path, into, limit)
+
+    def _json(self, method: str, path: str, params: Mapping[str, Any] | None, json: Any) -> Any:
+        """None if the reply is not JSON."""
         body = BytesIO()
         given = {name: value for name, value in (params or {}).items() if value is not None}
         self._retrying(method)(
             self._send, method, path, body, MAX_REPLY_BYTES, params=given, json=json
         )
         try:
-            reply = storable(loads(body.getvalue() or b"{}"))
+            return storable(loads(body.getvalue() or b"{}"))
         except (ValueError, RecursionError):
-            reply = None
-        if not isinstance(reply, dict):
-            raise VendorError(f"{self.name} replied with something other than a JSON object.")
-        return reply
-
-    def download(self, path: str, into: IO[bytes], *, limit: int) -> None:
-        self._retrying("GET")(self._send, "GET", path, into, limit)
+            return None
 
     def _retrying(self, method: str) -> tenacity.Retrying:
         def is_worth_repeating(error: BaseException) -> bool:

@@ -2,18 +2,17 @@
 
 github_server.commit("main", "A new prompt")     # somebody edits the file
 github_server.merge(1)
-github_server.fail("PUT", "contents", 502)       # the next such request
 """
 
 import base64
 import hashlib
-import json
-import threading
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote
 
 import pytest
+
+from scoring.vendors.client import VendorClient
+from tests.support.vendor_server import Reply, VendorServer
 
 REPOSITORY, PATH, TOKEN = "acme/agent", "prompts/front desk.md", "github-test-token"
 NOT_FOUND = 404, {"message": "Not Found"}
@@ -23,12 +22,17 @@ def _sha(text):
     return hashlib.sha1(text.encode()).hexdigest()
 
 
-class GitHubServer(ThreadingHTTPServer):
+class GitHubServer(VendorServer):
+    prefix = f"/repos/{REPOSITORY}/"
+    credentials = ("authorization", f"Bearer {TOKEN}")
+
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.commits, self.branches, self.pulls, self.failures = {}, {}, [], []
-        self.forked_at = {}
+        super().__init__()
+        self.commits, self.branches, self.forked_at, self.pulls = {}, {}, {}, []
+        self.loses_answer_to = None
+        """A method and the first part of a path. That request is carried out, and gets a 502."""
+        for method in ("GET", "POST", "PUT"):
+            self.route(method, ".*", self._serve)
         self.commit("main", "Be helpful.\n")
 
     def commit(self, branch, text):
@@ -45,11 +49,14 @@ class GitHubServer(ThreadingHTTPServer):
         merged_at = (at or datetime.now(UTC)).isoformat()
         pull.update(state="closed", merged_at=merged_at, merge_commit_sha=sha)
 
-    def fail(self, method, route, status, body=None, headers=None, *, after_acting=False):
-        body = {"message": "Scripted failure"} if body is None else body
-        self.failures.append(((method, route), after_acting, (status, body, headers or {})))
+    def _serve(self, request):
+        route = unquote(request.path)
+        status, body = self._act(request.method, route, request.query, request.json)
+        if self.loses_answer_to == (request.method, route.partition("/")[0]):
+            self.loses_answer_to, status = None, 502
+        return Reply(body, status)
 
-    def answer(self, method, route, query, body):
+    def _act(self, method, route, query, body):
         match method, *route.split("/"):
             case "GET", "git", "ref", "heads", *name if "/".join(name) in self.branches:
                 return 200, self._reference("/".join(name))
@@ -105,42 +112,10 @@ class GitHubServer(ThreadingHTTPServer):
         return 201, self.pulls[-1]
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self._send(*self._answer())
-
-    do_POST = do_PUT = do_GET  # noqa: N815
-
-    def _answer(self):
-        address, server = urlsplit(self.path), self.server
-        body = json.loads(self.rfile.read(int(self.headers["content-length"] or 0)) or "{}")
-        if self.headers["authorization"] != f"Bearer {TOKEN}":
-            return 401, {"message": "Bad credentials"}
-        route = unquote(address.path).removeprefix(f"/repos/{REPOSITORY}/")
-        request = self.command, route, dict(parse_qsl(address.query)), body
-        if server.failures and server.failures[0][0] == (self.command, route.partition("/")[0]):
-            _, after_acting, failure = server.failures.pop(0)
-            if after_acting:
-                server.answer(*request)
-            return failure
-        return server.answer(*request)
-
-    def _send(self, status, body, headers=None):
-        data = (body if isinstance(body, str) else json.dumps(body)).encode()
-        self.send_response(status)
-        for name, value in {"content-length": str(len(data)), **(headers or {})}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
-def github_server(monkeypatch):
+def github_server(settings, monkeypatch):
+    """The server that this installation takes for GitHub. Retries do not wait."""
+    monkeypatch.setattr(VendorClient, "first_wait_s", 0)
     with GitHubServer() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("CALLQA_GITHUB_API_URL", server.url)
+        settings.CALLQA_GITHUB_URL = server.url
         yield server
-        server.shutdown()

@@ -13,7 +13,8 @@ os.environ["CALLQA_DATA_DIR"] = _scratch.name
 
 from qa.settings import *  # noqa: E402, F403
 
-CALLQA_ELEVENLABS_URL = CALLQA_TWILIO_URL = ""  # No host, until a fixture starts one.
+# No host, until a fixture starts one.
+CALLQA_ELEVENLABS_URL = CALLQA_GITHUB_URL = CALLQA_TWILIO_URL = ""
 CALLQA_WAKE_INTERVAL_S = 0
 AXES_ENABLED = False
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,1 +1,0 @@
-"""Putting a prompt where the live agent reads it, and taking it back."""
