@@ -38,6 +38,7 @@ INSTALLED_APPS = [
     "qa.calls",
     "qa.reviews",
     "qa.gold",
+    "qa.scenarios",
     "qa.insights",
     "qa.ingest",
     "qa.web",

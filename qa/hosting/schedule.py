@@ -9,6 +9,7 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep uploads": {"task": "qa.ingest.tasks.sweep_uploads", "schedule": 60},
     "sweep judge runs": {"task": "qa.gold.tasks.sweep_runs", "schedule": 30},
     "check accepted judges": {"task": "qa.gold.tasks.sweep_judges", "schedule": 300},
+    "sweep scenarios": {"task": "qa.scenarios.tasks.sweep_scenarios", "schedule": 30},
     "count changed calls": {"task": "qa.insights.tasks.sweep_changed_calls", "schedule": 10},
     "clear expired sessions": {
         "task": "qa.accounts.tasks.clear_expired_sessions",

@@ -1,5 +1,6 @@
 """Reading an agent file. It runs none of the code that the file names."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from scoring.errors import InputError
@@ -23,6 +24,17 @@ def load_agent(path: Path | str) -> AgentFile:
         raise InputError(f"{path}: {error}") from error
 
 
+def with_text(agent: AgentFile, *, prompt: str, rules: str) -> AgentFile:
+    """The same code and settings, with this prompt and these rules in place of its files'."""
+    identity = _identity(agent.spec, prompt, rules, agent.revision)
+    return replace(agent, prompt=prompt, rules=rules, identity=identity)
+
+
+def _identity(spec: AgentSpec, prompt: str, rules: str, revision: str) -> str:
+    settings = spec.model_dump(mode="json", exclude=_NOT_IDENTITY, exclude_defaults=True)
+    return fingerprint(settings, prompt, rules, revision)
+
+
 def _load(path: Path) -> AgentFile:
     data = parse_mapping(read_text(path))
     kind = KINDS.get(str(data.get("kind")))
@@ -41,12 +53,11 @@ def _load(path: Path) -> AgentFile:
     listed = digest(folder / name for name in spec.code) if spec.code else ""
     hashed = fingerprint(python, listed)[:12] if python or listed else ""
     revision = "+".join(filter(None, [expand(spec.revision or ""), hashed]))
-    settings = spec.model_dump(mode="json", exclude=_NOT_IDENTITY, exclude_defaults=True)
     return AgentFile(
         path=path,
         spec=spec,
         name=spec.name or path.stem,
-        identity=fingerprint(settings, prompt, rules, revision),
+        identity=_identity(spec, prompt, rules, revision),
         revision=revision,
         prompt=prompt,
         rules=rules,

@@ -1,0 +1,1 @@
+"""The stored suite: scenarios, the agents that they run against, and their runs."""

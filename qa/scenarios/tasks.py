@@ -1,0 +1,24 @@
+from celery import shared_task
+from django.db import transaction
+from django.utils import timezone
+
+from qa.scenarios.lifecycle import end_expired_quarantines
+from qa.scenarios.models import Trial
+from qa.scenarios.trials import run_trial
+
+
+def queue_trial(trial_id: int) -> None:
+    # Robust: if the broker is away, the trial is stored all the same and the sweep finds it.
+    transaction.on_commit(lambda: play_trial.delay(trial_id), robust=True)
+
+
+@shared_task(queue="bulk")
+def play_trial(trial_id: int) -> None:
+    run_trial(trial_id=trial_id)
+
+
+@shared_task
+def sweep_scenarios() -> None:
+    end_expired_quarantines()
+    for trial_id in Trial.objects.filter(due_at__lte=timezone.now()).values_list("pk", flat=True):
+        queue_trial(trial_id)

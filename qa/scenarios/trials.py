@@ -1,0 +1,115 @@
+"""Runs that the worker plays: the proof of a scenario, and its stability check."""
+
+import logging
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import require_role
+from qa.agents.judges import current_judge, record_spend, spending_limit_reached
+from qa.scenarios.lifecycle import protect_if_stable
+from qa.scenarios.models import AgentUnderTest, Scenario, Trial
+from qa.scenarios.runs import store_runs
+from qa.scenarios.under_test import load, set_baseline
+from scoring.errors import InputError
+from scoring.regression.run import Run
+from scoring.regression.runner import interleave, run_many
+from scoring.regression.stability import STABILITY_RUNS
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(minutes=15)
+"""After this long, a trial whose worker died is taken up by another."""
+
+
+@transaction.atomic
+def request_trial(
+    *,
+    scenario: Scenario,
+    under_test: AgentUnderTest,
+    user: User | None,
+    purpose: str = Trial.Purpose.RUN,
+) -> Trial:
+    from qa.scenarios.tasks import queue_trial
+
+    if user is not None:
+        require_role(user, Role.REVIEWER)
+    if under_test.agent_id != scenario.agent_id:
+        raise InputError(f"{under_test} belongs to another line of business.")
+    if scenario.awaits_approval:
+        raise InputError("Approve the text first: a run sends it to the agent under test.")
+    trial, _ = Trial.objects.filter(due_at__isnull=False).get_or_create(
+        scenario=scenario,
+        under_test=under_test,
+        purpose=purpose,
+        defaults={"requested_by": user, "due_at": timezone.now()},
+    )
+    queue_trial(trial.pk)
+    return trial
+
+
+@transaction.atomic
+def baseline_promoted(*, under_test: AgentUnderTest, user: User | None) -> list[Scenario]:
+    """Make it the baseline, and protect the open scenarios that it fixes.
+
+    Returns those whose stored runs already show that. The others get a stability check.
+    """
+    set_baseline(under_test=under_test)
+    protected = []
+    for scenario in under_test.agent.scenarios.filter(state=Scenario.State.OPEN):
+        if protect_if_stable(scenario=scenario, baseline=under_test, user=user):
+            protected.append(scenario)
+        elif under_test.path:
+            purpose = Trial.Purpose.STABILITY
+            request_trial(scenario=scenario, under_test=under_test, user=user, purpose=purpose)
+    return protected
+
+
+def run_trial(*, trial_id: int) -> None:
+    """Play a trial that is due. Asked twice, it runs once."""
+    now, mine = timezone.now(), Trial.objects.filter(pk=trial_id)
+    if not mine.filter(due_at__lte=now).update(due_at=now + LEASE):
+        return
+    trial = mine.select_related("scenario__agent", "under_test", "requested_by").get()
+    runs, error = [], ""
+    try:
+        runs = _play(trial)
+    except InputError as refusal:
+        error = str(refusal)
+    except Exception:
+        logger.exception("Trial %s failed", trial_id)
+        error = "callqa could not run it. The server's log has the cause."
+    with transaction.atomic():
+        if not mine.exclude(due_at=None).update(due_at=None, error=error):
+            return
+        pairs = [(trial.scenario, run) for run in runs]
+        store_runs(under_test=trial.under_test, runs=pairs, trial=trial)
+        trial.under_test.refresh_from_db()
+        if trial.purpose == Trial.Purpose.STABILITY and trial.under_test.is_baseline:
+            protect_if_stable(
+                scenario=trial.scenario, baseline=trial.under_test, user=trial.requested_by
+            )
+
+
+def _play(trial: Trial) -> list[Run]:
+    scenario, agent = trial.scenario, trial.scenario.agent
+    if scenario.awaits_approval:
+        raise InputError("The text was changed, and has not been approved again.")
+    judge = current_judge(agent)
+    if judge.is_paid and spending_limit_reached(agent):
+        raise InputError("Today's spending limit is reached. Raise it, or try again tomorrow.")
+    count = STABILITY_RUNS if trial.purpose == Trial.Purpose.STABILITY else 1
+    earlier = scenario.runs.filter(under_test=trial.under_test).count()
+    sides = {"candidate": load(trial.under_test)}
+    runs = run_many(
+        # Each number has its own seed, so a second trial is not a replay of the first.
+        interleave([scenario.document], sides, count, first=earlier + 1),
+        rubric=agent.current_rubric().rubric,
+        judge=judge.build(),
+        caller=None if judge.is_paid else "plain",
+    )
+    for run in runs:
+        record_spend(agent=agent, usage=run.usage if run.usage.cost_usd else None)
+    return runs

@@ -1,0 +1,78 @@
+"""The agents that the server may run.
+
+Running one imports its code, so a path enters only through `register`, and only commands call it.
+Pages and the API choose among the stored rows, and can change nothing but prompt and rules text.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from qa.agents.models import Agent
+from qa.agents.services import lock_agent
+from qa.scenarios.models import AgentUnderTest
+from scoring.errors import InputError
+from scoring.regression.agents.files import load_agent, with_text
+from scoring.regression.agents.spec import AgentFile
+
+_DESCRIBED = ("name", "kind", "description", "revision", "model", "prompt", "rules")
+
+
+def register(*, agent: Agent, file: AgentFile) -> AgentUnderTest:
+    """Store this version, or note the new name and place of one that is known."""
+    fields = file.describe() | {"model": file.model or ""}
+    return AgentUnderTest.objects.update_or_create(
+        agent=agent, identity=fields.pop("identity"), defaults=fields
+    )[0]
+
+
+def record_remote(*, agent: Agent, description: Mapping[str, Any]) -> AgentUnderTest:
+    """Store what another machine says it ran. No path is kept, and a known one is left alone."""
+    fields = {name: description.get(name) or "" for name in _DESCRIBED}
+    return AgentUnderTest.objects.get_or_create(
+        agent=agent,
+        identity=description["identity"],
+        defaults=fields | {"settings": description.get("settings") or {}},
+    )[0]
+
+
+def derive(
+    *, base: AgentUnderTest, name: str, prompt: str | None = None, rules: str | None = None
+) -> AgentUnderTest:
+    """The same code as `base`, with another prompt or rules."""
+    file = with_text(
+        load(base),
+        prompt=base.prompt if prompt is None else prompt,
+        rules=base.rules if rules is None else rules,
+    )
+    known = base.agent.under_test.filter(identity=file.identity).exclude(path="").first()
+    return known or register(agent=base.agent, file=replace(file, name=name))
+
+
+def load(under_test: AgentUnderTest) -> AgentFile:
+    """The agent as it was registered. Its text is stored here, but its code must be unchanged."""
+    if not under_test.path:
+        raise InputError(f"{under_test} ran on another machine, so this server cannot run it.")
+    on_disk = load_agent(Path(under_test.path))
+    file = with_text(on_disk, prompt=under_test.prompt, rules=under_test.rules)
+    if file.identity != under_test.identity:
+        raise InputError(
+            f"The code or settings of {under_test} have changed since it was registered. "
+            f"Restore them, or run `callqa register_agent {under_test.path}`."
+        )
+    return replace(file, name=under_test.name)
+
+
+def baseline_of(agent: Agent) -> AgentUnderTest | None:
+    return agent.under_test.filter(is_baseline=True).first()
+
+
+@transaction.atomic
+def set_baseline(*, under_test: AgentUnderTest) -> None:
+    lock_agent(under_test.agent)
+    under_test.agent.under_test.filter(is_baseline=True).update(is_baseline=False)
+    under_test.is_baseline = True
+    under_test.save(update_fields=["is_baseline"])
