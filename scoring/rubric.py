@@ -202,6 +202,11 @@ class Rubric(Section):
     def cap_criteria(self) -> tuple[str, ...]:
         return tuple(name for name, item in self.criteria.items() if item.cap is not None)
 
+    def title_of(self, criterion: str) -> str:
+        """An old scorecard may name a criterion that this rubric no longer has."""
+        known = self.criteria.get(criterion)
+        return known.title if known else criterion.replace("_", " ").capitalize()
+
 
 def parse_rubric(text: str) -> Rubric:
     try:

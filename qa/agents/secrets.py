@@ -63,8 +63,8 @@ def set_secret(
     (rows.filter(expires_at=None) if previous == value and overlap else rows).delete()
     if previous not in ("", value) and overlap:
         until = timezone.now() + overlap
-        agent.secrets.create(name=name, encrypted=_encrypt(previous), expires_at=until)
-    agent.secrets.create(name=name, encrypted=_encrypt(value))
+        agent.secrets.create(name=name, encrypted=encrypt(previous), expires_at=until)
+    agent.secrets.create(name=name, encrypted=encrypt(value))
     record_event(user=user, action="secret.saved", subject=agent.slug, name=name)
 
 
@@ -87,7 +87,7 @@ def get_secret(agent: Agent, name: str) -> str:
 def accepted_secrets(agent: Agent, name: str) -> list[str]:
     """Those that a sender may sign with, the current one first."""
     own = _in_force(agent).filter(name=name).values_list("encrypted", flat=True)
-    return list(filter(None, [_decrypt(text) for text in own] or [_fallback(name)]))
+    return list(filter(None, [decrypt(text) for text in own] or [_fallback(name)]))
 
 
 def secret_states(agent: Agent, names: Iterable[str]) -> dict[str, SecretState]:
@@ -102,7 +102,7 @@ def _state(name: str, rows: list[Secret]) -> SecretState:
         name,
         saved_at=rows[0].created_at,
         previous_until=rows[-1].expires_at,
-        is_unreadable=not _decrypt(rows[0].encrypted),
+        is_unreadable=not decrypt(rows[0].encrypted),
     )
 
 
@@ -119,11 +119,12 @@ def _fallback(name: str) -> str:
     return os.environ.get(_variable(name), "").strip()
 
 
-def _encrypt(value: str) -> str:
+def encrypt(value: str) -> str:
     return _cipher().encrypt(value.encode()).decode()
 
 
-def _decrypt(text: str) -> str:
+def decrypt(text: str) -> str:
+    """Empty if it was saved under another CALLQA_SECRET_KEY."""
     try:
         return _cipher().decrypt(text).decode()
     except InvalidToken:

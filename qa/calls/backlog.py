@@ -29,6 +29,9 @@ class Count:
     def __str__(self) -> str:
         return f"{self.value:,}{'+' if self.is_more else ''}"
 
+    def some(self, one: str, many: str) -> str:
+        return f"{self} {one if self.value == 1 else many}"
+
 
 @dataclass(frozen=True)
 class Backlog:

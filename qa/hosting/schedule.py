@@ -11,6 +11,11 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     "check accepted judges": {"task": "qa.gold.tasks.sweep_judges", "schedule": 300},
     "sweep scenarios": {"task": "qa.scenarios.tasks.sweep_scenarios", "schedule": 30},
     "count changed calls": {"task": "qa.insights.tasks.sweep_changed_calls", "schedule": 10},
+    "send alerts": {"task": "qa.insights.tasks.sweep_alerts", "schedule": 60},
+    "forget old alerts": {
+        "task": "qa.insights.tasks.forget_old_alerts",
+        "schedule": crontab(hour=3, minute=20),
+    },
     "clear expired sessions": {
         "task": "qa.accounts.tasks.clear_expired_sessions",
         "schedule": crontab(hour=3, minute=0),

@@ -10,6 +10,7 @@ from typing import Self
 from calibration.rates import TWO_SIDED_95, Rate
 from qa.insights.conversion import BOOKED
 from qa.insights.counting import TENTHS
+from scoring.figures import counted
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,13 @@ class Mean:
     @property
     def interval(self) -> str:
         return "" if self.low is None else f"{self.low:.1f} to {self.high:.1f}"
+
+    @property
+    def detail(self) -> str:
+        return "; ".join(filter(None, (counted(self.calls, "call"), self.interval)))
+
+    def __str__(self) -> str:
+        return "undefined" if self.value is None else f"{self.value:.1f} ({self.detail})"
 
 
 @dataclass(frozen=True)

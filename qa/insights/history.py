@@ -72,14 +72,23 @@ class History:
 
 def load_history(agent: Agent, period: Period, user: User | None) -> History:
     """Call `totals.catch_up` first. `user` is None where no reviewer will see the figures."""
+    return History(agent, period, user, *_totals(agent, period, hides_audits(user)))
+
+
+def load_shared_history(agent: Agent, period: Period) -> History:
+    """For a message that anyone may read, a reviewer included. Take only figures from it."""
+    return History(agent, period, None, *_totals(agent, period, without_audits=True))
+
+
+def _totals(agent: Agent, period: Period, without_audits: bool) -> tuple[list[DayTotal], int]:
     rows = DayTotal.objects.filter(agent=agent, day__range=(period.first, period.last))
     shown, withheld = [], 0
     for total in rows.order_by("day", "agent_version"):
-        if total.awaits_audit and hides_audits(user):
+        if total.awaits_audit and without_audits:
             withheld += total.counts["calls"]
         else:
             shown.append(total)
-    return History(agent, period, user, shown, withheld)
+    return shown, withheld
 
 
 def eligible_calls(history: History) -> QuerySet[CountedCall]:

@@ -10,6 +10,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("calibration/", include("qa.web.calibration.urls")),
     path("review/", include("qa.web.review.urls")),
     path("rubric/", include("qa.web.rubric.urls")),
+    path("settings/alerts/", include("qa.web.alerts.urls")),
     path("settings/", include("qa.web.settings.urls")),
     path("account/", include("qa.web.account.urls")),
 ]

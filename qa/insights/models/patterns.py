@@ -5,6 +5,7 @@ from django.urls import reverse
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from scoring.call import MAX_NAME_LENGTH
+from scoring.rubric import Rubric
 
 
 class Pattern(models.Model):
@@ -26,6 +27,13 @@ class Pattern(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("fixes:pattern", args=[self.pk])
+
+    def title(self, rubric: Rubric) -> str:
+        step = f": {self.step.replace('_', ' ')}" if self.step else ""
+        # An intent that the rubric does not know is the source's own text, and could be anything.
+        intent = self.intent.replace("_", " ") if self.intent in rubric.intents else "other"
+        calls = f" on {intent} calls" if self.intent else ""
+        return f"{rubric.title_of(self.criterion)}{step}{calls}"
 
 
 class Occurrence(models.Model):

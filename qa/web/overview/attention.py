@@ -25,13 +25,9 @@ class Task:
     tone: Tone = "info"
 
 
-def _some(count: Count, one: str, many: str) -> str:
-    return f"{count} {one if count.value == 1 else many}"
-
-
 def _misled_callers(agent: Agent, user: User) -> Iterator[Task]:
     if count := Count.of(follow_ups(agent, user)):
-        callers = _some(count, "caller was", "callers were")
+        callers = count.some("caller was", "callers were")
         url = f"{reverse('fixes:follow_ups')}?agent={agent.slug}"
         yield Task(f"{callers} wrongly booked or misinformed", "Follow up", url, "bad")
 
@@ -41,10 +37,10 @@ def _review_queue(agent: Agent, user: User) -> Iterator[Task]:
         return
     queue, url = Queue(user, agent), f"{reverse('review:next')}?agent={agent.slug}"
     if count := Count.of(queue.flagged()):
-        calls = _some(count, "flagged call is", "flagged calls are")
+        calls = count.some("flagged call is", "flagged calls are")
         yield Task(f"{calls} waiting for review", "Review", url, "warn")
     if count := Count.of(queue.audits()):
-        calls = _some(count, "call is", "calls are")
+        calls = count.some("call is", "calls are")
         yield Task(f"{calls} waiting for a blind audit", "Audit", f"{url}&only=audits")
 
 
@@ -54,7 +50,7 @@ def _held_up(agent: Agent, user: User) -> Iterator[Task]:
         url = f"{reverse('calls:list')}?agent={agent.slug}&status=pending"
         yield Task("The judge has reached today's spending limit", "See calls", url, "bad")
     if held.conflicts:
-        calls = _some(held.conflicts, "transcript conflicts", "transcripts conflict")
+        calls = held.conflicts.some("transcript conflicts", "transcripts conflict")
         yield Task(f"{calls} with a stored call", "Compare", reverse("calls:conflicts"), "warn")
 
 

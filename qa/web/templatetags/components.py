@@ -11,6 +11,7 @@ from django.template import Context
 from django.utils.dateformat import format as format_date
 
 from qa.agents.models import Agent
+from qa.insights.models import Pattern
 from qa.web import timeline
 from scoring.call import Call
 from scoring.rubric import Rubric
@@ -43,7 +44,12 @@ def words(name: object) -> str:
 
 @register.filter
 def criterion_title(name: str, rubric: Rubric) -> str:
-    return rubric.criteria[name].title if name in rubric.criteria else words(name)
+    return rubric.title_of(name)
+
+
+@register.filter
+def pattern_title(pattern: Pattern, rubric: Rubric) -> str:
+    return pattern.title(rubric)
 
 
 @register.filter

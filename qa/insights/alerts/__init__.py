@@ -1,0 +1,1 @@
+"""Alerts and the weekly digest: noticed, grouped into messages, then sent."""
