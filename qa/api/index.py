@@ -17,7 +17,7 @@ reference = TemplateView.as_view(template_name="api/reference.html")
 
 @csrf_exempt
 @login_not_required
-def no_such_route(request: HttpRequest) -> JsonResponse:
+def no_such_route(request: HttpRequest, rest: str) -> JsonResponse:
     """Also for a missing slash, since a redirect would turn a POST into a GET that succeeds."""
     detail = f"There is no such route. Each ends in a slash; {reverse('api:schema')} lists them."
     return JsonResponse({"code": "not_found", "detail": detail}, status=404)

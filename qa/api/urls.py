@@ -1,6 +1,6 @@
-from django.urls import URLPattern, URLResolver, path, re_path
+from django.urls import URLPattern, URLResolver, path
 
-from qa.api import calibration, calls, events, gold_labels, index, reviews, scorecards
+from qa.api import calibration, calls, events, gold_labels, index, monitoring, reviews, scorecards
 
 app_name = "api"
 urlpatterns: list[URLPattern | URLResolver] = [
@@ -16,5 +16,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("reviews/<int:pk>/undo/", reviews.ReviewUndo.as_view(), name="review_undo"),
     path("gold-labels/", gold_labels.GoldLabelList.as_view(), name="gold_labels"),
     path("calibration/", calibration.CalibrationDetail.as_view(), name="calibration"),
-    re_path("", index.no_such_route),
+    path("health/", monitoring.HealthDetail.as_view(), name="health"),
+    path("<path:rest>", index.no_such_route, name="not_found"),
 ]

@@ -1,0 +1,131 @@
+"""Who may do what, held against every route that the URLconf has."""
+
+import re
+from fnmatch import fnmatch
+
+import pytest
+from celery import Task
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from qa.accounts.tokens import create_token
+from tests.support.routes import all_routes, furnish
+from tests.support.users import make_user
+
+PEOPLE = STRANGER, VIEWER, REVIEWER, ADMIN = "stranger", "viewer", "reviewer", "admin"
+SIGNED = "only a provider's signature"
+UNSTATED = "never a stranger and always an admin; a viewer changes nothing"
+
+# A route's name, the least that may GET it, and the least that may POST. The first match holds.
+RULES = [
+    ("healthz", STRANGER, STRANGER),
+    ("login", STRANGER, STRANGER),
+    ("admin:login", STRANGER, STRANGER),
+    ("account:set_password", STRANGER, STRANGER),
+    ("api:schema", STRANGER, STRANGER),
+    ("api:not_found", STRANGER, STRANGER),
+    ("webhook*", SIGNED, SIGNED),
+    ("logout", VIEWER, VIEWER),
+    ("account:*", VIEWER, VIEWER),
+    ("admin:*", ADMIN, ADMIN),
+    ("settings:*", ADMIN, ADMIN),
+    ("metrics", VIEWER, ADMIN),
+    ("api:calls", VIEWER, ADMIN),
+    ("api:events", VIEWER, ADMIN),
+    ("api:gold_labels", VIEWER, ADMIN),
+    ("api:reviews", VIEWER, REVIEWER),
+    ("api:review_undo", VIEWER, ADMIN),  # The review is a colleague's.
+    ("calls:export", VIEWER, VIEWER),
+    ("calls:upload*", ADMIN, ADMIN),
+    ("calls:settle", ADMIN, ADMIN),
+    ("review:next", VIEWER, VIEWER),  # These two send a viewer on to the calls.
+    ("review:call", VIEWER, VIEWER),
+    ("review:undo", REVIEWER, ADMIN),  # The review is a colleague's.
+    ("review:*", REVIEWER, REVIEWER),
+    ("calibration:promote", REVIEWER, REVIEWER),
+    ("rubric:edit", ADMIN, ADMIN),
+    ("rubric:tools", ADMIN, ADMIN),
+    ("rubric:rescore*", ADMIN, ADMIN),
+    ("*", UNSTATED, UNSTATED),
+]
+
+_WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM|COPY) "?(\w+)')
+# What merely looking may write: a session, a token's last use, and today's judge on first sight.
+_INCIDENTAL = {"django_session", "accounts_token", "agents_judgeversion"}
+
+
+def least_for(route, method):
+    _, get, post = next(rule for rule in RULES if fnmatch(route.name, rule[0]))
+    return get if method == "GET" else post
+
+
+def visit(route, method, cookies, headers):
+    """The response, and the tables that were written to. Nothing is kept."""
+    client = Client(raise_request_exception=False, headers=headers)
+    client.cookies.load(cookies)
+    connection.queries_log.clear()
+    with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+        response = client.generic(method, route.path)
+        if response.streaming:
+            b"".join(response)
+        transaction.set_rollback(True)
+    written = {found[1] for query in queries if (found := _WRITE.match(query["sql"]))}
+    return response, written - _INCIDENTAL
+
+
+def fault(person, route, method, response, written):
+    least, status = least_for(route, method), response.status_code
+    sent_to_log_in = "login/?next=" in response.get("Location", "")
+    refused = status in (401, 403) or sent_to_log_in
+    if status >= 500:
+        return "crashed"
+    if least == SIGNED:
+        return None if status >= 400 else "needed no signature"
+    if least == UNSTATED and person != STRANGER:
+        if person == ADMIN and refused:
+            return "was refused"
+        return f"wrote to {written}" if person == VIEWER and written else None
+    if PEOPLE.index(person) >= PEOPLE.index(VIEWER if least == UNSTATED else least):
+        # Django's admin also refuses everyone the changing of records that are read-only.
+        return "was refused" if refused and not route.name.startswith("admin:") else None
+    if written:
+        return f"wrote to {written}"
+    is_harmless = status == 405 or (route.name == "admin:logout" and status == 302)
+    return None if refused or is_harmless else "was let in"
+
+
+@pytest.mark.parametrize("person", PEOPLE)
+def test_every_route_lets_in_only_those_that_it_should(person, db, client, monkeypatch):
+    furnish()
+    monkeypatch.setattr(Task, "apply_async", lambda *_, **__: None)
+    cookies, headers = {}, {}
+    if person != STRANGER:
+        user = make_user(person, person)
+        client.force_login(user)
+        cookies = {name: cookie.value for name, cookie in client.cookies.items()}
+        headers = {"Authorization": f"Token {create_token(user=user, name='walk', by=None)}"}
+
+    faults, statuses = [], {}
+    for route in all_routes():
+        for method in ("GET", "POST"):
+            response, written = visit(route, method, cookies, headers)
+            statuses[method, route.name] = response.status_code
+            if found := fault(person, route, method, response, written):
+                faults.append(f"{method} {route.path} ({route.name}): {found}, {response}")
+
+    assert not faults, "\n".join(faults)
+    # The walk met real rows, and not only their absence.
+    for name in ("calls:detail", "api:review", "admin:calls_call_change"):
+        assert (statuses["GET", name] == 200) == (
+            person == ADMIN if name.startswith("admin:") else person != STRANGER
+        )
+
+
+def test_a_session_opens_no_api_route_and_a_token_no_page(client, admin):
+    token = {"Authorization": f"Token {create_token(user=admin, name='ci', by=None)}"}
+    assert client.get("/calls/", headers=token).status_code == 302
+    assert client.get("/api/v1/calls/", headers={"Authorization": "Token é"}).status_code == 401
+    client.force_login(admin)
+    response = client.get("/api/v1/calls/")
+    assert (response.status_code, response["WWW-Authenticate"]) == (401, "Token")

@@ -1,0 +1,61 @@
+"""Every route of the URLconf, and a small installation in which each has something to show."""
+
+import re
+from dataclasses import dataclass
+
+from django.db import connection
+from django.urls import get_resolver
+
+from qa.accounts.tokens import create_token
+from qa.gold.labels import promote_review
+from tests.support.calls import booking, false_booking, store
+from tests.support.reviews import review
+from tests.support.users import make_user
+
+PK = 500_000
+"""The key of the first row of every table, so that any route's number names a real row."""
+
+_VALUES = {
+    "slug": "default",
+    "agent": "default",
+    "agent_slug": "default",
+    "provider": "elevenlabs",
+    "criterion": "false_confirmation",
+    "call_id": "c-1",
+    "number": 1,
+    "app_label": "calls",
+}
+_PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    path: str
+
+
+def all_routes(patterns=None, prefix="/", namespace=""):
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        path = prefix + _PARAMETER.sub(_value, str(entry.pattern)).strip("^$")
+        if hasattr(entry, "url_patterns"):
+            inner = f"{namespace}{entry.namespace}:" if entry.namespace else namespace
+            yield from all_routes(entry.url_patterns, path, inner)
+        else:
+            yield Route(f"{namespace}{entry.name or 'unnamed'}", path)
+
+
+def _value(parameter):
+    return str(_VALUES.get(parameter[1] or parameter[2], PK))
+
+
+def furnish():
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT setval(sequencename::text, %s, false) FROM pg_sequences"
+            " WHERE schemaname = 'public'",
+            [PK],
+        )
+    colleague = make_user("colleague")
+    create_token(user=colleague, name="theirs", by=None)
+    promote_review(review=review(store(false_booking()), colleague), user=colleague)
+    store(booking("c-2"), audit=True)
