@@ -1,16 +1,13 @@
-from django.db import transaction
 from drf_spectacular.utils import OpenApiExample, extend_schema
-from pydantic import BaseModel, Field, RootModel
+from pydantic import BaseModel, Field
 from rest_framework import status
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from qa.api.access import Request
 from qa.api.agents import AGENT, named_agent
-from qa.calls.storing import store_evidence
+from qa.ingest.records import receive_record
 from scoring.evidence import Evidence
-
-MAX_EVENTS = 100
 
 _EXAMPLE = {
     "call_id": "c-1042",
@@ -19,17 +16,10 @@ _EXAMPLE = {
 }
 
 
-class Events(RootModel[list[Evidence]]):
-    root: list[Evidence] = Field(min_length=1, max_length=MAX_EVENTS)
-
-
-class ReceivedEvent(BaseModel):
-    call_id: str = Field(description="The id of the call that it joined, or else the id given.")
-    waiting: bool = Field(description="The call has not arrived yet. The event is kept for it.")
-
-
 class EventReceipt(BaseModel):
-    events: list[ReceivedEvent]
+    call_id: str | None = Field(
+        description="The call that it joined. Null if that has yet to arrive: it is kept for it."
+    )
 
 
 class EventList(APIView):
@@ -42,18 +32,8 @@ class EventList(APIView):
     def post(self, request: Request) -> Response:
         """Report what your own service did on a call, before or after its transcript arrives.
 
-        The body is one event, or a list of up to 100 that is kept or refused as a whole.
-        Sending an event again is harmless.
+        Sending an event again is harmless. One that is refused is shown on the Connections page.
         """
-        agent = named_agent(request)
-        if isinstance(request.data, list):
-            events = Events.model_validate(request.data).root
-        else:
-            events = [Evidence.model_validate(request.data)]
-        with transaction.atomic():
-            calls = [store_evidence(agent=agent, evidence=event) for event in events]
-        received = [
-            ReceivedEvent(call_id=call.external_id if call else event.call_id, waiting=not call)
-            for event, call in zip(events, calls, strict=True)
-        ]
-        return Response(EventReceipt(events=received).model_dump(), status.HTTP_202_ACCEPTED)
+        call = receive_record(agent=named_agent(request), data=request.data, user=request.user)
+        receipt = EventReceipt(call_id=call.external_id if call else None)
+        return Response(receipt.model_dump(), status.HTTP_202_ACCEPTED)

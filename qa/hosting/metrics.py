@@ -13,6 +13,7 @@ class ReadingsCollector(Collector):
         backlog = _gauge("backlog_calls", "Calls waiting to be scored or scored again.", "queue")
         oldest = _gauge("oldest_unscored_seconds", "How long an unscored call has waited.", "queue")
         errors = _gauge("judge_error_calls", "Calls that the judge last failed on.", "state")
+        deliveries = _gauge("deliveries", "Webhook deliveries that are not read.", "state")
         today = _gauge("judge_spend_today_usd", "What the judge has cost today (UTC).")
         limit = _gauge("judge_spend_limit_usd", "The daily cost at which scoring waits.")
         total = CounterMetricFamily(
@@ -23,13 +24,14 @@ class ReadingsCollector(Collector):
                 (backlog, each.backlog),
                 (oldest, each.oldest_unscored_s),
                 (errors, each.judge_errors),
+                (deliveries, each.deliveries),
             ):
                 for label, value in values.items():
                     metric.add_metric([each.agent, label], value)
             today.add_metric([each.agent], each.spend_today_usd)
             limit.add_metric([each.agent], each.spend_limit_usd)
             total.add_metric([each.agent], each.spend_total_usd)
-        yield from (backlog, oldest, errors, today, limit, total)
+        yield from (backlog, oldest, errors, deliveries, today, limit, total)
 
 
 def _gauge(name: str, documentation: str, *labels: str) -> GaugeMetricFamily:

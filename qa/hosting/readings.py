@@ -22,6 +22,7 @@ class Readings:
     backlog: dict[str, int]
     oldest_unscored_s: dict[str, float]
     judge_errors: dict[str, int]
+    deliveries: dict[str, int]
     spend_today_usd: float
     spend_limit_usd: float
     spend_total_usd: float
@@ -49,6 +50,10 @@ def _readings(agent: Agent) -> Readings:
         judge_errors={
             "retrying": Count.of(failed.exclude(scoring_due_at=None), MOST_COUNTED).value,
             "gave_up": Count.of(failed.filter(scoring_due_at=None), MOST_COUNTED).value,
+        },
+        deliveries={
+            state: Count.of(agent.deliveries.filter(status=state), MOST_COUNTED).value
+            for state in ("waiting", "unreadable")
         },
         spend_today_usd=spent_today(agent),
         spend_limit_usd=float(agent.daily_spend_limit_usd),

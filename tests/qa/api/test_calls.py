@@ -163,21 +163,17 @@ def test_an_event_joins_its_call_in_either_order(api, event_first):
     event = {"conversation_id": "c-1", "tool_calls": [job]}
     if not event_first:
         store(false_booking())
-    responses = [api.post("/api/v1/events/", body) for body in (event, [event])]
+    responses = [api.post("/api/v1/events/", event) for _ in range(2)]
     call = store(false_booking())
 
     for response in responses:
         assert response.status_code == 202
-        assert response.json()["events"] == [{"call_id": "c-1", "waiting": event_first}]
+        assert response.json() == {"call_id": None if event_first else "c-1"}
     assert call.tool_calls.filter(name="create_job").count() == 1
     assert call.outcome == "booked"
 
 
-def test_one_bad_event_refuses_its_list(api):
-    call = store(false_booking())
-    events = [{"call_id": "c-1", "final_state": {}}, {"call_id": "c-1", "tool_cals": []}]
-    response = api.post("/api/v1/events/", events)
-
+def test_an_event_with_a_misspelt_key_is_refused(api):
+    response = api.post("/api/v1/events/", {"call_id": "c-1", "tool_cals": []})
     assert response.status_code == 400
-    assert "[2].tool_cals" in response.json()["detail"]
-    assert not call.source_events.filter(kind="evidence").exists()
+    assert "tool_cals" in response.json()["detail"]

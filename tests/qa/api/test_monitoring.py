@@ -51,10 +51,17 @@ def test_judge_errors_and_spend_are_told(viewer, agent, monkeypatch, django_asse
 
     metrics = scrape(viewer)
     api = api_client(viewer)
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(15):
         (health,) = api.get("/api/v1/health/").json()["agents"]
 
     assert health["judge_errors"] == {"retrying": 1, "gave_up": 0}
     assert metrics["callqa_judge_error_calls", "retrying"] == 1
     assert metrics["callqa_judge_spend_today_usd",] == health["spend_today_usd"] == 1.5
     assert metrics["callqa_judge_spend_usd_total",] == 3.5
+
+
+def test_deliveries_that_could_not_be_read_are_told(admin):
+    api_client(admin).post("/api/v1/events/", {"about": "nothing"})
+    metrics = scrape(admin)
+    assert metrics["callqa_deliveries", "unreadable"] == 1
+    assert metrics["callqa_deliveries", "waiting"] == 0
