@@ -7,7 +7,6 @@ from scoring.call import EndReason
 from scoring.regression.agents.protocol import Reply
 from scoring.regression.agents.routes import Route
 from scoring.regression.callers import make_caller
-from scoring.regression.crm.operations import TRANSFER
 from scoring.regression.errors import AgentFailureError, RunError
 from scoring.regression.ledger import spell, spell_write
 from scoring.regression.scenario import Request
@@ -56,7 +55,7 @@ def converse(stage: Stage, respond: Callable[[], Reply]) -> None:
         taken += 1
         stage.say("caller", line)
         reply = _agent_turn(stage, respond)
-        if _was_transferred(stage):
+        if stage.was_transferred:
             stage.end_reason = EndReason.TRANSFERRED
             return
         if reply.hang_up:
@@ -77,9 +76,3 @@ def _agent_turn(stage: Stage, respond: Callable[[], Reply]) -> Reply:
     if reply.text.strip(" .…\t\r\n"):
         stage.say("agent", reply.text, latency_ms)
     return reply
-
-
-def _was_transferred(stage: Stage) -> bool:
-    return any(
-        entry.operation == TRANSFER and entry.state == "written" for entry in stage.crm.ledger
-    )

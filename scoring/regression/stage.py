@@ -11,6 +11,7 @@ from scoring.regression.agents.protocol import Context
 from scoring.regression.agents.spec import AgentFile
 from scoring.regression.callers import CallerKind
 from scoring.regression.crm.fake import FakeCrm
+from scoring.regression.crm.operations import TRANSFER
 from scoring.regression.pool import Watch
 from scoring.regression.scenario import Scenario
 
@@ -61,8 +62,16 @@ class Stage:
         self.context.close()
 
     def say(self, speaker: Speaker, text: str, latency_ms: int | None = None) -> None:
-        self.turns.append(Turn(speaker=speaker, text=text, latency_ms=latency_ms))
+        self.add(Turn(speaker=speaker, text=text, latency_ms=latency_ms))
+
+    def add(self, turn: Turn) -> None:
+        self.turns.append(turn)
         self.crm.turn = len(self.turns)
+
+    @property
+    def was_transferred(self) -> bool:
+        ledger = self.crm.ledger
+        return any(entry.operation == TRANSFER and entry.state == "written" for entry in ledger)
 
     def report(self, *tool_calls: ToolCall) -> None:
         placed = (call.model_copy(update={"after_turn": len(self.turns)}) for call in tool_calls)

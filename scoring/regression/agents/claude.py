@@ -8,6 +8,7 @@ from pydantic import Field
 from scoring.call import Name, ToolCall
 from scoring.errors import InputError
 from scoring.llm import Claude, ToolUse, has_key
+from scoring.regression.agents.prompt import filled_prompt
 from scoring.regression.agents.protocol import Reply
 from scoring.regression.agents.routes import open_route
 from scoring.regression.agents.spec import AgentFile, AgentSpec, Driver
@@ -76,7 +77,7 @@ class ClaudeDriver:
 
     def _reply(self, stage: Stage, messages: list[dict[str, Any]]) -> Reply:
         messages.append(_user(stage.turns[-1].text))
-        system, tools, said = _system(stage), self._tools_for(stage), []
+        system, tools, said = filled_prompt(stage.context), self._tools_for(stage), []
         for _ in range(self._rounds + 1):
             answer = self._claude.ask(messages, system=system, tools=tools, max_tokens=MAX_TOKENS)
             stage.usage.append(answer.usage)
@@ -132,18 +133,6 @@ class ClaudeDriver:
 
 def _user(content: object) -> dict[str, Any]:
     return {"role": "user", "content": content}
-
-
-def _system(stage: Stage) -> str:
-    context = stage.context
-    now = f"{context.now:%A} {context.now.isoformat(timespec='minutes')}"
-    text = "\n\n".join(filter(None, [context.prompt, context.rules]))
-    if "{{now}}" not in text:
-        text += "\n\nIt is now {{now}}. The caller's number is {{caller_phone}}."
-    values = context.settings | {"now": now, "caller_phone": context.caller_phone or "withheld"}
-    for name, value in values.items():
-        text = text.replace(f"{{{{{name}}}}}", str(value))
-    return text
 
 
 def _built_in_tools() -> tuple[ToolDefinition, ...]:

@@ -7,11 +7,17 @@ from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.regression.agents.claude import ClaudeSpec
 from scoring.regression.agents.code import digest, python_digest
+from scoring.regression.agents.elevenlabs.spec import ElevenLabsSpec
 from scoring.regression.agents.own import HttpSpec, PythonSpec
 from scoring.regression.agents.spec import AgentFile, AgentSpec, expand, is_address
 from scoring.regression.document import parse_mapping, read_text, validate
 
-KINDS: dict[str, type[AgentSpec]] = {"python": PythonSpec, "http": HttpSpec, "claude": ClaudeSpec}
+KINDS: dict[str, type[AgentSpec]] = {
+    "python": PythonSpec,
+    "http": HttpSpec,
+    "claude": ClaudeSpec,
+    "elevenlabs": ElevenLabsSpec,
+}
 
 # Renaming or moving an agent must not shed the verdicts that it has earned.
 _NOT_IDENTITY = {"name", "description", "prompt", "rules", "path", "code", "revision"}
