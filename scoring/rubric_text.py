@@ -64,15 +64,7 @@ def problems(text: str) -> list[Problem]:
 
 def add_tools(text: str, tools: Mapping[str, Tool]) -> str:
     """The same text with these tools at the top of `tools`. Dumping it would lose the comments."""
-    entries = [
-        yaml.safe_dump(
-            {name: tool.model_dump(mode="json", exclude_defaults=True)},
-            default_flow_style=True,
-            sort_keys=False,
-            width=MAX_CHARACTERS,
-        ).strip()[1:-1]
-        for name, tool in tools.items()
-    ]
+    entries = [_entry(name, tool) for name, tool in tools.items()]
     root = yaml.compose(text, yaml.SafeLoader)
     key, section = next(((k, v) for k, v in root.value if k.value == "tools"), (None, None))
     if key is None or section is None:
@@ -86,6 +78,23 @@ def add_tools(text: str, tools: Mapping[str, Tool]) -> str:
     if parse_rubric(edited).tools != {**tools, **parse_rubric(text).tools}:
         raise InputError("The tools could not be added to this rubric. Add them in the editor.")
     return edited
+
+
+def _entry(name: str, tool: Tool) -> str:
+    def on_one_line(value: object) -> str:
+        flow = yaml.safe_dump(
+            [value],
+            default_flow_style=True,
+            sort_keys=False,
+            width=MAX_CHARACTERS,
+            allow_unicode=True,
+            default_style=None if name.isprintable() else '"',
+        )
+        return flow.strip()[1:-1]
+
+    return (
+        f"{on_one_line(name)}: {on_one_line(tool.model_dump(mode='json', exclude_defaults=True))}"
+    )
 
 
 def _invalid_fields(text: str, root: yaml.Node) -> list[Problem]:

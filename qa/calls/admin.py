@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.http import HttpRequest
 
 from qa.accounts.admin import ReadOnlyAdmin
 from qa.calls.models import Call
@@ -14,6 +15,6 @@ class CallAdmin(ReadOnlyAdmin):
     search_fields = ["external_id__exact"]
     show_full_result_count = False
 
-    def lookup_allowed(self, lookup: str, *args: object, **options: object) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Django would otherwise filter by any column that the address names, such as the score."""
         return lookup in ("agent__id__exact", "kind__exact")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
@@ -10,6 +11,7 @@ from django.db.models.functions import Coalesce
 from qa.agents.models import JudgeVersion
 from qa.calls.models import Call, Turn
 from qa.web.templatetags.components import words
+from scoring.rubric import Rubric
 
 FINDINGS_SHOWN = 2
 EXCERPT_LENGTH = 130
@@ -36,8 +38,7 @@ class Verdict:
 class Line:
     url: str
     call_id: str
-    day: str
-    time: str
+    when: tuple[str, str]
     duration_s: float | None
     caller: str
     source: str
@@ -47,7 +48,12 @@ class Line:
 
 
 def lines(
-    calls: Sequence[Call], *, query: str, titles: Mapping[str, str], agents: Mapping[int, str]
+    calls: Sequence[Call],
+    *,
+    query: str,
+    titles: Mapping[str, str],
+    agents: Mapping[int, str],
+    rubrics: Mapping[int, Rubric],
 ) -> list[Line]:
     """`calls` carry `is_blind`. `agents` holds the names to show, if there is more than one."""
     pattern = _sought(query)
@@ -58,8 +64,7 @@ def lines(
         Line(
             url=call.get_absolute_url(),
             call_id=call.external_id,
-            day=f"{call.occurred_at.day} {call.occurred_at:%b %Y}",
-            time=f"{call.occurred_at:%H:%M}",
+            when=_when(rubrics[call.agent_id].facts.local(call.occurred_at)),
             duration_s=call.duration_s,
             caller=call.caller,
             source=" · ".join(filter(None, (agents.get(call.agent_id), call.agent_version))),
@@ -70,6 +75,10 @@ def lines(
         )
         for call in calls
     ]
+
+
+def _when(moment: datetime) -> tuple[str, str]:
+    return f"{moment.day} {moment:%b %Y}", f"{moment:%H:%M %Z}"
 
 
 def _verdict(call: Call, titles: Mapping[str, str], is_provisional: bool) -> Verdict:

@@ -44,6 +44,7 @@ def call_list(request: Request) -> HttpResponse:
             page.rows,
             query=filterset.chosen.get("q", ""),
             titles=controls.titles,
+            rubrics=filterset.rubrics,
             agents={agent.pk: agent.name for agent in agents if len(agents) > 1},
         ),
         "count": Count(len(page.rows)) if is_whole else Count.of(filterset.qs),
