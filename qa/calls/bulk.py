@@ -1,10 +1,12 @@
 """Loading many rows with COPY, which is several times faster than `bulk_create`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from django.db import connection
 from django.db.models import Model
 from psycopg import sql
+from pydantic_core import to_json
 
 
 def reserve_ids(model: type[Model], count: int) -> list[int]:
@@ -25,3 +27,15 @@ def copy_rows(model: type[Model], columns: Iterable[str], rows: Iterable[Sequenc
     with connection.cursor() as cursor, cursor.copy(statement) as copy:
         for row in rows:
             copy.write_row(row)
+
+
+def copy_records(model: type[Model], records: Iterable[Mapping[str, object]]) -> None:
+    """The records all have the same columns, in the same order."""
+    records = iter(records)
+    if (first := next(records, None)) is not None:
+        copy_rows(model, first, (tuple(record.values()) for record in chain([first], records)))
+
+
+def json_text(value: object) -> str:
+    """A value for a JSON column."""
+    return to_json(value).decode()

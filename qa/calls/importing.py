@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -11,7 +12,7 @@ from qa.calls.storing import Arrival, Result, store_calls
 from scoring import call as plain
 from scoring.formats import BadRecord
 
-BATCH_SIZE = 500
+BATCH_SIZE = 1000
 PROBLEMS_KEPT = 200
 
 
@@ -77,3 +78,12 @@ def import_records(
                     "This one is kept beside it, unscored; give it another id to have it scored."
                 )
     return report
+
+
+def read_ahead(records: Iterator[plain.Call | BadRecord]) -> Iterator[plain.Call | BadRecord]:
+    """Read the next batch while PostgreSQL stores this one. Reading may not use the database."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(list, islice(records, BATCH_SIZE))
+        while batch := coming.result():
+            coming = reader.submit(list, islice(records, BATCH_SIZE))
+            yield from batch

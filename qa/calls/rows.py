@@ -6,9 +6,8 @@ from operator import attrgetter
 from typing import Any
 
 from django.db import connection
-from psycopg.types.json import Jsonb
 
-from qa.calls.bulk import copy_rows
+from qa.calls.bulk import copy_rows, json_text
 from qa.calls.models import Call, ToolCall, Turn
 from scoring import call as plain
 from scoring.evidence import tool_call_keys
@@ -61,6 +60,9 @@ def insert_turns(calls: Mapping[int, plain.Call]) -> None:
             for number, turn in call.numbered_turns()
         ),
     )
+
+
+def index_words(calls: Mapping[int, plain.Call]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             "INSERT INTO calls_searchtext (call_id, words)"
@@ -82,7 +84,8 @@ def insert_tool_calls(calls: Mapping[int, plain.Call]) -> None:
                 key,
                 *values(tool),
                 tool.id or "",
-                *map(Jsonb, (tool.arguments, tool.result)),
+                json_text(tool.arguments),
+                json_text(tool.result),
             )
             for pk, call in calls.items()
             for (number, tool), key in zip(

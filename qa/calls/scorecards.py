@@ -1,12 +1,14 @@
 """Storing scorecards, and making each the current one of its call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import connection, transaction
+from django.utils import timezone
 
 from qa.agents.models import JudgeVersion, RubricVersion
-from qa.calls.bulk import copy_rows
+from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
 from qa.calls.models import Call, Deduction, Scorecard, ToolCall, Turn
 from qa.calls.models.scorecard import COPIED_FIELDS
 from scoring import scorecard as plain
@@ -55,42 +57,47 @@ def save_scorecards(
     locked = Call.objects.filter(pk__in=[result.call.pk for result in results]).order_by("pk")
     revisions = dict(locked.select_for_update(no_key=True).values_list("pk", "revision"))
     fresh = [result for result in results if revisions.get(result.call.pk) == result.call.revision]
-    cards = Scorecard.objects.bulk_create(
-        Scorecard(
-            call=result.call,
-            rubric_version=rubric_version,
-            judge=judge,
-            verdict=result.verdict and storable(result.verdict.model_dump(exclude_defaults=True)),
-            verdict_key=result.verdict_key,
-            **storable(result.scorecard.model_dump(include=set(COPIED_FIELDS))),
-        )
-        for result in fresh
-    )
-    _save_deductions(
-        [
-            (card, deduction)
-            for card, result in zip(cards, fresh, strict=True)
-            for deduction in result.scorecard.deductions
-        ]
-    )
+    cards = dict(zip(reserve_ids(Scorecard, len(fresh)), fresh, strict=True))
+    shared = {
+        "rubric_version_id": rubric_version.pk,
+        "judge_id": judge.pk,
+        "created_at": timezone.now(),
+    }
+    copy_records(Scorecard, (_record(pk, result) | shared for pk, result in cards.items()))
+    _save_deductions(cards)
     with connection.cursor() as cursor:
-        cursor.execute(_MAKE_CURRENT, [[card.pk for card in cards]])
+        cursor.execute(_MAKE_CURRENT, [list(cards)])
     return fresh
 
 
-def _save_deductions(deductions: Sequence[tuple[Scorecard, plain.Deduction]]) -> None:
-    saved = Deduction.objects.bulk_create(
-        Deduction(
-            scorecard=card,
-            record=deduction.record or "",
-            **storable(deduction.model_dump(exclude={"turns", "tool_calls", "record"})),
-        )
-        for card, deduction in deductions
+def _record(pk: int, result: Scored) -> dict[str, Any]:
+    copied = storable(result.scorecard.model_dump(include=set(COPIED_FIELDS)))
+    verdict = result.verdict and storable(result.verdict.model_dump(exclude_defaults=True))
+    return {
+        "id": pk,
+        "call_id": result.call.pk,
+        "verdict": None if verdict is None else json_text(verdict),
+        "verdict_key": result.verdict_key,
+        **copied,
+        **{name: json_text(copied[name]) for name in ("dimensions", "caps", "claims")},
+    }
+
+
+def _save_deductions(cards: Mapping[int, Scored]) -> None:
+    found = [(card, item) for card, result in cards.items() for item in result.scorecard.deductions]
+    deductions = dict(zip(reserve_ids(Deduction, len(found)), found, strict=True))
+    copy_records(
+        Deduction,
+        (
+            storable(deduction.model_dump(exclude={"turns", "tool_calls"}))
+            | {"id": pk, "scorecard_id": card, "record": deduction.record or ""}
+            for pk, (card, deduction) in deductions.items()
+        ),
     )
     for field, model in (("turns", Turn), ("tool_calls", ToolCall)):
         cited = [
-            (row.pk, card.call_id, number)
-            for row, (card, deduction) in zip(saved, deductions, strict=True)
+            (pk, cards[card].call.pk, number)
+            for pk, (card, deduction) in deductions.items()
             for number in set(getattr(deduction, field))
         ]
         candidates = model.objects.filter(call__in={call for _, call, _ in cited}).order_by()

@@ -4,17 +4,19 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any, Literal
 
 from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Cast
 from django.utils import timezone
-from psycopg.types.json import Jsonb
 
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls import rows
 from qa.calls.building import rebuild
-from qa.calls.bulk import copy_rows, reserve_ids
+from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
 from qa.calls.models import Alias, Call, SourceEvent
 from qa.calls.tasks import queue_scoring
 from scoring import call as plain
@@ -98,31 +100,31 @@ def _insert(
     draw: Callable[[], float],
 ) -> None:
     now = timezone.now()
-    records = []
-    for pk, call in calls.items():
+
+    def record(pk: int, call: plain.Call) -> dict[str, Any]:
         drawn = draw() < audit_rate
         fields = rows.call_fields(call)
-        records.append(
-            fields
-            | {
-                "id": pk,
-                "agent_id": agent.pk,
-                "kind": str(kind),
-                "details": Jsonb(fields["details"]),
-                "arrived_at": now,
-                "scoring_due_at": now,
-                "scoring_is_bulk": bulk,
-                "audit_probability": audit_rate,
-                "drawn_for_audit": drawn,
-                "audits_due": int(drawn),
-            }
-        )
-    copy_rows(Call, records[0], (tuple(record.values()) for record in records))
+        return fields | {
+            "id": pk,
+            "agent_id": agent.pk,
+            "kind": str(kind),
+            "details": json_text(fields["details"]),
+            "arrived_at": now,
+            "scoring_due_at": now,
+            "scoring_is_bulk": bulk,
+            "audit_probability": audit_rate,
+            "drawn_for_audit": drawn,
+            "audits_due": int(drawn),
+        }
+
+    # First, because PostgreSQL takes longest over it: an import reads its next batch meanwhile.
+    rows.index_words(calls)
+    copy_records(Call, starmap(record, calls.items()))
     copy_rows(
         SourceEvent,
         ("agent_id", "call_id", "kind", "payload", "received_at"),
         (
-            (agent.pk, pk, "transcript", Jsonb(rows.transcript_payload(call)), now)
+            (agent.pk, pk, "transcript", json_text(rows.transcript_payload(call)), now)
             for pk, call in calls.items()
         ),
     )
@@ -140,7 +142,9 @@ def _insert(
 
 def _join_waiting_evidence(agent: Agent, calls: dict[int, plain.Call]) -> None:
     pks = {name: pk for pk, call in calls.items() for name in (*call.aliases, call.id)}
-    waiting = SourceEvent.objects.filter(agent=agent, call=None, call_ids__overlap=list(pks))
+    # One parameter. Given a list, Django would build an expression for each name.
+    sought = Cast(Value(list(pks)), SourceEvent._meta.get_field("call_ids"))
+    waiting = SourceEvent.objects.filter(agent=agent, call=None, call_ids__overlap=sought)
     names = {name for names in waiting.values_list("call_ids", flat=True) for name in names}
     for call in Call.objects.filter(pk__in={pks[name] for name in names & pks.keys()}):
         rebuild(call)
@@ -178,6 +182,7 @@ class _Repeats:
             known.append(payload)
         if was_withheld and not same_words and not stored.turns.exists():
             rows.insert_turns({stored.pk: call})
+            rows.index_words({stored.pk: call})
         return "updated" if rebuild(stored, bulk=bulk) else "duplicate"
 
 

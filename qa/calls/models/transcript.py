@@ -1,4 +1,8 @@
-"""What was said and done on a call. Numbers start at 1 and never change."""
+"""What was said and done on a call. Numbers start at 1 and never change.
+
+Turns and tool calls have no foreign key constraint, since checking one for every row took a fifth
+of an import's time. They are only written under the agent's lock, which deleting a call takes too.
+"""
 
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
@@ -13,7 +17,9 @@ class Turn(models.Model):
         AGENT = "agent"
         CALLER = "caller"
 
-    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="turns", db_index=False)
+    call = models.ForeignKey(
+        Call, on_delete=models.CASCADE, related_name="turns", db_index=False, db_constraint=False
+    )
     number = models.PositiveSmallIntegerField()
     speaker = models.CharField(max_length=6, choices=Speaker)
     text = models.TextField()
@@ -32,7 +38,11 @@ class Turn(models.Model):
 
 class ToolCall(models.Model):
     call = models.ForeignKey(
-        Call, on_delete=models.CASCADE, related_name="tool_calls", db_index=False
+        Call,
+        on_delete=models.CASCADE,
+        related_name="tool_calls",
+        db_index=False,
+        db_constraint=False,
     )
     number = models.PositiveSmallIntegerField()
     key = models.TextField(help_text="Finds this tool call again when late evidence arrives.")
