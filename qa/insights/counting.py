@@ -52,6 +52,7 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
         rubric, standing, said = rubrics[call.pk], findings[call.pk], spoken.get(call.pk)
         counts = _verdict_counts(call, card, rubric)
         counts.update(f"latency_ms.{_rounded_up(ms)}" for ms in (said and said["latencies"]) or ())
+        counts["timed"] = int(bool(said and said["latencies"]))
         is_scored = call.status == Call.Status.SCORED
         attempt = attempt_of(call.intent, call.outcome, standing, rubric) if is_scored else None
         cause = attempt.finding if attempt else None
@@ -101,6 +102,7 @@ def _verdict_counts(call: Call, card: Scorecard, rubric: Rubric) -> Counter[str]
             # Kept as points lost: most are 0, and a 0 takes no room.
             lost = round((100 - value) * TENTHS)
             counts.update({f"{name}.calls": 1, f"{name}.lost": lost, f"{name}.squares": lost**2})
+            counts[f"{name}.docked"] = int(lost > 0)
     return counts
 
 

@@ -83,9 +83,10 @@ class Scope:
         ]
 
     def calls_url(self, period: Period | None = None, **filters: Any) -> str:
-        period = period or self.history.period
+        """The list of a figure's calls. `counted` keeps out those that no figure here counts."""
+        period, filters = period or self.history.period, {"counted": "calls"} | filters
         scope = f"agent={self.agent.slug}&since={period.first}&until={period.last}"
-        return f"{self._call_list}?{scope}&{urlencode(filters)}".removesuffix("&")
+        return f"{self._call_list}?{scope}&{urlencode(filters)}"
 
     def over_time(self, point: Callable[[Figures, str], Point], **filters: Any) -> list[Point]:
         """`point` is given each step's figures and the address of its calls."""

@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 from qa.agents.models import Agent
 from qa.calls.filters import CallFilter
 from qa.calls.models import Call
+from qa.insights.filters import figure_title
 from qa.web.templatetags.components import words
 from scoring.scorecard import BANDS, DIMENSIONS, Outcome
 
@@ -102,6 +103,7 @@ class Controls:
         """What a link asked for that no control can show, so that the form does not drop it."""
         for name in (*MAIN, *MORE):
             yield from ((name, value) for value in self._given(name)[:-1])
+        yield from (("counted", value) for value in self._given("counted"))
         for name in ("since", "until"):
             yield from ((name, value) for value in self._given(name) if "T" in value)
 
@@ -126,6 +128,7 @@ class Controls:
             **dict.fromkeys(("criterion", "confirmed", "rejected"), criteria),
             "cap": {"any": "Capped", "none": "Not capped", **caps},
             "intent": {name: words(name) for rubric in rubrics for name in rubric.intents},
+            "counted": {name: figure_title(name) for name in self._given("counted")},
             "agent": {agent.slug: agent.name for agent in self._agents},
         }
 

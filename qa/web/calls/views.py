@@ -13,9 +13,9 @@ from qa.accounts.services import record_event
 from qa.agents.models import Agent
 from qa.calls import conflicts, exporting
 from qa.calls.backlog import Count, backlog
-from qa.calls.filters import CallFilter
 from qa.calls.models import Call, SourceEvent
 from qa.calls.rows import load_call
+from qa.insights.filters import CountedCallFilter
 from qa.web.access import Request, role_required
 from qa.web.calls.controls import Controls
 from qa.web.calls.lines import lines
@@ -31,7 +31,7 @@ def call_list(request: Request) -> HttpResponse:
     if any("" in values for _, values in request.GET.lists()):
         # A form sends its empty fields too, and people share these addresses.
         return redirect(f"{request.path}?{_filled(request.GET).urlencode()}".rstrip("?"))
-    filterset = CallFilter(request.GET, request=request)
+    filterset = CountedCallFilter(request.GET, request=request)
     agents = list(Agent.objects.only("slug", "name"))
     controls = Controls(filterset, request.GET, agents)
     page = keyset_page(filterset.qs.defer("details"), filterset.ordering, request.GET)
@@ -58,7 +58,7 @@ def call_list(request: Request) -> HttpResponse:
 @require_POST
 def export(request: Request) -> HttpResponseBase:
     """The list as its query string filters it. A POST, since it is recorded."""
-    filterset = CallFilter(request.GET, request=request)
+    filterset = CountedCallFilter(request.GET, request=request)
     if not filterset.is_valid():
         raise InputError("Nothing was exported. Correct the filters first.")
     as_csv = request.POST.get("format") == "csv"

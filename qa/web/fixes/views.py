@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from calibration.rates import Rate
 from qa.insights.conversion import BOOKED, ELIGIBLE, NO_FAULT
+from qa.insights.cover import covering_scenarios
 from qa.insights.history import eligible_calls
 from qa.insights.models import Occurrence, Pattern
 from qa.insights.patterns import Ranked, latest_examples, occurrences, rank, ranked_patterns
@@ -27,11 +28,15 @@ def ranked_list(request: Request) -> HttpResponse:
     scope = Scope.of(request)
     ranked = ranked_patterns(scope.history)
     page = Paginator(ranked, PATTERNS_A_PAGE).get_page(request.GET.get("page"))
-    examples = latest_examples([item.pattern for item in page], scope.history)
+    patterns = [item.pattern for item in page]
+    examples = latest_examples(patterns, scope.history)
+    cover = covering_scenarios(scope.agent, patterns, request.user)
     rows = [
         {
             "ranked": item,
             "example": examples.get(item.pattern.pk),
+            "urls": _urls(item, scope),
+            "scenarios": cover[item.pattern.pk],
             "sparkline": Sparkline([point.value for point in _trend(item)]),
         }
         for item in page
@@ -52,7 +57,9 @@ def bookings(request: Request) -> HttpResponse:
     page = keyset_page(
         calls.select_related("call").prefetch_related(cited), "-occurred_at", request.GET
     )
-    points = scope.over_time(lambda f, url: Point.of_rate(f.conversion(), url), outcome=BOOKED)
+    points = scope.over_time(
+        lambda f, url: Point.of_rate(f.conversion(), url), counted=f"booking.{BOOKED}"
+    )
     title = "Booking conversion"
     context = {
         "chosen": chosen,
@@ -73,7 +80,7 @@ def pattern_detail(request: Request, pk: int) -> HttpResponse:
         raise Http404
     ranked = rank(pattern, scope.history)
     found = occurrences(request.user, scope.history.period).filter(pattern=pattern)
-    filters = {"criterion": pattern.criterion, "intent": pattern.intent}
+    filters = {"counted": f"pattern.{pattern.pk}.calls"}
     points = [
         Point.of_rate(ranked.prevalence_in(figures).rate, scope.calls_url(step, **filters))
         for step, figures in scope.history.steps
@@ -83,6 +90,9 @@ def pattern_detail(request: Request, pk: int) -> HttpResponse:
         "scope": scope,
         "pattern": pattern,
         "ranked": ranked,
+        "urls": _urls(ranked, scope),
+        "scenarios": covering_scenarios(scope.agent, [pattern], request.user)[pattern.pk],
+        "confirmed_example": found.filter(is_confirmed=True).first(),
         "criterion": scope.rubric.criteria.get(pattern.criterion),
         "chart": LineChart(title, scope.labels, [Series(title, points)], markers=scope.markers),
         "versions": [
@@ -93,6 +103,13 @@ def pattern_detail(request: Request, pk: int) -> HttpResponse:
         "page": keyset_page(found.select_related("call"), "-occurred_at", request.GET, size=15),
     }
     return render(request, "fixes/pattern.html", context)
+
+
+def _urls(ranked: Ranked, scope: Scope) -> dict[str, str]:
+    return {
+        name: scope.calls_url(counted=f"pattern.{ranked.pattern.pk}.{name}")
+        for name in ("calls", "confirmed", "lost_bookings")
+    }
 
 
 def _trend(ranked: Ranked) -> Iterator[Rate]:

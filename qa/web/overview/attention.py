@@ -8,8 +8,11 @@ from django.urls import reverse
 
 from qa.accounts.models import User
 from qa.agents.judges import current_judge
-from qa.agents.models import Agent
+from qa.agents.models import Acceptance, Agent
 from qa.calls.backlog import Count, backlog
+from qa.insights.alerts.composing import OUTAGE
+from qa.insights.alerts.conditions import ongoing_alerts
+from qa.insights.alerts.sending import channels_with_problems
 from qa.insights.follow_ups import follow_ups
 from qa.reviews.queue import Queue
 
@@ -54,16 +57,37 @@ def _held_up(agent: Agent, user: User) -> Iterator[Task]:
         yield Task(f"{calls} with a stored call", "Compare", reverse("calls:conflicts"), "warn")
 
 
+def _trouble(agent: Agent, user: User) -> Iterator[Task]:
+    for alert in ongoing_alerts(agent):
+        if alert.kind in OUTAGE:
+            yield Task(alert.text, "See calls", alert.path, "bad")
+    if user.is_admin and channels_with_problems().filter(problem__gt="").exists():
+        yield Task("Alerts are not getting through", "See why", reverse("alerts:index"), "warn")
+
+
+def _scenarios(agent: Agent, user: User) -> Iterator[Task]:
+    waiting = agent.scenarios.open_to(user).filter(awaits_approval=True, state="draft")
+    if user.can_review and (count := Count.of(waiting)):
+        scenarios = count.some("scenario is", "scenarios are")
+        yield Task(f"{scenarios} waiting for approval", "Open", waiting[0].get_absolute_url())
+
+
 def _judge(agent: Agent, user: User) -> Iterator[Task]:
-    if user.can_review and not current_judge(agent).is_accepted:
-        url = f"{reverse('calibration:index')}?agent={agent.slug}"
+    if not user.can_review or (judge := current_judge(agent)).is_accepted:
+        return
+    url = f"{reverse('calibration:index')}?agent={agent.slug}"
+    if judge.acceptances.values_list("action", flat=True).first() == Acceptance.Action.SUSPENDED:
+        yield Task("The judge was suspended, so its scores are provisional", "See why", url, "bad")
+    else:
         yield Task("The judge is not accepted, so its scores are provisional", "Calibrate", url)
 
 
 SOURCES: tuple[Callable[[Agent, User], Iterable[Task]], ...] = (
+    _trouble,
     _misled_callers,
     _review_queue,
     _held_up,
+    _scenarios,
     _judge,
 )
 

@@ -28,7 +28,7 @@ OUTCOME_COLOURS: dict[str, Colour] = {
     "failed": "red",
 }
 CAP_STATES: dict[str, tuple[str, Colour, dict[str, str]]] = {
-    "capped": ("Capped", "red", {"cap": "any"}),
+    "capped": ("Capped", "red", {"cap": "any", "status": "scored"}),
     "undecided": ("No cap, partly checked", "grey", {"cap": "none", "partly_checked": "true"}),
     "clear": ("Clear of every cap", "green", {"cap": "none", "partly_checked": "false"}),
 }
@@ -37,15 +37,15 @@ CAP_STATES: dict[str, tuple[str, Colour, dict[str, str]]] = {
 def mean_point(mean: Mean, url: str) -> Point:
     if mean.value is None:
         return Point(None)
-    detail = "; ".join(filter(None, (counted(mean.calls, "call"), mean.interval)))
-    return Point(mean.value, mean.low, mean.high, f"{mean.value:.1f} ({detail})", url)
+    return Point(mean.value, mean.low, mean.high, str(mean), url)
 
 
 def latency_point(figures: Figures, url: str, *, quantile: float) -> Point:
     if (seconds := figures.latency_s(quantile)) is None:
         return Point(None)
     replies = counted(figures.timed_turns(), "reply", "replies")
-    return Point(seconds, text=f"{seconds:g} s ({replies})", url=url)
+    calls = counted(figures.counts["timed"], "call")
+    return Point(seconds, text=f"{seconds:g} s ({replies} in {calls})", url=url)
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ class Panels:
             "capped": figures.cap_state("capped"),
             "median_s": figures.latency_s(0.5),
             "slowest_s": figures.latency_s(0.95),
+            "timed_url": self.scope.calls_url(counted="timed"),
         }
 
     def gaps(self) -> list[tuple[str, Rate, str]]:
@@ -72,11 +73,15 @@ class Panels:
         return [
             ("Not scorable", figures.status("not_scorable"), url(status="not_scorable")),
             ("Incomplete", figures.status("incomplete"), url(status="incomplete")),
-            ("Partly checked", figures.partly_checked(), url(partly_checked="true")),
+            (
+                "Partly checked",
+                figures.partly_checked(),
+                url(partly_checked="true", status="scored"),
+            ),
         ]
 
     def score(self) -> LineChart:
-        points = self.scope.over_time(lambda f, url: mean_point(f.mean(), url), status="scored")
+        points = self.scope.over_time(lambda f, url: mean_point(f.mean(), url), order="lowest")
         return self._lines("Mean score", [Series("Mean score", points)], unit="score")
 
     def dimensions(self) -> Iterator[dict[str, Any]]:
@@ -84,12 +89,14 @@ class Panels:
             return mean_point(figures.mean(name), url)
 
         for name in DIMENSIONS:
-            points = self.scope.over_time(partial(point, name=name), dimension=name)
+            points = self.scope.over_time(partial(point, name=name), counted=f"{name}.calls")
             series = [Series(words(name), points)]
             yield {
                 "name": name,
                 "mean": self._overall.mean(name),
-                "url": self.scope.calls_url(dimension=name),
+                "url": self.scope.calls_url(counted=f"{name}.calls"),
+                "docked": self._overall.counts[f"{name}.docked"],
+                "docked_url": self.scope.calls_url(counted=f"{name}.docked"),
                 "chart": self._lines(words(name), series, unit="score", small=True),
             }
 
@@ -123,6 +130,7 @@ class Panels:
                 "name": name,
                 "prevalence": cap,
                 "url": self.scope.calls_url(cap=name, status="scored"),
+                "unchecked_url": self.scope.calls_url(counted=f"cap_unchecked.{name}"),
                 "trend": Sparkline([f.cap(name).rate.value for _, f in self.scope.history.steps]),
             }
             for name, cap in sorted(found.items(), key=lambda item: -item[1].found)
@@ -133,8 +141,9 @@ class Panels:
             ("Median", 0.5, "blue"),
             ("95th percentile", 0.95, "purple"),
         )
+        points = partial(self.scope.over_time, counted="timed")
         series = [
-            Series(name, self.scope.over_time(partial(latency_point, quantile=at)), colour)
+            Series(name, points(partial(latency_point, quantile=at)), colour)
             for name, at, colour in lines
         ]
         limit = Limit(self.scope.rubric.latency.slow_turn_s, "Slow turn")

@@ -18,7 +18,7 @@ MOST_VERSIONS = 5
 
 @dataclass(frozen=True)
 class Cell:
-    value: str = "–"
+    value: str = ""
     detail: str = ""
 
 
@@ -55,13 +55,13 @@ def _measures(scope: Scope) -> dict[str, list[Measure]]:
     return {
         "": [
             ("Calls", lambda figures: Cell(f"{figures.calls:,}"), {}),
-            ("Mean score", partial(_mean, "score"), scored),
-            ("Booking conversion", lambda f: _rate(f.conversion()), {"outcome": "booked"}),
-            ("Capped", partial(_share, Figures.cap_state, "capped"), {"cap": "any"}),
-            ("Median time to reply", _latency, {}),
+            ("Mean score", partial(_mean, "score"), {"order": "lowest"}),
+            ("Booking conversion", lambda f: _rate(f.conversion()), {"counted": "booking.booked"}),
+            ("Capped", partial(_share, Figures.cap_state, "capped"), {"cap": "any"} | scored),
+            ("Median time to reply", _latency, {"counted": "timed"}),
         ],
         "Dimensions": [
-            (words(name), partial(_mean, name), {"dimension": name}) for name in DIMENSIONS
+            (words(name), partial(_mean, name), {"counted": f"{name}.calls"}) for name in DIMENSIONS
         ],
         "Caps": [
             (criterion_title(name, scope.rubric), partial(_cap, name), {"cap": name} | scored)
@@ -81,8 +81,7 @@ def _mean(name: str, figures: Figures) -> Cell:
     mean = figures.mean(name)
     if mean.value is None:
         return Cell()
-    detail = filter(None, (counted(mean.calls, "call"), mean.interval))
-    return Cell(f"{mean.value:.1f}", "; ".join(detail))
+    return Cell(f"{mean.value:.1f}", mean.detail)
 
 
 def _rate(rate: Rate) -> Cell:
@@ -98,11 +97,14 @@ def _share(rate: Callable[[Figures, str], Rate], name: str, figures: Figures) ->
 def _cap(name: str, figures: Figures) -> Cell:
     cap = figures.cap(name)
     if cap.is_floor:
-        return Cell(f"≥ {cap.rate.percent}", f"{cap.found:,} found; {cap.unchecked:,} unchecked")
+        return Cell(
+            f"≥ {cap.rate.percent}", f"{cap.found:,} of {cap.rate.total:,}; mostly unchecked"
+        )
     return _rate(cap.rate)
 
 
 def _latency(figures: Figures) -> Cell:
     if (median := figures.latency_s(0.5)) is None:
         return Cell()
-    return Cell(f"{median:g} s", f"95% within {figures.latency_s(0.95):g} s")
+    calls = counted(figures.counts["timed"], "call")
+    return Cell(f"{median:g} s", f"{calls}; 95% within {figures.latency_s(0.95):g} s")

@@ -1,0 +1,48 @@
+"""The call list's `counted` filter, by which a figure opens exactly the calls that it counts."""
+
+import re
+
+import django_filters as filters
+from django.core.validators import RegexValidator
+
+from qa.calls.filters import CallFilter
+from qa.calls.models import CallQuerySet
+from qa.insights.conversion import BOOKED
+from qa.insights.history import hides_audits
+from scoring.scorecard import DIMENSIONS
+
+_DIMENSION = "|".join(DIMENSIONS)
+_FIGURES = {
+    "calls": "the overview",
+    "timed": "time to reply",
+    f"booking\\.{BOOKED}": "bookings made",
+    f"({_DIMENSION})\\.calls": r"the mean of \1",
+    f"({_DIMENSION})\\.docked": r"points lost in \1",
+    r"cap_unchecked\.(\w{1,60})": r"unchecked for \1",
+    r"pattern\.(\d{1,18})\.calls": r"pattern \1",
+    r"pattern\.(\d{1,18})\.confirmed": r"pattern \1, confirmed",
+    r"pattern\.(\d{1,18})\.lost_bookings": r"pattern \1, bookings lost",
+}
+"""The names that `counting` gives to a call's counts, and each in words."""
+
+
+def figure_title(name: str) -> str:
+    matches = ((re.fullmatch(pattern, name), title) for pattern, title in _FIGURES.items())
+    return next((found.expand(title) for found, title in matches if found), name).replace("_", " ")
+
+
+class CountedCallFilter(CallFilter):
+    counted = filters.CharFilter(
+        label="Counted in",
+        method="_counted",
+        validators=[RegexValidator(f"^(?:{'|'.join(_FIGURES)})\\Z", "No figure has that name.")],
+    )
+
+    def _counted(self, calls: CallQuerySet, name: str, figure: str) -> CallQuerySet:
+        if hides_audits(self.user):
+            calls = calls.filter(counted__awaits_audit=False)
+        if figure.startswith("pattern."):  # This adds nothing but an index.
+            calls = calls.filter(occurrences__pattern=int(figure.split(".")[1]))
+        if figure == "calls":
+            return calls.filter(counted__isnull=False)
+        return calls.filter(counted__counts__has_key=figure)
