@@ -119,13 +119,13 @@ def assess(
     passed = taken[-1].failures if taken else 0
     remaining = [size for size in limits.looks if size > passed]
     del remaining[max(len(limits.looks) - len(taken), 0) :]
-    ends = [index for index, pair in enumerate(pairs, 1) if pair.cell in ("tp", "fn")]
     waiting: Cause = "too_few_failures"
 
-    while remaining and remaining[0] <= len(ends):
+    while remaining and remaining[0] <= confusion.failures:
         if not confusion.tn.count:  # a judge that fails every call would never miss
             waiting = "no_passes"
             break
+        ends = [index for index, pair in enumerate(pairs, 1) if pair.cell in ("tp", "fn")]
         seen = Confusion.of(pairs[: ends[remaining[0] - 1]], lowest_probability=lowest_probability)
         look = Look(
             failures=remaining[0],

@@ -1,9 +1,9 @@
 """The judge against people on one criterion. Positive means that the call fails it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from calibration.rates import TWO_SIDED_95, Rate, Sample
 
@@ -14,8 +14,7 @@ JudgeLabel = Literal["pass", "fail", "abstained"]
 CELLS: tuple[Cell, ...] = ("tp", "fp", "fn", "tn")
 
 
-@dataclass(frozen=True, slots=True)
-class Pair:
+class Pair(NamedTuple):
     """One call's final human label beside the judge's.
 
     `unsettled` is a label that is unsure or disputed. `abstained` is a judge error or a criterion
@@ -56,23 +55,23 @@ class Confusion:
     @classmethod
     def of(cls, pairs: Iterable[Pair], *, lowest_probability: float = 1) -> Self:
         """`lowest_probability` is that of any call which could be drawn, labelled yet or not."""
-        pairs = list(pairs)
-        drawn: defaultdict[Cell | None, list[float]] = defaultdict(list)
-        for pair in pairs:
-            drawn[pair.cell].append(pair.probability)
-        rarest = min((pair.probability for pair in pairs), default=1)
+        seen = Counter(pairs)
+        cells: defaultdict[Cell | None, Sample] = defaultdict(Sample)
+        for pair, count in seen.items():
+            cells[pair.cell] += Sample.of(count, pair.probability)
+        rarest = min((pair.probability for pair in seen), default=1)
 
-        def heaviest(one: Cell, other: Cell) -> float:
-            return 1 / min(lowest_probability, min(drawn[one] + drawn[other], default=rarest))
+        def heaviest(*among: Cell) -> float:
+            drawn = (pair.probability for pair in seen if pair.cell in among)
+            return 1 / min(lowest_probability, min(drawn, default=rarest))
 
-        tp, fp, fn, tn = (Sample.drawn_with(drawn[cell]) for cell in CELLS)
-        not_applicable = sum(pair.human == "not_applicable" for pair in pairs)
+        not_applicable = sum(n for pair, n in seen.items() if pair.human == "not_applicable")
         return cls(
-            *(tp, fp, fn, tn),
+            *(cells["tp"], cells["fp"], cells["fn"], cells["tn"]),
             heaviest_failed=heaviest("tp", "fp"),
             heaviest_passed=heaviest("fn", "tn"),
-            unsettled=sum(p.human == "unsettled" and p.judge != "abstained" for p in pairs),
-            abstained=len(drawn[None]) - not_applicable,
+            unsettled=sum(n for pair, n in seen.items() if pair.human == "unsettled" and pair.cell),
+            abstained=cells[None].count - not_applicable,
             not_applicable=not_applicable,
         )
 

@@ -1,6 +1,5 @@
 """A share of calls with its count and interval, from plain counts or from a weighted sample."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,11 +19,6 @@ class Sample:
     @classmethod
     def of(cls, count: int, probability: float = 1) -> Self:
         return cls(count, count / probability, count / probability**2)
-
-    @classmethod
-    def drawn_with(cls, probabilities: Iterable[float]) -> Self:
-        weights = [1 / probability for probability in probabilities]
-        return cls(len(weights), sum(weights), sum(weight**2 for weight in weights))
 
     def __add__(self, other: "Sample") -> "Sample":
         return Sample(

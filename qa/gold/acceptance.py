@@ -135,19 +135,32 @@ def check_judges(*, agent: Agent) -> None:
 def _check(judge: JudgeVersion) -> None:
     _lock(judge)
     calibration, waivers = measure(judge), waivers_in_force(judge)
+    latest = judge.acceptances.first()
+    proven = latest.proven if latest else []
     broken = [
         each
         for each in calibration.required
         if (
             _is_news(each, waivers[each.name])
             if each.name in waivers
-            else judge.is_accepted and each.status == "rejected"
+            else judge.is_accepted and _is_overturned(each, was_proven=each.name in proven)
         )
     ]
     if broken:
         reason = " ".join(f"{each.criterion.title}: {each.leading.sentence}" for each in broken)
         ended = judge.waivers.filter(criterion__in=[each.name for each in broken])
         _withdraw(calibration, Acceptance.Action.SUSPENDED, None, reason, ended)
+
+
+def _is_overturned(measured: Measured, *, was_proven: bool) -> bool:
+    """By new labels, or by a tighter limit than the accepting look can meet.
+
+    Erasing one of its calls, or a verdict that is still on its way, does not close the gate.
+    """
+    counting = (measured.bodies[Evidence.AUDIT], measured.bodies[Evidence.CHALLENGE])
+    causes = {body.assessment.cause for body in counting}
+    is_upheld = bool(causes & {"within_limits", "labels_withdrawn"})
+    return measured.status == "rejected" or (was_proven and not is_upheld)
 
 
 def _is_news(measured: Measured, waiver: Waiver) -> bool:

@@ -7,7 +7,7 @@ from calibration.reviewers import ReviewerAgreement, reviewer_agreement
 from qa.agents.models import JudgeVersion
 from qa.gold.measuring import Calibration, Measured
 from qa.gold.models import Evidence
-from qa.gold.pairs import Labelled, run_outcomes, scorecard_outcomes
+from qa.gold.pairs import run_outcomes, scorecard_outcomes
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,8 @@ class Side:
     evidence: Evidence
     current: Confusion
     candidate: Confusion
-    fixed: list[Labelled]
-    broken: list[Labelled]
+    fixed: list[int]
+    broken: list[int]
 
 
 def compare(current: Calibration, candidate: Calibration) -> list[Side]:
@@ -29,12 +29,9 @@ def compare(current: Calibration, candidate: Calibration) -> list[Side]:
     for name, measured in candidate.criteria.items():
         for evidence in Evidence if name in current.criteria else ():
             body = measured.bodies[evidence]
-            before = dict(current.criteria[name].bodies[evidence].rows)
-            rows = [
-                (label, before[label], after)
-                for label, after in body.rows
-                if label in before and label.call in judged
-            ]
+            before = current.criteria[name].bodies[evidence].pairs
+            both = sorted(judged.intersection(before, body.pairs))
+            rows = [(call, before[call], body.pairs[call]) for call in both]
             if not rows:
                 continue
             lowest = body.lowest_probability
@@ -45,8 +42,8 @@ def compare(current: Calibration, candidate: Calibration) -> list[Side]:
                     evidence,
                     current=Confusion.of((row[1] for row in rows), lowest_probability=lowest),
                     candidate=Confusion.of((row[2] for row in rows), lowest_probability=lowest),
-                    fixed=[label for label, was, now in settled if _right(now) > _right(was)],
-                    broken=[label for label, was, now in settled if _right(now) < _right(was)],
+                    fixed=[call for call, was, now in settled if _right(now) > _right(was)],
+                    broken=[call for call, was, now in settled if _right(now) < _right(was)],
                 )
             )
     return sides

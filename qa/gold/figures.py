@@ -1,6 +1,6 @@
 """What the labels say about the audits, the reviewers and the agent, beside the judge's figures."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -95,8 +95,8 @@ def weekly_failure_rates(calibration: Calibration, criteria: Collection[str]) ->
 
 def weekly_confusions(calibration: Calibration, body: Body) -> dict[date, Confusion]:
     weeks = defaultdict(list)
-    for label, pair in body.rows:
-        weeks[_week(calibration, label.call)].append(pair)
+    for call, pair in body.pairs.items():
+        weeks[_week(calibration, call)].append(pair)
     lowest = body.lowest_probability
     return {week: Confusion.of(weeks[week], lowest_probability=lowest) for week in _span(weeks)}
 
@@ -129,11 +129,14 @@ def score_pairs(judge: JudgeVersion, user: User) -> list[ScorePair]:
 
 def _audited_failures(calibration: Calibration, criteria: Collection[str]) -> dict[int, bool]:
     """Calls that lack a label on one of the criteria are left out, failed or not."""
-    said = defaultdict(list)
-    for label in calibration.audit_labels:
-        if label.criterion in criteria:
-            said[label.call].append(label.label not in ("pass", "not_applicable"))
-    return {call: any(failed) for call, failed in said.items() if len(failed) == len(criteria)}
+    answered: Counter[int] = Counter()
+    failed: set[int] = set()
+    for said, calls in calibration.audit_labels.items():
+        if said.criterion in criteria:
+            answered.update(calls)
+            if said.label not in ("pass", "not_applicable"):
+                failed |= calls
+    return {call: call in failed for call, count in answered.items() if count == len(criteria)}
 
 
 def _share(calibration: Calibration, calls: Iterable[tuple[int, bool]]) -> Rate:

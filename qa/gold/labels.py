@@ -97,7 +97,7 @@ def promote_review(*, review: Review, user: User) -> list[GoldLabel]:
     call = _lock_seen_call(review.call, user)
     if not call.reviews.current().filter(pk=review.pk).exists():
         raise InputError("This review was undone or replaced. Promote the call's latest review.")
-    if promoted := list(review.gold_labels.standing()):
+    if promoted := list(review.gold_labels.standing().order_by("pk")):
         return promoted
 
     rubric = review.scorecard.rubric_version.rubric

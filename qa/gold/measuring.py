@@ -1,7 +1,7 @@
 """One judge version measured on each criterion, with each body of evidence kept apart."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -33,7 +33,9 @@ class Body:
     limits: Limits
     lowest_probability: float = 1
     frozen: list[Look] = field(default_factory=list)
-    rows: list[tuple[Labelled, Pair]] = field(default_factory=list)
+    pairs: dict[int, Pair] = field(default_factory=dict)
+    """By call."""
+    labels: Counter[Labelled] = field(default_factory=Counter)
     held_out: int = 0
     """Labels on calls that may have shaped this judge version."""
     stale: int = 0
@@ -73,21 +75,23 @@ class Body:
     @cached_property
     def unjudged_failures(self) -> int:
         return sum(
-            pair.judge == "abstained" and pair.human in ("fail", "unsettled")
-            for pair in self._pairs
+            count
+            for pair, count in Counter(self._pairs).items()
+            if pair.judge == "abstained" and pair.human in ("fail", "unsettled")
         )
 
     @property
     def revealed(self) -> int:
-        return sum(label.revealed for label, _ in self.rows)
+        return sum(count for label, count in self.labels.items() if label.revealed)
 
     @property
     def constructed(self) -> int:
-        return sum(label.constructed for label, _ in self.rows)
+        return sum(count for label, count in self.labels.items() if label.constructed)
 
     @property
     def adjudicated(self) -> int:
-        return sum(label.origin == GoldLabel.Origin.ADJUDICATION for label, _ in self.rows)
+        ruled = GoldLabel.Origin.ADJUDICATION
+        return sum(count for label, count in self.labels.items() if label.origin == ruled)
 
     def figures(self) -> dict[str, object]:
         return report.figures(self.assessment) | {
@@ -101,14 +105,15 @@ class Body:
 
     @cached_property
     def _pairs(self) -> list[Pair]:
-        return [pair for _, pair in self.rows]
+        """In the order in which the calls arrived, which for audits is that of the draw."""
+        return [self.pairs[call] for call in sorted(self.pairs)]
 
     def _abstentions_could_hide_misses(self, alpha: float) -> bool:
         """Otherwise a judge could be accepted by keeping quiet on the hard failures."""
         if not self.unjudged_failures:
             return False
         at_worst = Confusion.of(
-            (replace(p, judge="pass") if p.judge == "abstained" else p for p in self._pairs),
+            (p._replace(judge="pass") if p.judge == "abstained" else p for p in self._pairs),
             lowest_probability=self.lowest_probability,
         )
         return (at_worst.false_pass(alpha).high or 0) > self.limits.false_pass
@@ -131,10 +136,10 @@ class Measured:
             for body in counting:
                 if body.status == status:
                     return body
-        if labelled := [body for body in counting if body.rows]:
+        if labelled := [body for body in counting if body.pairs]:
             return max(labelled, key=lambda body: body.assessment.confusion.failures)
         reviews = self.bodies[Evidence.REVIEW]
-        return reviews if reviews.rows else counting[0]
+        return reviews if reviews.pairs else counting[0]
 
     @property
     def status(self) -> Status:
@@ -147,7 +152,7 @@ class Measured:
 
     @property
     def has_labels(self) -> bool:
-        return any(body.rows or body.held_out or body.stale for body in self.bodies.values())
+        return any(body.pairs or body.held_out or body.stale for body in self.bodies.values())
 
     @property
     def stale(self) -> int:
@@ -167,18 +172,16 @@ class Calibration:
     criteria: dict[str, Measured]
     """Cap criteria first. One that records decide is here only if it has labels."""
     gold: dict[int, Gold]
-    audit_labels: Sequence[Labelled]
+    audit_labels: dict[Labelled, set[int]]
     """Of every split, for figures about the agent rather than the judge."""
     outcomes: dict[int, Outcome]
     lowest_probability: float
+    not_judged: int
+    """Labelled calls that this version has neither scored nor been run on."""
 
     @property
     def required(self) -> list[Measured]:
         return [each for each in self.criteria.values() if each.is_required]
-
-    @property
-    def not_judged(self) -> int:
-        return len(self.gold.keys() - self.outcomes.keys())
 
     def figures(self) -> dict[str, object]:
         return {each.name: each.figures() for each in self.required}
@@ -188,12 +191,13 @@ def measure(judge: JudgeVersion) -> Calibration:
     """Measure a judge version, and freeze any look that is due: to see one is to take it."""
     agent, rubric = judge.agent, pairs.rubric_of(judge).rubric
     # Labels first: one that is given meanwhile then never lacks its call.
-    labels = [label for label in pairs.standing_labels(agent) if label.criterion in rubric.criteria]
+    standing = pairs.standing_labels(agent)
     gold, outcomes = pairs.gold_calls(agent), pairs.outcomes(judge)
-    labels = [label for label in labels if label.call in gold]
+    labels = {said: calls for said, calls in standing.items() if said.criterion in rubric.criteria}
     valid, limits = pairs.meanings(agent, rubric), limits_of(agent, rubric)
-    audits = [label for label in labels if label.evidence == Evidence.AUDIT]
-    lowest = _lowest_probability(judge, [gold[label.call].probability for label in audits])
+    audits = {said: calls for said, calls in labels.items() if said.evidence == Evidence.AUDIT}
+    audited = set().union(*audits.values()).intersection(gold)
+    lowest = _lowest_probability(judge, (gold[call].probability for call in audited))
 
     bodies: dict[str, dict[str, Body]] = defaultdict(dict)
     for name in rubric.criteria:
@@ -203,15 +207,19 @@ def measure(judge: JudgeVersion) -> Calibration:
     for look in judge.looks.filter(criterion__in=rubric.criteria):
         bodies[look.criterion][look.evidence].frozen.append(Look.model_validate(look.figures))
     held_out = {call for call, facts in gold.items() if facts.may_have_shaped(judge)}
-    for label in labels:
-        body = bodies[label.criterion][label.evidence]
-        if label.wording not in valid[label.criterion]:
-            body.stale += 1
-        elif label.call in held_out:
-            body.held_out += 1
-        else:
-            outcome = outcomes.get(label.call, NOT_JUDGED)
-            body.rows.append((label, label.pair(gold[label.call], outcome)))
+    alike: dict[tuple[Outcome, float], set[int]] = defaultdict(set)
+    for call in gold.keys() - held_out:
+        alike[outcomes.get(call, NOT_JUDGED), gold[call].probability].add(call)
+    for said, calls in labels.items():
+        body = bodies[said.criterion][said.evidence]
+        if said.wording not in valid[said.criterion]:
+            body.stale += len(calls)
+            continue
+        body.held_out += len(calls & held_out)
+        for (outcome, probability), judged_so in alike.items():
+            if counting := calls & judged_so:
+                body.pairs.update(dict.fromkeys(counting, said.pair(outcome, probability)))
+                body.labels[said] += len(counting)
 
     required = required_criteria(rubric)
     measured = [
@@ -220,13 +228,18 @@ def measure(judge: JudgeVersion) -> Calibration:
     ]
     measured.sort(key=lambda each: (not each.is_required, each.criterion.cap is None))
     shown = {each.name: each for each in measured if each.criterion.needs_judge or each.has_labels}
-    current = [label for label in audits if label.wording in valid[label.criterion]]
-    calibration = Calibration(judge, rubric, shown, gold, current, outcomes, lowest)
+    current = {
+        said: calls & audited
+        for said, calls in audits.items()
+        if said.wording in valid[said.criterion]
+    }
+    not_judged = len(set().union(*labels.values()).difference(outcomes))
+    calibration = Calibration(judge, rubric, shown, gold, current, outcomes, lowest, not_judged)
     _freeze_looks(calibration)
     return calibration
 
 
-def _lowest_probability(judge: JudgeVersion, labelled: Sequence[float]) -> float:
+def _lowest_probability(judge: JudgeVersion, labelled: Iterable[float]) -> float:
     """Draws that still wait for their label belong to the sample too."""
     waiting = judge.agent.calls.filter(audits_due__gt=0).aggregate(lowest=Min("audit_probability"))
     return min([*labelled, waiting["lowest"] or 1])

@@ -1,11 +1,12 @@
 """Gold labels beside one judge version's own verdicts, in a fixed number of queries."""
 
-from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import OuterRef, QuerySet
+from django.db.models import F, OuterRef, QuerySet
+from django.db.models.lookups import Exact
 
 from calibration.confusion import HumanLabel, JudgeLabel, Pair
 from qa.agents.models import Agent, JudgeVersion, RubricVersion
@@ -21,8 +22,8 @@ class Outcome(NamedTuple):
     """What a judge version made of one call."""
 
     status: str
-    failed: Collection[str]
-    unchecked: Collection[str]
+    failed: frozenset[str]
+    unchecked: frozenset[str]
 
     def on(self, criterion: str) -> JudgeLabel:
         if self.status != Call.Status.SCORED or criterion in self.unchecked:
@@ -30,7 +31,7 @@ class Outcome(NamedTuple):
         return "fail" if criterion in self.failed else "pass"
 
 
-NOT_JUDGED = Outcome(Call.Status.PENDING, (), ())
+NOT_JUDGED = Outcome(Call.Status.PENDING, frozenset(), frozenset())
 
 
 class Gold(NamedTuple):
@@ -54,9 +55,8 @@ class Gold(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    """A standing label, as lightly as the figures need it."""
+    """What a standing label says, as lightly as the figures need it. Many calls share one."""
 
-    call: int
     criterion: str
     evidence: str
     label: str
@@ -65,9 +65,9 @@ class Labelled(NamedTuple):
     revealed: bool
     constructed: bool
 
-    def pair(self, gold: Gold, outcome: Outcome) -> Pair:
-        probability = gold.probability if self.evidence == Evidence.AUDIT else 1
-        return Pair(_HUMAN.get(self.label, "unsettled"), outcome.on(self.criterion), probability)
+    def pair(self, outcome: Outcome, probability: float) -> Pair:
+        chance = probability if self.evidence == Evidence.AUDIT else 1
+        return Pair(_HUMAN.get(self.label, "unsettled"), outcome.on(self.criterion), chance)
 
 
 def wording_of(rubric: Rubric, criterion: str) -> str:
@@ -97,10 +97,11 @@ def gold_calls(agent: Agent) -> dict[int, Gold]:
     return {call: Gold(*facts) for call, *facts in rows}
 
 
-def standing_labels(agent: Agent) -> list[Labelled]:
-    """In the order in which their calls arrived, which for audits is the order of the draw."""
-    labels = GoldLabel.objects.of(agent).standing().order_by("call_id")
-    return list(map(Labelled._make, labels.values_list(*Labelled._fields)))
+def standing_labels(agent: Agent) -> dict[Labelled, set[int]]:
+    """Each with its calls. An audit gives a label on every criterion, nearly all of them alike."""
+    labels = GoldLabel.objects.of(agent).standing().values_list(*Labelled._fields)
+    grouped = labels.annotate(calls=ArrayAgg("call_id"))
+    return {Labelled(*said): set(calls) for *said, calls in grouped}
 
 
 def outcomes(judge: JudgeVersion) -> dict[int, Outcome]:
@@ -120,12 +121,12 @@ def scorecard_outcomes(judge: JudgeVersion) -> dict[int, Outcome]:
     failed = Deduction.objects.filter(scorecard=OuterRef("pk")).order_by().values("criterion")
     latest = (
         Scorecard.objects.filter(judge=judge, call__gold__agent=judge.agent_id)
-        .order_by("call_id", "-id")
+        # An outage during rescoring does not undo the verdict before it.
+        .order_by("call_id", Exact(F("status"), Call.Status.INCOMPLETE), "-id")
         .distinct("call_id")
         .annotate(failed=ArraySubquery(failed))
     )
-    rows = latest.values_list("call_id", "status", "failed", "unchecked")
-    return {call: Outcome(*outcome) for call, *outcome in rows}
+    return dict(_outcomes(latest))
 
 
 def run_outcomes(run_id: int) -> dict[int, Outcome]:
@@ -133,6 +134,12 @@ def run_outcomes(run_id: int) -> dict[int, Outcome]:
 
 
 def _run_rows(results: QuerySet[RunResult]) -> list[tuple[int, Outcome]]:
-    done = results.exclude(status=Call.Status.PENDING)
-    rows = done.values_list("call", "status", "failed", "unchecked")
-    return [(call, Outcome(*outcome)) for call, *outcome in rows]
+    return _outcomes(results.exclude(status=Call.Status.PENDING))
+
+
+def _outcomes(verdicts: QuerySet[Any]) -> list[tuple[int, Outcome]]:
+    rows = verdicts.values_list("call_id", "status", "failed", "unchecked")
+    return [
+        (call, Outcome(status, frozenset(failed), frozenset(unchecked)))
+        for call, status, failed, unchecked in rows
+    ]

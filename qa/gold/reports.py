@@ -33,7 +33,7 @@ def as_text(calibration: Calibration) -> str:
     parts = [f"The judge {calibration.judge} is {state}."]
     for evidence in Evidence:
         bodies = {name: each.bodies[evidence] for name, each in calibration.criteria.items()}
-        if labelled := {name: body.assessment for name, body in bodies.items() if body.rows}:
+        if labelled := {name: body.assessment for name, body in bodies.items() if body.pairs}:
             parts.append(f"{evidence.label}\n{report_table(labelled)}")
     parts.append(
         "\n".join(

@@ -24,6 +24,7 @@ from qa.calls.scoring import LOCAL_BATCH, PAID_BATCH, RETRY_WAITS, Observation, 
 from qa.gold.models import GoldLabel, JudgeRun, RunResult
 from scoring import call as plain
 from scoring.errors import InputError
+from scoring.figures import counted
 from scoring.judges.base import JudgeError
 from scoring.judges.claude import MAX_BATCH_CALLS, ClaudeJudge
 from scoring.llm import has_key
@@ -124,7 +125,7 @@ def advance_run(*, run_id: int) -> bool:
             _update(run, state=State.STOPPED, note=str(error))
         return False
     if not run.results.filter(status=Call.Status.PENDING).exists():
-        _update(run, state=State.FINISHED, note="")
+        _update(run, state=State.FINISHED, note=_shortfall(run))
         return False
     note = "Waiting: today's spending limit is reached." if wait == LIMIT_WAIT else ""
     _update(run, due_at=timezone.now() + wait, failures=0, note=note)
@@ -202,6 +203,14 @@ def _save(
         result.scorecard = storable(card.model_dump(mode="json"))
     RunResult.objects.bulk_update(results, ["status", "failed", "unchecked", "scorecard"], 200)
     JudgeRun.objects.filter(pk=run.pk).update(cost_usd=F("cost_usd") + cost)
+
+
+def _shortfall(run: JudgeRun) -> str:
+    failed = run.results.filter(status=Call.Status.INCOMPLETE)
+    if not (count := failed.count()):
+        return ""
+    reason = failed.values_list("scorecard__status_reason", flat=True)[0] or ""
+    return f"The judge failed on {counted(count, 'call')}. {reason}".strip()
 
 
 def _update(run: JudgeRun, **fields: object) -> None:

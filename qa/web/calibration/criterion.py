@@ -59,7 +59,7 @@ def keep(request: Request, name: str) -> HttpResponse:
 
 
 def _calls(request: Request, name: str, body: Body, cells: list[str]) -> dict[str, object]:
-    found = [(label.call, _cell(pair)) for label, pair in body.rows if _cell(pair) in cells]
+    found = [(call, _cell(pair)) for call, pair in body.pairs.items() if _cell(pair) in cells]
     found.sort(key=lambda row: (cells.index(row[1]), -row[0]))
     visible = open_calls(request, [call for call, _ in found])
     shown = [row for row in found if row[0] in visible]

@@ -88,7 +88,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     judge = get_judge(pk)
     current, calibration = current_judge(judge.agent), measure(judge)
     sides = [] if judge == current else comparing.compare(measure(current), calibration)
-    changed = {label.call for side in sides for label in (*side.fixed, *side.broken)}
+    changed = {call for side in sides for call in (*side.fixed, *side.broken)}
     names = open_calls(request, changed)
     try:
         runs.usable_rubric(judge)
@@ -106,10 +106,10 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "sides": sides,
         "changed": {
             kind: [
-                (label.call, names[label.call], side)
+                (call, names[call], side)
                 for side in sides
-                for label in getattr(side, kind)
-                if label.call in names
+                for call in getattr(side, kind)
+                if call in names
             ]
             for kind in ("broken", "fixed")
         },

@@ -1,10 +1,12 @@
 """Gold labels: the list, one call's history, retracting, and files."""
 
-from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import DateField
+from django.db.models.functions import TruncWeek
+from django.db.models.lookups import Exact
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import content_disposition_header
@@ -59,7 +61,8 @@ class Filters(forms.Form):
                 label__in=(GoldLabel.Label.FAIL, *GoldLabel.UNSETTLED),
             )
         if week := given["week"]:
-            labels = labels.filter(call__occurred_at__date__range=(week, week + timedelta(days=6)))
+            monday = TruncWeek("call__occurred_at", output_field=DateField())
+            labels = labels.filter(Exact(monday, week))
         return labels
 
 

@@ -18,6 +18,7 @@ from qa.web.charts import LineChart, Point, Series
 from scoring.scorecard import BANDS
 
 ROWS = 50
+UNFOLDED = 10
 
 
 def index(request: Request) -> HttpResponse:
@@ -27,9 +28,12 @@ def index(request: Request) -> HttpResponse:
     bodies = {
         evidence: [(each, each.bodies[evidence]) for each in criteria] for evidence in Evidence
     }
-    labelled = [name for name, rows in bodies.items() if any(body.rows for _, body in rows)]
+    labelled = [name for name, rows in bodies.items() if any(body.pairs for _, body in rows)]
     evidence = request.GET.get("evidence")
     evidence = Evidence(evidence if evidence in Evidence else [*labelled, Evidence.AUDIT][0])
+    rows = [(each, body) for each, body in bodies[evidence] if body.pairs]
+    capping = [(each, body) for each, body in rows if each.is_required]
+    shown = rows if "all" in request.GET or len(rows) <= UNFOLDED else capping or rows
     caps = [each.name for each in calibration.required]
     context = {
         "judge": judge,
@@ -41,7 +45,8 @@ def index(request: Request) -> HttpResponse:
         "suggested_rate": figures.SUGGESTED_AUDIT_RATE,
         "evidence": evidence,
         "evidences": list(Evidence),
-        "rows": [(each, body) for each, body in bodies[evidence] if body.rows],
+        "rows": shown,
+        "folded": len(rows) - len(shown),
         "audits": figures.audit_counts(agent),
         "failure_rate": figures.failure_rate(calibration, caps),
         "trend": _trend(calibration, caps),

@@ -1,0 +1,71 @@
+import pytest
+from django.core.exceptions import PermissionDenied
+
+from qa.calls.models import Call
+from qa.gold import planting
+from qa.gold.models import GoldLabel, PlantedCase
+from scoring.errors import InputError
+from tests.support.calls import booking, false_booking, store
+from tests.support.gold import CLAIM, clean_calls, measured
+from tests.support.reviews import audit, review
+
+
+@pytest.fixture
+def cases(agent, reviewer):
+    clean_calls(agent, 3, split="development")
+    planting.plant_cases(agent=agent, criteria=[CLAIM], user=reviewer)
+    return list(agent.planted_cases.all())
+
+
+def test_only_a_call_that_a_person_found_clean_is_a_source(agent, reviewer):
+    store(booking("unseen"))
+    store(booking("awaits-audit"), audit=True)
+    audit(store(booking("audited"), audit=True), reviewer)
+    audit(store(booking("doubted"), audit=True), reviewer, invented_price="unsure")
+    review(store(booking("reviewed")), reviewer)
+    review(store(false_booking("capped")), reviewer)
+    assert sorted(map(str, planting.clean_calls(agent))) == ["audited", "reviewed"]
+
+
+def test_a_source_gives_one_case_for_each_criterion(agent, reviewer, cases):
+    assert sorted(case.is_fault for case in cases) == [False, True, True]
+    with pytest.raises(InputError, match="No unused clean call"):
+        planting.plant_cases(agent=agent, criteria=[CLAIM], user=reviewer)
+    made = planting.plant_cases(agent=agent, criteria=[CLAIM, "invented_price"], user=reviewer)
+    assert made == {"invented_price": 3}
+
+
+def test_a_case_counts_only_once_confirmed_and_never_in_production(agent, reviewer, cases):
+    assert not measured(agent).bodies["challenge"].pairs
+    planting.confirm_cases(agent=agent, cases=cases[:2], user=reviewer)
+    planting.discard_case(case=cases[2], user=reviewer)
+    body = measured(agent).bodies["challenge"]
+    assert sorted(pair.cell for pair in body.pairs.values()) == ["tn", "tp"]
+    assert (body.constructed, Call.objects.live().count()) == (2, 3)
+    planted = Call.objects.filter(kind="challenge")
+    assert {(call.gold.split, call.severity, call.audits_due) for call in planted} == {
+        ("development", None, 0)
+    }
+
+
+def test_a_decision_is_made_once_and_undone_by_its_author(agent, admin, reviewer, viewer, cases):
+    def confirm(user):
+        planting.confirm_cases(agent=agent, cases=cases[:1], user=user)
+
+    with pytest.raises(PermissionDenied):
+        confirm(viewer)
+    confirm(reviewer)
+    with pytest.raises(InputError, match="just decided"):
+        confirm(admin)
+    with pytest.raises(InputError, match="Someone else"):
+        planting.reopen_case(case=cases[0], user=admin)
+    planting.reopen_case(case=cases[0], user=reviewer)
+    assert not measured(agent).bodies["challenge"].pairs
+    confirm(admin)
+    assert GoldLabel.objects.standing().get(evidence="challenge").author == admin
+
+
+def test_erasing_a_source_erases_its_copies(agent, reviewer, cases):
+    planting.confirm_cases(agent=agent, cases=cases[:1], user=reviewer)
+    Call.objects.live().delete()
+    assert (Call.objects.count(), PlantedCase.objects.count()) == (0, 0)
