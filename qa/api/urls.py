@@ -1,6 +1,16 @@
 from django.urls import URLPattern, URLResolver, path
 
-from qa.api import calibration, calls, events, gold_labels, index, monitoring, reviews, scorecards
+from qa.api import (
+    calibration,
+    calls,
+    events,
+    gold_labels,
+    index,
+    monitoring,
+    reviews,
+    scenarios,
+    scorecards,
+)
 
 app_name = "api"
 urlpatterns: list[URLPattern | URLResolver] = [
@@ -16,6 +26,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("reviews/<int:pk>/undo/", reviews.ReviewUndo.as_view(), name="review_undo"),
     path("gold-labels/", gold_labels.GoldLabelList.as_view(), name="gold_labels"),
     path("calibration/", calibration.CalibrationDetail.as_view(), name="calibration"),
+    path("scenarios/", scenarios.ScenarioList.as_view(), name="scenarios"),
+    path("scenarios/<slug:name>/", scenarios.ScenarioDetail.as_view(), name="scenario"),
     path("health/", monitoring.HealthDetail.as_view(), name="health"),
     path("<path:rest>", index.no_such_route, name="not_found"),
 ]

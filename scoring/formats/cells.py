@@ -14,6 +14,8 @@ NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "none", 
 YES = frozenset({"true", "t", "yes", "y", "1", "1.0", "1,0", "x", "on", "✓", "✔"})
 NO = frozenset({"false", "f", "no", "n", "0", "0.0", "0,0", "off"})
 
+ROUNDED = "was rounded by a spreadsheet. Format the column as text, and export it again"
+
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(?=\{mark}?\d)(\d*|[1-9]\d{{0,2}}([{grouping} '’]\d{{3}})+)"
@@ -69,6 +71,11 @@ def number_readings(text: str) -> dict[str, float]:
     return {mark: value for mark, value in readings.items() if math.isfinite(value)}
 
 
+def is_rounded(text: str) -> bool:
+    """Whether it is a long id or time as Excel saves one, such as 1.78404E+12."""
+    return bool(re.fullmatch(r"\d[.,]\d{1,5}E\+\d\d", text))
+
+
 def decimal_mark(column: Iterable[str]) -> str | None:
     """The decimal mark that a column's unambiguous numbers agree on, if they do."""
     marks = {next(iter(found)) for found in map(number_readings, column) if len(found) == 1}
@@ -84,6 +91,8 @@ def day_comes_first(column: Iterable[str]) -> bool | None:
 
 def moment(text: str, *, zone: tzinfo = UTC, day_first: bool | None = None) -> datetime:
     """A date and time, taken to be in `zone` unless it names its own."""
+    if is_rounded(text):
+        raise ValueError(ROUNDED)
     try:
         readings = _moment_readings(text, zone, day_first)
     except (ValueError, OverflowError, OSError):

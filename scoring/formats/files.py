@@ -21,6 +21,7 @@ MAX_JSON_CHARACTERS = 100_000_000
 _HEAD_BYTES = 4096
 _TOO_LONG = f"over {MAX_JSON_CHARACTERS // 10**6} MB of JSON in one piece. Save one call a line"
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_ENCODED_SURROGATE = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
 _BLANK = " \t\r\n\ufeff"
 _SEPARATORS = re.compile(f"[{_BLANK},]*")
 # pandas and Python write a missing number as NaN, which JSON does not have.
@@ -182,6 +183,8 @@ def _document(
     if len(text) > MAX_JSON_CHARACTERS:
         yield BadRecord(name, position, _TOO_LONG)
         return
+    if not text.isascii():
+        text = _ENCODED_SURROGATE.sub("\ufffd", text)
     if not text.isascii() and (stray := _UNDECODED.search(text)):
         number = line or text.count("\n", 0, stray.start()) + 1
         yield BadRecord(name, f"line {number}", "is not UTF-8 text. Save the file as UTF-8")

@@ -87,6 +87,8 @@ def _call_id(rows: list[Row]) -> str:
     blank = [row for row in rows if not row.text("call_id")]
     if blank and (blank[0] is rows[0] or len(blank) < len(rows) - 1):
         raise blank[0].error("call_id", "is blank. Fill in the id of its call")
+    if cells.is_rounded(rows[0].text("call_id")):
+        raise rows[0].error("call_id", cells.ROUNDED)
     return rows[0].text("call_id")
 
 
@@ -126,8 +128,13 @@ def _seconds(row: Row, column: str) -> float | None:
 
 def _milliseconds(row: Row) -> float | None:
     # Where commas part the cells they do not mark decimals, so "2,820" is not under 3 ms.
-    if row.table.delimiter == "," and re.fullmatch(r"\d{1,3},\d{3}", row.text("latency_ms")):
+    text = row.text("latency_ms")
+    if row.table.delimiter == "," and re.fullmatch(r"\d{1,3},\d{3}", text):
         return row.integer("latency_ms")
+    # Elsewhere 1.820 is taken for a decimal. Here that would hide a slow turn.
+    if re.fullmatch(r"[1-9]\d?\.\d{3}", text) and not row.table.decimal_mark("latency_ms"):
+        small, large = f"{float(text):.4f}", text.replace(".", "")
+        raise row.error("latency_ms", f"could be {small} or {large} ms. Write one of those")
     return _amount(row, "latency_ms", "ms", MAX_SECONDS * 1000)
 
 

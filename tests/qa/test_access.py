@@ -37,6 +37,7 @@ RULES = [
     ("api:events", VIEWER, ADMIN),
     ("api:gold_labels", VIEWER, ADMIN),
     ("api:reviews", VIEWER, REVIEWER),
+    ("api:scenarios", VIEWER, REVIEWER),
     ("api:review_undo", VIEWER, ADMIN),  # The review is a colleague's.
     ("calls:export", VIEWER, VIEWER),
     ("calls:upload*", ADMIN, ADMIN),

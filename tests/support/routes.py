@@ -8,6 +8,8 @@ from django.urls import get_resolver
 
 from qa.accounts.tokens import create_token
 from qa.gold.labels import promote_review
+from qa.scenarios.editing import create_scenario
+from scoring.example import SCENARIOS
 from tests.support.calls import booking, false_booking, store
 from tests.support.reviews import review
 from tests.support.users import make_user
@@ -23,6 +25,7 @@ _VALUES = {
     "criterion": "false_confirmation",
     "call_id": "c-1",
     "number": 1,
+    "name": "book-repair",
     "app_label": "calls",
 }
 _PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
@@ -58,4 +61,5 @@ def furnish():
     colleague = make_user("colleague")
     create_token(user=colleague, name="theirs", by=None)
     promote_review(review=review(store(false_booking()), colleague), user=colleague)
-    store(booking("c-2"), audit=True)
+    agent = store(booking("c-2"), audit=True).agent
+    create_scenario(agent=agent, text=(SCENARIOS / "book-repair.yaml").read_text(), user=colleague)

@@ -226,3 +226,21 @@ def test_json_from_a_data_frame_reads_as_meant():
 def test_table_without_our_columns_says_which():
     (bad,) = read("who,said\nagent,Hi\n")
     assert str(bad).startswith("calls: has no column named call_id")
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("a,agent,Hi,1.820,", "could be 1.8200 or 1820 ms"),
+        ("a,agent,Hi,,1.78404E+12", "rounded by a spreadsheet"),
+        ("1.23457E+15,agent,Hi,,", "rounded by a spreadsheet"),
+    ],
+)
+def test_a_number_that_a_spreadsheet_made_ambiguous_is_named_not_guessed(row, cause):
+    (bad,) = read(f"call_id,speaker,text,latency_ms,started_at\n{row}")
+    assert cause in bad.cause
+
+
+def test_half_a_surrogate_pair_written_as_bytes_does_not_lose_the_call():
+    (call,) = read(LINE.replace("Inés", "Inés\ud83d").encode(errors="surrogatepass"))
+    assert call.turns[0].text == "Soy Inés\ufffd."
