@@ -2,6 +2,7 @@ import hypothesis
 import pytest
 
 pytest_plugins = [
+    "tests.support.alerts",
     "tests.support.browser",
     "tests.support.calls",
     "tests.support.database",
