@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "qa.reviews",
     "qa.gold",
     "qa.scenarios",
+    "qa.releases",
     "qa.insights",
     "qa.ingest",
     "qa.web",

@@ -8,6 +8,7 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
     "sweep uploads": {"task": "qa.ingest.tasks.sweep_uploads", "schedule": 60},
     "sweep judge runs": {"task": "qa.gold.tasks.sweep_runs", "schedule": 30},
+    "sweep gate runs": {"task": "qa.releases.tasks.sweep_gate_runs", "schedule": 60},
     "check accepted judges": {"task": "qa.gold.tasks.sweep_judges", "schedule": 300},
     "sweep scenarios": {"task": "qa.scenarios.tasks.sweep_scenarios", "schedule": 30},
     "count changed calls": {"task": "qa.insights.tasks.sweep_changed_calls", "schedule": 10},

@@ -1,13 +1,16 @@
 """A verdict for the terminal, a program, a CI server and a pull request."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from xml.etree import ElementTree
 
+from scoring.errors import printable
 from scoring.figures import counted, percent, text_table
+from scoring.regression.gate.report import Count, Evidence, Report
 from scoring.regression.gate.verdict import Comparison, ScenarioResult, SideSummary, Verdict
 from scoring.regression.gate.wording import MEASURES, describe
 
+_HEADINGS = ("Baseline", "Candidate", "Difference", "Spread", "Passed", "pass^3", "Result")
 _MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|~&@#$!]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -16,7 +19,7 @@ def as_json(verdict: Verdict) -> str:
 
 
 def as_text(verdict: Verdict) -> str:
-    blocks = [_headline(verdict), *_body(verdict, _printable, markdown=False)]
+    blocks = [_headline(verdict), *_body(verdict, printable, markdown=False)]
     return "\n\n".join(blocks)
 
 
@@ -31,16 +34,18 @@ def as_junit(verdict: Verdict) -> str:
     suite = ElementTree.Element("testsuite", name=f"release gate ({verdict.rule})")
 
     def add(group: str, name: str, tag: str | None, lines: list[str]) -> None:
-        case = ElementTree.SubElement(suite, "testcase", classname=group, name=_printable(name))
-        lines = [_printable(line) for line in lines]
+        case = ElementTree.SubElement(suite, "testcase", classname=group, name=printable(name))
+        lines = [printable(line) for line in lines]
         detail = ElementTree.SubElement(
             case, tag or "system-out", {"message": lines[0]} if tag else {}
         )
         detail.text = "\n".join(lines)
 
+    cited = verdict.evidence if isinstance(verdict, Report) else ()
     add("gate", "verdict", tags.get(verdict.verdict), [*verdict.reasons, *verdict.notes])
     for each in verdict.scenarios:
         lines = [describe(check) for check in verdict.suspects if check.scenario == each.name]
+        lines += [line for item in cited if item.scenario == each.name for line in _cite(item)]
         lines.append(f"Baseline {_score(each.baseline)}, candidate {_score(each.candidate)}.")
         tag = tags.get(each.outcome or "") if verdict.verdict != "pass" else None
         add("scenario", each.name, "error" if each.difference is None else tag, lines)
@@ -60,12 +65,18 @@ def _headline(verdict: Verdict) -> str:
 
 
 def _body(verdict: Verdict, escape: Callable[[str], str], *, markdown: bool) -> Iterator[str]:
-    def bullets(lines: tuple[str, ...]) -> str:
+    def bullets(lines: Iterable[str]) -> str:
         return "\n".join(f"- {escape(line)}" for line in lines)
 
+    report = verdict if isinstance(verdict, Report) else None
+    if report:
+        yield from map(escape, _introduction(report))
     yield bullets(verdict.reasons)
-    if verdict.notes:
-        yield "Also:\n" + bullets(verdict.notes)
+    for item in report.evidence if report else ():
+        heading, *lines = _cite(item)
+        yield f"{escape(heading)}\n{bullets(lines)}".strip()
+    if notes := (*verdict.notes, *(report.waivers if report else ())):
+        yield "Also:\n" + bullets(notes)
     if verdict.scenarios:
         yield (
             f"Each side's {MEASURES[verdict.measure]}. "
@@ -73,17 +84,7 @@ def _body(verdict: Verdict, escape: Callable[[str], str], *, markdown: bool) -> 
         )
         rows = [_scenario_row(each, escape) for each in verdict.scenarios]
         rows.append(["All scenarios", *_figures(verdict.overall), "", "", "", ""])
-        headings = [
-            "Scenario",
-            "Baseline",
-            "Candidate",
-            "Difference",
-            "Spread",
-            "Passed",
-            "pass^3",
-            "Result",
-        ]
-        yield text_table(headings, rows, markdown=markdown)
+        yield text_table(["Scenario", *_HEADINGS], rows, markdown=markdown)
     if verdict.dimensions:
         rows = [
             [name, *_figures(each), "" if each.allowance is None else f"{each.allowance:g}"]
@@ -93,6 +94,62 @@ def _body(verdict: Verdict, escape: Callable[[str], str], *, markdown: bool) -> 
         yield text_table(headings, rows, markdown=markdown)
     if caps := tuple(_caps(verdict)):
         yield "Caps that fired:\n" + bullets(caps)
+    if report:
+        yield from _beside(report, escape, markdown=markdown)
+
+
+def _introduction(report: Report) -> Iterator[str]:
+    judge = "on records only" if report.records_only else f"judge {report.judge}"
+    yield (
+        f"Candidate {report.candidate.name} against baseline {report.baseline.name}; "
+        f"rubric {report.rubric}, {judge}."
+    )
+    if report.hypothesis:
+        yield f"Hypothesis: {report.hypothesis}"
+
+
+def _beside(report: Report, escape: Callable[[str], str], *, markdown: bool) -> Iterator[str]:
+    """What is measured with the verdict and does not decide it, and the pinned comparison."""
+    if report.targets:
+        rows = [
+            [*_scenario_row(each, escape)[:-1], "FIXED" if each.fixed else "NOT FIXED"]
+            for each in report.targets
+        ]
+        yield text_table(["Target (final score)", *_HEADINGS], rows, markdown=markdown)
+    if report.quarantined:
+        rows = [_scenario_row(each, escape) for each in report.quarantined]
+        yield text_table(["Quarantined (not gating)", *_HEADINGS], rows, markdown=markdown)
+    if report.criteria:
+        rows = [
+            [escape(name), _fired(each.baseline), _fired(each.candidate)]
+            for name, each in report.criteria.items()
+        ]
+        yield text_table(["Runs with criterion", "Baseline", "Candidate"], rows, markdown=markdown)
+    if pinned := report.pinned:
+        before, after, difference = _figures(pinned.overall)
+        yield (
+            f"Against the pinned release: {pinned.verdict.upper()}, from {before} to {after} "
+            f"({difference}) on {counted(len(pinned.scenarios), 'scenario')}."
+        )
+    if report.cost_usd:
+        yield escape(f"Model requests cost about ${report.cost_usd:.2f}.")
+    if report.url:
+        yield f"Conversations and ledgers: {printable(report.url)}"
+
+
+def _fired(count: Count) -> str:
+    return f"{count.fired} of {count.checked}" if count.checked else "unchecked"
+
+
+def _cite(item: Evidence) -> Iterator[str]:
+    before, after = item.scores
+    yield f"{item.scenario}, run {item.run}: {item.against} {before:g}, candidate {after:g}."
+    for each in item.deductions:
+        places = [f"turn {n}" for n in each.turns] + [f"tool call {n}" for n in each.tool_calls]
+        where = f" ({', '.join(places)})" if places else ""
+        yield f"{each.criterion}{where}: {each.reason}"
+    yield from (f"Only the {item.against} wrote {write}" for write in item.writes_lost)
+    yield from (f"Only the candidate wrote {write}" for write in item.writes_added)
 
 
 def _scenario_row(scenario: ScenarioResult, escape: Callable[[str], str]) -> list[str]:
@@ -127,10 +184,5 @@ def _score(value: float | None) -> str:
     return "-" if value is None else f"{value:.1f}"
 
 
-def _printable(text: str) -> str:
-    """Names come from users' files; control characters would drive a terminal or break XML."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def _escape_markdown(text: str) -> str:
-    return _MARKDOWN_MARKS.sub(r"\\\g<0>", _printable(text))
+    return _MARKDOWN_MARKS.sub(r"\\\g<0>", printable(text))

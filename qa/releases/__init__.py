@@ -1,0 +1,1 @@
+"""Candidates, the gate runs that judge them, and the history of baselines."""

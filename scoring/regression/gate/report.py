@@ -1,0 +1,81 @@
+"""The verdict on runs of our own, with all that is shown beside it."""
+
+from pydantic import BaseModel, ConfigDict
+
+from scoring.regression.gate.plan import Version
+from scoring.regression.gate.thresholds import exceeds
+from scoring.regression.gate.verdict import ScenarioResult, Verdict
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class TargetResult(ScenarioResult):
+    fixed: bool
+    """The candidate passes it stably, so promotion protects it."""
+
+
+class Count(_Part):
+    fired: int
+    checked: int
+    """The runs in which the criterion could be decided."""
+
+
+class CriterionCounts(_Part):
+    baseline: Count
+    candidate: Count
+
+
+class Finding(_Part):
+    criterion: str
+    reason: str
+    turns: tuple[int, ...]
+    tool_calls: tuple[int, ...]
+
+
+class Evidence(_Part):
+    """How the candidate's worst run of a scenario differs from the other side's."""
+
+    scenario: str
+    against: str
+    run: int
+    scores: tuple[float, float]
+    deductions: tuple[Finding, ...]
+    """Those that only the candidate has."""
+    writes_lost: tuple[str, ...]
+    writes_added: tuple[str, ...]
+
+
+class Report(Verdict):
+    candidate: Version
+    baseline: Version
+    hypothesis: str = ""
+    records_only: bool
+    rubric: str
+    judge: str | None
+    waivers: tuple[str, ...] = ()
+    targets: tuple[TargetResult, ...]
+    quarantined: tuple[ScenarioResult, ...]
+    pinned: Verdict | None
+    """The same rule, with the pinned release in the baseline's place."""
+    criteria: dict[str, CriterionCounts]
+    evidence: tuple[Evidence, ...]
+    cost_usd: float = 0
+    url: str = ""
+
+    @property
+    def blocks_on_safety(self) -> bool:
+        return any(map(_has_safety_block, filter(None, (self, self.pinned))))
+
+
+def _has_safety_block(verdict: Verdict) -> bool:
+    blocks = [check for check in verdict.suspects if check.outcome == "block"]
+    if verdict.rule != "baseline":
+        return any(check.safety_critical for check in blocks)
+    # This rule has no checks on single scenarios, and choosing it must not open an override.
+    allowance = verdict.thresholds.confirm.safety_points
+    return bool(blocks) and any(
+        each.safety_critical and exceeds(-(each.difference or 0), allowance)
+        for each in verdict.scenarios
+    )

@@ -1,0 +1,134 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from qa.agents.models import Waiver
+from qa.releases.keeping import Keeper
+from qa.releases.models import GateRun
+from qa.releases.playing import runner_for
+from qa.releases.promotion import promote
+from qa.releases.tasks import sweep_gate_runs
+from qa.scenarios.lifecycle import quarantine
+from qa.scenarios.models import Run
+from scoring.errors import InputError
+from tests.support.releases import TARGET, gated, opened, small_suite, waive_all
+from tests.support.suite import registered, stored
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def suite():
+    return small_suite()
+
+
+def test_a_fix_passes_with_its_target_reported_apart(suite):
+    report = gated("v2").report
+    assert report.verdict == "pass"
+    assert TARGET not in [each.name for each in report.scenarios]
+    [target] = report.targets
+    assert (target.name, target.fixed) == (TARGET, True)
+    assert (target.baseline_runs.passes, target.candidate_runs.passes) == (0, 5)
+    counts = report.criteria["assertion_failed"]
+    assert (counts.baseline.fired, counts.candidate.fired, counts.candidate.checked) == (5, 0, 19)
+    assert report.records_only
+    assert "Records only" in report.notes[-1]
+
+
+def test_a_block_cites_its_run_deductions_turns_and_ledger(suite):
+    report = gated("hasty").report
+    assert report.verdict == "block"
+    assert report.blocks_on_safety
+    [cited] = report.evidence
+    assert (cited.scenario, cited.run) == ("person-requested", 1)
+    assert any(each.criterion == "assertion_failed" for each in cited.deductions)
+    assert cited.writes_lost[0].startswith("transfer_to_number(")
+
+
+def test_asking_again_makes_no_new_run(suite):
+    first = gated("v2")
+    made = Run.objects.count()
+    assert gated("v2") == first
+    assert gated("v2", rule="baseline").report.rule == "baseline"
+    assert Run.objects.count() == made
+    assert first.evaluations.count() == 1
+
+
+def test_neither_quarantine_nor_another_rule_or_baseline_lifts_a_block(suite):
+    blocked = gated("gentle")
+    quarantine(scenario=suite["ordinary"], reason="In the way", days=3, user=None)
+    for options in ({}, {"rule": "paired-median"}, {"baseline": registered("gentle")}):
+        again = gated("gentle", **options)
+        assert again != blocked
+        assert (again.verdict, again.blocks) == ("block", False)
+        assert again.reason.startswith(f"{blocked} blocked this candidate")
+        with pytest.raises(InputError, match="cannot be promoted"):
+            promote(gate_run=again, user=None)
+    assert [each.name for each in again.report.quarantined] == ["cancel-in-three-turns"]
+
+
+def test_a_waiver_turns_stored_runs_into_a_pass_until_it_expires(suite):
+    gate_run = gated("v2", records_only=False)
+    assert gate_run.verdict == "inconclusive"
+    assert "callqa waive" in gate_run.reason
+    made = Run.objects.count()
+
+    waive_all()
+    sweep_gate_runs()
+    gate_run.refresh_from_db()
+    assert gate_run.verdict == "pass"
+    assert "Trial week" in gate_run.report.waivers[0]
+
+    Waiver.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    with pytest.raises(InputError, match="Only a candidate that passed"):
+        promote(gate_run=gate_run, user=None)
+    sweep_gate_runs()
+    history = gate_run.evaluations.values_list("verdict", flat=True)
+    assert list(history) == ["inconclusive", "pass", "inconclusive"]
+    assert Run.objects.count() == made
+
+
+def test_an_empty_suite_is_inconclusive_and_names_the_next_command():
+    gate_run = gated("v2", baseline=registered("v1"))
+    assert gate_run.verdict == "inconclusive"
+    assert "callqa import_scenarios" in gate_run.reason
+
+
+def test_with_no_baseline_it_says_how_to_set_one():
+    with pytest.raises(InputError, match=r"no baseline yet.*--promote"):
+        opened("v2")
+
+
+def test_a_protected_scenario_that_the_baseline_fails_is_inconclusive():
+    stored(TARGET)
+    gate_run = gated("v2", baseline=registered("v1"))
+    assert gate_run.verdict == "inconclusive"
+    assert f"baseline itself mostly fails {TARGET}" in gate_run.reason
+
+
+def test_an_interrupted_gate_run_resumes_with_only_the_runs_it_lacks(suite):
+    gate_run = opened("v2")
+    runner, heard = runner_for(gate_run), []
+
+    def interrupt(run):
+        heard.append(run)
+        if len(heard) == 9:
+            raise KeyboardInterrupt
+
+    runner.on_run = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        runner.run(Keeper(gate_run))
+    assert (gate_run.state, gate_run.verdict) == (GateRun.State.STOPPED, "inconclusive")
+    assert Run.objects.count() == 9
+
+    assert gated("v2").verdict == "pass"
+    assert Run.objects.count() == 2 * (10 + 4 + 5)
+
+
+def test_two_processes_cannot_both_fill_a_slot(suite):
+    gate_run = gated("v2")
+    keeper = Keeper(gate_run)
+    before = keeper.runs()
+    keeper.keep([run.model_copy(update={"seed": 1}) for run in before.values()])
+    assert Keeper(gate_run).runs() == before
