@@ -6,6 +6,8 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.scenarios.approval import approve_text
+from qa.scenarios.lifecycle import lock
 from qa.scenarios.models import Scenario
 from scoring.errors import InputError
 from scoring.regression.files import parse_scenario
@@ -21,6 +23,43 @@ def create_scenario(
     scenario = Scenario(agent=agent, origin=origin)
     add_version(scenario, text, user)
     return scenario
+
+
+@transaction.atomic
+def edit_scenario(
+    *,
+    scenario: Scenario,
+    text: str,
+    user: User | None,
+    based_on: int | None = None,
+    approve: bool = False,
+) -> None:
+    """Save a new text. `based_on` is the version that was edited, so none is overwritten unseen.
+
+    With `approve`, the user vouches that a text made from a call holds no caller's details.
+    """
+    lock_agent(scenario.agent)
+    lock(scenario)
+    if user is not None:
+        require_role(user, editing_role(scenario))
+    if based_on not in (None, scenario.version):
+        raise InputError(
+            f"Version {scenario.version} was saved while you were editing. Reload the page."
+        )
+    if text != scenario.text:
+        if scenario.is_from_a_call and not approve:
+            if scenario.state != Scenario.State.DRAFT:
+                raise InputError("It came from a call and is in use, so approve the new text too.")
+            scenario.awaits_approval = True
+        add_version(scenario, text, user)
+    if approve and scenario.is_from_a_call:
+        approve_text(scenario, user)
+
+
+def editing_role(scenario: Scenario) -> str:
+    """Editing what the gate runs could weaken it, so that is for admins."""
+    in_the_works = scenario.state in (Scenario.State.DRAFT, Scenario.State.OPEN)
+    return Role.REVIEWER if in_the_works else Role.ADMIN
 
 
 def add_version(scenario: Scenario, text: str, user: User | None) -> None:

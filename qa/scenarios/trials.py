@@ -1,6 +1,7 @@
 """Runs that the worker plays: the proof of a scenario, and its stability check."""
 
 import logging
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -9,13 +10,14 @@ from django.utils import timezone
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.judges import current_judge, record_spend, spending_limit_reached
+from qa.agents.models import Agent
 from qa.scenarios.lifecycle import protect_if_stable
 from qa.scenarios.models import AgentUnderTest, Scenario, Trial
 from qa.scenarios.runs import store_runs
 from qa.scenarios.under_test import load, set_baseline
 from scoring.errors import InputError
 from scoring.regression.run import Run
-from scoring.regression.runner import interleave, run_many
+from scoring.regression.runner import Job, interleave, run_many
 from scoring.regression.stability import STABILITY_RUNS
 
 logger = logging.getLogger(__name__)
@@ -97,15 +99,20 @@ def _play(trial: Trial) -> list[Run]:
     scenario, agent = trial.scenario, trial.scenario.agent
     if scenario.awaits_approval:
         raise InputError("The text was changed, and has not been approved again.")
+    count = STABILITY_RUNS if trial.purpose == Trial.Purpose.STABILITY else 1
+    # Each number has its own seed, so a second trial is not a replay of the first.
+    first = scenario.runs.filter(under_test=trial.under_test).count() + 1
+    sides = {"candidate": load(trial.under_test)}
+    return play(agent, interleave([scenario.document], sides, count, first=first))
+
+
+def play(agent: Agent, jobs: Sequence[Job]) -> list[Run]:
+    """Run with this line of business's rubric and judge, within its spending limit."""
     judge = current_judge(agent)
     if judge.is_paid and spending_limit_reached(agent):
         raise InputError("Today's spending limit is reached. Raise it, or try again tomorrow.")
-    count = STABILITY_RUNS if trial.purpose == Trial.Purpose.STABILITY else 1
-    earlier = scenario.runs.filter(under_test=trial.under_test).count()
-    sides = {"candidate": load(trial.under_test)}
     runs = run_many(
-        # Each number has its own seed, so a second trial is not a replay of the first.
-        interleave([scenario.document], sides, count, first=earlier + 1),
+        jobs,
         rubric=agent.current_rubric().rubric,
         judge=judge.build(),
         caller=None if judge.is_paid else "plain",

@@ -9,6 +9,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("calls/", include("qa.web.calls.urls")),
     path("calibration/", include("qa.web.calibration.urls")),
     path("review/", include("qa.web.review.urls")),
+    path("scenarios/", include("qa.web.scenarios.urls")),
     path("rubric/", include("qa.web.rubric.urls")),
     path("settings/alerts/", include("qa.web.alerts.urls")),
     path("settings/", include("qa.web.settings.urls")),

@@ -32,7 +32,13 @@ def load_scenario(path: Path | str) -> Scenario:
 
 def load_scenarios(*paths: Path | str) -> list[Scenario]:
     """Read files and folders. Every bad file is reported at once; finding none is an error."""
-    scenarios, problems = [], []
+    if scenarios := scenarios_by_path(*paths):
+        return list(scenarios.values())
+    raise InputError(f"No scenario files (*.yaml) in {', '.join(map(str, paths))}")
+
+
+def scenarios_by_path(*paths: Path | str) -> dict[Path, Scenario]:
+    scenarios, problems = {}, []
     homes: dict[str, Path] = {}
     for path in {path.resolve(): path for path in _scenario_files(paths)}.values():
         try:
@@ -42,11 +48,9 @@ def load_scenarios(*paths: Path | str) -> list[Scenario]:
             continue
         if (home := homes.setdefault(scenario.name, path)) != path:
             problems.append(f"{path}: name: {scenario.name} is also the name in {home}")
-        scenarios.append(scenario)
+        scenarios[path] = scenario
     if problems:
         raise InputError("\n".join(problems))
-    if not scenarios:
-        raise InputError(f"No scenario files (*.yaml) in {', '.join(map(str, paths))}")
     return scenarios
 
 

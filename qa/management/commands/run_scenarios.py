@@ -10,12 +10,15 @@ from tqdm import tqdm
 
 from qa.management.base import CallqaCommand, UsageError
 from scoring.judges import make_judge
+from scoring.judges.base import Judge
 from scoring.regression import report
+from scoring.regression.agents.spec import AgentFile
+from scoring.regression.scenario import Scenario
 from scoring.regression.agents.files import load_agent
 from scoring.regression.files import load_scenarios, rubric_beside
 from scoring.regression.run import Run
 from scoring.regression.runner import DEFAULT_WORKERS, interleave, run_many
-from scoring.rubric import DEFAULT_RUBRIC, load_rubric
+from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
 
 EXIT_CODES = {"passed": 0, "failed": 1, "error": 3}
 LIMITS = {"runs": 1_000, "workers": 64}
@@ -24,14 +27,16 @@ LIMITS = {"runs": 1_000, "workers": 64}
 class Command(CallqaCommand):
     help = (
         "Run scenarios against an agent, check its writes and score each run. Exits 1 if any run "
-        "fails, and 3 if none fails but some could not be scored."
+        "fails, and 3 if none fails but some could not be scored. With no PATH it runs the stored "
+        "suite, and keeps the runs."
     )
     example = "callqa run_scenarios scenarios --candidate agents/v2.yaml --runs 5"
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
-        add("paths", metavar="PATH", nargs="+", type=Path, help="scenario files or folders")
+        add("paths", metavar="PATH", nargs="*", type=Path, help="scenario files or folders")
         add("--candidate", metavar="FILE", type=Path, required=True, help="the agent file")
+        add("--agent", metavar="SLUG", help="whose stored suite to run (default: default)")
         add("--runs", metavar="N", type=int, default=1, help="runs of each scenario (default 1)")
         add("--rubric", metavar="FILE", type=Path, help="default: rubric.yaml beside the scenarios")
         judging = parser.add_mutually_exclusive_group().add_argument
@@ -43,13 +48,16 @@ class Command(CallqaCommand):
         add("--json", action="store_true", help="print every run, with its call and ledger")
 
     def needs_database(self, options: dict[str, Any]) -> bool:
-        return False
+        return not options["paths"]
 
     def handle(self, *args: Any, **options: Any) -> None:
         for name, limit in LIMITS.items():
             if not 1 <= options[name] <= limit:
                 raise UsageError(f"--{name} must be from 1 to {limit:,}")
-        self.report(self.run_files(options), options)
+        if options["paths"] and options["agent"]:
+            raise UsageError("--agent chooses a stored suite, so give it without PATH")
+        runs = self.run_files(options) if options["paths"] else self.run_stored(options)
+        self.report(runs, options)
 
     def run_files(self, options: dict[str, Any]) -> list[Run]:
         scenarios = load_scenarios(*options["paths"])
@@ -57,8 +65,47 @@ class Command(CallqaCommand):
         rubric_path = options["rubric"] or rubric_beside(options["paths"][0])
         rubric = load_rubric(rubric_path or DEFAULT_RUBRIC)
         judge = None if options["records_only"] else make_judge(options["judge"])
+        self.progress(f"Rubric: {rubric_path or 'built in'}")
+        return self.run(scenarios, agent, rubric, judge, options)
+
+    def run_stored(self, options: dict[str, Any]) -> list[Run]:
+        from qa.agents.judges import current_judge, judge_kind
+        from qa.agents.models import DEFAULT_AGENT
+        from qa.agents.services import get_agent
+        from qa.scenarios.runs import store_runs
+        from qa.scenarios.under_test import register
+
+        if options["rubric"]:
+            raise UsageError("The stored suite uses its agent's rubric. Leave out --rubric.")
+        owner = get_agent(options["agent"] or DEFAULT_AGENT)
+        suite = {scenario.name: scenario for scenario in owner.scenarios.suite()}
+        if not suite:
+            raise UsageError(
+                f"Agent {owner.slug} has no stored suite. Give a PATH, or run import_scenarios."
+            )
+        agent = load_agent(options["candidate"])
+        judge = None
+        if not options["records_only"]:
+            is_own = options["judge"] in (None, judge_kind(owner))
+            judge = current_judge(owner).build() if is_own else make_judge(options["judge"])
+        documents = [scenario.document for scenario in suite.values()]
+        runs = self.run(documents, agent, owner.current_rubric().rubric, judge, options)
+        store_runs(
+            under_test=register(agent=owner, file=agent),
+            runs=[(suite[run.scenario], run) for run in runs],
+        )
+        return runs
+
+    def run(
+        self,
+        scenarios: Sequence[Scenario],
+        agent: AgentFile,
+        rubric: Rubric,
+        judge: Judge | None,
+        options: dict[str, Any],
+    ) -> list[Run]:
         self.progress(
-            f"Agent {agent.name}, rubric {rubric_path or 'built in'}, "
+            f"Agent {agent.name}, "
             + (f"judge {judge.version(rubric)} (provisional)" if judge else "records only")
         )
         jobs = interleave(scenarios, {"candidate": agent}, options["runs"])

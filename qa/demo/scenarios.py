@@ -1,0 +1,29 @@
+"""The example suite, with the example agent's first version as the baseline."""
+
+from qa.demo.state import Demo
+from qa.scenarios.folders import import_scenarios
+from qa.scenarios.lifecycle import move
+from qa.scenarios.models import Scenario
+from qa.scenarios.runs import store_runs
+from qa.scenarios.trials import play
+from qa.scenarios.under_test import load, register, set_baseline
+from scoring.example import AGENTS, SCENARIOS
+from scoring.regression.agents.files import load_agent
+from scoring.regression.runner import interleave
+
+VERSIONS = ("v1", "v2", "hasty", "gentle")
+
+
+def store_suite(demo: Demo) -> None:
+    agents = {
+        name: register(agent=demo.agent, file=load_agent(AGENTS / f"{name}.yaml"))
+        for name in VERSIONS
+    }
+    set_baseline(under_test=agents["v1"])
+    suite = list(import_scenarios(agent=demo.agent, paths=[SCENARIOS], state=Scenario.State.DRAFT))
+    jobs = interleave([scenario.document for scenario in suite], {"baseline": load(agents["v1"])})
+    runs = list(zip(suite, play(demo.agent, jobs), strict=True))
+    store_runs(under_test=agents["v1"], runs=runs)
+    for scenario, run in runs:
+        state = Scenario.State.PROTECTED if run.passed else Scenario.State.OPEN
+        move(scenario, state, demo.author, f"Written by hand; v1 {run.status} it.")

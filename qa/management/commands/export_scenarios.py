@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from qa.management.base import CallqaCommand
+
+
+class Command(CallqaCommand):
+    help = (
+        "Write an agent's scenarios to a folder, for Git or pytest. One that was made from a call "
+        "is left out until a person has approved its text."
+    )
+    example = "callqa export_scenarios my-suite/scenarios"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("folder", metavar="DIR", type=Path)
+        parser.add_argument("--agent", default="default", metavar="SLUG")
+
+    def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+        from qa.agents.services import get_agent
+        from qa.scenarios.folders import export_scenarios
+
+        agent = get_agent(options["agent"])
+        exported = export_scenarios(agent=agent, folder=folder)
+        if held := agent.scenarios.count() - len(exported):
+            self.progress(f"Left out, awaiting approval: {held}.")
+        self.stdout.write(f"Scenarios written to {folder}: {len(exported)}.")

@@ -1,0 +1,81 @@
+"""What people do to a scenario. A refusal returns to the page as a message."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from qa.scenarios import lifecycle
+from qa.scenarios.models import Scenario, Trial
+from qa.scenarios.trials import request_trial
+from qa.web.access import Request
+from qa.web.scenarios.views import get_scenario
+from scoring.storable import storable
+
+MAX_REASON_LENGTH = 500
+
+
+def action(view: Callable[[Request, Scenario], None]) -> Callable[[Request, int], HttpResponse]:
+    @require_POST
+    @wraps(view)
+    def act(request: Request, pk: int) -> HttpResponse:
+        scenario = get_scenario(request, pk)
+        view(request, scenario)
+        return redirect(scenario if scenario.pk else "scenarios:list")
+
+    return act
+
+
+@action
+def run(request: Request, scenario: Scenario) -> None:
+    request_trial(
+        scenario=scenario,
+        under_test=get_object_or_404(scenario.agent.under_test, pk=number(request, "under_test")),
+        purpose=Trial.Purpose.STABILITY if "stability" in request.POST else Trial.Purpose.RUN,
+        user=request.user,
+    )
+
+
+@action
+def protect(request: Request, scenario: Scenario) -> None:
+    lifecycle.protect_unchecked(scenario=scenario, user=request.user)
+
+
+@action
+def quarantine(request: Request, scenario: Scenario) -> None:
+    reason, days = _reason(request), number(request, "days")
+    lifecycle.quarantine(scenario=scenario, reason=reason, days=days, user=request.user)
+
+
+@action
+def end_quarantine(request: Request, scenario: Scenario) -> None:
+    lifecycle.end_quarantine(scenario=scenario, user=request.user)
+
+
+@action
+def retire(request: Request, scenario: Scenario) -> None:
+    lifecycle.retire(scenario=scenario, reason=_reason(request), user=request.user)
+
+
+@action
+def restore(request: Request, scenario: Scenario) -> None:
+    lifecycle.restore(scenario=scenario, user=request.user)
+
+
+@action
+def delete(request: Request, scenario: Scenario) -> None:
+    lifecycle.delete_draft(scenario=scenario, user=request.user)
+    messages.success(request, f"Deleted the draft {scenario}.")
+
+
+def number(request: Request, key: str) -> int:
+    """A posted whole number, or 0, which is no row's key."""
+    text = request.POST.get(key, "")
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
+
+
+def _reason(request: Request) -> str:
+    return str(storable(request.POST.get("reason", ""))[:MAX_REASON_LENGTH])
