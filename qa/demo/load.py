@@ -14,6 +14,7 @@ from qa.calls.storing import store_calls
 from qa.demo.calls import demo_calls, release_times
 from qa.demo.labels import construct_labels
 from qa.demo.reviews import construct_reviews
+from qa.demo.scenarios import store_suite
 from qa.demo.state import Demo
 
 AUTHOR = "constructed"
@@ -30,6 +31,7 @@ STEPS: tuple[Callable[[Demo], None], ...] = (
     import_and_score,
     construct_reviews,
     construct_labels,
+    store_suite,
 )
 
 

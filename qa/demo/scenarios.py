@@ -26,4 +26,4 @@ def store_suite(demo: Demo) -> None:
     store_runs(under_test=agents["v1"], runs=runs)
     for scenario, run in runs:
         state = Scenario.State.PROTECTED if run.passed else Scenario.State.OPEN
-        move(scenario, state, demo.author, f"Written by hand; v1 {run.status} it.")
+        move(scenario, state, demo.author, f"Imported; v1 {run.status} it.")

@@ -56,7 +56,7 @@ def import_scenarios(
 ) -> dict[Scenario, str]:
     """Store every file or none. Says of each whether it was added, updated or unchanged.
 
-    A new scenario takes the state that suite.json gives it, else `state`. A known one keeps its own.
+    A new scenario takes the state in suite.json, else `state`. A known one keeps its own.
     """
     hidden = [path / INACTIVE for path in paths if (path / INACTIVE).is_dir()]
     files = scenarios_by_path(*paths, *hidden)

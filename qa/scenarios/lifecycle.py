@@ -41,7 +41,7 @@ def protect_unchecked(*, scenario: Scenario, user: User | None) -> None:
     _begin(scenario, user, State.DRAFT, State.OPEN)
     if scenario.origin != Scenario.Origin.WRITTEN:
         raise InputError("Only a scenario that you wrote may skip the stability check.")
-    move(scenario, State.PROTECTED, user, "Written by hand; the stability check was skipped.")
+    move(scenario, State.PROTECTED, user, "The stability check was skipped.")
 
 
 @transaction.atomic

@@ -45,7 +45,7 @@ def results_of(scenario: Scenario) -> list[Result]:
     }
     latest = Run.objects.filter(pk__in=[row["latest"] for row in tallies.values()])
     latest_runs = {run.under_test_id: run for run in latest.filter(under_test__in=shown)}
-    last_trials = scenario.trials.order_by("under_test", "-pk").distinct("under_test")
+    last_trials = scenario.trials.order_by("under_test_id", "-pk").distinct("under_test_id")
     trials = {trial.under_test_id: trial for trial in last_trials if trial.due_at or trial.error}
     return [
         Result(

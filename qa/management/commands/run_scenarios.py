@@ -12,12 +12,12 @@ from qa.management.base import CallqaCommand, UsageError
 from scoring.judges import make_judge
 from scoring.judges.base import Judge
 from scoring.regression import report
-from scoring.regression.agents.spec import AgentFile
-from scoring.regression.scenario import Scenario
 from scoring.regression.agents.files import load_agent
+from scoring.regression.agents.spec import AgentFile
 from scoring.regression.files import load_scenarios, rubric_beside
 from scoring.regression.run import Run
 from scoring.regression.runner import DEFAULT_WORKERS, interleave, run_many
+from scoring.regression.scenario import Scenario
 from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
 
 EXIT_CODES = {"passed": 0, "failed": 1, "error": 3}

@@ -71,7 +71,7 @@ class Migration(migrations.Migration):
                     "origin",
                     models.CharField(
                         choices=[
-                            ("written", "Written by hand"),
+                            ("written", "Your own"),
                             ("failure", "A confirmed failure"),
                             ("good_call", "A well-handled call"),
                             ("prompt", "A rule of the prompt"),

@@ -47,7 +47,7 @@ class Scenario(models.Model):
         RETIRED = "retired"
 
     class Origin(models.TextChoices):
-        WRITTEN = "written", "Written by hand"
+        WRITTEN = "written", "Your own"
         FAILURE = "failure", "A confirmed failure"
         GOOD_CALL = "good_call", "A well-handled call"
         PROMPT = "prompt", "A rule of the prompt"
