@@ -20,6 +20,7 @@ CALLQA_PUBLIC_URL = env.public_url()
 CALLQA_GITHUB_URL = env.text("CALLQA_GITHUB_URL", "https://api.github.com")
 CALLQA_ELEVENLABS_URL = env.text("CALLQA_ELEVENLABS_URL", "https://api.elevenlabs.io")
 CALLQA_TWILIO_URL = env.text("CALLQA_TWILIO_URL", "https://api.twilio.com")
+CALLQA_ELEVENLABS_TOLERANCE_S = env.seconds("CALLQA_ELEVENLABS_TOLERANCE_S", 1800)
 CALLQA_WAKE_INTERVAL_S = 0.25  # Webhooks that arrive this close together share one task.
 
 # Application
@@ -184,11 +185,12 @@ if CALLQA_PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(CALLQA_PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [CALLQA_PUBLIC_URL]
 CALLQA_TRUSTED_PROXY = env.text("CALLQA_TRUSTED_PROXY", "127.0.0.1")
+# A vendor does not follow a redirect, and its signature does not rest on the last hop.
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$", r"^webhooks/"]
 if CALLQA_PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = urlsplit(CALLQA_PUBLIC_URL).netloc
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains, and preloading, are for the domain's owner to decide.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]

@@ -26,6 +26,12 @@ def flag(name: str) -> bool:
     return value in {"1", "true", "yes", "on"}
 
 
+def seconds(name: str, default: int) -> int:
+    if not (value := text(name, str(default))).isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number of seconds, not {value!r}.")
+    return int(value)
+
+
 def choice(name: str, *choices: str) -> str:
     """One of `choices`; the first is the default."""
     value = text(name, choices[0]).lower()

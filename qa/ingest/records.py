@@ -1,9 +1,6 @@
 """What the user's own service reports: tool results and a call's final state."""
 
-import hashlib
 import json
-
-from django.db import transaction
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
@@ -11,8 +8,9 @@ from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.calls.storing import store_evidence
 from qa.ingest.models import Delivery, Sender
+from qa.ingest.reading import interpret
 from scoring.errors import InputError
-from scoring.evidence import read_evidence
+from scoring.evidence import Evidence
 
 
 def receive_record(*, agent: Agent, data: object, user: User | None) -> Call | None:
@@ -23,23 +21,14 @@ def receive_record(*, agent: Agent, data: object, user: User | None) -> Call | N
     """
     if user is not None:
         require_role(user, Role.ADMIN)
-    body = json.dumps(data).encode()
-    delivery = Delivery(
-        agent=agent,
-        sender=Sender.SERVICE,
-        digest=hashlib.sha256(body).hexdigest(),
-        body=body,
-        size=len(body),
-        status=Delivery.Status.READ,
-        due_at=None,
-    )
+    delivery = Delivery.of(agent, Sender.SERVICE, json.dumps(data).encode())
     try:
-        with transaction.atomic():
-            evidence = read_evidence(data)
-            delivery.call_ids = list(evidence.ids)
-            return store_evidence(agent=agent, evidence=evidence)
+        if not isinstance(evidence := interpret(delivery), Evidence):
+            raise InputError(delivery.cause)
+        call = store_evidence(agent=agent, evidence=evidence)
     except InputError as error:
-        delivery.status, delivery.cause = Delivery.Status.UNREADABLE, str(error)
+        delivery.settle(Delivery.Status.UNREADABLE, str(error))
+        delivery.keep()
         raise
-    finally:
-        Delivery.objects.bulk_create([delivery], ignore_conflicts=True)
+    delivery.keep()
+    return call

@@ -1,12 +1,70 @@
+"""Messages only wake a worker. What is left to do is on our own rows, where a sweep finds it."""
+
+import threading
+import time
+
 from celery import shared_task
+from django.conf import settings
 from django.db import transaction
 
+from qa.ingest import backfill_pages, pruning, recording_files
+from qa.ingest.reading import read_due_deliveries
 from qa.ingest.upload_import import import_upload, unclaimed_uploads
+
+BROKER_REST_S = 10
+
+
+class _Waker:
+    """Lets a burst of webhooks share one message, which would cost as much as storing one.
+
+    The task starts only when the quiet time is over, so it finds all who kept quiet.
+    """
+
+    def __init__(self) -> None:
+        self._sending, self._quiet_until = threading.Lock(), 0.0
+
+    def wake(self) -> None:
+        if time.monotonic() < self._quiet_until or not self._sending.acquire(blocking=False):
+            return
+        interval = settings.CALLQA_WAKE_INTERVAL_S
+        try:
+            self._quiet_until = time.monotonic() + interval
+            read_deliveries.apply_async(countdown=interval, retry=False)
+        except Exception:
+            # Senders must not queue up behind a broker that is away.
+            self._quiet_until = time.monotonic() + (interval and BROKER_REST_S)
+            raise
+        finally:
+            self._sending.release()
+
+
+_waker = _Waker()
+
+
+# Each is robust: if the broker is away, the row is stored all the same.
+
+
+def wake_reader() -> None:
+    transaction.on_commit(_waker.wake, robust=True)
 
 
 def queue_upload(pk: int) -> None:
-    # Robust: if the broker is away, the file is stored all the same and the sweep finds it.
     transaction.on_commit(lambda: read_upload.delay(pk), robust=True)
+
+
+def queue_backfill(pk: int) -> None:
+    transaction.on_commit(lambda: fetch_backfill_page.delay(pk), robust=True)
+
+
+def queue_recording(call_pk: int) -> None:
+    transaction.on_commit(lambda: fetch_recording.delay(call_pk), robust=True)
+
+
+@shared_task
+def read_deliveries() -> None:
+    """Also the sweep: it reads whatever is due, whoever was meant to."""
+    if read_due_deliveries():
+        read_deliveries.delay()
 
 
 @shared_task(queue="bulk")
@@ -14,7 +72,33 @@ def read_upload(pk: int) -> None:
     import_upload(pk)
 
 
+@shared_task(queue="bulk")
+def fetch_backfill_page(pk: int) -> None:
+    if backfill_pages.fetch_page(pk):
+        queue_backfill(pk)
+
+
+# A reviewer is waiting, so not behind imports; and it waits on a vendor, so not among live work.
+@shared_task(queue="judge")
+def fetch_recording(call_pk: int) -> None:
+    recording_files.fetch_recording(call_pk)
+
+
 @shared_task
 def sweep_uploads() -> None:
     for pk in unclaimed_uploads().values_list("pk", flat=True):
         queue_upload(pk)
+
+
+@shared_task
+def sweep_fetches() -> None:
+    recording_files.give_up_on_lost_fetches()
+    backfill_pages.start_scheduled_backfills()
+    for pk in backfill_pages.due_backfills().values_list("pk", flat=True):
+        queue_backfill(pk)
+
+
+@shared_task(queue="bulk")
+def prune_deliveries() -> None:
+    if pruning.prune():
+        prune_deliveries.delay()

@@ -13,5 +13,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("rubric/", include("qa.web.rubric.urls")),
     path("settings/alerts/", include("qa.web.alerts.urls")),
     path("settings/", include("qa.web.settings.urls")),
+    path("webhooks/", include("qa.web.webhooks.urls")),
+    path("connections/", include("qa.web.connections.urls")),
+    path("calls/<int:pk>/recording/", include("qa.web.recordings.urls")),
     path("account/", include("qa.web.account.urls")),
 ]

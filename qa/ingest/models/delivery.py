@@ -1,4 +1,6 @@
+import hashlib
 import uuid
+from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
@@ -8,6 +10,7 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from scoring.call import MAX_NAME_LENGTH
+from scoring.errors import printable
 
 
 class Sender(models.TextChoices):
@@ -78,6 +81,18 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"Delivery {self.pk}"
+
+    @classmethod
+    def of(cls, agent: Agent, sender: str, body: bytes, **fields: Any) -> Self:
+        digest = hashlib.sha256(body).hexdigest()
+        return cls(agent=agent, sender=sender, body=body, size=len(body), digest=digest, **fields)
+
+    def settle(self, status: str, cause: str = "") -> None:
+        self.status, self.cause, self.due_at = status, printable(cause), None
+
+    def keep(self) -> None:
+        """Insert it unless the same body is there. Safe when both arrive at the same moment."""
+        Delivery.objects.bulk_create([self], ignore_conflicts=True)
 
     def content(self, limit: int | None = None) -> bytes:
         if not self.file:

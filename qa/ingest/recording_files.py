@@ -1,0 +1,140 @@
+"""Putting a call's audio in storage, whether it was sent to us or we go and get it."""
+
+import os
+from base64 import b64encode
+from dataclasses import dataclass
+from datetime import timedelta
+from tempfile import TemporaryFile
+from typing import IO
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from qa.agents import elevenlabs
+from qa.agents.models import Agent
+from qa.agents.secrets import get_secret
+from qa.calls.models import Call, SourceEvent
+from qa.ingest.files import delete_on_commit, save_durably
+from qa.ingest.models import Recording, Sender
+from qa.ingest.providers import PROVIDERS
+from scoring import evidence
+from scoring.errors import InputError
+from scoring.vendors.client import VendorClient, VendorError
+from scoring.vendors.elevenlabs import path
+
+MAX_AUDIO_MB = 200
+FETCH_TIMEOUT = timedelta(minutes=5)
+
+
+class _Twilio(VendorClient):
+    name = "Twilio"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a recording can be fetched. The host is the configured one, never a payload's."""
+
+    source: Recording.Source
+    path: str
+    account: str = ""
+    offset_s: float = 0
+
+    def client(self, agent: Agent) -> VendorClient:
+        if self.source == Recording.Source.ELEVENLABS:
+            return elevenlabs.elevenlabs_client(agent)
+        login = b64encode(f"{self.account}:{_twilio_token(agent)}".encode()).decode()
+        return _Twilio(settings.CALLQA_TWILIO_URL, {"Authorization": f"Basic {login}"})
+
+
+def origins(call: Call) -> list[Origin]:
+    """The platform's copy comes first, since the transcript's times were taken from it."""
+    found = []
+    is_hosted = call.details.get("metadata", {}).get("source") == Sender.ELEVENLABS
+    if is_hosted and get_secret(call.agent, elevenlabs.API_KEY):
+        audio = path("conversations", call.external_id, "audio")
+        found.append(Origin(Recording.Source.ELEVENLABS, audio))
+    if (held := _held_by_twilio(call)) and held.account_sid and _twilio_token(call.agent):
+        audio = path("2010-04-01", "Accounts", held.account_sid, "Recordings", held.sid) + ".mp3"
+        late = held.started_at - call.started_at if held.started_at and call.started_at else None
+        offset_s = late.total_seconds() if late else 0
+        found.append(Origin(Recording.Source.TWILIO, audio, held.account_sid, offset_s))
+    return found
+
+
+def fetch_recording(call_pk: int) -> None:
+    call = Call.objects.select_related("agent").filter(pk=call_pk).first()
+    wanted = Recording.objects.of_calls(Call.objects.filter(pk=call_pk))
+    wanted = wanted.filter(status=Recording.Status.FETCHING)
+    if call is None or not wanted.exists():
+        return
+    causes = []
+    for origin in origins(call):
+        try:
+            with origin.client(call.agent) as client, TemporaryFile() as audio:
+                client.download(origin.path, audio, limit=MAX_AUDIO_MB * 10**6)
+                with transaction.atomic():
+                    # Unless the call was erased, or another copy came, in the meantime.
+                    if wanted.select_for_update(of=["self"]).first():
+                        store_recording(
+                            agent=call.agent,
+                            external_id=call.external_id,
+                            source=origin.source,
+                            content=audio,
+                            offset_s=origin.offset_s,
+                        )
+                return
+        except InputError as error:
+            is_gone = isinstance(error, VendorError) and error.status == 404
+            causes.append(
+                f"{origin.source.label} has no recording of it." if is_gone else str(error)
+            )
+    wanted.update(status=Recording.Status.FAILED, cause=" ".join(causes))
+
+
+def give_up_on_lost_fetches() -> None:
+    """Someone was waiting for these, so they are told, and can ask again."""
+    Recording.objects.filter(
+        status=Recording.Status.FETCHING, created_at__lt=timezone.now() - FETCH_TIMEOUT
+    ).update(status=Recording.Status.FAILED, cause="The worker did not finish fetching it.")
+
+
+@transaction.atomic
+def store_recording(
+    *,
+    agent: Agent,
+    external_id: str,
+    source: str,
+    content: IO[bytes],
+    content_type: str = "audio/mpeg",
+    offset_s: float = 0,
+) -> None:
+    """A call has one recording. Only an upload replaces one that is already stored."""
+    size = content.seek(0, os.SEEK_END)
+    if size > MAX_AUDIO_MB * 10**6:
+        raise InputError(f"The recording is over {MAX_AUDIO_MB} MB, the limit. Save it as MP3.")
+    if not size:
+        raise InputError("The recording is empty.")
+    recording, _ = Recording.objects.select_for_update().get_or_create(
+        agent=agent, external_id=external_id, defaults={"status": Recording.Status.FETCHING}
+    )
+    if recording.file and source != Recording.Source.UPLOAD:
+        return
+    delete_on_commit(recording.file)
+    save_durably(recording.file, content)
+    recording.source, recording.status, recording.cause = source, Recording.Status.STORED, ""
+    recording.content_type, recording.size, recording.offset_s = content_type, size, offset_s
+    recording.save()
+
+
+def _twilio_token(agent: Agent) -> str:
+    return get_secret(agent, PROVIDERS[Sender.TWILIO].secret_name)
+
+
+def _held_by_twilio(call: Call) -> evidence.Recording | None:
+    """The longest, since a short one is a voicemail or the leg after a transfer."""
+    reports = call.source_events.filter(
+        kind=SourceEvent.Kind.EVIDENCE, payload__recording__status="completed"
+    ).values_list("payload__recording", flat=True)
+    held = map(evidence.Recording.model_validate, reports)
+    return max(held, key=lambda one: (one.duration_s or 0, one.sid), default=None)

@@ -1,0 +1,73 @@
+"""What people do with a call's audio: ask for it, upload it, and say where the text is wrong."""
+
+from typing import IO
+
+import filetype
+from django.db import transaction
+from django.utils import timezone
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from qa.calls.models import Call
+from qa.ingest.models import Mistranscription, Recording
+from qa.ingest.recording_files import origins, store_recording
+from qa.ingest.tasks import queue_recording
+from scoring.errors import InputError
+
+# By what the file's first bytes say it is. Its name and the browser's word count for nothing.
+PLAYABLE = {
+    "mp3": "audio/mpeg",
+    "wav": "audio/wav",
+    "m4a": "audio/mp4",
+    "mp4": "audio/mp4",
+    "ogg": "audio/ogg",
+    "flac": "audio/flac",
+    "webm": "audio/webm",
+}
+
+
+def recording_of(call: Call) -> Recording | None:
+    return Recording.objects.filter(agent=call.agent_id, external_id=call.external_id).first()
+
+
+@transaction.atomic
+def request_recording(*, call: Call, user: User) -> None:
+    """Most calls are never listened to, so audio is fetched only when someone asks."""
+    require_role(user, Role.REVIEWER)
+    if not (known := origins(call)):
+        raise InputError("No connected provider holds a recording of this call.")
+    key = {"agent": call.agent, "external_id": call.external_id}
+    wanted = {"source": known[0].source, "status": Recording.Status.FETCHING, "cause": ""}
+    failed = Recording.objects.filter(status=Recording.Status.FAILED, **key)
+    if (
+        failed.update(created_at=timezone.now(), **wanted)
+        or Recording.objects.get_or_create(defaults=wanted, **key)[1]
+    ):
+        queue_recording(call.pk)
+
+
+@transaction.atomic
+def upload_recording(*, call: Call, file: IO[bytes], user: User) -> None:
+    require_role(user, Role.ADMIN)
+    content_type = PLAYABLE.get(filetype.guess_extension(file.read(8192)))
+    if content_type is None:
+        raise InputError("This file is not MP3, WAV, M4A, Ogg, FLAC or WebM audio.")
+    store_recording(
+        agent=call.agent,
+        external_id=call.external_id,
+        source=Recording.Source.UPLOAD,
+        content=file,
+        content_type=content_type,
+    )
+    record_event(user=user, action="recording.uploaded", subject=call.agent.slug, call=call.pk)
+
+
+def tag_mistranscribed(*, call: Call, number: int, tagged: bool, user: User) -> None:
+    """The tag is for whoever tunes speech recognition. It changes no text and no score."""
+    require_role(user, Role.REVIEWER)
+    if (turn := call.turns.filter(number=number).first()) is None:
+        raise InputError(f"This call has no turn {number}.")
+    if tagged:
+        Mistranscription.objects.get_or_create(turn=turn, defaults={"user": user})
+    else:
+        Mistranscription.objects.filter(turn=turn).delete()

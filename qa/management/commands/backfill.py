@@ -1,0 +1,56 @@
+import sys
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from qa.management.base import CallqaCommand
+
+
+class Command(CallqaCommand):
+    help = (
+        "Fetch the calls that ElevenLabs holds and callqa lacks, and score them. It needs the "
+        "agent id and API key from the Connections page, and goes on with a backfill that was "
+        "interrupted. The exit status is 1 if it could not finish or a call could not be read."
+    )
+    example = "callqa backfill --days 30 --agent default"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--agent", metavar="SLUG", default="default")
+        parser.add_argument(
+            "--days", metavar="N", type=int, default=7, help="how far back (default: %(default)s)"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from qa.agents.services import get_agent
+        from qa.ingest.backfills import start_backfill
+        from qa.ingest.models import Backfill
+        from qa.management.scoring import score_and_report
+
+        agent = get_agent(options["agent"])
+        if earlier := agent.backfills.filter(status=Backfill.Status.RUNNING).first():
+            self.progress("Finishing the backfill that is under way first.")
+            self._finish(earlier.pk)
+        started = start_backfill(agent=agent, days=options["days"], user=None, queue=False)
+        is_whole = self._finish(started.pk)
+        self.stdout.write(score_and_report(agent))
+        if not is_whole:
+            sys.exit(1)
+
+    def _finish(self, pk: int) -> bool:
+        from qa.ingest.backfill_pages import fetch_page
+        from qa.ingest.models import Backfill
+
+        said = ""
+        while True:
+            is_due = fetch_page(pk)
+            backfill = Backfill.objects.get(pk=pk)
+            if backfill.status != Backfill.Status.RUNNING:
+                break
+            waiting = f" Waiting to try again: {backfill.cause}" if backfill.cause else ""
+            if (line := f"{backfill}.{waiting}") != said:
+                self.progress(said := line)
+            time.sleep(0 if is_due else 1)
+        self.stdout.write(f"Since {backfill.since:%Y-%m-%d}: {backfill}.")
+        if backfill.cause:
+            self.progress(f"It did not finish: {backfill.cause}")
+        return backfill.status == Backfill.Status.DONE and not backfill.unreadable

@@ -1,0 +1,1 @@
+"""Where an admin connects an agent to its platform, its carrier and their own service."""

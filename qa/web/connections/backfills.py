@@ -1,0 +1,71 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from qa.accounts.models import Role
+from qa.agents.elevenlabs import API_KEY, link_elevenlabs
+from qa.agents.secrets import remove_secret
+from qa.ingest import backfills
+from qa.ingest.models import Backfill, Sender
+from qa.web.access import Request, current_agent, role_required
+from qa.web.connections.views import back_to
+
+
+@sensitive_post_parameters("api_key")
+@require_POST
+@role_required(Role.ADMIN)
+def link(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    link_elevenlabs(
+        agent=agent,
+        agent_id=request.POST.get("agent_id", ""),
+        api_key=request.POST.get("api_key", ""),
+        user=request.user,
+    )
+    messages.success(request, "Saved. A backfill will show whether ElevenLabs accepts them.")
+    return back_to(Sender.ELEVENLABS, agent)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def remove_key(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    remove_secret(agent=agent, name=API_KEY, user=request.user)
+    backfills.schedule_backfill(agent=agent, on=False, user=request.user)
+    messages.success(request, "The API key is removed, and no backfill is scheduled.")
+    return back_to(Sender.ELEVENLABS, agent)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def start(request: Request) -> HttpResponse:
+    agent, days = current_agent(request), request.POST.get("days", "").strip()[:9]
+    days_back = int(days) if days.isdecimal() else 0
+    backfills.start_backfill(agent=agent, days=days_back, user=request.user)
+    return back_to(Sender.ELEVENLABS, agent)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def schedule(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    backfills.schedule_backfill(agent=agent, on="on" in request.POST, user=request.user)
+    return back_to(Sender.ELEVENLABS, agent)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def resume(request: Request, pk: int) -> HttpResponse:
+    backfill = get_object_or_404(Backfill, pk=pk)
+    backfills.resume_backfill(backfill=backfill, user=request.user)
+    return back_to(Sender.ELEVENLABS, backfill.agent)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def stop(request: Request, pk: int) -> HttpResponse:
+    backfill = get_object_or_404(Backfill, pk=pk)
+    backfills.stop_backfill(backfill=backfill, user=request.user)
+    return back_to(Sender.ELEVENLABS, backfill.agent)

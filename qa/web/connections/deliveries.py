@@ -1,0 +1,80 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from qa.accounts.models import Role
+from qa.agents.models import Agent
+from qa.calls.storing import find_call
+from qa.ingest.deliveries import discard_delivery, replay_deliveries
+from qa.ingest.models import Delivery
+from qa.ingest.pruning import KEPT_DAYS
+from qa.web.access import Request, current_agent, role_required
+from qa.web.paging import keyset_page
+from scoring.storable import storable
+
+BYTES_SHOWN = 100_000
+
+
+@require_safe
+@role_required(Role.ADMIN)
+def delivery_list(request: Request) -> HttpResponse:
+    agent, chosen = current_agent(request), request.GET.get("status")
+    deliveries = agent.deliveries.defer("body")
+    if chosen in Delivery.Status.values:
+        deliveries = deliveries.filter(status=chosen)
+    context = {
+        "agent": agent,
+        "page": keyset_page(deliveries, "-id", request.GET),
+        "statuses": Delivery.Status,
+        "chosen": chosen if chosen in Delivery.Status.values else None,
+        "kept_days": KEPT_DAYS,
+    }
+    return render(request, "connections/deliveries.html", context)
+
+
+@require_safe
+@role_required(Role.ADMIN)
+def delivery_detail(request: Request, pk: int) -> HttpResponse:
+    delivery = get_object_or_404(Delivery.objects.select_related("agent"), pk=pk)
+    context = {
+        "agent": delivery.agent,
+        "delivery": delivery,
+        "call": find_call(delivery.agent, delivery.call_ids),
+        "body": storable(delivery.content(BYTES_SHOWN).decode(errors="replace")),
+        "bytes_shown": BYTES_SHOWN,
+    }
+    return render(request, "connections/delivery.html", context)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def replay(request: Request, pk: int) -> HttpResponse:
+    agent = get_object_or_404(Agent, deliveries=pk)
+    replay_deliveries(agent=agent, deliveries=Delivery.objects.filter(pk=pk), user=request.user)
+    return redirect("connections:delivery", pk)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def replay_unreadable(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    unreadable = Delivery.objects.filter(status=Delivery.Status.UNREADABLE)
+    count = replay_deliveries(agent=agent, deliveries=unreadable, user=request.user)
+    messages.success(request, f"{count:,} queued. Any that still cannot be read will return here.")
+    return _unreadable(agent)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def discard(request: Request, pk: int) -> HttpResponse:
+    delivery = get_object_or_404(Delivery, pk=pk)
+    discard_delivery(delivery=delivery, user=request.user)
+    messages.success(request, f"Delivery {pk} is discarded.")
+    return _unreadable(delivery.agent)
+
+
+def _unreadable(agent: Agent) -> HttpResponse:
+    query = {"agent": agent.slug, "status": Delivery.Status.UNREADABLE}
+    return redirect(reverse("connections:deliveries", query=query))

@@ -1,0 +1,1 @@
+"""A call's audio, and the player on the review screen."""

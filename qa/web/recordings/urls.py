@@ -1,0 +1,12 @@
+from django.urls import path
+
+from qa.web.recordings import views
+
+app_name = "recordings"
+urlpatterns = [
+    path("", views.audio, name="audio"),
+    path("player/", views.player, name="player"),
+    path("fetch/", views.fetch, name="fetch"),
+    path("upload/", views.upload, name="upload"),
+    path("tag/", views.tag, name="tag"),
+]

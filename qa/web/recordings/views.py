@@ -1,0 +1,70 @@
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_POST, require_safe
+
+from qa.accounts.models import Role
+from qa.calls.models import Call
+from qa.ingest import recordings
+from qa.web.access import Request, role_required
+from qa.web.recordings.ranges import ranged_response
+from qa.web.review.screen import get_call
+from qa.web.templatetags import recordings as parts
+from scoring.errors import InputError
+
+
+@require_safe
+@cache_control(private=True, no_store=True)
+def audio(request: Request, pk: int) -> HttpResponseBase:
+    recording = recordings.recording_of(get_call(pk))
+    if recording is None or not recording.file:
+        raise Http404
+    try:
+        file = recording.file.storage.open(recording.file.name or "", "rb")
+    except FileNotFoundError:
+        raise Http404 from None  # As after restoring a backup that was made without media.
+    asked = request.headers.get("Range", "")
+    return ranged_response(file, recording.size, recording.content_type, asked)
+
+
+@require_safe
+def player(request: Request, pk: int) -> HttpResponse:
+    return _player(request, get_call(pk), autoplay=True)
+
+
+@require_POST
+@role_required(Role.REVIEWER)
+def fetch(request: Request, pk: int) -> HttpResponse:
+    call = get_call(pk)
+    recordings.request_recording(call=call, user=request.user)
+    return _player(request, call, autoplay=True)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def upload(request: Request, pk: int) -> HttpResponse:
+    call, file = get_call(pk), request.FILES.get("file")
+    try:
+        if file is None or file.file is None:
+            raise InputError("Choose a file.")
+        recordings.upload_recording(call=call, file=file.file, user=request.user)
+    except InputError as error:
+        return _player(request, call, problem=str(error))
+    return _player(request, call)
+
+
+@require_POST
+@role_required(Role.REVIEWER)
+def tag(request: Request, pk: int) -> HttpResponse:
+    call, number = get_call(pk), request.POST.get("turn", "")[:9]
+    recordings.tag_mistranscribed(
+        call=call,
+        number=int(number) if number.isdecimal() else 0,
+        tagged=request.POST.get("tagged") == "true",
+        user=request.user,
+    )
+    return render(request, "recordings/tagging.html", parts.tagging(call, request.user))
+
+
+def _player(request: Request, call: Call, **extra: object) -> HttpResponse:
+    return render(request, "recordings/player.html", parts.player(call, request.user) | extra)

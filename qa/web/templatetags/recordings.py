@@ -1,0 +1,30 @@
+from typing import Any
+
+from django import template
+
+from qa.accounts.models import User
+from qa.calls.models import Call
+from qa.ingest.models import Mistranscription
+from qa.ingest.recording_files import MAX_AUDIO_MB, origins
+from qa.ingest.recordings import recording_of
+
+register = template.Library()
+
+
+@register.inclusion_tag("recordings/player.html")
+def player(call: Call, user: User) -> dict[str, Any]:
+    recording = recording_of(call)
+    may_fetch = user.can_review and not (recording and recording.file)
+    return {
+        "call": call,
+        "user": user,
+        "recording": recording,
+        "origins": origins(call) if may_fetch else [],
+        "max_mb": MAX_AUDIO_MB,
+    }
+
+
+@register.inclusion_tag("recordings/tagging.html")
+def tagging(call: Call, user: User) -> dict[str, Any]:
+    tags = Mistranscription.objects.filter(turn__call=call)
+    return {"call": call, "user": user, "tagged": tags.values_list("turn__number", flat=True)}

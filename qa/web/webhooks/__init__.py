@@ -1,0 +1,1 @@
+"""Where voice platforms and carriers post their events."""

@@ -1,0 +1,44 @@
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from qa.agents.models import Agent
+from qa.ingest.providers import PROVIDERS
+from qa.ingest.providers.base import RefusedError
+from qa.ingest.receiving import receive_webhook
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    """An address as the outside knows it. Behind a proxy, the request itself cannot say."""
+    return f"{settings.CALLQA_PUBLIC_URL or f'{request.scheme}://{request.get_host()}'}{path}"
+
+
+@csrf_exempt
+@login_not_required
+@require_POST
+def webhook(request: HttpRequest, provider: str, slug: str) -> HttpResponse:
+    # Not `get_full_path`, which would spell the query afresh. Twilio signs it as it was sent.
+    query = request.META.get("QUERY_STRING", "")
+    try:
+        agent = Agent.objects.only("pk").filter(slug=slug).first()
+        if agent is None or provider not in PROVIDERS:
+            return _answer("There is no such webhook. Copy its address from Connections.", 404)
+        receive_webhook(
+            agent=agent,
+            provider=PROVIDERS[provider],
+            url=public_url(request, f"{request.path}?{query}" if query else request.path),
+            headers=request.headers,
+            read=request.read,
+        )
+    except RefusedError as refusal:
+        return _answer(str(refusal), refusal.status)
+    except (OperationalError, InterfaceError):
+        return _answer("The database is away, so this was not stored. Send it again.", 503)
+    return _answer("", 200)
+
+
+def _answer(text: str, status: int) -> HttpResponse:
+    return HttpResponse(text, status=status, content_type="text/plain; charset=utf-8")
