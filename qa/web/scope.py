@@ -84,15 +84,19 @@ class Scope:
 
     def calls_url(self, period: Period | None = None, **filters: Any) -> str:
         """The list of a figure's calls. `counted` keeps out those that no figure here counts."""
-        period, filters = period or self.history.period, {"counted": "calls"} | filters
-        scope = f"agent={self.agent.slug}&since={period.first}&until={period.last}"
-        return f"{self._call_list}?{scope}&{urlencode(filters)}"
+        return self._during(period or self.history.period, self._filtered(filters))
 
     def over_time(self, point: Callable[[Figures, str], Point], **filters: Any) -> list[Point]:
         """`point` is given each step's figures and the address of its calls."""
-        return [
-            point(figures, self.calls_url(step, **filters)) for step, figures in self.history.steps
-        ]
+        url = self._filtered(filters)
+        return [point(figures, self._during(step, url)) for step, figures in self.history.steps]
+
+    def _filtered(self, filters: dict[str, Any]) -> str:
+        query = {"agent": self.agent.slug, "counted": "calls"} | filters
+        return f"{self._call_list}?{urlencode(query)}"
+
+    def _during(self, period: Period, url: str) -> str:
+        return f"{url}&since={period.first}&until={period.last}"
 
     @cached_property
     def _call_list(self) -> str:

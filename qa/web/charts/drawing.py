@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from calibration.rates import Rate
+from qa.web.charts import markup
 from qa.web.charts.data import Limit, Marker, Point, Series
 from qa.web.charts.scale import Scale, Unit, spell
 
@@ -77,7 +78,7 @@ class _Chart(_Drawing):
         for index, label in enumerate(self.labels):
             yield {
                 "label": label,
-                "points": [self._worded(series.points[index]) for series in self.series],
+                "cells": markup.cells(self._worded(series.points[index]) for series in self.series),
                 "markers": [item for item in self.markers if min(int(item.at), last) == index],
             }
 
@@ -92,9 +93,10 @@ class _Chart(_Drawing):
             return Point(None, text="–")
         return point if point.text else replace(point, text=spell(point.value, self.unit))
 
-    def _mark(self, series: Series, index: int) -> Shape:
+    def _mark(self, series: Series, index: int, element: str, shape: Shape) -> SafeString:
         point = self._worded(series.points[index])
-        return {"url": point.url, "tip": f"{self.labels[index]}, {series.name}: {point.text}"}
+        tip = f"{self.labels[index]}, {series.name}: {point.text}"
+        return markup.mark(element, tip, point.url, shape)
 
 
 class LineChart(_Chart):
@@ -114,11 +116,15 @@ class LineChart(_Chart):
                 "paths": [self._path([(at, point.value) for at, point in run]) for run in runs],
                 "bands": [self._band(run) for run in runs],
                 "dots": [
-                    self._mark(series, at) | {"x": self._x(at + 0.5), "y": self.scale.y(p.value)}
+                    self._mark(series, at, "circle", self._dot(at, p.value))
                     for at, p in enumerate(series.points)
                     if p.value is not None
                 ],
             }
+
+    def _dot(self, index: int, value: float) -> Shape:
+        x, y = self._x(index + 0.5), self.scale.y(value)
+        return {"class": "chart-dot", "cx": f"{x}%", "cy": f"{y}%", "r": "3"}
 
     def _band(self, run: Sequence[tuple[int, Point]]) -> str:
         # A point on its own still shows its interval, as a narrow column.
@@ -145,20 +151,21 @@ class BarChart(_Chart):
 
     template = "charts/bars.html"
 
-    def bars(self) -> Iterator[Shape]:
+    def bars(self) -> Iterator[SafeString]:
         width = min(self._x(BAR_WIDTH), 12)
         for index in range(len(self.labels)):
             base = 0.0
             for series in self.series:
                 if value := series.points[index].value:
                     top = self.scale.y(base + value)
-                    yield self._mark(series, index) | {
-                        "colour": series.colour,
-                        "x": round(self._x(index + 0.5) - width / 2, 2),
-                        "width": width,
-                        "y": top,
-                        "height": round(self.scale.y(base) - top, 2),
+                    bar = {
+                        "class": f"chart-bar chart-{series.colour}",
+                        "x": f"{round(self._x(index + 0.5) - width / 2, 2)}%",
+                        "y": f"{top}%",
+                        "width": f"{width}%",
+                        "height": f"{round(self.scale.y(base) - top, 2)}%",
                     }
+                    yield self._mark(series, index, "rect", bar)
                     base += value
 
     def _extent(self) -> Iterator[float]:
@@ -174,12 +181,12 @@ class Sparkline(_Drawing):
     values: Sequence[float | None]
     template = "charts/sparkline.html"
 
-    def bars(self) -> Iterator[Shape]:
+    def bars(self) -> Iterator[SafeString]:
         tallest = max((value or 0 for value in self.values), default=0) or 1
         for index, value in enumerate(self.values):
             if value is not None:
                 height = max(round(20 * value / tallest, 1), 1)
-                yield {"x": index, "y": 20 - height, "height": height, "is_zero": not value}
+                yield markup.spark(index, 20 - height, height, is_zero=not value)
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.template import Context, Template
 from hypothesis import given
@@ -37,7 +39,10 @@ def test_bars_stack_without_a_gap():
 
     bars = BarChart("Bands", ["May"], series).bars()
 
-    assert [(bar["y"], bar["height"]) for bar in bars] == [(75, 25), (0, 75)]
+    assert re.findall(r' y="(\S+)%".*?height="(\S+)%"', "".join(bars)) == [
+        ("75.0", "25.0"),
+        ("0.0", "75.0"),
+    ]
 
 
 def test_names_stay_text():
