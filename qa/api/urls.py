@@ -3,6 +3,7 @@ from django.urls import URLPattern, URLResolver, path
 from qa.api import (
     calibration,
     calls,
+    deployments,
     events,
     gold_labels,
     index,
@@ -28,6 +29,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("calibration/", calibration.CalibrationDetail.as_view(), name="calibration"),
     path("scenarios/", scenarios.ScenarioList.as_view(), name="scenarios"),
     path("scenarios/<slug:name>/", scenarios.ScenarioDetail.as_view(), name="scenario"),
+    path("deployments/", deployments.DeploymentList.as_view(), name="deployments"),
+    path("deployments/<int:pk>/", deployments.DeploymentDetail.as_view(), name="deployment"),
     path("health/", monitoring.HealthDetail.as_view(), name="health"),
     path("<path:rest>", index.no_such_route, name="not_found"),
 ]

@@ -18,11 +18,11 @@ _STRONGEST_FIRST = (
 
 
 def covering_scenarios(
-    agent: Agent, patterns: Iterable[Pattern], user: User
+    agent: Agent, patterns: Iterable[Pattern], user: User | None
 ) -> dict[int, list[Scenario]]:
     """By the pattern's key, those that gate a release first. A retired one covers nothing."""
     found = (
-        agent.scenarios.open_to(user)
+        (agent.scenarios.open_to(user) if user else agent.scenarios.all())
         .filter(state__in=_STRONGEST_FIRST)
         .defer("text")
         .annotate(source_patterns=ArrayAgg("source_call__occurrences__pattern"))

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.insights.alerts import sweep as alerts
+from qa.insights.fixes import tasks as fix_tasks  # noqa: F401 (so that the worker finds them)
 from qa.insights.totals import count_changes
 
 SWEEP_LASTS_S = 8

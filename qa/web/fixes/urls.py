@@ -1,6 +1,6 @@
 from django.urls import path
 
-from qa.web.fixes import calculator, follow_ups, views
+from qa.web.fixes import calculator, fix_urls, follow_ups, views
 
 app_name = "fixes"
 urlpatterns = [
@@ -11,4 +11,5 @@ urlpatterns = [
     path("follow-ups/", follow_ups.follow_up_list, name="follow_ups"),
     path("follow-ups/<int:pk>/contacted/", follow_ups.contacted, name="contacted"),
     path("follow-ups/<int:pk>/reopen/", follow_ups.reopen, name="reopen"),
+    *fix_urls.urlpatterns,
 ]

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from calibration.rates import Rate
 from qa.insights.conversion import BOOKED, ELIGIBLE, NO_FAULT
 from qa.insights.cover import covering_scenarios
+from qa.insights.fixes.services import fixes_for
 from qa.insights.history import eligible_calls
 from qa.insights.models import Occurrence, Pattern
 from qa.insights.patterns import Ranked, latest_examples, occurrences, rank, ranked_patterns
@@ -89,6 +90,10 @@ def pattern_detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "scope": scope,
         "pattern": pattern,
+        "fixes": (
+            fixes := list(fixes_for(pattern).select_related("owner", "deployment__rollback"))
+        ),
+        "is_in_hand": any(fix.is_in_hand for fix in fixes),
         "ranked": ranked,
         "urls": _urls(ranked, scope),
         "scenarios": covering_scenarios(scope.agent, [pattern], request.user)[pattern.pk],

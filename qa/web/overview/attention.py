@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from django.db.models import Q
 from django.urls import reverse
 
 from qa.accounts.models import User
@@ -14,6 +15,7 @@ from qa.insights.alerts.composing import OUTAGE
 from qa.insights.alerts.conditions import ongoing_alerts
 from qa.insights.alerts.sending import channels_with_problems
 from qa.insights.follow_ups import follow_ups
+from qa.insights.models import Fix
 from qa.reviews.queue import Queue
 
 Tone = Literal["bad", "warn", "info"]
@@ -82,8 +84,22 @@ def _judge(agent: Agent, user: User) -> Iterator[Task]:
         yield Task("The judge is not accepted, so its scores are provisional", "Calibrate", url)
 
 
+def _fixes(agent: Agent, user: User) -> Iterator[Task]:
+    undone = Q(deployment__rollback__live_at__isnull=False)
+    for fix in agent.fixes.filter(~undone, closed_at=None, verdict=Fix.Verdict.REGRESSED)[:3]:
+        yield Task(f"A fix has regressed: {fix}", "Open", fix.get_absolute_url(), "bad")
+    holds_up = Q(fixes__closed_at=None, fixes__isnull=False) | Q(
+        reverts__fixes__closed_at=None, reverts__fixes__isnull=False
+    )
+    stuck = agent.deployments.filter(holds_up, state__in=["failed", "awaiting_merge"]).distinct()
+    for each in stuck[:3]:
+        text = f"{each}: {each.get_state_display().lower()}"
+        yield Task(text, "Open", each.get_absolute_url(), "warn")
+
+
 SOURCES: tuple[Callable[[Agent, User], Iterable[Task]], ...] = (
     _trouble,
+    _fixes,
     _misled_callers,
     _review_queue,
     _held_up,

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from qa.web.settings import agents, audit_log, users
+from qa.web.settings import agents, audit_log, deployment, users
 
 app_name = "settings"
 urlpatterns = [
@@ -10,5 +10,7 @@ urlpatterns = [
     path("users/<int:pk>/role/", users.change_role, name="user_role"),
     path("users/<int:pk>/active/", users.set_active, name="user_active"),
     path("users/<int:pk>/link/", users.password_link, name="user_link"),
+    path("deployment/", deployment.edit, name="deployment"),
+    path("deployment/check/", deployment.check, name="check_deployment"),
     path("audit-log/", audit_log.index, name="audit_log"),
 ]

@@ -4,13 +4,13 @@ from scoring.vendors.client import VendorError
 from scoring.vendors.elevenlabs import ElevenLabs
 from scoring.vendors.elevenlabs_prompt import replace_prompt
 from scoring.vendors.prompts import PromptChangedError
-from tests.support.hosted_agent import AGENT_ID, HostedAgent
+from tests.support.published_prompt import AGENT_ID, PublishedPrompt
 from tests.support.vendor_server import Reply
 
 
 @pytest.fixture
 def hosted(elevenlabs):
-    return HostedAgent(elevenlabs, "Old.")
+    return PublishedPrompt(elevenlabs, "Old.")
 
 
 def replace(server):

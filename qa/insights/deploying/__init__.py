@@ -1,0 +1,1 @@
+"""Recording what went live, putting it live, and taking it back."""

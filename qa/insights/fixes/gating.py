@@ -1,0 +1,134 @@
+"""Where a fix meets the release gate and the baseline."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import require_role
+from qa.agents.models import Agent
+from qa.insights.fixes.services import lock_in_hand, scenarios_of
+from qa.insights.models import Deployment, Fix
+from qa.releases import promotion
+from qa.releases.candidates import propose
+from qa.releases.models import Candidate, GateRun, Release, Verdict
+from qa.releases.planning import open_gate_run
+from qa.releases.playing import queue_gate_run
+from qa.scenarios.models import AgentUnderTest
+from qa.scenarios.under_test import baseline_of, derive
+from scoring.errors import InputError
+from scoring.vendors.prompts import same_prompt
+
+_NOT_TEXT = ("kind", "revision", "model", "settings")
+
+
+def prompt_of(under_test: AgentUnderTest) -> str:
+    """An agent with no prompt is steered by its rules, which then take the prompt's place."""
+    return under_test.prompt or under_test.rules
+
+
+def baseline_to_edit(agent: Agent) -> AgentUnderTest:
+    baseline = baseline_of(agent)
+    if not (baseline and prompt_of(baseline)):
+        raise InputError(f"{agent} has no baseline with a prompt. Set one up under Releases.")
+    return baseline
+
+
+def candidate_with(
+    prompt: str, *, fix: Fix, baseline: AgentUnderTest, user: User | None
+) -> Candidate:
+    number = fix.drafts.exclude(candidate=None).count() + 1
+    text = {"prompt" if baseline.prompt else "rules": prompt}
+    return _propose(derive(base=baseline, name=f"fix-{fix.pk}.{number}", **text), fix, user)
+
+
+@transaction.atomic
+def send_to_gate(*, fix: Fix, user: User | None, records_only: bool = False) -> GateRun:
+    if user is not None:
+        require_role(user, Role.REVIEWER)
+    lock_in_hand(fix)
+    if fix.candidate is None:
+        raise InputError("There is no candidate yet. Draft or choose one first.")
+    candidate = _propose(fix.candidate.under_test, fix, user)
+    gate_run = open_gate_run(candidate=candidate, records_only=records_only, user=user)
+    queue_gate_run(gate_run=gate_run, user=user)
+    return gate_run
+
+
+def gate_runs_of(fix: Fix) -> QuerySet[GateRun]:
+    theirs = Q(candidate=fix.candidate_id or 0) | Q(candidate__in=fix.drafts.values("candidate"))
+    if fix.deployment:
+        theirs |= Q(pk=fix.deployment.gate_run_id or 0)
+    return GateRun.objects.filter(theirs).defer("plan_data", "report_data")
+
+
+def passing_run(candidate: Candidate) -> GateRun | None:
+    """A pass that still holds, or that made it today's baseline. An override is not a pass."""
+    release = candidate.agent.releases.first()
+    if release and release.under_test_id == candidate.under_test_id:
+        return release.gate_run if release.kind == Release.Kind.PROMOTED else None
+    run = promotion.promotable_run(candidate)
+    return run if run and run.verdict == Verdict.PASS else None
+
+
+def pass_behind(candidate: Candidate) -> GateRun | None:
+    """For a deployment that is told of afterwards, when the baseline may have moved on."""
+    promoted = candidate.gate_runs.filter(releases__kind=Release.Kind.PROMOTED)
+    return passing_run(candidate) or promoted.first()
+
+
+def prompts_compared(run: GateRun) -> tuple[str, str]:
+    """The baseline's prompt and the candidate's, if shipping the second ships what passed."""
+    old, new = run.baseline, run.candidate.under_test
+    others = [*_NOT_TEXT, "rules"] if old.prompt else [*_NOT_TEXT, "prompt"]
+    if changed := [name for name in others if getattr(old, name) != getattr(new, name)]:
+        raise InputError(
+            f"callqa deploys only a prompt, and this candidate changes the {changed[0]}. "
+            "Deploy it yourself, and record that."
+        )
+    if same_prompt(prompt_of(old), prompt_of(new)):
+        raise InputError("This candidate's prompt is the baseline's, so there is none to deploy.")
+    return prompt_of(old), prompt_of(new)
+
+
+def follow_deployment(deployment: Deployment) -> str:
+    """Make the baseline what has just gone live. Returns why it could not be, if so."""
+    undone, run = deployment.reverts, deployment.gate_run
+    try:
+        if undone and undone.candidate and undone.candidate.under_test.is_baseline:
+            promotion.roll_back(agent=deployment.agent, reason=f"{undone} was undone.", user=None)
+        elif run and not run.releases.exists():
+            promotion.promote(gate_run=run, user=None)
+    except InputError as error:
+        return f"It is live, but the gate's baseline could not follow. {error}"
+    return ""
+
+
+def candidate_behind(
+    agent: Agent, version: str, *, since: datetime, until: datetime
+) -> Candidate | None:
+    """The one of that name or revision, or else one just promoted and not yet seen live."""
+    named = Q(under_test__name=version) | Q(under_test__revision=version)
+    if found := agent.candidates.filter(named).first():
+        return found
+    release = agent.releases.filter(created_at__range=(since, until)).first()
+    if release is None or release.kind != Release.Kind.PROMOTED:
+        return None
+    return agent.candidates.filter(under_test=release.under_test_id, deployments=None).first()
+
+
+def _propose(under_test: AgentUnderTest, fix: Fix, user: User | None) -> Candidate:
+    """Its targets grow with the fix's scenarios. What its author wrote of it is kept."""
+    known = Candidate.objects.filter(under_test=under_test).first()
+    criteria = {fix.pattern.criterion, *(known.criteria if known else ())}
+    its_own = Q(pk__in=[each.pk for each in scenarios_of(fix, None)])
+    if known:
+        its_own |= Q(pk__in=known.targets.all())
+    names = fix.agent.scenarios.suite().filter(its_own).values_list("name", flat=True)
+    return propose(
+        under_test=under_test,
+        hypothesis="" if known and known.hypothesis else fix.hypothesis,
+        targets=[*names, *(criteria & fix.agent.current_rubric().rubric.criteria.keys())],
+        user=user,
+    )

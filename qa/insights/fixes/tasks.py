@@ -1,0 +1,54 @@
+"""The work lists are rows. A message only wakes a worker, and the sweep finds what was missed."""
+
+import logging
+
+from celery import shared_task
+from django.utils import timezone
+
+from qa.agents.models import Agent
+from qa.insights.deploying.carrying import carry_out
+from qa.insights.deploying.making import deploy_passing_fixes
+from qa.insights.deploying.recording import notice_new_versions
+from qa.insights.fixes.drafts import draft_weekly, write_draft
+from qa.insights.fixes.verifying import verify_fixes
+from qa.insights.models import Deployment, Draft
+from scoring.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task(queue="bulk")
+def sweep_fixes() -> None:
+    for agent in Agent.objects.all():
+        notice_new_versions(agent)
+        verify_fixes(agent)
+        deploy_passing_fixes(agent)
+    start_due_work()
+
+
+def start_due_work() -> None:
+    now = timezone.now()
+    for pk in Deployment.objects.filter(due_at__lte=now).values_list("pk", flat=True):
+        carry_out_deployment.delay_on_commit(pk)
+    for pk in Draft.objects.filter(due_at__lte=now).values_list("pk", flat=True):
+        ask_for_draft.delay_on_commit(pk)
+
+
+@shared_task(queue="judge")
+def carry_out_deployment(deployment_id: int) -> None:
+    carry_out(deployment_id=deployment_id)
+
+
+@shared_task(queue="judge")
+def ask_for_draft(draft_id: int) -> None:
+    write_draft(draft_id=draft_id)
+
+
+@shared_task(queue="bulk")
+def draft_weekly_fixes() -> None:
+    for agent in Agent.objects.filter(automation__drafts_weekly=True):
+        try:
+            draft_weekly(agent)
+        except InputError as error:
+            logger.warning("No weekly draft for %s: %s", agent.slug, error)
+    start_due_work()

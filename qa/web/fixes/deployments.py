@@ -1,0 +1,81 @@
+"""What went live, and recording, retrying or taking back a deployment."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from qa.accounts.models import Role
+from qa.insights.deploying import making
+from qa.insights.deploying.recording import record_deployment
+from qa.insights.deploying.routes import automation_of
+from qa.insights.fixes.tasks import start_due_work
+from qa.insights.fixes.verifying import verify_fixes
+from qa.insights.models import Deployment
+from qa.web.access import Request, current_agent, role_required
+from qa.web.fixes.forms import RecordForm
+from qa.web.paging import keyset_page
+from scoring.errors import InputError
+
+
+@require_safe
+def deployment_list(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    rows = agent.deployments.select_related("author", "reverts", "rollback", "gate_run")
+    context = {
+        "agent": agent,
+        "automation": automation_of(agent),
+        "page": keyset_page(rows.prefetch_related("fixes"), "-id", request.GET),
+    }
+    return render(request, "fixes/deployments.html", context)
+
+
+@require_safe
+def detail(request: Request, pk: int) -> HttpResponse:
+    rows = Deployment.objects.select_related("agent", "author", "reverts", "rollback", "gate_run")
+    deployment = get_object_or_404(rows.prefetch_related("fixes"), pk=pk)
+    context = {"deployment": deployment, "can_roll_back": making.can_roll_back(deployment)}
+    return render(request, "fixes/deployment.html", context)
+
+
+@role_required(Role.ADMIN)
+def record(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    form = RecordForm(agent, request.POST or None, initial={"fixes": request.GET.getlist("fix")})
+    if form.is_valid():
+        try:
+            deployment = record_deployment(agent=agent, user=request.user, **form.cleaned_data)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            verify_fixes(agent)
+            return redirect(deployment)
+    context = {
+        "form": form,
+        "heading": "Record a deployment",
+        "intro": f"For a change to {agent} that is live already. Nothing is sent to the agent.",
+        "back": f"{reverse('fixes:deployments')}?agent={agent.slug}",
+    }
+    return render(request, "fixes/form.html", context)
+
+
+@require_POST
+def roll_back(request: Request, pk: int) -> HttpResponse:
+    rollback = making.roll_back(deployment=get_object_or_404(Deployment, pk=pk), user=request.user)
+    start_due_work()
+    return redirect(rollback)
+
+
+@require_POST
+def try_again(request: Request, pk: int) -> HttpResponse:
+    deployment = get_object_or_404(Deployment, pk=pk)
+    making.try_again(deployment=deployment, user=request.user)
+    start_due_work()
+    return redirect(deployment)
+
+
+@require_POST
+def discard(request: Request, pk: int) -> HttpResponse:
+    deployment = get_object_or_404(Deployment, pk=pk)
+    making.discard(deployment=deployment, user=request.user)
+    return redirect(deployment)

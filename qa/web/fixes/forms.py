@@ -1,0 +1,90 @@
+from typing import Any
+
+from django import forms
+
+from qa.accounts.models import Role, User
+from qa.agents.models import Agent
+from qa.insights.models import Automation, Deployment, Fix
+from qa.releases.models import Candidate
+from scoring.call import MAX_NAME_LENGTH
+
+OWNERS = User.objects.filter(is_active=True, role__in=[Role.REVIEWER, Role.ADMIN])
+LONGEST_PROMPT = 200_000
+RECENT = 20
+
+
+class FixForm(forms.Form):
+    title = forms.CharField(max_length=200)
+    hypothesis = forms.CharField(
+        max_length=2000,
+        widget=forms.Textarea({"rows": 4}),
+        help_text="What you think causes it, and what change would stop it.",
+    )
+    owner = forms.ModelChoiceField(OWNERS, empty_label=None)
+
+
+class PromptForm(forms.Form):
+    prompt = forms.CharField(
+        max_length=LONGEST_PROMPT, strip=False, widget=forms.Textarea({"rows": 26, "class": "code"})
+    )
+
+
+class CandidateForm(forms.Form):
+    def __init__(self, agent: Agent, *args: Any) -> None:
+        super().__init__(*args)
+        recent = Candidate.objects.filter(agent=agent).order_by("-pk")[:RECENT]
+        self.fields["candidate"] = forms.ModelChoiceField(
+            Candidate.objects.filter(pk__in=recent).select_related("under_test").order_by("-pk"),
+            label="Or use a candidate made elsewhere",
+        )
+
+
+class RecordForm(forms.Form):
+    version = forms.CharField(
+        max_length=MAX_NAME_LENGTH,
+        required=False,
+        help_text="As its calls will name it. If blank, the next new version seen.",
+    )
+    live_at = forms.DateTimeField(
+        label="Went live (UTC)",
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local"}),
+        help_text="If blank, now.",
+    )
+    note = forms.CharField(max_length=200, required=False)
+
+    def __init__(self, agent: Agent, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["fixes"] = forms.ModelMultipleChoiceField(
+            Fix.objects.filter(agent=agent, deployment=None, closed_at=None),
+            required=False,
+            label="Fixes that went out",
+            widget=forms.CheckboxSelectMultiple,
+        )
+
+
+class IncludeForm(forms.Form):
+    def __init__(self, agent: Agent, *args: Any) -> None:
+        super().__init__(*args)
+        live = Deployment.objects.filter(agent=agent, reverts=None).exclude(live_at=None)
+        self.fields["deployment"] = forms.ModelChoiceField(
+            live.filter(pk__in=live.order_by("-live_at")[:RECENT]).order_by("-live_at"),
+            label="It went out earlier, with",
+        )
+
+
+class AutomationForm(forms.ModelForm):  # type: ignore[type-arg]
+    owner = forms.ModelChoiceField(OWNERS, empty_label=None, label="Owner of the fixes it opens")
+    github_token = forms.CharField(
+        label="GitHub token",
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "off"}),
+        help_text="Needs write access to the repository's contents and pull requests.",
+    )
+
+    class Meta:
+        model = Automation
+        fields = [
+            *("route", "github_repository", "github_branch", "github_path"),
+            *("deploys", "rolls_back", "drafts_weekly", "owner"),
+        ]
