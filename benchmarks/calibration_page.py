@@ -88,21 +88,29 @@ def time_pages(repeats: int) -> str:
     from django.test import Client
 
     from qa.accounts.models import User
+    from qa.gold.remembered import remembered
 
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.get())
-    rows = []
-    for page in PAGES:
+
+    def percentiles(address: str, *, afresh: bool) -> str:
         times = []
         for _ in range(repeats + 1):
+            if afresh:
+                remembered.cache_clear()
             start = time.perf_counter()
-            if (status := client.get(f"/calibration/{page}").status_code) != 200:
-                raise SystemExit(f"/calibration/{page} answered {status}.")
+            if (status := client.get(address).status_code) != 200:
+                raise SystemExit(f"{address} answered {status}.")
             times.append(1000 * (time.perf_counter() - start))
         del times[0]  # The first request imports SciPy and compiles the templates.
-        slow = statistics.quantiles(times, n=20)[-1]
-        rows.append([f"/calibration/{page}", f"{statistics.median(times):.0f}", f"{slow:.0f}"])
-    return text_table(["Page", "Median (ms)", "p95 (ms)"], rows, markdown=True)
+        cuts = statistics.quantiles(times, n=20)
+        return f"{cuts[9]:.0f} / {cuts[18]:.0f}"
+
+    rows = [
+        [address, percentiles(address, afresh=False), percentiles(address, afresh=True)]
+        for address in (f"/calibration/{page}" for page in PAGES)
+    ]
+    return text_table(["Page", "Median / p95 (ms)", "After a new label"], rows, markdown=True)
 
 
 def main() -> None:

@@ -34,7 +34,7 @@ class AuditCounts:
 
 
 def audit_counts(agent: Agent) -> AuditCounts:
-    audits = Audit.objects.filter(call__gold__agent=agent).aggregate(
+    audits = Audit.objects.filter(call__in=agent.gold_calls.values("call")).aggregate(
         all=Count("pk"),
         calls=Count("call", distinct=True),
         revealed=Count("call", distinct=True, filter=Q(was_revealed=True)),
@@ -54,7 +54,7 @@ def audit_counts(agent: Agent) -> AuditCounts:
 
 def reviewers_agreement(agent: Agent, criteria: Collection[str]) -> dict[str, ReviewerAgreement]:
     """By criterion, over the calls that two people audited. An unsure mark is left out."""
-    audits = Audit.objects.filter(call__gold__agent=agent).order_by()
+    audits = Audit.objects.filter(call__in=agent.gold_calls.values("call")).order_by()
     doubled = audits.values("call").annotate(n=Count("pk")).filter(n__gt=1).values("call")
     marks = Mark.objects.filter(audit__call__in=doubled, criterion__in=criteria)
     sure = marks.exclude(label=Mark.Label.UNSURE)

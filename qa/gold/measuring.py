@@ -1,7 +1,6 @@
 """One judge version measured on each criterion, with each body of evidence kept apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from calibration.acceptance import Assessment, Limits, Look, Status, assess, ass
 from calibration.confusion import Confusion, Pair
 from calibration.explain import explain
 from qa.agents.acceptance import limits_of, required_criteria
-from qa.agents.models import JudgeVersion
+from qa.agents.models import Agent, JudgeVersion
 from qa.gold import pairs
 from qa.gold.models import Evidence, FrozenLook, GoldLabel
 from qa.gold.pairs import NOT_JUDGED, Gold, Labelled, Outcome
@@ -197,7 +196,7 @@ def measure(judge: JudgeVersion) -> Calibration:
     valid, limits = pairs.meanings(agent, rubric), limits_of(agent, rubric)
     audits = {said: calls for said, calls in labels.items() if said.evidence == Evidence.AUDIT}
     audited = set().union(*audits.values()).intersection(gold)
-    lowest = _lowest_probability(judge, (gold[call].probability for call in audited))
+    lowest = min([lowest_waiting_probability(agent), *(gold[call].probability for call in audited)])
 
     bodies: dict[str, dict[str, Body]] = defaultdict(dict)
     for name in rubric.criteria:
@@ -239,10 +238,10 @@ def measure(judge: JudgeVersion) -> Calibration:
     return calibration
 
 
-def _lowest_probability(judge: JudgeVersion, labelled: Iterable[float]) -> float:
+def lowest_waiting_probability(agent: Agent) -> float:
     """Draws that still wait for their label belong to the sample too."""
-    waiting = judge.agent.calls.filter(audits_due__gt=0).aggregate(lowest=Min("audit_probability"))
-    return min([*labelled, waiting["lowest"] or 1])
+    waiting = agent.calls.filter(audits_due__gt=0).aggregate(lowest=Min("audit_probability"))
+    return waiting["lowest"] or 1
 
 
 def _freeze_looks(calibration: Calibration) -> None:

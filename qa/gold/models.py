@@ -45,12 +45,13 @@ class GoldLabelQuerySet(models.QuerySet["GoldLabel"]):
         return self.filter(ended_at=None)
 
     def of(self, agent: Agent) -> "GoldLabelQuerySet":
-        return self.filter(call__gold__agent=agent)
+        return self.filter(call__in=agent.gold_calls.values("call"))
 
     def open_to(self, user: User) -> "GoldLabelQuerySet":
         """A label tells what is wrong with a call, so it is hidden as its verdict is."""
-        visible = Call.objects.filter(pk=models.OuterRef("call")).open_to(user)
-        return self.filter(models.Exists(visible))
+        # Asked row by row, so that a page of labels stops at its last one.
+        call = Call.objects.filter(pk=models.OuterRef("call")).with_blindness(user)
+        return self.alias(is_blind=models.Subquery(call.values("is_blind"))).filter(is_blind=False)
 
 
 class GoldLabel(models.Model):

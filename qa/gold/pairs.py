@@ -120,7 +120,7 @@ def outcomes(judge: JudgeVersion) -> dict[int, Outcome]:
 def scorecard_outcomes(judge: JudgeVersion) -> dict[int, Outcome]:
     failed = Deduction.objects.filter(scorecard=OuterRef("pk")).order_by().values("criterion")
     latest = (
-        Scorecard.objects.filter(judge=judge, call__gold__agent=judge.agent_id)
+        Scorecard.objects.filter(judge=judge, call__in=judge.agent.gold_calls.values("call"))
         # An outage during rescoring does not undo the verdict before it.
         .order_by("call_id", Exact(F("status"), Call.Status.INCOMPLETE), "-id")
         .distinct("call_id")

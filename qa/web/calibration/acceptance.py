@@ -15,7 +15,8 @@ from qa.agents.acceptance import judge_standing, waivers_in_force
 from qa.agents.models import JudgeVersion
 from qa.gold import acceptance
 from qa.gold.figures import versions_seen
-from qa.gold.measuring import Calibration, measure
+from qa.gold.measuring import Calibration
+from qa.gold.remembered import recall
 from qa.web.access import Request, role_required
 from qa.web.calibration.frame import chosen_judge, get_judge, show
 from qa.web.fields import PercentField
@@ -57,7 +58,7 @@ class LimitsForm(forms.Form):
 
 def checklist(request: Request) -> HttpResponse:
     judge, is_current = chosen_judge(request)
-    return _show(request, measure(judge), is_current=is_current)
+    return _show(request, recall(judge), is_current=is_current)
 
 
 @require_POST
@@ -71,7 +72,7 @@ def accept(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @role_required(Role.ADMIN)
 def waive(request: Request, pk: int) -> HttpResponse:
-    calibration = measure(get_judge(pk))
+    calibration = recall(get_judge(pk))
     form = WaiverForm(calibration, request.POST)
     if not form.is_valid():
         return _show(request, calibration, waiver_form=form)
@@ -90,7 +91,7 @@ def revoke(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @role_required(Role.ADMIN)
 def limits(request: Request, pk: int) -> HttpResponse:
-    calibration = measure(get_judge(pk))
+    calibration = recall(get_judge(pk))
     bound = _limit_forms(calibration, request.POST)
     if not all(form.is_valid() for form in bound.values()):
         return _show(request, calibration, limit_forms=bound)

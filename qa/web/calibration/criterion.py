@@ -11,8 +11,9 @@ from calibration.confusion import Pair
 from qa.accounts.models import Role
 from qa.gold import figures
 from qa.gold.labels import keep_labels
-from qa.gold.measuring import Body, Calibration, measure
+from qa.gold.measuring import Body, Calibration
 from qa.gold.models import Evidence, GoldLabel
+from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.frame import chosen_judge, open_calls, show
 from qa.web.charts import Limit, LineChart, Point, Series
@@ -31,7 +32,7 @@ CELLS = {
 
 def detail(request: Request, name: str) -> HttpResponse:
     judge, is_current = chosen_judge(request)
-    calibration = measure(judge)
+    calibration = recall(judge)
     if (measured := calibration.criteria.get(name)) is None:
         raise Http404
     body = measured.bodies.get(request.GET.get("evidence", ""), measured.leading)

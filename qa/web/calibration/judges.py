@@ -17,8 +17,8 @@ from qa.agents.models import JUDGE_KINDS, Agent, JudgeVersion
 from qa.calls.models import Call
 from qa.gold import candidates, comparing, runs
 from qa.gold.figures import versions_seen
-from qa.gold.measuring import measure
 from qa.gold.models import JudgeRun
+from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.frame import get_judge, number, open_calls, show
 from scoring.errors import InputError
@@ -86,8 +86,8 @@ def index(request: Request) -> HttpResponse:
 
 def detail(request: Request, pk: int) -> HttpResponse:
     judge = get_judge(pk)
-    current, calibration = current_judge(judge.agent), measure(judge)
-    sides = [] if judge == current else comparing.compare(measure(current), calibration)
+    current, calibration = current_judge(judge.agent), recall(judge)
+    sides = [] if judge == current else comparing.compare(recall(current), calibration)
     changed = {call for side in sides for call in (*side.fixed, *side.broken)}
     names = open_calls(request, changed)
     try:

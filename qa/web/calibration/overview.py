@@ -9,9 +9,10 @@ from django.urls import reverse
 
 from qa.agents.acceptance import judge_standing
 from qa.gold import figures
-from qa.gold.measuring import Calibration, measure
+from qa.gold.measuring import Calibration
 from qa.gold.misses import confirmed_misses
 from qa.gold.models import Evidence
+from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent
 from qa.web.calibration.frame import chosen_judge, open_calls, show
 from qa.web.charts import LineChart, Point, Series
@@ -23,7 +24,7 @@ UNFOLDED = 10
 
 def index(request: Request) -> HttpResponse:
     judge, is_current = chosen_judge(request)
-    agent, calibration = judge.agent, measure(judge)
+    agent, calibration = judge.agent, recall(judge)
     criteria = calibration.criteria.values()
     bodies = {
         evidence: [(each, each.bodies[evidence]) for each in criteria] for evidence in Evidence

@@ -2,15 +2,27 @@ from dataclasses import replace
 
 import pytest
 
+from calibration.acceptance import Limits
 from qa.agents.judges import current_judge
 from qa.calls.models import Call, Scorecard
+from qa.calls.rescoring import rescore
 from qa.calls.storing import store_calls
 from qa.gold import figures
+from qa.gold.acceptance import set_limits
 from qa.gold.labels import retract_label
 from qa.gold.measuring import measure
 from qa.gold.models import GoldLabel
+from qa.gold.remembered import recall
 from tests.support.calls import booking, false_booking, store
-from tests.support.gold import CLAIM, challenge, import_rows, measured, reword_price, store_many
+from tests.support.gold import (
+    CLAIM,
+    challenge,
+    edit_rubric,
+    import_rows,
+    measured,
+    reword_price,
+    store_many,
+)
 from tests.support.reviews import audit
 
 
@@ -83,3 +95,22 @@ def test_a_later_version_is_tested_only_on_the_test_split(agent):
     reword_price(agent)
     later = measured(agent).leading
     assert (len(later.pairs), later.held_out) == (1, 2)
+
+
+def test_a_page_never_shows_figures_that_a_change_has_overtaken(agent, admin):
+    judge = current_judge(agent)
+    (call,) = challenge(agent, tp=1, split="examples")["tp"]
+    waiting = {"agent": agent, "audit_rate": 0.1, "draw": lambda: 0}
+    changes = [
+        lambda: audit(store(false_booking(), audit=True), admin, false_confirmation="fail"),
+        lambda: store_calls(calls=[booking("waits")], **waiting),
+        lambda: set_limits(agent=agent, limits={CLAIM: Limits(false_pass=0.2)}, user=admin),
+        lambda: edit_rubric(agent, "create_job:", "make_job:") or rescore(agent=agent, user=None),
+        lambda: retract_label(label=call.gold_labels.get(), user=admin, reason="Slip"),
+        lambda: Call.objects.filter(external_id="c-1").delete(),
+    ]
+    for change in changes:
+        before = recall(judge)
+        assert recall(judge).criteria is before.criteria
+        change()
+        assert before.figures() != recall(judge).figures() == measure(judge).figures()
