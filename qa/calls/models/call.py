@@ -160,6 +160,11 @@ class Call(models.Model):
                 condition=Q(severity__isnull=False),
             ),
             models.Index(name="call_audit_queue", fields=["id"], condition=Q(audits_due__gt=0)),
+            models.Index(
+                name="call_audit_chances",
+                fields=["agent", "audit_probability"],
+                condition=Q(audits_due__gt=0),
+            ),
             # For the list's filters. Most are partial, so that an import does not pay for them.
             models.Index(STORED_NUMBER, name="call_by_number", condition=~Q(caller="")),
             models.Index(name="call_by_version", fields=["agent_version"]),

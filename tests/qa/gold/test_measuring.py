@@ -99,13 +99,14 @@ def test_a_later_version_is_tested_only_on_the_test_split(agent):
 
 def test_a_page_never_shows_figures_that_a_change_has_overtaken(agent, admin):
     judge = current_judge(agent)
-    (call,) = challenge(agent, tp=1, split="examples")["tp"]
+    (call,) = challenge(agent, tp=1, tn=1)["tp"]
+    edit_rubric(agent, "\n  create_job:", "\n  create_job: {meaning: write}\n  make_job:")
     waiting = {"agent": agent, "audit_rate": 0.1, "draw": lambda: 0}
     changes = [
         lambda: audit(store(false_booking(), audit=True), admin, false_confirmation="fail"),
         lambda: store_calls(calls=[booking("waits")], **waiting),
         lambda: set_limits(agent=agent, limits={CLAIM: Limits(false_pass=0.2)}, user=admin),
-        lambda: edit_rubric(agent, "create_job:", "make_job:") or rescore(agent=agent, user=None),
+        lambda: rescore(agent=agent, user=None),
         lambda: retract_label(label=call.gold_labels.get(), user=admin, reason="Slip"),
         lambda: Call.objects.filter(external_id="c-1").delete(),
     ]

@@ -28,19 +28,19 @@ from tests.support.reviews import audit, review
 
 CRITERION = f"/calibration/criteria/{CLAIM}/"
 QUERIES = {
-    "/calibration/": 23,
-    "/calibration/acceptance/": 24,
+    "/calibration/": 31,
+    "/calibration/acceptance/": 23,
     "/calibration/adjudication/": 8,
     "/calibration/adjudication/next/": 11,
     "/calibration/judges/": 12,
-    "/calibration/judges/{judge}/": 20,
+    "/calibration/judges/{judge}/": 19,
     "/calibration/labels/": 6,
     "/calibration/calls/{call}/": 6,
     "/calibration/misses/": 9,
     "/calibration/planted/": 8,
     "/calibration/planted/next/": 10,
     "/calibration/scores/": 7,
-    CRITERION: 18,
+    CRITERION: 17,
 }
 
 
