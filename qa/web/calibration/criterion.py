@@ -9,13 +9,14 @@ from django.views.decorators.http import require_POST
 
 from calibration.confusion import Pair
 from qa.accounts.models import Role
+from qa.agents.models import Agent
 from qa.gold import figures
 from qa.gold.labels import keep_labels
 from qa.gold.measuring import Body, Calibration
 from qa.gold.models import Evidence, GoldLabel
 from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent, role_required
-from qa.web.calibration.frame import chosen_judge, open_calls, show
+from qa.web.calibration.frame import blind_calls, chosen_judge, show
 from qa.web.charts import Limit, LineChart, Point, Series
 
 ROWS = 50
@@ -46,7 +47,7 @@ def detail(request: Request, name: str) -> HttpResponse:
         "failure_rate": figures.failure_rate(calibration, [name]),
         "reviewers": figures.reviewers_agreement(judge.agent, [name]).get(name),
         "trend": _trend(calibration, measured.bodies[Evidence.AUDIT]),
-        **_calls(request, name, body, [cell] if cell in CELLS else list(CELLS)),
+        **_calls(request, judge.agent, name, body, [cell] if cell in CELLS else list(CELLS)),
     }
     return show(request, "criterion", judge.agent, context)
 
@@ -59,11 +60,13 @@ def keep(request: Request, name: str) -> HttpResponse:
     return redirect(reverse("calibration:criterion", args=[name]))
 
 
-def _calls(request: Request, name: str, body: Body, cells: list[str]) -> dict[str, object]:
-    found = [(call, _cell(pair)) for call, pair in body.pairs.items() if _cell(pair) in cells]
+def _calls(
+    request: Request, agent: Agent, name: str, body: Body, cells: list[str]
+) -> dict[str, object]:
+    found = [(call, cell) for call, pair in body.pairs.items() if (cell := _cell(pair)) in cells]
     found.sort(key=lambda row: (cells.index(row[1]), -row[0]))
-    visible = open_calls(request, [call for call, _ in found])
-    shown = [row for row in found if row[0] in visible]
+    blind = blind_calls(request, agent)
+    shown = [row for row in found if row[0] not in blind]
     page = Paginator(shown, ROWS).get_page(request.GET.get("page"))
     labels = GoldLabel.objects.standing().filter(
         call__in=[call for call, _ in page], criterion=name, evidence=body.evidence

@@ -1,6 +1,5 @@
 """What the calibration pages share."""
 
-from collections.abc import Collection
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -39,7 +38,7 @@ def number(request: Request, name: str) -> int:
         raise Http404 from None
 
 
-def open_calls(request: Request, calls: Collection[int]) -> dict[int, str]:
-    """The ids of those calls that this user may be told about. The rest await their audit."""
-    visible = Call.objects.filter(pk__in=calls).open_to(request.user)
-    return dict(visible.values_list("pk", "external_id"))
+def blind_calls(request: Request, agent: Agent) -> set[int]:
+    """The gold calls that this user must not be told about, because they await their audit."""
+    blind = agent.gold_calls.filter(call__in=Call.objects.blind_to(request.user))
+    return set(blind.values_list("call", flat=True))

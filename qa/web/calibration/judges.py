@@ -20,7 +20,7 @@ from qa.gold.figures import versions_seen
 from qa.gold.models import JudgeRun
 from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent, role_required
-from qa.web.calibration.frame import get_judge, number, open_calls, show
+from qa.web.calibration.frame import get_judge, number, show
 from scoring.errors import InputError
 from scoring.judges import default_model
 
@@ -89,7 +89,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
     current, calibration = current_judge(judge.agent), recall(judge)
     sides = [] if judge == current else comparing.compare(recall(current), calibration)
     changed = {call for side in sides for call in (*side.fixed, *side.broken)}
-    names = open_calls(request, changed)
+    visible = Call.objects.filter(pk__in=changed).open_to(request.user)
+    names = dict(visible.values_list("pk", "external_id"))
     try:
         runs.usable_rubric(judge)
     except InputError as error:

@@ -8,13 +8,14 @@ from django.http import HttpResponse
 from django.urls import reverse
 
 from qa.agents.acceptance import judge_standing
+from qa.calls.models import Call
 from qa.gold import figures
 from qa.gold.measuring import Calibration
 from qa.gold.misses import confirmed_misses
 from qa.gold.models import Evidence
 from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent
-from qa.web.calibration.frame import chosen_judge, open_calls, show
+from qa.web.calibration.frame import chosen_judge, show
 from qa.web.charts import LineChart, Point, Series
 from scoring.scorecard import BANDS
 
@@ -79,7 +80,8 @@ def scores(request: Request) -> HttpResponse:
 def misses(request: Request) -> HttpResponse:
     agent = current_agent(request)
     found = confirmed_misses(agent=agent)
-    visible = open_calls(request, {miss.call.pk for miss in found})
+    calls = Call.objects.filter(pk__in=[miss.call.pk for miss in found])
+    visible = set(calls.open_to(request.user).values_list("pk", flat=True))
     shown = [miss for miss in found if miss.call.pk in visible]
     context = {
         "rubric": agent.current_rubric().rubric,

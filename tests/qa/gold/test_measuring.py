@@ -17,7 +17,6 @@ from tests.support.calls import booking, false_booking, store
 from tests.support.gold import (
     CLAIM,
     challenge,
-    edit_rubric,
     import_rows,
     measured,
     reword_price,
@@ -100,7 +99,8 @@ def test_a_later_version_is_tested_only_on_the_test_split(agent):
 def test_a_page_never_shows_figures_that_a_change_has_overtaken(agent, admin):
     judge = current_judge(agent)
     (call,) = challenge(agent, tp=1, tn=1)["tp"]
-    edit_rubric(agent, "\n  create_job:", "\n  create_job: {meaning: write}\n  make_job:")
+    for unjudged in (Call.objects.filter(pk=call.pk), call.scorecards):
+        unjudged.update(status="incomplete", score=None)
     waiting = {"agent": agent, "audit_rate": 0.1, "draw": lambda: 0}
     changes = [
         lambda: audit(store(false_booking(), audit=True), admin, false_confirmation="fail"),
@@ -110,8 +110,10 @@ def test_a_page_never_shows_figures_that_a_change_has_overtaken(agent, admin):
         lambda: retract_label(label=call.gold_labels.get(), user=admin, reason="Slip"),
         lambda: Call.objects.filter(external_id="c-1").delete(),
     ]
-    for change in changes:
+    for step, change in enumerate(changes):
         before = recall(judge)
         assert recall(judge).criteria is before.criteria
         change()
-        assert before.figures() != recall(judge).figures() == measure(judge).figures()
+        after = recall(judge).figures()
+        assert (step, after != before.figures()) == (step, True)
+        assert after == measure(judge).figures()
