@@ -4,7 +4,9 @@ import hashlib
 import hmac
 import json
 import time
+import wave
 from base64 import b64encode
+from io import BytesIO
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -64,3 +66,11 @@ def deliver(provider, body, *, slug="default", query="", headers=None, **signing
         headers = signed(provider, body, **{"url": f"http://testserver{path}"} | signing)
     client = Client(enforce_csrf_checks=True)
     return client.post(path, body, content_type(provider), headers=headers)
+
+
+def silence(seconds):
+    """A WAV file."""
+    with wave.open(file := BytesIO(), "wb") as audio:
+        audio.setparams((1, 1, 8000, 0, "NONE", ""))
+        audio.writeframes(b"\x80" * 8000 * seconds)
+    return file.getvalue()
