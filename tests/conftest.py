@@ -6,11 +6,11 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.calls",
     "tests.support.database",
-    "tests.support.github_server",
     "tests.support.messages_server",
     "tests.support.processes",
     "tests.support.users",
     "tests.support.vendor_server",
+    "tests.support.github_server",  # After the module that it imports.
 ]
 
 hypothesis.settings.register_profile(

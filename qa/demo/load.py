@@ -12,6 +12,7 @@ from qa.agents.services import ensure_default_agent, get_agent
 from qa.calls.scoring import score_all_due
 from qa.calls.storing import store_calls
 from qa.demo.calls import demo_calls, release_times
+from qa.demo.fixes import follow_fixes
 from qa.demo.labels import construct_labels
 from qa.demo.reviews import construct_reviews
 from qa.demo.scenarios import store_suite
@@ -32,6 +33,7 @@ STEPS: tuple[Callable[[Demo], None], ...] = (
     construct_reviews,
     construct_labels,
     store_suite,
+    follow_fixes,
 )
 
 

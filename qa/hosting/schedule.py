@@ -20,6 +20,11 @@ SCHEDULE: dict[str, dict[str, Any]] = {
         "task": "qa.insights.tasks.forget_old_alerts",
         "schedule": crontab(hour=3, minute=20),
     },
+    "verify and deploy fixes": {"task": "qa.insights.fixes.tasks.sweep_fixes", "schedule": 60},
+    "draft weekly fixes": {
+        "task": "qa.insights.fixes.tasks.draft_weekly_fixes",
+        "schedule": crontab(day_of_week="mon", hour=5, minute=0),
+    },
     "clear expired sessions": {
         "task": "qa.accounts.tasks.clear_expired_sessions",
         "schedule": crontab(hour=3, minute=0),

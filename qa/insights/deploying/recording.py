@@ -87,8 +87,7 @@ def notice_new_versions(agent: Agent) -> None:
     """Each `agent_version` after the first is a deployment, dated by its first call."""
     lock_agent(agent)
     known = {"", *agent.deployments.values_list("version", flat=True)}
-    spans = version_periods(agent)
-    if known.issuperset(spans):
+    if not (spans := version_periods(agent)):
         return
     calls = agent.calls.live()
     began = calls.filter(occurred_at__gte=next(iter(spans.values())).moments[0])

@@ -10,6 +10,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.elevenlabs import API_KEY, elevenlabs_client
 from qa.agents.models import Agent
 from qa.agents.secrets import get_secret, set_secret
+from qa.insights.fixes.gating import baseline_to_edit
 from qa.insights.models import Automation
 from scoring.errors import InputError
 from scoring.llm import has_key
@@ -37,8 +38,10 @@ def save_automation(*, automation: Automation, github_token: str = "", user: Use
         set_secret(agent=automation.agent, name=GITHUB_TOKEN, value=github_token, user=user)
     if automation.route:
         destination_of(automation)
-    if automation.drafts_weekly and not has_key():
-        raise InputError(NO_KEY)
+    if automation.drafts_weekly:
+        if not has_key():
+            raise InputError(NO_KEY)
+        baseline_to_edit(automation.agent)
     automation.save()
     chosen = model_to_dict(automation, exclude=["id", "agent"])
     record_event(user=user, action="automation.saved", subject=automation.agent.slug, **chosen)

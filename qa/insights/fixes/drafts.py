@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
@@ -34,6 +35,7 @@ from scoring.vendors.prompts import same_prompt
 
 FINDINGS_SHOWN = 10
 LEASE = timedelta(minutes=20)
+PAUSE = timedelta(minutes=2)
 MOST_ATTEMPTS = 3
 RANKED_OVER_DAYS = 28
 WEEKLY_HYPOTHESIS = "The prompt lacks a rule that would prevent this. Opened by the weekly draft."
@@ -50,8 +52,8 @@ def request_draft(*, fix: Fix, user: User | None) -> Draft:
         raise InputError(NO_KEY)
     if not _evidence(fix):
         raise InputError("Claude drafts from confirmed findings. Confirm one in review first.")
-    asked = {"baseline": baseline, "author": user, "due_at": timezone.now()}
-    asked["model"] = fix.agent.judge_model or default_model()
+    model = fix.agent.judge_model or default_model()
+    asked = {"baseline": baseline, "author": user, "model": model, "due_at": timezone.now()}
     return fix.drafts.get_or_create(state=Draft.State.WAITING, defaults=asked)[0]
 
 
@@ -78,8 +80,8 @@ def write_draft(*, draft_id: int) -> None:
         with transaction.atomic():
             draft.rationale, draft.state, draft.due_at = drafted.rationale, Draft.State.READY, None
             _adopt(draft, drafted.prompt)
-    except (InputError, ModelError) as error:
-        mine.update(problem=str(error), cost_usd=draft.cost_usd)
+    except (InputError, ModelError, PermissionDenied) as error:
+        mine.update(problem=str(error), cost_usd=draft.cost_usd, due_at=timezone.now() + PAUSE)
         if not (getattr(error, "retryable", False) and draft.attempts < MOST_ATTEMPTS):
             mine.update(state=Draft.State.FAILED, due_at=None)
         return
@@ -130,6 +132,8 @@ def _evidence(fix: Fix) -> list[Evidence]:
 
 def _ask(draft: Draft) -> Drafted:
     fix, usage = draft.fix, None
+    if draft.attempts > MOST_ATTEMPTS:
+        raise InputError("The worker was interrupted each time that it tried. Ask again.")
     if spending_limit_reached(fix.agent):
         raise InputError("Today's spending limit has been reached.")
     criterion = fix.agent.current_rubric().rubric.criteria.get(fix.pattern.criterion)

@@ -98,7 +98,8 @@ def follow_deployment(deployment: Deployment) -> str:
     try:
         if undone and undone.candidate and undone.candidate.under_test.is_baseline:
             promotion.roll_back(agent=deployment.agent, reason=f"{undone} was undone.", user=None)
-        elif run and not run.releases.exists():
+        # A pass that has been promoted counts again only once its baseline is back.
+        elif run and (run.baseline.is_baseline or not run.releases.exists()):
             promotion.promote(gate_run=run, user=None)
     except InputError as error:
         return f"It is live, but the gate's baseline could not follow. {error}"

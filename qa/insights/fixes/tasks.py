@@ -1,8 +1,10 @@
 """The work lists are rows. A message only wakes a worker, and the sweep finds what was missed."""
 
 import logging
+from collections.abc import Callable
 
 from celery import shared_task
+from django.db import transaction
 from django.utils import timezone
 
 from qa.agents.models import Agent
@@ -19,19 +21,29 @@ logger = logging.getLogger(__name__)
 
 @shared_task(queue="bulk")
 def sweep_fixes() -> None:
-    for agent in Agent.objects.all():
-        notice_new_versions(agent)
-        verify_fixes(agent)
-        deploy_passing_fixes(agent)
+    for pk in Agent.objects.values_list("pk", flat=True):
+        follow_fixes.delay(pk)
+
+
+@shared_task(queue="bulk")
+def follow_fixes(agent_id: int) -> None:
+    agent = Agent.objects.get(pk=agent_id)
+    notice_new_versions(agent)
+    verify_fixes(agent)
+    deploy_passing_fixes(agent)
     start_due_work()
 
 
 def start_due_work() -> None:
     now = timezone.now()
     for pk in Deployment.objects.filter(due_at__lte=now).values_list("pk", flat=True):
-        carry_out_deployment.delay_on_commit(pk)
+        _wake(carry_out_deployment.delay, pk)
     for pk in Draft.objects.filter(due_at__lte=now).values_list("pk", flat=True):
-        ask_for_draft.delay_on_commit(pk)
+        _wake(ask_for_draft.delay, pk)
+
+
+def _wake(send: Callable[[int], object], pk: int) -> None:
+    transaction.on_commit(lambda: send(pk), robust=True)
 
 
 @shared_task(queue="judge")

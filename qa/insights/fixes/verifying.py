@@ -39,18 +39,20 @@ def verify_fix(fix: Fix) -> None:
     lock(fix)
     if not (fix.deployment and (live_at := fix.deployment.live_at)):
         return
+    comparison = standing_comparison(fix)
+    if comparison and why_counting_ended(fix, comparison):
+        return
     changes = _changes(fix)
     upsets = [change.at for change in changes if change.kind != "gated"]
-    if not (comparison := standing_comparison(fix) or freeze(fix, live_at, upsets)):
+    if not (comparison := comparison or freeze(fix, live_at, upsets)):
         return
-    if not (comparison.result and why_counting_ended(fix, comparison)):
-        observe_new_calls(comparison, live_at, until=rolled_back_at(fix))
+    observe_new_calls(comparison, live_at, until=rolled_back_at(fix))
     if comparison.detector_changed_at:
         changes.append(Change(comparison.detector_changed_at, "detector", "the judge or rubric"))
 
     result = _judge(comparison, changes)
     # A rollback may rest on it, so nothing that is recorded later takes `regressed` back.
-    if fix.verdict != Fix.Verdict.REGRESSED or result.verdict == Fix.Verdict.REGRESSED:
+    if fix.verdict != Fix.Verdict.REGRESSED or result.verdict == "regressed":
         comparison.result = result.model_dump(mode="json")
         _announce(fix, result)
     comparison.save()
@@ -79,6 +81,11 @@ def may_count_again(fix: Fix, comparison: Comparison) -> bool:
     return bool(is_stuck) and fix.verdict != Fix.Verdict.REGRESSED and not fix.closed_at
 
 
+def is_provisional(fix: Fix, comparison: Comparison) -> bool:
+    judge = fix.agent.judge_versions.filter(version=comparison.detector.rpartition("/")[0]).first()
+    return not (judge and judge.is_accepted)
+
+
 def standing_comparison(fix: Fix) -> Comparison | None:
     return fix.comparisons.filter(replaced_at=None).first()
 
@@ -93,6 +100,8 @@ def why_counting_ended(fix: Fix, comparison: Comparison) -> str:
         return "later calls were scored by another judge or under another wording of the rubric"
     if comparison.verification.after.calls >= CALLS_AFTER:
         return f"a fix is watched for {CALLS_AFTER:,} calls"
+    if rolled_back_at(fix):
+        return "the deployment was rolled back"
     return "the fix was closed" if fix.closed_at else ""
 
 
@@ -133,10 +142,10 @@ def _announce(fix: Fix, result: Verification) -> None:
     if is_news:
         fix.verdict_at = timezone.now()
     fix.save(update_fields=["verdict", "sentence", "verdict_at"])
-    if not is_news or result.verdict == Fix.Verdict.TOO_FEW:
+    if not is_news or result.verdict == "too_few":
         return
     record_event(user=None, action=f"fix.{result.verdict}", subject=f"fix {fix.pk}")
-    if result.verdict == Fix.Verdict.REGRESSED and fix.deployment:
+    if result.verdict == "regressed" and fix.deployment:
         raise_alert(
             agent=fix.agent,
             kind=Topic.REGRESSED_FIX,

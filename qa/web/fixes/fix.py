@@ -57,7 +57,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "fix": fix,
         "automation": automation_of(fix.agent),
-        "findings": prompting.select_related("call"),
+        "findings": list(prompting.select_related("call")),
         "scenarios": scenarios_of(fix, request.user),
         "gate_runs": (runs := list(gate_runs_of(fix)[:5])),
         "is_gating": any(run.is_under_way for run in runs),

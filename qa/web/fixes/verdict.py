@@ -8,12 +8,12 @@ from typing import Any
 from django.urls import reverse
 
 from calibration.rates import Rate
-from qa.insights.fixes.verifying import may_count_again, why_counting_ended
+from qa.insights.fixes.verifying import is_provisional, may_count_again, why_counting_ended
 from qa.insights.models import Comparison, Fix, Observation
 from qa.web.charts import Limit, LineChart, Marker, Point, Series
 from qa.web.charts.data import Colour
 
-FEWEST_IN_A_STEP = 15
+FEWEST_IN_A_STEP = 10
 MOST_STEPS = 16
 
 
@@ -30,7 +30,7 @@ class Measure:
 
 MEASURES = (
     Measure("failed", "This failure", "blue", lambda call: call.failed),
-    Measure("any", "This or any cap", "grey", lambda call: call.failed or call.other_failure),
+    Measure("any", "Overall failures", "grey", lambda call: call.failed or call.other_failure),
 )
 
 
@@ -42,6 +42,7 @@ def verdict_context(fix: Fix, comparison: Comparison) -> dict[str, Any]:
     return {
         "comparison": comparison,
         "result": comparison.verification,
+        "is_provisional": is_provisional(fix, comparison),
         "ended_because": why_counting_ended(fix, comparison),
         "may_count_again": may_count_again(fix, comparison),
         "rates": [

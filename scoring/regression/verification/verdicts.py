@@ -83,15 +83,17 @@ def verify(
     return _verification(decision, before, after, plan, looks, caveats)
 
 
-def regression_point(failed: Sequence[bool], old_rate: float, plan: Plan) -> int | None:
-    """The call after verification at which a CUSUM of the old rate against half of it fires."""
+def _relapse(failed: Sequence[bool], old_rate: float, plan: Plan) -> slice | None:
+    """Where a CUSUM of the old rate against half of it fires, and where it last left zero."""
     rate = min(old_rate, 0.95)
     steps = {True: math.log(2), False: math.log((1 - rate) / (1 - rate / 2))}
-    evidence = 0.0
+    evidence, start = 0.0, 0
     for number, failure in enumerate(failed, 1):
         evidence = max(0.0, evidence + steps[failure])
-        if evidence >= plan.regression_threshold and number >= plan.calls_before_regression:
-            return number
+        if evidence == 0:
+            start = number
+        elif evidence >= plan.regression_threshold and number >= plan.calls_before_regression:
+            return slice(start, number)
     return None
 
 
@@ -184,7 +186,7 @@ def _sort_changes(
             continue
         if closed_at and change.at > closed_at:
             if change.kind != "gated":
-                caveats.append(f"After the decision, {_describe(change)}.")
+                caveats.append(f"After the first decision, {_describe(change)}.")
         elif change.kind == "gated":
             caveats.append(f"Among the calls compared, {_describe(change)}.")
         else:
@@ -217,9 +219,9 @@ def _watch(
     """A verified fix stands until other failures rise or its own returns, whichever is first."""
     start = windows[0].calls
     failed = [call.failed for call in calls[start:]]
-    point = regression_point(failed, before.failures / before.calls, plan)
+    stretch = _relapse(failed, before.failures / before.calls, plan)
     for window in windows:
-        if point and start + point < window.calls:
+        if stretch and start + stretch.stop < window.calls:
             break
         p = _p_fewer(before.other_failures, before.calls, window.other_failures, window.calls)
         if p <= plan.alpha_per_look:
@@ -229,14 +231,14 @@ def _watch(
                 f"{percent(window.other_failures / window.calls)}"
             )
             return _confounded(cause, window.calls)
-    if point is None:
+    if stretch is None:
         return verified
+    lately = Window(failures=sum(failed[stretch]), calls=len(failed[stretch]))
     sentence = (
-        f"The failure is back. The fix was verified after {start} calls, but the failure was in "
-        f"{sum(failed[:point]):,} of the next {point:,}, and lately nearer its old rate of "
-        f"{percent(before.rate)} than half of it."
+        f"The failure is back. The fix was verified after {start} calls, but in a later stretch "
+        f"the failure was in {lately}, against {percent(before.rate)} before the fix."
     )
-    return replace(verified, verdict="regressed", sentence=sentence, at=start + point)
+    return replace(verified, verdict="regressed", sentence=sentence, at=start + stretch.stop)
 
 
 def _verification(

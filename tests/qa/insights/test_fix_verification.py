@@ -125,10 +125,10 @@ def test_the_earlier_window_starts_after_the_last_ungated_release(line, admin):
 
 
 @pytest.mark.parametrize(
-    ("after", "weeks", "expected"), [("." * 9 + "x", 2, "verified"), ("x..", 4, "not_fixed")]
+    ("after", "expected", "at"), [("x" + "." * 27, "verified", 30), ("x..", "not_fixed", 60)]
 )
-def test_120_calls_a_month_and_a_release_every_week_get_an_answer(admin, after, weeks, expected):
-    line, a_week = Line(days_ago=70, every=timedelta(hours=6)), 28
+def test_120_calls_a_month_and_a_release_every_week_get_an_answer(admin, after, expected, at):
+    line, a_week = Line(days_ago=75, every=timedelta(hours=6)), 28
     line.calls("x")
     fix = line.fix(admin)
     gate_on_v1()
@@ -140,12 +140,11 @@ def test_120_calls_a_month_and_a_release_every_week_get_an_answer(admin, after, 
         line.deploy(version=f"before-{week}", candidate=other_release)
         line.calls(("x.." * a_week)[:a_week])
     line.deploy(fix, version="fixed")
-    for week in range(weeks + 1):
+    for week in range(at // a_week + 1):
         line.calls((after * a_week)[:a_week])
         line.deploy(version=f"after-{week}", candidate=other_release)
 
     result = fix.comparisons.get().verification
-    assert verdict(fix) == expected
-    assert result.decided_at <= a_week * (weeks + 1)
+    assert (verdict(fix), result.decided_at) == (expected, at)
     assert all("another gated release" in caveat for caveat in result.caveats)
     assert len(result.caveats) >= 4

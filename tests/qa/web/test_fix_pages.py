@@ -63,7 +63,9 @@ def test_pages_take_a_fixed_number_of_queries(client, admin, line, fix):
     pages = {
         "/fixes/tracked/": 7,
         "/fixes/deployments/": 7,
-        fix.get_absolute_url(): 14,
+        Deployment.objects.first().get_absolute_url(): 4,
+        "/settings/deployment/": 8,
+        fix.get_absolute_url(): 15,
         fixes[-1].get_absolute_url(): 16,
         f"/fixes/{fix.pk}/calls/": 5,
     }

@@ -87,6 +87,11 @@ def test_an_occasional_failure_never_regresses():
     assert verify(BEFORE, calls("." * 15 + "x........." * 200)).verdict == "verified"
 
 
+def test_a_regression_is_told_by_its_own_stretch_and_not_diluted_by_good_months():
+    result = verify(BEFORE, calls("." * 500 + "x." * 30))
+    assert "16 of 31 calls (51.6%), against 30% before" in result.sentence
+
+
 def test_regression_waits_for_15_calls():
     verdicts = [verify(BEFORE, calls("." * 15 + "x" * n)).verdict for n in (14, 15)]
     assert verdicts == ["verified", "regressed"]
