@@ -34,7 +34,11 @@ class Schema(AutoSchema):
 
     def get_description(self) -> str:
         role = role_needed(self.view, self.method)
-        return f"{super().get_description()}\n\nNeeds the {role} role.".strip()
+        details = super().get_description().partition("\n\n")[2]
+        return f"{details}\n\nNeeds the {role} role.".strip()
+
+    def get_summary(self) -> str:
+        return " ".join(super().get_description().partition("\n\n")[0].split())
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         if operation := super().get_operation(*args, **kwargs):

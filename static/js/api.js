@@ -15,5 +15,6 @@ SwaggerUIBundle({
   domNode: reference,
   url: reference.dataset.schema,
   defaultModelsExpandDepth: -1,
+  syntaxHighlight: false,
   validatorUrl: null,
 });

@@ -5,7 +5,7 @@ from celery import Task
 from django.core.management import call_command
 
 from qa.accounts.tokens import create_token
-from tests.support.browser import log_in
+from tests.support.browser import assert_accessible, log_in
 from tests.support.routes import furnish
 from tests.support.users import make_user
 
@@ -45,6 +45,7 @@ def test_the_reference_sends_a_request_under_the_content_security_policy(page, v
     page.get_by_role("button", name="Apply credentials").click()
     page.locator(".btn-done").click()
     page.locator("[data-path='/api/v1/health/']").click()
+    assert_accessible(page)
     page.get_by_role("button", name="Try it out").click()
     with page.expect_response("**/api/v1/health/") as answer:
         page.get_by_role("button", name="Execute").click()
