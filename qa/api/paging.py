@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -30,7 +29,7 @@ class CursorPaging(BasePagination):
     parameters = frozenset({"limit", "after", "before"})
 
     def paginate_queryset(
-        self, queryset: QuerySet[Any], request: Request, view: "APIView | None" = None
+        self, queryset: Any, request: Request, view: "APIView | None" = None
     ) -> list[Any]:
         asked = _Parameters(data=request.query_params)
         asked.is_valid(raise_exception=True)

@@ -32,7 +32,7 @@ class Schema(AutoSchema):
         is_filtered = self.method == "GET" and hasattr(self.view, "filterset_class")
         return is_filtered or super()._is_list_view(serializer)
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         role = role_needed(self.view, self.method)
         details = super().get_description().partition("\n\n")[2]
         return f"{details}\n\nNeeds the {role} role.".strip()

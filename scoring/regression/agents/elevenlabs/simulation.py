@@ -71,10 +71,7 @@ def run_test(client: ElevenLabs, agent_id: str, request: Json, timeout_s: float)
     deadline = time.monotonic() + timeout_s
     invocation = client.request("POST", path("agents", agent_id, "run-tests"), json=request)
     address = path("test-invocations", _id_of(invocation))
-    while (run := next(iter(invocation.get("test_runs") or ()), {})).get("status") in (
-        None,
-        "pending",
-    ):
+    while (run := _finished_run(invocation)) is None:
         if time.monotonic() > deadline:
             _tidy(client, "POST", f"{address}/cancel")
             raise RunError(f"ElevenLabs did not finish the simulation within {timeout_s:g} s")
@@ -87,6 +84,11 @@ def run_test(client: ElevenLabs, agent_id: str, request: Json, timeout_s: float)
             "ElevenLabs ran an unpublished draft; publish or discard it", retryable=False
         )
     return list(run.get("agent_responses") or ())
+
+
+def _finished_run(invocation: Json) -> Json | None:
+    runs: list[Json] = invocation.get("test_runs") or []
+    return next((run for run in runs if run.get("status") not in (None, "pending")), None)
 
 
 def _id_of(reply: Json) -> str:
