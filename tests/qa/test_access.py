@@ -19,46 +19,43 @@ PEOPLE = STRANGER, VIEWER, REVIEWER, ADMIN = "stranger", "viewer", "reviewer", "
 SIGNED = "only a provider's signature"
 UNSTATED = "never a stranger and always an admin; a viewer changes nothing"
 
-# A route's name, the least that may GET it, and the least that may POST. The first match holds.
+# The least that may GET, the least that may POST, and the routes. The first match holds.
 RULES = [
-    ("healthz", STRANGER, STRANGER),
-    ("login", STRANGER, STRANGER),
-    ("admin:login", STRANGER, STRANGER),
-    ("account:set_password", STRANGER, STRANGER),
-    ("api:schema", STRANGER, STRANGER),
-    ("api:not_found", STRANGER, STRANGER),
-    ("webhook*", SIGNED, SIGNED),
-    ("logout", VIEWER, VIEWER),
-    ("account:*", VIEWER, VIEWER),
-    ("admin:*", ADMIN, ADMIN),
-    ("settings:*", ADMIN, ADMIN),
-    ("metrics", VIEWER, ADMIN),
-    ("api:calls", VIEWER, ADMIN),
-    ("api:events", VIEWER, ADMIN),
-    ("api:gold_labels", VIEWER, ADMIN),
-    ("api:reviews", VIEWER, REVIEWER),
-    ("api:scenarios", VIEWER, REVIEWER),
-    ("api:review_undo", VIEWER, ADMIN),  # The review is a colleague's.
-    ("calls:export", VIEWER, VIEWER),
-    ("calls:upload*", ADMIN, ADMIN),
-    ("calls:settle", ADMIN, ADMIN),
-    ("review:next", VIEWER, VIEWER),  # These two send a viewer on to the calls.
-    ("review:call", VIEWER, VIEWER),
-    ("review:undo", REVIEWER, ADMIN),  # The review is a colleague's.
-    ("review:*", REVIEWER, REVIEWER),
-    ("calibration:promote", REVIEWER, REVIEWER),
-    ("rubric:edit", ADMIN, ADMIN),
-    ("rubric:tools", ADMIN, ADMIN),
-    ("rubric:rescore*", ADMIN, ADMIN),
-    ("*", UNSTATED, UNSTATED),
+    (STRANGER, STRANGER, "healthz login admin:login account:set_password api:schema api:not_found"),
+    (SIGNED, SIGNED, "webhooks:*"),
+    (ADMIN, ADMIN, "admin:* settings:* alerts:* connections:*"),
+    (VIEWER, VIEWER, "logout account:* calls:export"),
+    (VIEWER, ADMIN, "metrics api:calls api:events api:gold_labels api:deployments"),
+    (VIEWER, REVIEWER, "api:reviews api:scenarios"),
+    (ADMIN, ADMIN, "calls:upload* calls:settle recordings:upload"),
+    (REVIEWER, REVIEWER, "recordings:fetch recordings:tag"),
+    # The review and its label are a colleague's, and so are not a reviewer's to withdraw.
+    (VIEWER, ADMIN, "api:review_undo review:undo calibration:retract"),
+    # These two send a viewer on to the calls.
+    (VIEWER, VIEWER, "review:next review:call"),
+    (REVIEWER, REVIEWER, "review:*"),
+    (ADMIN, ADMIN, "rubric:edit rubric:tools rubric:rescore*"),
+    (REVIEWER, REVIEWER, "calibration:promote calibration:rule calibration:adjudicate"),
+    (REVIEWER, REVIEWER, "calibration:plant calibration:planted_case calibration:decide"),
+    (ADMIN, ADMIN, "calibration:accept calibration:waive calibration:revoke calibration:limits"),
+    (ADMIN, ADMIN, "calibration:run calibration:stop calibration:make_current"),
+    (ADMIN, ADMIN, "calibration:import calibration:keep"),
+    (ADMIN, ADMIN, "scenarios:quarantine scenarios:end_quarantine scenarios:retire"),
+    (REVIEWER, REVIEWER, "fixes:start fixes:edit* fixes:choose"),
+    (ADMIN, ADMIN, "fixes:record fixes:include"),
+    (UNSTATED, UNSTATED, "*"),
 ]
 
 _WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "?(\w+)')
 
 
 def least_for(route, method):
-    _, get, post = next(rule for rule in RULES if fnmatch(route.name, rule[0]))
-    return get if method == "GET" else post
+    return next(
+        get if method == "GET" else post
+        for get, post, names in RULES
+        for name in names.split()
+        if fnmatch(route.name, name)
+    )
 
 
 def visit(route, method, cookies, headers):

@@ -22,11 +22,14 @@ _VALUES = {
     "agent": "default",
     "agent_slug": "default",
     "provider": "elevenlabs",
-    "criterion": "false_confirmation",
     "call_id": "c-1",
     "number": 1,
-    "name": "book-repair",
     "app_label": "calls",
+}
+_VALUE_AFTER = {
+    "criteria/": "false_confirmation",
+    "scenarios/": "book-repair",
+    "senders/": "elevenlabs",
 }
 _PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
 
@@ -48,7 +51,8 @@ def all_routes(patterns=None, prefix="/", namespace=""):
 
 
 def _value(parameter):
-    return str(_VALUES.get(parameter[1] or parameter[2], PK))
+    default = _VALUE_AFTER.get(parameter.string[: parameter.start()], PK)
+    return str(_VALUES.get(parameter[1] or parameter[2], default))
 
 
 def furnish():
