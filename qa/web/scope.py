@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from qa.agents.models import Agent
+from qa.insights.changes import changes_in
 from qa.insights.figures import Figures
 from qa.insights.history import History, load_history, version_periods
 from qa.insights.periods import Period
@@ -73,13 +74,10 @@ class Scope:
 
     @cached_property
     def markers(self) -> list[Marker]:
-        """A release shows as the first day on which its version took a call."""
         period = self.history.period
-        _, *later = self.versions or [""]
         return [
-            Marker(period.place(day), version, self.calls_url(version=version))
-            for version in later
-            if version and (day := self.versions[version].first) in period
+            Marker(period.place(each.day), each.name, each.url or self.calls_url(version=each.name))
+            for each in changes_in(self.agent, period, self.versions)
         ]
 
     def calls_url(self, period: Period | None = None, **filters: Any) -> str:

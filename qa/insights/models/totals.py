@@ -52,6 +52,11 @@ class CountedCall(models.Model):
                 condition=~Q(booking=""),
             ),
             models.Index(
+                name="counted_missed",
+                fields=["agent", "-occurred_at"],
+                condition=~Q(booking="") & ~Q(booking="booked"),
+            ),
+            models.Index(
                 name="counted_follow_ups",
                 fields=["agent", "-occurred_at"],
                 condition=Q(needs_follow_up=True),

@@ -11,6 +11,7 @@ from qa.accounts.models import User
 from qa.agents.judges import current_judge
 from qa.agents.models import Acceptance, Agent
 from qa.calls.backlog import Count, backlog
+from qa.gold.labels import unsettled_labels
 from qa.insights.alerts.composing import OUTAGE
 from qa.insights.alerts.conditions import ongoing_alerts
 from qa.insights.alerts.sending import channels_with_problems
@@ -47,6 +48,9 @@ def _review_queue(agent: Agent, user: User) -> Iterator[Task]:
     if count := Count.of(queue.audits()):
         calls = count.some("call is", "calls are")
         yield Task(f"{calls} waiting for a blind audit", "Audit", f"{url}&only=audits")
+    if count := Count.of(unsettled_labels(agent).open_to(user)):
+        url = reverse("calibration:adjudication", query={"agent": agent.slug})
+        yield Task(f"{count.some('label is', 'labels are')} unsure or disputed", "Settle", url)
 
 
 def _held_up(agent: Agent, user: User) -> Iterator[Task]:
@@ -57,6 +61,10 @@ def _held_up(agent: Agent, user: User) -> Iterator[Task]:
     if held.conflicts:
         calls = held.conflicts.some("transcript conflicts", "transcripts conflict")
         yield Task(f"{calls} with a stored call", "Compare", reverse("calls:conflicts"), "warn")
+    if user.is_admin and (count := Count.of(agent.deliveries.filter(status="unreadable"))):
+        url = reverse("connections:deliveries", query={"agent": agent.slug, "status": "unreadable"})
+        deliveries = count.some("delivery", "deliveries")
+        yield Task(f"{deliveries} from your platform could not be read", "See why", url, "warn")
 
 
 def _trouble(agent: Agent, user: User) -> Iterator[Task]:

@@ -1,5 +1,6 @@
 import re
 from datetime import UTC, datetime
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -17,7 +18,7 @@ from qa.insights.totals import count_all_changes
 from qa.reviews.audits import reveal_by_alert
 from tests.support.calls import booking, false_booking, store
 from tests.support.reviews import review
-from tests.support.suite import stored
+from tests.support.suite import registered, stored
 
 PAGES = ["/", "/fixes/", "/fixes/bookings/", "/fixes/follow-ups/"]
 
@@ -174,6 +175,27 @@ def test_what_needs_a_person_depends_on_their_role(client, agent, reviewer, view
     ]
 
 
+def test_charts_mark_each_change_of_the_agent_once(client, agent, admin):
+    for day, version in ((1, "v1"), (10, "v2"), (20, "v3"), (28, "v3")):
+        store(booking(f"c{day}", agent_version=version, started_at=f"2026-07-{day:02}T16:00:00Z"))
+    at = partial(datetime, 2026, 7, tzinfo=UTC)
+    agent.deployments.all().delete()
+    deployment = agent.deployments.create(
+        method="recorded", state="live", version="v2", live_at=at(9)
+    )
+    for number, (name, day) in enumerate((("v2", 8), ("gentle", 25)), 1):
+        agent.releases.create(
+            number=number, kind="promoted", under_test=registered(name), created_at=at(day)
+        )
+    client.force_login(admin)
+
+    chart = soup(client, "/").select_one('figure[aria-label="Mean score"]')
+
+    marked = {row.select_one(".badge").text: text(row.th) for row in chart.select("tr:has(.badge)")}
+    assert marked == {"v2": "Jul 9 v2", "v3": "Jul 20 v3", "gentle": "Jul 25 gentle"}
+    assert chart.select_one(f'.chart-marker[href="{deployment.get_absolute_url()}"]')
+
+
 def test_pattern_shows_the_strongest_scenario_about_its_criterion_and_intent(client, viewer):
     store(false_booking())
     client.force_login(viewer)
@@ -221,6 +243,6 @@ def test_queries_do_not_grow_with_the_calls(
     client.force_login(admin)
     pattern = Pattern.objects.earliest("pk").get_absolute_url()
 
-    for path, most in zip([*PAGES, pattern], (27, 16, 15, 13, 16), strict=True):
+    for path, most in zip([*PAGES, pattern], (32, 16, 15, 13, 18), strict=True):
         with django_assert_max_num_queries(most):
             assert client.get(path).status_code == 200
