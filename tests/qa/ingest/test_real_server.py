@@ -1,18 +1,25 @@
 """Every vendor example, through waitress and a real socket."""
 
+import re
 import threading
 from base64 import b64encode
 from contextlib import closing
 from http.client import HTTPConnection
+from uuid import uuid4
 
+import httpx2
 import pytest
 from django.db import connection
+from fastapi import BackgroundTasks, FastAPI
+from fastapi.testclient import TestClient
 from waitress.server import create_server
 
+from qa.accounts.tokens import create_token
 from qa.calls.models import Call
 from qa.calls.rows import load_call
 from qa.ingest.models import Delivery, Recording
 from qa.wsgi import application
+from tests.support.processes import ROOT
 from tests.support.webhooks import (
     EXAMPLES,
     as_bytes,
@@ -87,3 +94,31 @@ def test_chunked_audio_arrives_whole_and_is_kept_once(host, settings, size):
 
     (file,) = (path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file())
     assert (file.read_bytes(), str(file)) == (audio, Recording.objects.get().file.path)
+
+
+def test_the_documented_fastapi_lines_settle_an_abandoned_write(host, admin):
+    post(host, "elevenlabs", as_bytes(example("elevenlabs_workflow_abandoned_write")))
+    call = Call.objects.get()
+    write = call.tool_calls.get(status="unknown")
+    assert "write_unknown" in call.criteria
+    lines = re.search(r"```python\n(.*?)```", (ROOT / "docs/connecting.md").read_text(), re.S)[1]
+    service = {
+        "app": FastAPI(),
+        "TOOLS": {write.name: lambda **_: {"status": "rescheduled", "appointment_id": 7}},
+        "CALLQA_URL": f"http://{host}",
+        "CALLQA_TOKEN": create_token(user=admin, name="service", by=None),
+        "httpx2": httpx2,
+        "uuid4": uuid4,
+        "BackgroundTasks": BackgroundTasks,
+    }
+    exec(lines, service)
+
+    TestClient(service["app"]).post(
+        f"/tools/{write.name}", params={"conversation_id": call.external_id}, json=write.arguments
+    )
+
+    call.refresh_from_db()
+    settled = call.tool_calls.get(name=write.name)
+    assert (settled.pk, settled.status, settled.reported_by) == (write.pk, "ok", "service")
+    assert "write_unknown" not in call.criteria
+    assert call.scorecards.count() == 2
