@@ -37,11 +37,11 @@ class Keeper:
 
     def wanted(self) -> list[Slot]:
         """The next round's runs. When there are none, the verdict has been stored."""
-        return self._settle(problem="")
+        return self.settle(problem="")
 
     def stop(self, problem: str) -> None:
         """Give the verdict as it stands. Opening the gate run again resumes it."""
-        self._settle(problem)
+        self.settle(problem)
 
     @transaction.atomic
     def keep(self, runs: Sequence[Run]) -> None:
@@ -83,7 +83,8 @@ class Keeper:
         return self.gate_run
 
     @transaction.atomic
-    def _settle(self, problem: str) -> list[Slot]:
+    def settle(self, problem: str) -> list[Slot]:
+        """Store the verdict if no run is wanted, or if there is a `problem` with making them."""
         gate_run = self._lock()
         if gate_run.blocks:
             return []
@@ -152,9 +153,21 @@ def _in_context(report: Report, gate_run: GateRun, standing: Standing | None) ->
             "reasons": tuple(reasons),
             "notes": tuple(notes),
             "hypothesis": candidate.hypothesis,
-            "waivers": tuple(map(str, standing.waivers)) if standing else (),
+            "waivers": _waivers(standing),
             "cost_usd": gate_run.cost_usd,
         }
+    )
+
+
+def _waivers(standing: Standing | None) -> tuple[str, ...]:
+    """One sentence for those that were given together."""
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for each in standing.waivers if standing else ():
+        key = (f"{each.expires_at:%Y-%m-%d}", each.by, each.reason)
+        groups.setdefault(key, []).append(each.criterion)
+    return tuple(
+        f"Waived until {until} by {by} ({reason}): {', '.join(criteria)}."
+        for (until, by, reason), criteria in groups.items()
     )
 
 

@@ -1,5 +1,6 @@
 from datetime import timedelta
 from functools import cached_property
+from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -53,6 +54,12 @@ class Candidate(models.Model):
         return self.gate_runs.filter(blocks=True, override=None)
 
 
+class GateRunQuerySet(models.QuerySet["GateRun"]):
+    def for_lists(self) -> Self:
+        related = self.select_related("agent", "candidate__under_test", "baseline")
+        return related.defer("plan_data", "report_data").order_by("-id")
+
+
 class GateRun(models.Model):
     """One comparison. Asking for the same one again finds this row, with its runs."""
 
@@ -100,6 +107,8 @@ class GateRun(models.Model):
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
+
+    objects = GateRunQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]

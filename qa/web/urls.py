@@ -8,6 +8,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("fixes/", include("qa.web.fixes.urls")),
     path("calls/", include("qa.web.calls.urls")),
     path("calibration/", include("qa.web.calibration.urls")),
+    path("releases/", include("qa.web.releases.urls")),
     path("review/", include("qa.web.review.urls")),
     path("scenarios/", include("qa.web.scenarios.urls")),
     path("rubric/", include("qa.web.rubric.urls")),

@@ -206,3 +206,20 @@ class IntervalBar(_Drawing):
             for name, share in shares.items()
             if share is not None
         }
+
+
+@dataclass(frozen=True)
+class ChangeBar(_Drawing):
+    """A rise or fall about zero, out to `most` each way, with the fall that is allowed."""
+
+    change: float
+    most: float
+    allowance: float | None = None
+    template = "charts/change.html"
+
+    def places(self) -> dict[str, float]:
+        width = round(50 * abs(self.change) / self.most, 2)
+        found = {"x": 50 if self.change > 0 else 50 - width, "width": width}
+        if self.allowance is not None:
+            found["limit"] = round(50 - 50 * self.allowance / self.most, 2)
+        return found

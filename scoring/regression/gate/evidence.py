@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from scoring.regression.gate.plan import Runs
-from scoring.regression.gate.report import Count, CriterionCounts, Evidence, Finding
+from scoring.regression.gate.report import Citation, CitedDeduction, Count, CriterionCounts
 from scoring.regression.gate.runs import SIDES
 from scoring.regression.gate.thresholds import exceeds
 from scoring.regression.gate.verdict import Verdict
@@ -40,7 +40,7 @@ def count_criteria(runs: Runs, always: Iterable[str] = ()) -> dict[str, Criterio
     }
 
 
-def cite(verdict: Verdict, runs: Runs, against: str) -> list[Evidence]:
+def cite(verdict: Verdict, runs: Runs, against: str) -> list[Citation]:
     """The worst pair of each scenario in doubt or, if only the suite is, of those that fell."""
     doubts = [check for check in verdict.suspects if check.outcome != "cleared"]
     named = [check.scenario for check in doubts if check.scenario]
@@ -86,18 +86,18 @@ def _pairs(runs: Runs, against: str) -> Iterator[tuple[Run, Run]]:
             yield other, candidate
 
 
-def _difference(other: Run, candidate: Run) -> Evidence:
+def _difference(other: Run, candidate: Run) -> Citation:
     assert other.scorecard
     assert candidate.scorecard
     shared = Counter(item.criterion for item in other.scorecard.deductions)
     own = Counter(item.criterion for item in candidate.scorecard.deductions) - shared
-    return Evidence(
+    return Citation(
         scenario=candidate.scenario,
         against=other.side,
         run=candidate.number,
         scores=(other.scorecard.score or 0, candidate.scorecard.score or 0),
         deductions=tuple(
-            Finding(
+            CitedDeduction(
                 criterion=item.criterion,
                 reason=item.reason,
                 turns=item.turns,

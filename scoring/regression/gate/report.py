@@ -27,21 +27,21 @@ class CriterionCounts(_Part):
     candidate: Count
 
 
-class Finding(_Part):
+class CitedDeduction(_Part):
     criterion: str
     reason: str
     turns: tuple[int, ...]
     tool_calls: tuple[int, ...]
 
 
-class Evidence(_Part):
+class Citation(_Part):
     """How the candidate's worst run of a scenario differs from the other side's."""
 
     scenario: str
     against: str
     run: int
     scores: tuple[float, float]
-    deductions: tuple[Finding, ...]
+    deductions: tuple[CitedDeduction, ...]
     """Those that only the candidate has."""
     writes_lost: tuple[str, ...]
     writes_added: tuple[str, ...]
@@ -60,7 +60,7 @@ class Report(Verdict):
     pinned: Verdict | None
     """The same rule, with the pinned release in the baseline's place."""
     criteria: dict[str, CriterionCounts]
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[Citation, ...]
     cost_usd: float = 0
     url: str = ""
 

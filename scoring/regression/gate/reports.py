@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from xml.etree import ElementTree
 
 from scoring.errors import printable
 from scoring.figures import counted, percent, text_table
-from scoring.regression.gate.report import Count, Evidence, Report
+from scoring.regression.gate.report import Citation, Count, Report
 from scoring.regression.gate.verdict import Comparison, ScenarioResult, SideSummary, Verdict
 from scoring.regression.gate.wording import MEASURES, describe
 
@@ -141,7 +142,7 @@ def _fired(count: Count) -> str:
     return f"{count.fired} of {count.checked}" if count.checked else "unchecked"
 
 
-def _cite(item: Evidence) -> Iterator[str]:
+def _cite(item: Citation) -> Iterator[str]:
     before, after = item.scores
     yield f"{item.scenario}, run {item.run}: {item.against} {before:g}, candidate {after:g}."
     for each in item.deductions:
@@ -171,8 +172,15 @@ def _caps(verdict: Verdict) -> Iterator[str]:
     for each in verdict.scenarios:
         for side, runs in (("baseline", each.baseline_runs), ("candidate", each.candidate_runs)):
             for cap, positions in runs.caps.items() if runs else ():
-                where = f"run{'s' * (len(positions) > 1)} {', '.join(map(str, positions))}"
+                where = f"run{'s' * (len(positions) > 1)} {_spans(positions)}"
                 yield f"{each.name}: {cap} in {side} {where}"
+
+
+def _spans(positions: Iterable[int]) -> str:
+    """Such as `1, 2, 5 to 9`."""
+    groups = groupby(enumerate(positions), lambda each: each[1] - each[0])
+    spans = ([str(position) for _, position in group] for _, group in groups)
+    return ", ".join(f"{s[0]} to {s[-1]}" if len(s) > 2 else ", ".join(s) for s in spans)
 
 
 def _figures(comparison: Comparison) -> list[str]:

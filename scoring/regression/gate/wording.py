@@ -19,7 +19,7 @@ _ENDINGS = {
     "block": "",
     "inconclusive": " That may be chance, so a person must read these runs and decide.",
     "failed": " The scenario failed, which alone does not block.",
-    "unconfirmed": " It was not confirmed on fresh runs.",
+    "unconfirmed": " No fresh runs were made to confirm it.",
     "cleared": " The drop did not hold up.",
 }
 

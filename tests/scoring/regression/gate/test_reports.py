@@ -30,7 +30,7 @@ def test_text_leads_with_the_verdict_and_lists_every_cap():
     text = as_text(blocked())
     assert text.startswith("BLOCK by the confirm rule, on 32 runs")
     assert "12 of 12 / 1 of 12" in text
-    assert "book: wrong_write in candidate runs 2, 3," in text
+    assert "book: wrong_write in candidate runs 2 to " in text
 
 
 @pytest.mark.parametrize(

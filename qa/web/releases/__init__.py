@@ -1,0 +1,1 @@
+"""Gate runs and the history of baselines."""
