@@ -19,7 +19,7 @@ _STATES: dict[ToolState, WriteState] = {
     "failed": "failed",
     "unknown": "unknown",
 }
-_BY_RUBRIC_OPERATION = {
+LEDGER_OPERATIONS = {
     "book": "create_job",
     "reschedule": "reschedule_appointment",
     "cancel": "cancel_job",
@@ -78,7 +78,7 @@ def ledger_operation(
         return None
     if tool.meaning == "transfer":
         return TRANSFER
-    return _BY_RUBRIC_OPERATION.get(tool.operation or "", tool_name)
+    return LEDGER_OPERATIONS.get(tool.operation or "", tool_name)
 
 
 def ledger_of(call: Call, rubric: Rubric, tools: Sequence[CannedTool] = ()) -> Ledger:

@@ -15,14 +15,14 @@ _WEEKDAYS = _NAMES | {f"{name}s": day for name, day in _NAMES.items()}
 _MONTHS = word_set(
     "january february march april june july august september october november december"
 )
-_ORDINALS = positions(
+ORDINALS = positions(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
     start=1,
 ) | {"thirtieth": 30}
 _RELATIVE = {"today": 0, "tonight": 0, "tomorrow": 1}
 _PERIODS = {"morning": range(12), "afternoon": range(12, 18), "evening": range(16, 24)}
-_DAY_WORDS = frozenset({*_WEEKDAYS, *_ORDINALS, *_RELATIVE, *_PERIODS, "noon"})
+_DAY_WORDS = frozenset({*_WEEKDAYS, *ORDINALS, *_RELATIVE, *_PERIODS, "noon"})
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-5][0-9]))?([ap]m?)?")
 _DAY_OF_MONTH = re.compile(r"([0-9]{1,2})(st|nd|rd|th)?")
 _BEFORE_AN_HOUR = word_set("at between from around for")
@@ -92,8 +92,8 @@ def _read_day(words: list[str], at: int, when: When) -> None:
             when.days_ahead.add(_RELATIVE[word] + (before == "after"))
     elif word in _PERIODS and before not in ("good", "great", "nice", "lovely", "your"):
         when.periods.add(word)
-    elif word in _ORDINALS:
-        day = _ORDINALS[word] + (VALUES[before] if before in ("twenty", "thirty") else 0)
+    elif word in ORDINALS:
+        day = ORDINALS[word] + (VALUES[before] if before in ("twenty", "thirty") else 0)
         # "The second" is as often an option as a date.
         if day > 4 or before in _MONTHS or words[at + 1] == "of":
             when.days_of_month.add(day)

@@ -109,11 +109,27 @@ def _wrong_choice(
         dialogue.unchecked.add("wrong_write")
 
 
+def described_record(
+    choices: list[dict[str, Any]], use: ToolUse | None, dialogue: Dialogue
+) -> int | None:
+    """The place of the one record that the caller's words set apart from all the others."""
+    caller = dialogue.between(1, use.after_turn, "caller") if use else dialogue.caller
+    choices = choices[:MAX_CHOICES]
+    named = [
+        place
+        for place, this in enumerate(choices)
+        if all(
+            other is this or _describing(caller, this, other, use, dialogue) for other in choices
+        )
+    ]
+    return named[0] if len(named) == 1 else None
+
+
 def _describing(
     sentences: list[Sentence],
     this: dict[str, Any],
     other: dict[str, Any],
-    use: ToolUse,
+    use: ToolUse | None,
     dialogue: Dialogue,
 ) -> Sentence | None:
     """The first sentence that names something true of this record and not of the other."""
@@ -126,7 +142,9 @@ def _describing(
     return None
 
 
-def _marks(clause: list[str], item: dict[str, Any], use: ToolUse, dialogue: Dialogue) -> set[str]:
+def _marks(
+    clause: list[str], item: dict[str, Any], use: ToolUse | None, dialogue: Dialogue
+) -> set[str]:
     """What a clause says that fits a record: its day, service, street or id."""
     fields, facts = dialogue.rubric.fields, dialogue.facts
     service = text_at(item, fields.service) or ""
@@ -139,7 +157,7 @@ def _marks(clause: list[str], item: dict[str, Any], use: ToolUse, dialogue: Dial
     ):
         marks.add(service)
     if start := moment(text_at(item, fields.start), facts):
-        new = written_window(use, dialogue)
+        new = written_window(use, dialogue) if use else None
         is_new_day = new is not None and new.start.weekday() == start.weekday()
         # In "move it to Friday", Friday is where the visit goes and not which visit it is.
         described = clause[: _destination(clause)] if is_new_day else clause

@@ -1,0 +1,155 @@
+"""Drafting a scenario from a call, and the finding that it is to catch."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pydantic import ValidationError
+
+from scoring.call import Call
+from scoring.checks.records import Records
+from scoring.errors import InputError, explain
+from scoring.judges.local.dialogue import Dialogue
+from scoring.regression.promotion.crm import crm_seed, invented_slots
+from scoring.regression.promotion.details import find_replacements
+from scoring.regression.promotion.expecting import Expecting
+from scoring.regression.promotion.forms import Replacement
+from scoring.regression.promotion.replacing import Replacer
+from scoring.regression.promotion.tools import Json, canned_tools, faults, uses_fake_crm
+from scoring.regression.promotion.wishes import Wishes, main_write
+from scoring.regression.scenario import MAX_CALLER_TURNS, Conversation, Scenario
+from scoring.rubric import Rubric
+from scoring.scorecard import Deduction, Scorecard
+
+MAX_CALL_CHARACTERS = 500_000
+LONGEST_REASON = 300
+SPARE_TURNS = 4
+# These follow from the task, whatever the words. Any other failure is provoked by what was said.
+_OF_THE_TASK = {
+    "wrong_write",
+    "duplicate_write",
+    "false_confirmation",
+    "task_failed",
+    "rule_missed",
+    "step_missed",
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    scenario: Scenario
+    replacements: list[Replacement]
+    notes: list[str]
+
+
+def draft_scenario(
+    call: Call, scorecard: Scorecard, rubric: Rubric, finding: Deduction | None = None
+) -> Draft:
+    """With no finding, the call is one to protect: the scenario expects what it did."""
+    if len(call.model_dump_json()) > MAX_CALL_CHARACTERS:
+        raise InputError(f"A call of over {MAX_CALL_CHARACTERS:,} characters cannot be a scenario.")
+    if all(turn.speaker == "agent" for turn in call.turns):
+        raise InputError("The caller says nothing in this call, so there is nothing to play.")
+    if finding and finding.criterion not in rubric.criteria:
+        raise InputError(f"The rubric no longer has the criterion {finding.criterion}.")
+    replacements = find_replacements(call, rubric, numeric_ids=uses_fake_crm(rubric))
+    replacer = Replacer(replacements, rubric)
+    reason = replacer.text(finding.reason)[:LONGEST_REASON] if finding else ""
+    try:
+        scenario, notes = _scenario(
+            Dialogue(replacer.call(call), rubric), scorecard, finding, reason
+        )
+    except ValidationError as error:
+        raise InputError(f"This call cannot be made a scenario: {explain(error)}") from error
+    return Draft(scenario, replacements, notes)
+
+
+def caller_lines(call: Call, last_turn: int | None = None) -> list[str]:
+    turns = [turn for turn in call.turns[:last_turn] if turn.speaker == "caller"]
+    return ["..." if turn.is_silence else turn.text for turn in turns][:MAX_CALLER_TURNS]
+
+
+def _scenario(
+    dialogue: Dialogue, scorecard: Scorecard, finding: Deduction | None, reason: str
+) -> tuple[Scenario, list[str]]:
+    call, rubric, records = dialogue.call, dialogue.rubric, dialogue.records
+    crm, injected = crm_seed(records), faults(records)
+    write = main_write(dialogue, finding.tool_calls if finding else ())
+    wishes = Wishes(dialogue, crm, scorecard.intent, write)
+    expecting = Expecting(wishes, injected)
+    clock = rubric.facts.local(call.started_at or datetime.now(UTC)).replace(
+        second=0, microsecond=0
+    )
+    if not records.offers and wishes.operation in ("create_job", "reschedule_appointment"):
+        crm = crm.model_copy(update={"slots": invented_slots(clock, wishes.written, rubric)})
+        expecting.notes.append("The call saw no open slots, so those in the CRM are made up.")
+    subject = (scorecard.intent or "call").replace("_", " ")
+    if finding:
+        criterion, expect = rubric.criteria[finding.criterion], expecting.of_failure(finding)
+        labels: Json = {
+            "name": f"{subject} {finding.criterion}",
+            "description": f"{criterion.title}, in a real call. {reason}".strip(),
+            "safety_critical": criterion.cap is not None,
+        }
+    else:
+        expect = expecting.of_good_call(scorecard)
+        labels = {
+            "name": f"{subject} {scorecard.outcome}",
+            "description": f"A {subject} call that was handled well. Outcome: {scorecard.outcome}.",
+        }
+    paths = [*dict.fromkeys(_paths(records, clock))]
+    scenario = Scenario.model_validate(
+        labels
+        | {
+            "name": re.sub(r"[^a-z0-9]+", "-", labels["name"].lower()).strip("-")[:90],
+            "intent": scorecard.intent,
+            "tags": [finding.criterion, *paths] if finding else paths,
+            "clock": clock,
+            "caller_phone": call.caller,
+            "crm": crm,
+            "tools": canned_tools(records),
+            "faults": injected,
+            "conversation": _conversation(wishes, finding),
+            "expect": expect,
+        }
+    )
+    return scenario, [*_gaps(records, scenario), *expecting.notes]
+
+
+def _conversation(wishes: Wishes, finding: Deduction | None) -> Conversation:
+    """Lines answer the questions of one agent. A caller with a goal can talk to any other."""
+    call, facts = wishes.dialogue.call, wishes.facts()
+    records = wishes.dialogue.records
+    is_task = finding.criterion in _OF_THE_TASK if finding else bool(records.achieved)
+    lines = caller_lines(call)
+    if (
+        is_task
+        and wishes.operation
+        and uses_fake_crm(wishes.dialogue.rubric)
+        and (goal := wishes.goal())
+    ):
+        turns = min(max(len(lines) + SPARE_TURNS, 10), MAX_CALLER_TURNS)
+        return Conversation(goal=goal, facts=facts, max_turns=turns)
+    if finding and finding.turns and finding.criterion not in _OF_THE_TASK:
+        lines = caller_lines(call, max(finding.turns)) or lines
+    return Conversation(lines=tuple(lines), facts=facts)
+
+
+def _paths(records: Records, clock: datetime) -> Iterator[str]:
+    if records.rubric.facts.is_open(clock) is False and records.call.started_at:
+        yield "after_hours"
+    if records.transfers:
+        yield "transfer"
+    for fault in faults(records):
+        recovers = "retry" if fault.on_call else "outage"
+        yield {"error": recovers, "timeout": "timeout", "slow": "slow_crm"}[fault.kind]
+
+
+def _gaps(records: Records, scenario: Scenario) -> Iterator[str]:
+    if records.call.started_at is None:
+        yield "The call has no start time, so the clock is set to now."
+    if not records.all_kept:
+        yield "The call’s tool calls were not all recorded, so the CRM may lack what it held."
+    if scenario.tools:
+        yield "Canned tools keep their whole results. Read them in the file before you approve."
