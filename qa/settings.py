@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "qa.releases",
     "qa.insights",
     "qa.ingest",
+    "qa.privacy",
     "qa.web",
     "django.contrib.admin",
     "django.contrib.auth",

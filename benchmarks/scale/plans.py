@@ -28,7 +28,7 @@ def measure() -> None:
             else:
                 response = client.get(address)
         assert response.status_code == 200, f"{address} answered {response.status_code}"
-        cost = (time.process_time() - start, [query["sql"] for query in queries])
+        cost = (time.process_time() - start, [str(query["sql"]) for query in queries])
         costs.setdefault(address if name in ADDRESSES else name, []).append(cost)
         return response.text
 

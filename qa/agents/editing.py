@@ -48,6 +48,7 @@ def update_agent(
     second_audit_share: float,
     judge_kind: str,
     judge_model: str,
+    mask_for_judge: bool,
     daily_spend_limit_usd: Decimal,
 ) -> Agent:
     """Calls that have already arrived keep their audit draw and their scorecard."""
@@ -58,6 +59,7 @@ def update_agent(
         "audit_rate": audit_rate,
         "second_audit_share": second_audit_share,
         "judge_kind": judge_kind,
+        "mask_for_judge": mask_for_judge,
         "judge_model": judge_model,
         "daily_spend_limit_usd": daily_spend_limit_usd,
     }

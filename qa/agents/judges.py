@@ -37,7 +37,7 @@ def judge_version(
     settings: dict[str, object] = {"kind": kind, "rubric_version": rubric_version}
     if kind != "local":
         settings |= {"model": model or default_model(), "examples": list(examples)}
-    version = JudgeVersion(**settings).build().version(rubric_version.rubric)
+    version = JudgeVersion(agent=agent, **settings).build().version(rubric_version.rubric)
     return JudgeVersion.objects.get_or_create(agent=agent, version=version, defaults=settings)[0]
 
 

@@ -42,6 +42,11 @@ class Agent(models.Model):
         max_length=100, blank=True, help_text="If blank: the server's CALLQA_JUDGE_MODEL."
     )
     judge_examples = models.JSONField(default=list, blank=True)
+    mask_for_judge = models.BooleanField(
+        "mask callers' details",
+        default=False,
+        help_text="Hide phone numbers, email addresses and card numbers from Claude.",
+    )
     daily_spend_limit_usd = models.DecimalField(
         "daily spending limit (USD)",
         max_digits=9,
@@ -160,7 +165,8 @@ class JudgeVersion(models.Model):
     def build(self) -> Judge:
         kind = next(kind for kind in JUDGE_KINDS if kind == self.kind)
         examples = [Example.model_validate(example) for example in self.examples]
-        return make_judge(kind, model=self.model or None, examples=examples)
+        mask = self.is_paid and self.agent.mask_for_judge
+        return make_judge(kind, model=self.model or None, examples=examples, mask=mask)
 
 
 class JudgeSpend(models.Model):

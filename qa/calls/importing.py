@@ -32,6 +32,7 @@ class ImportReport:
             "updated": self.counts["updated"],
             "already stored": self.counts["duplicate"],
             "in conflict": self.counts["conflict"],
+            "erased earlier and left out": self.counts["erased"],
             "unreadable": self.bad_records,
         }
         others = (f"{count:,} {name}" for name, count in parts.items() if count)

@@ -17,12 +17,13 @@ from qa.agents.services import lock_agent
 from qa.calls import rows
 from qa.calls.building import rebuild
 from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
+from qa.calls.erased import Named, are_erased
 from qa.calls.models import Alias, Call, SourceEvent
 from qa.calls.tasks import queue_scoring
 from scoring import call as plain
 from scoring.evidence import Evidence
 
-Result = Literal["created", "updated", "duplicate", "conflict"]
+Result = Literal["created", "updated", "duplicate", "conflict", "erased"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Arrival:
 
     call_id: str
     pk: int
+    """0 for an erased call, which has no row."""
     result: Result
 
 
@@ -46,6 +48,23 @@ def store_calls(
 ) -> list[Arrival]:
     """Store a batch of transcripts and queue them for scoring, `bulk` ones behind live calls."""
     lock_agent(agent)
+    erased = are_erased(agent, [Named.of(call) for call in calls])
+    kept = [call for call, is_gone in zip(calls, erased, strict=True) if not is_gone]
+    stored = iter(_store(agent, kept, kind, audit_rate, bulk, draw))
+    return [
+        Arrival(call.id, 0, "erased") if is_gone else next(stored)
+        for call, is_gone in zip(calls, erased, strict=True)
+    ]
+
+
+def _store(
+    agent: Agent,
+    calls: Sequence[plain.Call],
+    kind: str,
+    audit_rate: float | None,
+    bulk: bool,
+    draw: Callable[[], float],
+) -> list[Arrival]:
     stored = agent.calls.filter(external_id__in={call.id for call in calls})
     pks = dict(stored.values_list("external_id", "pk"))
     first_seen = {call.id: call for call in reversed(calls) if call.id not in pks}
@@ -74,6 +93,8 @@ def store_evidence(*, agent: Agent, evidence: Evidence) -> Call | None:
     """Add evidence to the call that it names, or keep it until that call arrives."""
     lock_agent(agent)
     names, payload = sorted(evidence.ids), evidence.model_dump(mode="json")
+    if any(are_erased(agent, [Named(names)])):
+        return None
     call = find_call(agent, names)
     event = {"agent": agent, "call": call, "kind": SourceEvent.Kind.EVIDENCE, "payload": payload}
     if not SourceEvent.objects.filter(call_ids__contains=names, **event).exists():

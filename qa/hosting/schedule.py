@@ -8,7 +8,6 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
     "sweep deliveries": {"task": "qa.ingest.tasks.read_deliveries", "schedule": 10},
     "sweep backfills and recordings": {"task": "qa.ingest.tasks.sweep_fetches", "schedule": 30},
-    "prune deliveries": {"task": "qa.ingest.tasks.prune_deliveries", "schedule": 3600},
     "sweep uploads": {"task": "qa.ingest.tasks.sweep_uploads", "schedule": 60},
     "sweep judge runs": {"task": "qa.gold.tasks.sweep_runs", "schedule": 30},
     "sweep gate runs": {"task": "qa.releases.tasks.sweep_gate_runs", "schedule": 60},
@@ -24,6 +23,10 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     "draft weekly fixes": {
         "task": "qa.insights.fixes.tasks.draft_weekly_fixes",
         "schedule": crontab(day_of_week="mon", hour=5, minute=0),
+    },
+    "delete expired data": {
+        "task": "qa.privacy.tasks.sweep_expired",
+        "schedule": crontab(minute=40),
     },
     "clear expired sessions": {
         "task": "qa.accounts.tasks.clear_expired_sessions",

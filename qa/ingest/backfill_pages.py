@@ -8,7 +8,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from qa.agents.elevenlabs import elevenlabs_client
+from qa.calls.erased import Named, are_erased
 from qa.calls.storing import store_calls
+from qa.ingest.erased import without_erased
 from qa.ingest.models import Backfill, BackfillSchedule, Delivery, Sender
 from qa.ingest.providers.elevenlabs import TRANSCRIPT
 from qa.ingest.reading import interpret
@@ -107,8 +109,9 @@ def _fetch_missing(client: ElevenLabs, backfill: Backfill, page: Page) -> tuple[
     whole = here.exclude(details__contains={"transcript_withheld": True})
     arrivals: dict[str, datetime] = dict(whole.values_list("external_id", "arrived_at"))
     unreadable = 0
-    for listed in page.conversations:
-        if listed.conversation_id in arrivals or listed.status in UNFINISHED:
+    erased = are_erased(backfill.agent, [Named([name]) for name in ids])
+    for listed, is_erased in zip(page.conversations, erased, strict=True):
+        if is_erased or listed.conversation_id in arrivals or listed.status in UNFINISHED:
             continue
         if not _running(backfill).update(due_at=timezone.now() + LEASE):
             break
@@ -127,8 +130,11 @@ def _fetch(client: ElevenLabs, backfill: Backfill, conversation_id: str) -> bool
     # Read as its webhook would be, so that one we cannot read is kept and can be replayed.
     body = json.dumps({"type": TRANSCRIPT, "data": conversation}).encode()
     delivery = Delivery.of(backfill.agent, Sender.ELEVENLABS, body)
+    call = interpret(delivery)
+    if not without_erased(backfill.agent, [(delivery, call)]):
+        return True
     try:
-        if not isinstance(call := interpret(delivery), Call):
+        if not isinstance(call, Call):
             raise InputError(delivery.cause)
         with transaction.atomic():
             arrivals = store_calls(agent=backfill.agent, calls=[call], bulk=True)

@@ -14,8 +14,10 @@ from psycopg.types.json import Jsonb
 from pydantic import ValidationError
 
 from qa.agents.models import Agent
+from qa.agents.services import lock_agent
 from qa.calls.callers import phone_number
 from qa.calls.storing import store_calls, store_evidence
+from qa.ingest.erased import without_erased
 from qa.ingest.files import delete_on_commit
 from qa.ingest.models import Delivery, Recording
 from qa.ingest.providers import READERS
@@ -123,6 +125,8 @@ def _read_or_set_aside(agent: Agent, deliveries: Sequence[Delivery]) -> None:
 @transaction.atomic
 def _store(agent: Agent, read: Sequence[tuple[Delivery, Content | None]]) -> None:
     """Evidence goes first, so that a call in the same batch is built and scored once."""
+    lock_agent(agent)
+    read = without_erased(agent, read)
     for delivery, content in read:
         if isinstance(content, Evidence):
             store_evidence(agent=agent, evidence=content)

@@ -7,6 +7,7 @@ from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.calls.storing import store_evidence
+from qa.ingest.erased import without_erased
 from qa.ingest.models import Delivery, Sender
 from qa.ingest.reading import interpret
 from scoring.errors import InputError
@@ -22,8 +23,11 @@ def receive_record(*, agent: Agent, data: object, user: User | None) -> Call | N
     if user is not None:
         require_role(user, Role.ADMIN)
     delivery = Delivery.of(agent, Sender.SERVICE, json.dumps(data).encode())
+    evidence = interpret(delivery)
+    if not without_erased(agent, [(delivery, evidence)]):
+        return None
     try:
-        if not isinstance(evidence := interpret(delivery), Evidence):
+        if not isinstance(evidence, Evidence):
             raise InputError(delivery.cause)
         call = store_evidence(agent=agent, evidence=evidence)
     except InputError as error:

@@ -7,7 +7,7 @@ from celery import shared_task
 from django.conf import settings
 from django.db import transaction
 
-from qa.ingest import backfill_pages, pruning, recording_files
+from qa.ingest import backfill_pages, recording_files
 from qa.ingest.reading import read_due_deliveries
 from qa.ingest.upload_import import import_upload, unclaimed_uploads
 
@@ -96,9 +96,3 @@ def sweep_fetches() -> None:
     backfill_pages.start_scheduled_backfills()
     for pk in backfill_pages.due_backfills().values_list("pk", flat=True):
         queue_backfill(pk)
-
-
-@shared_task(queue="bulk")
-def prune_deliveries() -> None:
-    if pruning.prune():
-        prune_deliveries.delay()

@@ -19,13 +19,20 @@ def default_model() -> str:
 
 
 def make_judge(
-    kind: JudgeKind | None = None, *, model: str | None = None, examples: Sequence[Example] = ()
+    kind: JudgeKind | None = None,
+    *,
+    model: str | None = None,
+    examples: Sequence[Example] = (),
+    mask: bool = False,
 ) -> Judge:
-    """A judge of this kind, or the default one. A key is needed only to observe a call."""
+    """A judge of this kind, or the default one. A key is needed only to observe a call.
+
+    Without `mask`, CALLQA_MASK_FOR_JUDGE decides.
+    """
     if (kind or default_kind()) == "claude":
         from scoring.judges.claude import ClaudeJudge
 
-        return ClaudeJudge(model=model or default_model(), examples=examples)
+        return ClaudeJudge(model=model or default_model(), examples=examples, mask=mask or None)
     from scoring.judges.local import LocalJudge
 
     return LocalJudge()

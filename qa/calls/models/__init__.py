@@ -1,4 +1,5 @@
 from qa.calls.models.call import Call, CallQuerySet, Unblinding
+from qa.calls.models.erased import Erased
 from qa.calls.models.scorecard import Deduction, Scorecard
 from qa.calls.models.source import Alias, SourceEvent
 from qa.calls.models.transcript import SearchText, ToolCall, Turn
@@ -8,6 +9,7 @@ __all__ = [
     "Call",
     "CallQuerySet",
     "Deduction",
+    "Erased",
     "Scorecard",
     "SearchText",
     "SourceEvent",

@@ -9,7 +9,7 @@ from qa.agents.models import Agent
 from qa.calls.storing import find_call
 from qa.ingest.deliveries import discard_delivery, replay_deliveries
 from qa.ingest.models import Delivery
-from qa.ingest.pruning import KEPT_DAYS
+from qa.privacy.models import Retention
 from qa.web.access import Request, current_agent, role_required
 from qa.web.paging import keyset_page
 from scoring.storable import storable
@@ -29,7 +29,7 @@ def delivery_list(request: Request) -> HttpResponse:
         "page": keyset_page(deliveries, "-id", request.GET),
         "statuses": Delivery.Status,
         "chosen": chosen if chosen in Delivery.Status.values else None,
-        "kept_days": KEPT_DAYS,
+        "kept_days": Retention.current().delivery_days,
     }
     return render(request, "connections/deliveries.html", context)
 

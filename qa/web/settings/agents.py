@@ -61,6 +61,7 @@ class AgentForm(forms.ModelForm):  # type: ignore[type-arg]
             "second_audit_share",
             "judge_kind",
             "judge_model",
+            "mask_for_judge",
             "daily_spend_limit_usd",
         ]
         labels = {"judge_model": "Claude model"}

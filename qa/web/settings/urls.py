@@ -1,6 +1,6 @@
 from django.urls import path
 
-from qa.web.settings import agents, audit_log, deployment, users
+from qa.web.settings import agents, audit_log, deployment, privacy, users
 
 app_name = "settings"
 urlpatterns = [
@@ -12,5 +12,7 @@ urlpatterns = [
     path("users/<int:pk>/link/", users.password_link, name="user_link"),
     path("deployment/", deployment.edit, name="deployment"),
     path("deployment/check/", deployment.check, name="check_deployment"),
+    path("privacy/", privacy.index, name="privacy"),
+    path("privacy/erase/", privacy.erase, name="erase"),
     path("audit-log/", audit_log.index, name="audit_log"),
 ]

@@ -37,7 +37,7 @@ class ClaudeJudge:
         retries: int = 2,
     ) -> None:
         self.model = model
-        self.mask = _mask_setting() if mask is None else mask
+        self.mask = masks_everywhere() if mask is None else mask
         self._claude = Claude(model, timeout_s, retries)
         self._examples = [
             example.model_copy(update={"call": self._shown(example.call, Mask())})
@@ -177,7 +177,7 @@ def _verbatim(verdict: Verdict, call: Call, shown: Call, mask: Mask) -> Verdict:
     )
 
 
-def _mask_setting() -> bool:
+def masks_everywhere() -> bool:
     setting = os.environ.get("CALLQA_MASK_FOR_JUDGE", "").strip()
     try:
         return cells.boolean(setting or "no")

@@ -1,6 +1,5 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from threading import Barrier
 
 import pytest
@@ -234,14 +233,3 @@ def test_what_could_not_be_stored_gets_an_answer_that_vendors_retry(connected, m
     monkeypatch.setattr(Delivery, "keep", away)
 
     assert deliver("elevenlabs", example(BOOKED)).status_code == 503
-
-
-def test_old_deliveries_are_pruned_unless_they_were_never_read(connected):
-    for body in (example(BOOKED), {"type": "new"}, b"broken"):
-        deliver("elevenlabs", body)
-    Delivery.objects.update(received_at=timezone.now() - timedelta(days=31))
-    deliver("elevenlabs", conversation("recent"))
-
-    tasks.prune_deliveries()
-
-    assert (statuses(), Call.objects.count()) == (["unreadable", "read"], 2)

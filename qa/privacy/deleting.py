@@ -1,0 +1,69 @@
+"""Deleting calls with all that was kept of them, for good."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from django.db.models import Q, QuerySet
+
+from qa.agents.models import Agent
+from qa.agents.services import lock_agent
+from qa.calls.erased import refuse_ids
+from qa.calls.models import Alias, Call, SourceEvent
+from qa.ingest.files import delete_on_commit
+from qa.ingest.models import Delivery, Recording, Upload
+
+CallId = tuple[int, str]
+"""An agent's key, and an id or alias by which a source names one of its calls."""
+
+
+def lock_all_agents() -> None:
+    """No call is stored or rebuilt until the transaction ends."""
+    for agent in Agent.objects.order_by("pk"):
+        lock_agent(agent)
+
+
+def ids_of(pks: Collection[int]) -> set[CallId]:
+    return {
+        *Call.objects.filter(pk__in=pks).values_list("agent", "external_id"),
+        *Alias.objects.filter(call__in=pks).values_list("agent", "name"),
+    }
+
+
+def deliveries_of(ids: Collection[CallId]) -> QuerySet[Delivery]:
+    # Leaving out the empty ones is how PostgreSQL knows that the partial index serves.
+    return Delivery.objects.filter(_naming(ids, "call_ids__overlap")).exclude(call_ids=[])
+
+
+def recordings_of(ids: Collection[CallId]) -> QuerySet[Recording]:
+    return Recording.objects.filter(_naming(ids, "external_id__in"))
+
+
+def waiting_evidence_of(ids: Collection[CallId]) -> QuerySet[SourceEvent]:
+    return SourceEvent.objects.filter(_naming(ids, "call_ids__overlap"), call=None)
+
+
+def delete_calls(pks: Sequence[int], ids: Collection[CallId]) -> None:
+    """Through the ORM, so that other apps hear of it and delete their copies of the words."""
+    refuse_ids(ids)
+    recordings_of(ids).delete()
+    waiting_evidence_of(ids).delete()
+    # Locked first, or a worker could add a scorecard after the old ones were collected.
+    locked = Call.objects.filter(pk__in=pks).order_by("pk").select_for_update()
+    Call.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).delete()
+
+
+def delete_failed_files(uploads: QuerySet[Upload]) -> None:
+    """A file that could not be imported could hold anyone."""
+    for upload in uploads.filter(status=Upload.Status.FAILED).exclude(file=""):
+        delete_on_commit(upload.file)
+        uploads.filter(pk=upload.pk).update(file="")
+
+
+def _naming(ids: Collection[CallId], lookup: str) -> Q:
+    names = defaultdict(list)
+    for agent_id, name in ids:
+        names[agent_id].append(name)
+    found = Q(pk__in=[])
+    for agent_id, some in names.items():
+        found |= Q(agent=agent_id, **{lookup: some})
+    return found

@@ -1,0 +1,28 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+DAYS = [MinValueValidator(1), MaxValueValidator(36_500)]
+PERIODS = ("audio_days", "delivery_days", "transcript_days")
+
+
+class Retention(models.Model):
+    """How many days callers' data is kept; empty is for ever. One row serves every agent."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    audio_days = models.PositiveIntegerField(null=True, blank=True, validators=DAYS)
+    delivery_days = models.PositiveIntegerField(null=True, blank=True, validators=DAYS, default=30)
+    transcript_days = models.PositiveIntegerField(null=True, blank=True, validators=DAYS)
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="one_retention", condition=models.Q(id=1))]
+
+    def __str__(self) -> str:
+        return "Retention"
+
+    @property
+    def periods(self) -> dict[str, int | None]:
+        return {name: getattr(self, name) for name in PERIODS}
+
+    @staticmethod
+    def current() -> "Retention":
+        return Retention.objects.first() or Retention()

@@ -1,0 +1,105 @@
+"""Finding all that is kept of one caller."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from qa.agents.models import Agent
+from qa.calls.callers import phone_number
+from qa.calls.models import Call, SourceEvent
+from qa.calls.searching import calls_from
+from qa.calls.storing import find_call
+from qa.gold.candidates import example_ids
+from qa.gold.models import GoldCall, PlantedCase
+from qa.ingest.models import Delivery
+from qa.privacy import deleting
+from qa.privacy.deleting import CallId
+from qa.reviews.models import Audit, Review
+from qa.scenarios.models import Scenario
+from qa.scenarios.models.scenario import ScenarioQuerySet
+from scoring.call import MAX_NAME_LENGTH
+from scoring.errors import InputError
+
+SHORTEST_SOUGHT = 7
+"""A shorter name or id would be found by chance in text that is about someone else."""
+
+
+@dataclass(frozen=True)
+class Traces:
+    caller: str
+    calls: list[int]
+    ids: set[CallId]
+    events: set[int]
+    """Conflicts and waiting evidence, which the calls may not lead to."""
+    deliveries: set[int]
+    mention: re.Pattern[str]
+
+    def counts(self) -> dict[str, int]:
+        """What erasing would delete."""
+        return {
+            "calls": len(self.calls),
+            "recordings": deleting.recordings_of(self.ids).count(),
+            "raw_deliveries": len(self.deliveries),
+            "conflicts_and_waiting_events": len(self.events),
+            "reviews": Review.objects.filter(call__in=self.calls).count(),
+            "audits": Audit.objects.filter(call__in=self.calls).count(),
+            "gold_calls": GoldCall.objects.filter(call__in=self.calls).count(),
+            "planted_copies": PlantedCase.objects.filter(source__in=self.calls).count(),
+            "unapproved_scenarios": self.scenarios().filter(awaits_approval=True).count(),
+            "judge_examples": self.judge_examples(),
+        }
+
+    def judge_examples(self) -> int:
+        return sum(
+            (agent_id, name) in self.ids
+            for agent_id, examples in Agent.objects.values_list("pk", "judge_examples")
+            for name in example_ids(examples)
+        )
+
+    def scenarios(self) -> ScenarioQuerySet:
+        return Scenario.objects.filter(source_call__in=self.calls)
+
+
+def find_traces(caller: str) -> Traces:
+    """`caller` is a phone number, a caller as a source names them, or the id of one call."""
+    caller = caller.strip()
+    if not caller or len(caller) > MAX_NAME_LENGTH or not caller.isprintable():
+        raise InputError("Give the caller's phone number, or the id of one call.")
+    by_id = Call.objects.filter(agent__in=Agent.objects.values("pk"), external_id=caller)
+    calls = {
+        pk for found in (calls_from(caller), by_id) for pk in found.values_list("pk", flat=True)
+    }
+
+    number, spelt = phone_number(caller), _mention(caller, ())
+    heard = list(Delivery.objects.filter(caller=number).exclude(caller="")) if number else []
+    unjoined = SourceEvent.objects.filter(Q(call=None) | Q(kind=SourceEvent.Kind.CONFLICT))
+    events = [event for event in unjoined.iterator() if spelt.search(str(event.payload))]
+
+    # A carrier may have named the caller of a call whose transcript does not, or never came.
+    ids: set[CallId] = set()
+    reports: list[Delivery | SourceEvent] = [*heard, *events]
+    for agent_id, name in {(each.agent_id, name) for each in reports for name in each.call_ids}:
+        if (call := find_call(Agent(pk=agent_id), [name])) is None:
+            ids.add((agent_id, name))
+        elif not call.caller:
+            calls.add(call.pk)
+    ids |= deleting.ids_of(calls)
+
+    mention = _mention(caller, (name for _, name in ids))
+    unread = Delivery.objects.exclude(status=Delivery.Status.READ).iterator(100)
+    deliveries = {delivery.pk for delivery in heard}
+    deliveries |= {*deleting.deliveries_of(ids).values_list("pk", flat=True)}
+    deliveries |= {one.pk for one in unread if mention.search(one.content().decode("latin-1"))}
+    events += deleting.waiting_evidence_of(ids)
+    return Traces(caller, sorted(calls), ids, {event.pk for event in events}, deliveries, mention)
+
+
+def _mention(caller: str, ids: Iterable[str]) -> re.Pattern[str]:
+    """Matches the number however it is punctuated, and the ids as whole words."""
+    names = sorted(name for name in {caller, *ids} if len(name) >= SHORTEST_SOUGHT)
+    ways = [rf"(?<![\w-]){re.escape(name)}(?![\w-])" for name in names]
+    if number := phone_number(caller):
+        ways.append(r"[\s().-]{0,3}".join(number) + r"(?!\d)")
+    return re.compile("|".join(ways) or "(?!)")

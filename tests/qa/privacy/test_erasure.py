@@ -1,0 +1,252 @@
+import io
+import json
+import re
+
+import pytest
+from django.core.files.base import ContentFile
+from django.core.management import call_command
+from django.db import connection
+from django.utils import timezone
+
+from qa.accounts.models import AuditEvent
+from qa.agents.elevenlabs import link_elevenlabs
+from qa.calls.importing import import_records
+from qa.calls.models import Call, SourceEvent
+from qa.calls.storing import store_calls, store_evidence
+from qa.gold.candidates import add_candidate, make_current
+from qa.gold.labels import promote_review
+from qa.gold.models import GoldCall, PlantedCase
+from qa.gold.planting import confirm_cases, plant_cases
+from qa.ingest.backfill_pages import fetch_page
+from qa.ingest.models import Backfill, Delivery, Recording, Upload
+from qa.ingest.records import receive_record
+from qa.insights.follow_ups import mark_contacted
+from qa.insights.models import DayTotal
+from qa.insights.totals import count_all_changes
+from qa.privacy.erasure import erase_caller
+from qa.reviews.services import flag_call
+from qa.scenarios.models import Promotion, Scenario
+from scoring.errors import InputError
+from scoring.evidence import read_evidence
+from tests.support import webhooks
+from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking, store
+from tests.support.messages_server import says, verdict
+from tests.support.reviews import review
+from tests.support.suite import stored
+
+NUMBER = "+17375550188"
+DETAILS = r"quillfeath|737\D{0,2}555\D?0188|conv_theirs|CA_theirs"
+LOOKUP = LOOKUPS[0] | {"arguments": {"phone": NUMBER, "name": "Quillfeather"}}
+SAID = (
+    LINES[0],
+    "This is Ottoline Quillfeather, 737-555-0188. Our AC is blowing warm air.",
+    *LINES[2:4],
+    "Ms Quillfeather, you are booked for tomorrow between eight and ten.",
+    LINES[5],
+)
+
+
+def theirs(call_id, **fields):
+    tools = [LOOKUP, LOOKUPS[1], CREATE_JOB]
+    return booking(call_id, SAID, **{"caller": NUMBER, "tool_calls": tools} | fields)
+
+
+def places_with(pattern):
+    """Every column of every table in which the pattern is found, whatever the column's type."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT table_schema, table_name, column_name, data_type"
+            " FROM information_schema.columns"
+            " WHERE table_schema NOT IN ('pg_catalog', 'information_schema')"
+        )
+        searches = [
+            f"SELECT '{table}.{column}' FROM {schema}.{table} WHERE "
+            + (f"encode(\"{column}\", 'escape')" if kind == "bytea" else f'"{column}"::text')
+            + " ~* %(pattern)s"
+            for schema, table, column, kind in cursor.fetchall()
+        ]
+        cursor.execute(" UNION ".join(searches), {"pattern": pattern})
+        return {place for (place,) in cursor.fetchall()}
+
+
+def deliver(agent, body, status="read", **fields):
+    due_at = timezone.now() if status == "waiting" else None
+    return Delivery.objects.create(
+        agent=agent,
+        sender="twilio",
+        digest=body,
+        body=body.encode(),
+        size=1,
+        status=status,
+        due_at=due_at,
+        **fields,
+    )
+
+
+def record(agent, call_id):
+    audio = ContentFile(f"audio of {call_id}".encode(), "audio")
+    return Recording.objects.create(agent=agent, external_id=call_id, source="upload", file=audio)
+
+
+@pytest.fixture
+def everywhere(agent, admin):
+    """One caller in every place that can hold one, beside another who is to stay."""
+    store(booking("other"))
+    record(agent, "other")
+    deliver(agent, "From=%2B15125550142", call_ids=["other"], caller="5125550142")
+
+    failed = store(theirs("conv_theirs_1", tool_calls=[LOOKUP], aliases=["CA_theirs_1"]))
+    flag_call(call=failed, user=admin, note="Quillfeather rang back")
+    promote_review(review=review(failed, admin, note="Ring Quillfeather"), user=admin)
+    count_all_changes(agent)
+    mark_contacted(call=failed, user=admin, note="Spoke to Quillfeather")
+    GoldCall.objects.filter(call=failed).update(split="examples")
+    judge = add_candidate(agent=agent, kind="claude", model="", examples=[failed], user=admin)
+
+    clean = store(theirs("conv_theirs_2", caller="(737) 555-0188"))
+    review(clean, admin)
+    plant_cases(agent=agent, criteria=["invented_price", "missed_emergency"], user=admin)
+    confirm_cases(agent=agent, cases=[PlantedCase.objects.first()], user=admin)
+
+    store_calls(agent=agent, calls=[theirs("other")])  # A conflict under another caller's id.
+    store(theirs("conv_theirs_3", caller=None, aliases=["CA_theirs_3"]))
+    deliver(agent, "From=%2B17375550188", call_ids=["CA_theirs_3"], caller="7375550188")
+    for call_id in ("CA_theirs_1", "CA_theirs_never_came"):
+        report = {"call_sid": call_id, "final_state": {"phone": NUMBER}}
+        receive_record(agent=agent, data=report, user=None)
+    deliver(agent, '{"broken": "737.555.0188', "unreadable")
+    deliver(agent, '{"conversation_id": "conv_theirs_2"}', "waiting")
+    record(agent, "conv_theirs_1")
+    Upload.objects.create(
+        agent=agent, user=admin, size=1, audit_rate=0, status="failed", name="737-555-0188.json",
+        file=ContentFile(b"Quillfeather", "calls"),
+        problems=["call 'conv_theirs_1': a different call", "line 9: not valid JSON"],
+    )  # fmt: skip
+
+    kept = stored("book-repair", "protected")
+    Scenario.objects.filter(pk=kept.pk).update(source_call=failed, origin="failure")
+    kept.versions.create(number=0, text="# Quillfeather, before it was cleared")
+    Promotion.objects.create(scenario=kept, call=failed, replacements=[["Quillfeather", "Doe"]])
+    draft = stored("book-declined", "draft")
+    text = f"{draft.text}\n# Quillfeather\n"
+    draft.versions.update(text=text, approved_at=None)
+    Scenario.objects.filter(pk=draft.pk).update(
+        source_call=clean, origin="good_call", awaits_approval=True, text=text
+    )
+    make_current(judge=judge, user=admin)
+    count_all_changes(agent)
+
+
+def test_nothing_of_an_erased_caller_is_left_in_any_column_or_file(
+    everywhere, agent, admin, client, settings
+):
+    assert places_with(DETAILS) >= {
+        "agents_agent.judge_examples", "agents_judgeversion.examples", "calls_alias.name",
+        "calls_call.caller", "calls_deduction.quote", "calls_scorecard.verdict",
+        "calls_searchtext.words", "calls_sourceevent.payload", "calls_toolcall.arguments",
+        "calls_turn.text", "gold_plantedcase.copy", "ingest_delivery.body",
+        "ingest_recording.external_id", "ingest_upload.problems", "insights_contact.note",
+        "insights_occurrence.quote", "reviews_flag.note", "reviews_review.note",
+        "scenarios_promotion.replacements", "scenarios_scenario.text",
+    }  # fmt: skip
+    client.force_login(admin)
+    preview = client.post("/settings/privacy/erase/", {"caller": "737 555 0188"}).text
+    assert re.search(r"<dt>Calls</dt><dd>4</dd>", preview)
+    assert "book-repair" in preview
+    assert Call.objects.count() == 5
+
+    client.post("/settings/privacy/erase/", {"caller": "737 555 0188", "confirmed": ""})
+    assert places_with(DETAILS) == set()
+    files = [path.read_bytes() for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    assert files == [b"audio of other"]
+    assert [call.external_id for call in Call.objects.all()] == ["other"]
+    assert Delivery.objects.get().call_ids == ["other"]
+    assert Upload.objects.get().problems == ["[erased]", "line 9: not valid JSON"]
+    assert [scenario.name for scenario in Scenario.objects.all()] == ["book-repair"]
+    event = AuditEvent.objects.get(action="caller.erased")
+    assert (event.user, event.details["calls"], event.details["judge_examples"]) == (admin, 4, 1)
+    count_all_changes(agent)
+    assert sum(total.counts["calls"] for total in DayTotal.objects.all()) == 1
+
+
+def test_an_erased_caller_does_not_come_back_but_may_ring_again(agent):
+    store(theirs("conv_theirs_1", aliases=["CA_theirs_1"]))
+    erase_caller(caller=NUMBER, user=None)
+    again = [
+        theirs("conv_theirs_1", caller=None),
+        theirs("conv_theirs_old", caller="737-555-0188"),
+        theirs("conv_theirs_undated", started_at=None),
+        booking("other"),
+    ]
+    report = import_records(agent=agent, records=again)
+    assert str(report) == "1 imported, 3 erased earlier and left out"
+    late = {"call_sid": "CA_theirs_1", "final_state": {"phone": NUMBER}}
+    assert store_evidence(agent=agent, evidence=read_evidence(late)) is None
+    receive_record(agent=agent, data=late, user=None)
+    assert places_with(DETAILS) == set()
+    assert store(theirs("rang-again", started_at=timezone.now())).caller == NUMBER
+
+
+def test_late_webhooks_about_an_erased_caller_leave_nothing(connected, settings):
+    webhooks.deliver("elevenlabs", webhooks.example(webhooks.BOOKED))
+    assert erase_caller(caller="512-555-0142", user=None)["calls"] == 1
+    never_seen = webhooks.conversation("conv_example0002")
+    never_seen["data"]["metadata"]["start_time_unix_secs"] = 1_700_000_000
+    audio = webhooks.example("elevenlabs_audio")
+    audio["data"]["conversation_id"] = "conv_example0002"
+    for body in (webhooks.example(webhooks.BOOKED), never_seen, audio):
+        assert webhooks.deliver("elevenlabs", body).status_code == 200
+    webhooks.deliver("twilio", webhooks.twilio_bodies()[0])
+    assert places_with("5125550142|conv_example000") == set()
+    assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+
+
+def test_backfill_does_not_even_fetch_an_erased_call(agent, admin, elevenlabs):
+    store(theirs("conv_theirs_1"))
+    erase_caller(caller=NUMBER, user=None)
+    link_elevenlabs(agent=agent, agent_id="agent_1", api_key=elevenlabs.api_key, user=admin)
+    listed = {"conversations": [{"conversation_id": "conv_theirs_1"}]}
+    elevenlabs.route("GET", "/conversations", lambda request: listed)
+    backfill = Backfill.objects.create(agent=agent, since=timezone.now())
+    fetch_page(backfill.pk)
+    assert Backfill.objects.get().status == "done"
+    assert not [request for request in elevenlabs.requests if "conv_theirs" in request.path]
+
+
+def test_the_command_deletes_only_when_told_to_and_takes_a_calls_id(agent):
+    store(theirs("conv_theirs_1", caller=None))
+    store(booking("anonymous", caller=None))
+    for flags, left in (((), 2), (("--yes",), 1)):
+        output = io.StringIO()
+        call_command("erase_caller", "conv_theirs_1", *flags, stdout=output)
+        assert "      1 calls" in output.getvalue()
+        assert Call.objects.count() == left
+    assert SourceEvent.objects.get().payload["id"] == "anonymous"
+
+
+@pytest.mark.parametrize("caller", ["", "  ", "a\0b", "5" * 201], ids=range(4))
+def test_what_names_nobody_is_refused(agent, caller):
+    with pytest.raises(InputError, match="Give the caller's phone number"):
+        erase_caller(caller=caller, user=None)
+
+
+def test_only_admins_reach_retention_and_erasure(client, reviewer, viewer):
+    for user, status in ((None, 302), (viewer, 403), (reviewer, 403)):
+        if user:
+            client.force_login(user)
+        assert client.post("/settings/privacy/", {"audio_days": 1}).status_code == status
+        erasure = {"caller": NUMBER, "confirmed": ""}
+        assert client.post("/settings/privacy/erase/", erasure).status_code == status
+    assert not AuditEvent.objects.exists()
+
+
+def test_masking_is_switched_on_in_the_browser(client, admin, agent, messages_server):
+    messages_server.respond = lambda request: says(verdict())
+    store(theirs("before"))
+    client.force_login(admin)
+    fields = {"name": "A", "audit_rate": 0, "second_audit_share": 0, "daily_spend_limit_usd": 9}
+    page = client.post("/settings/agents/default/", fields | {"mask_for_judge": "on"}, follow=True)
+    assert "This is a new judge version" in page.text
+    store(theirs("after"))
+    before, after = (json.dumps(request, default=str) for request in messages_server.requests)
+    assert ("0188" in before, "0188" in after, "[PHONE_1]" in after) == (True, False, True)
