@@ -89,7 +89,7 @@ def record(agent, call_id):
 
 
 @pytest.fixture
-def everywhere(agent, admin):
+def everywhere(agent, admin, monkeypatch):
     """One caller in every place that can hold one, beside another who is to stay."""
     store(booking("other"))
     record(agent, "other")
@@ -133,6 +133,7 @@ def everywhere(agent, admin):
     Scenario.objects.filter(pk=draft.pk).update(
         source_call=clean, origin="good_call", awaits_approval=True, text=text
     )
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "unused")
     make_current(judge=judge, user=admin)
     count_all_changes(agent)
 
@@ -187,7 +188,9 @@ def test_an_erased_caller_does_not_come_back_but_may_ring_again(agent):
     assert store(theirs("rang-again", started_at=timezone.now())).caller == NUMBER
 
 
-def test_late_webhooks_about_an_erased_caller_leave_nothing(connected, settings):
+def test_late_webhooks_about_an_erased_caller_leave_nothing(agent, settings, monkeypatch):
+    for provider in ("ELEVENLABS", "TWILIO"):
+        monkeypatch.setenv(f"CALLQA_{provider}_SECRET", webhooks.SECRET)
     webhooks.deliver("elevenlabs", webhooks.example(webhooks.BOOKED))
     assert erase_caller(caller="512-555-0142", user=None)["calls"] == 1
     never_seen = webhooks.conversation("conv_example0002")
