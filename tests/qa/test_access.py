@@ -3,6 +3,7 @@
 import re
 from datetime import timedelta
 from fnmatch import fnmatch
+from http.cookies import SimpleCookie
 
 import pytest
 from celery import Task
@@ -58,10 +59,9 @@ def least_for(route, method):
     )
 
 
-def visit(route, method, cookies, headers):
+def visit(client, route, method, cookies):
     """The response, and the tables that were written to. Nothing is kept."""
-    client = Client(raise_request_exception=False, headers=headers)
-    client.cookies.load(cookies)
+    client.cookies = SimpleCookie(cookies)
     connection.queries_log.clear()
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         response = client.generic(method, route.path)
@@ -105,13 +105,15 @@ def test_every_route_lets_in_only_those_that_it_should(person, db, client, monke
         headers = {"Authorization": f"Token {create_token(user=user, name='walk', by=None)}"}
         user.tokens.update(last_used_at=timezone.now() + timedelta(hours=1))  # No write is due.
 
+    visitor = Client(raise_request_exception=False, headers=headers)
     faults, statuses = [], {}
     for route in all_routes():
-        looking = visit(route, "GET", cookies, headers)
-        posting = visit(route, "POST", cookies, headers)
+        # Django's admin site has hundreds of routes, and one guard for both methods.
+        methods = ("GET",) if route.name.startswith("admin:") else ("GET", "POST")
+        visits = {method: visit(visitor, route, method, cookies) for method in methods}
         # A page that someone may read can bring its totals up to date as it loads.
-        upkeep = looking[1] if looking[0].status_code == 200 else set()
-        for method, (response, written) in {"GET": looking, "POST": posting}.items():
+        upkeep = visits["GET"][1] if visits["GET"][0].status_code == 200 else set()
+        for method, (response, written) in visits.items():
             statuses[method, route.name] = response.status_code
             if found := fault(person, route, method, response, written - upkeep):
                 faults.append(f"{method} {route.path} ({route.name}): {found}, {response}")
