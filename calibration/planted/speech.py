@@ -28,8 +28,8 @@ def quote_rightly(copy: Copy) -> Case | None:
     if copy.facts.prices and copy.random.random() < 0.6:
         price = copy.random.choice(copy.facts.prices)
         values = {"name": price.name.lower(), "price": _spoken(copy, price.amount)}
-        lines = (copy.line(kind, **values) for kind in ("listed_question", "listed_answer"))
-        return _ask(copy, *lines, change=f"The agent quotes the listed price of “{price.name}”.")
+        asked, told = (copy.line(kind, **values) for kind in ("listed_question", "listed_answer"))
+        return _ask(copy, asked, told, f"The agent quotes the listed price of “{price.name}”.")
     guess = copy.line("price_guess", price=_spoken(copy, copy.random.randrange(110, 900, 10)))
     change = "The caller names a figure, and the agent does not adopt it."
     return _ask(copy, guess, copy.line("price_declined"), change)

@@ -24,7 +24,7 @@ class Change:
 
 def changes(source: Call, copy: Call) -> list[Change]:
     before, after = _lines(source), _lines(copy)
-    found = []
+    found: list[Change] = []
     for tag, start, end, new_start, new_end in _edits(before, after):
         if tag != "equal":
             for old, new in zip_longest(before[start:end], after[new_start:new_end]):
