@@ -40,7 +40,7 @@ QUERIES = {
     "/calibration/planted/": 8,
     "/calibration/planted/next/": 10,
     "/calibration/scores/": 7,
-    CRITERION: 17,
+    CRITERION: 16,
 }
 
 
