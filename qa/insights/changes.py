@@ -42,5 +42,5 @@ def changes_in(agent: Agent, period: Period, versions: Mapping[str, Period]) -> 
         elif name in versions or name in named or release.gate_run_id in gate_runs:
             continue
         if day not in days:
-            changes.append(Change(day, name))
+            changes.append(Change(day, name, release.get_absolute_url()))
     return [change for change in changes if change.day in period]

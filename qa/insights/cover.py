@@ -27,9 +27,10 @@ def covering_scenarios(
         .defer("text")
         .annotate(source_patterns=ArrayAgg("source_call__occurrences__pattern"))
     )
-    scenarios = sorted(found, key=lambda each: (_STRONGEST_FIRST.index(each.state), each.name))
+    sources = {each: each.source_patterns for each in found}
+    scenarios = sorted(sources, key=lambda each: (_STRONGEST_FIRST.index(each.state), each.name))
     return {
-        pattern.pk: [each for each in scenarios if _covers(each, each.source_patterns, pattern)]
+        pattern.pk: [each for each in scenarios if _covers(each, sources[each], pattern)]
         for pattern in patterns
     }
 

@@ -41,8 +41,12 @@ class CountedCallFilter(CallFilter):
     def _counted(self, calls: CallQuerySet, name: str, figure: str) -> CallQuerySet:
         if hides_audits(self.user):
             calls = calls.filter(counted__awaits_audit=False)
-        if figure.startswith("pattern."):  # This adds nothing but an index.
-            calls = calls.filter(occurrences__pattern=int(figure.split(".")[1]))
         if figure == "calls":
             return calls.filter(counted__isnull=False)
+        kind, *rest = figure.split(".")
+        if kind == "pattern":
+            # One `filter`, so that both conditions speak of the same occurrence.
+            wanted = {"confirmed": "is_confirmed", "lost_bookings": "lost_booking"}.get(rest[1])
+            flag = {f"occurrences__{wanted}": True} if wanted else {}
+            return calls.filter(occurrences__pattern=int(rest[0]), **flag)
         return calls.filter(counted__counts__has_key=figure)

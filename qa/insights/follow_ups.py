@@ -1,7 +1,7 @@
 """Callers who were wrongly booked, or told of something that was not done."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
@@ -18,14 +18,12 @@ MAX_NOTE_LENGTH = 500
 def follow_ups(agent: Agent, user: User, *, contacted: bool = False) -> QuerySet[CountedCall]:
     """Call `totals.catch_up` first. A call that is blind to `user` joins after their audit."""
     is_contacted = Exists(Contact.objects.filter(call=OuterRef("pk")))
-    # Asked row by row, and only of the few that await an audit, so that a page can stop early.
-    is_open = Exists(Call.objects.filter(pk=OuterRef("pk")).open_to(user))
-    return CountedCall.objects.filter(
-        is_contacted if contacted else ~is_contacted,
-        Q(awaits_audit=False) | is_open,
-        agent=agent,
-        needs_follow_up=True,
-    ).order_by("-occurred_at")
+    # A value, not EXISTS, which PostgreSQL answers by first reading every call.
+    own_call = Call.objects.filter(pk=OuterRef("pk")).with_blindness(user)
+    listed = CountedCall.objects.filter(
+        is_contacted if contacted else ~is_contacted, agent=agent, needs_follow_up=True
+    ).alias(is_blind=Subquery(own_call.values("is_blind")))
+    return listed.filter(Q(awaits_audit=False) | Q(is_blind=False)).order_by("-occurred_at")
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from qa.insights.alerts.transports import TRANSPORTS, SendError
@@ -34,6 +34,10 @@ def send(message: Message, now: datetime, *, may_retry: bool = True) -> bool:
         return False
     row.update(sent_at=timezone.now(), due_at=None)
     return True
+
+
+def is_any_channel_failing() -> bool:
+    return channels_with_problems().filter(Q(problem__gt="")).exists()
 
 
 def channels_with_problems() -> QuerySet[Channel]:

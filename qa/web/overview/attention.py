@@ -14,7 +14,7 @@ from qa.calls.backlog import Count, backlog
 from qa.gold.labels import unsettled_labels
 from qa.insights.alerts.composing import OUTAGE
 from qa.insights.alerts.conditions import ongoing_alerts
-from qa.insights.alerts.sending import channels_with_problems
+from qa.insights.alerts.sending import is_any_channel_failing
 from qa.insights.follow_ups import follow_ups
 from qa.insights.models import Fix
 from qa.reviews.queue import Queue
@@ -71,7 +71,7 @@ def _trouble(agent: Agent, user: User) -> Iterator[Task]:
     for alert in ongoing_alerts(agent):
         if alert.kind in OUTAGE:
             yield Task(alert.text, "See calls", alert.path, "bad")
-    if user.is_admin and channels_with_problems().filter(problem__gt="").exists():
+    if user.is_admin and is_any_channel_failing():
         yield Task("Alerts are not getting through", "See why", reverse("alerts:index"), "warn")
 
 

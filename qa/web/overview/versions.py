@@ -33,7 +33,7 @@ def comparison(scope: Scope) -> dict[str, Any] | None:
     if not (shown := named[-MOST_VERSIONS:]):
         return None
 
-    def row(label: str, cell: Callable[[Figures], Cell], filters: dict[str, str]) -> object:
+    def row(label: str, cell: Callable[[Figures], Cell], filters: dict[str, Any]) -> object:
         return label, [
             (cell(seen[version]), scope.calls_url(version=version, **filters)) for version in shown
         ]
