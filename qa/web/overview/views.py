@@ -1,8 +1,12 @@
+from django.core.cache import cache
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
 from qa.calls.backlog import Count
+from qa.insights.history import hides_audits
 from qa.insights.patterns import ranked_patterns
 from qa.web.access import Request
 from qa.web.overview import attention, panels, versions
@@ -27,6 +31,26 @@ def index(request: Request) -> HttpResponse:
             "tasks": attention.tasks_for(scope.agent, request.user),
             "top_fixes": ranked_patterns(scope.history)[:TOP_FIXES],
             "panels": panels.Panels(scope),
-            "by_version": versions.comparison(scope),
+            "charts": _charts(scope),
         },
     )
+
+
+def _charts(scope: Scope) -> SafeString:
+    """Half of the page's work, so it is kept until anything that it is drawn from changes."""
+    history = scope.history
+    key = f"overview/{scope.agent.slug}/{scope.choice}/{hides_audits(history.user)}"
+    # A day's total is replaced, never edited, so its key stands for its counts.
+    totals = [total.pk for total in history.totals]
+    drawn_from = totals, history.period, scope.versions, scope.markers, scope.rubric.version
+    kept_for, charts = cache.get(key, (None, ""))
+    if kept_for != drawn_from:
+        context = {
+            "scope": scope,
+            "figures": history.overall,
+            "panels": panels.Panels(scope),
+            "by_version": versions.comparison(scope),
+        }
+        charts = render_to_string("overview/charts.html", context)
+        cache.set(key, (drawn_from, charts), timeout=None)
+    return SafeString(charts)

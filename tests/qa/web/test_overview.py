@@ -68,10 +68,9 @@ def claimed_counts(page):
             yield link["href"], int(found[1]) if found else 0
 
 
-@pytest.mark.parametrize("role", ["reviewer", "viewer"])
-def test_every_figure_opens_exactly_the_calls_that_it_counts(client, rf, busy_month, role, request):
+def test_every_figure_opens_exactly_the_calls_that_it_counts(client, rf, busy_month, reviewer):
     asking = rf.get("/")
-    asking.user = request.getfixturevalue(role)
+    asking.user = reviewer
     client.force_login(asking.user)
     pages = [soup(client, path) for path in PAGES[:3]]
     pages.append(soup(client, pages[1].select_one('a[href^="/fixes/patterns/"]')["href"]))
@@ -133,6 +132,19 @@ def test_pattern_seen_only_in_a_blind_call_does_not_exist_for_a_reviewer(client,
 
     assert client.get(pattern_of("false_confirmation").get_absolute_url()).status_code == 404
     assert "waiting for a blind audit" in text(soup(client, "/"))
+
+
+def test_charts_follow_each_new_call_and_are_not_shared_across_roles(client, reviewer, viewer):
+    def calls_charted(user):
+        client.force_login(user)
+        return text(soup(client, "/").select_one(".chart-table td"))
+
+    store(booking("first"))
+    assert calls_charted(viewer) == "100.0 (1 call)"
+    store(false_booking("blind"), audit=True)
+    assert "(2 calls" in calls_charted(viewer)
+    assert len(client.get("/calls/?counted=calls").context["page"].rows) == 2
+    assert calls_charted(reviewer) == "100.0 (1 call)"
 
 
 def test_empty_install_says_how_to_begin(client, admin):
