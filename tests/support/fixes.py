@@ -25,12 +25,19 @@ from tests.support.suite import registered, stored
 OLD_RULES, NEW_RULES, BAD_RULES = (wren(name).rules for name in ("v1", "v2", "hasty"))
 
 
+def tuesday(weeks_on):
+    """In opening hours, so that no verdict depends on when the tests run."""
+    now = timezone.now()
+    day = now + timedelta(days=1 - now.weekday(), weeks=weeks_on)
+    return day.replace(hour=16, minute=0, second=0, microsecond=0)
+
+
 class Line:
     """An agent's phone line, with a clock that every call moves on."""
 
-    def __init__(self, *, days_ago=20, every=timedelta(seconds=30)):
+    def __init__(self, *, weeks_ago=2, every=timedelta(seconds=30)):
         self.agent, self.every, self.count = get_agent("default"), every, 0
-        self.now = (timezone.now() - timedelta(days=days_ago)).replace(hour=15, minute=0)
+        self.now = tuesday(-weeks_ago)
 
     def calls(self, marks, *, audit=False, **fields):
         """x is a false confirmation, and a dot a clean booking."""

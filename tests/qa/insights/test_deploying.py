@@ -20,6 +20,7 @@ from tests.support.fixes import (
     deploy_to_github,
     gate,
     gate_on_v1,
+    tuesday,
     verdict,
 )
 from tests.support.releases import gated
@@ -53,7 +54,7 @@ def prepare_regression(line, fix, admin):
 
 
 def regress(line, fix):
-    line.now = timezone.now()
+    line.now = tuesday(1)
     line.calls("." * 15 + "x" * 14)
     assert (verdict(fix), Deployment.objects.count()) == ("verified", 1)
     line.calls("x")

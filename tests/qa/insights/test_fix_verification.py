@@ -128,7 +128,7 @@ def test_the_earlier_window_starts_after_the_last_ungated_release(line, admin):
     ("after", "expected", "at"), [("x" + "." * 27, "verified", 30), ("x..", "not_fixed", 60)]
 )
 def test_120_calls_a_month_and_a_release_every_week_get_an_answer(admin, after, expected, at):
-    line, a_week = Line(days_ago=75, every=timedelta(hours=6)), 28
+    line, a_week = Line(weeks_ago=11, every=timedelta(hours=6)), 28
     line.calls("x")
     fix = line.fix(admin)
     gate_on_v1()
