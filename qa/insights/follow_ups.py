@@ -1,7 +1,7 @@
 """Callers who were wrongly booked, or told of something that was not done."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
@@ -22,7 +22,7 @@ def follow_ups(agent: Agent, user: User, *, contacted: bool = False) -> QuerySet
     own_call = Call.objects.filter(pk=OuterRef("pk")).with_blindness(user)
     listed = CountedCall.objects.filter(
         is_contacted if contacted else ~is_contacted, agent=agent, needs_follow_up=True
-    ).alias(is_blind=Subquery(own_call.values("is_blind")))
+    ).alias(is_blind=Subquery(own_call.values(blind=F("is_blind"))))
     return listed.filter(Q(awaits_audit=False) | Q(is_blind=False)).order_by("-occurred_at")
 
 
