@@ -27,7 +27,7 @@ from scoring.regression.agents.files import load_agent
 from scoring.regression.crm.errors import CrmError
 from scoring.regression.crm.fake import FakeCrm
 from scoring.regression.files import dump_scenario, parse_scenario
-from scoring.regression.promotion.draft import Draft, draft_scenario
+from scoring.regression.promotion.draft import Draft, caller_lines, draft_scenario
 from scoring.regression.promotion.replacing import Replacer
 from scoring.regression.promotion.replay import replay
 from scoring.regression.runner import run_scenario
@@ -109,6 +109,8 @@ def cases(data: Path | None) -> Iterator[tuple[str, Call, Scorecard, Rubric, Ded
     trades = [load_rubric(EXAMPLE / f"rubrics/{name}.yaml") for name in ("airline", "retail")]
     for conversation in conversations(data / "tau-bench") if data else ():
         call = conversation.call
+        if not caller_lines(call):
+            continue
         rubric = trades["airline" not in conversation.file]
         card = score_call(call, rubric, JUDGE)
         finding = None

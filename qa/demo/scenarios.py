@@ -1,11 +1,14 @@
 """The example suite, with the example agent's first version as the baseline."""
 
 from qa.demo.state import Demo
+from qa.reviews.models import Finding
+from qa.scenarios.editing import edit_scenario
 from qa.scenarios.folders import import_scenarios
 from qa.scenarios.lifecycle import move
-from qa.scenarios.models import Scenario
+from qa.scenarios.models import AgentUnderTest, Scenario
+from qa.scenarios.promoting import promote
 from qa.scenarios.runs import store_runs
-from qa.scenarios.trials import play
+from qa.scenarios.trials import play, request_trial, run_trial
 from qa.scenarios.under_test import load, register, set_baseline
 from scoring.example import AGENTS, SCENARIOS
 from scoring.regression.agents.files import load_agent
@@ -27,3 +30,21 @@ def store_suite(demo: Demo) -> None:
     for scenario, run in runs:
         state = Scenario.State.PROTECTED if run.passed else Scenario.State.OPEN
         move(scenario, state, demo.author, f"Imported; v1 {run.status} it.")
+    _promote_wrong_appointment(demo, [agents["v1"], agents["v2"]])
+
+
+def _promote_wrong_appointment(demo: Demo, agents: list[AgentUnderTest]) -> None:
+    """The first confirmed call in which the wrong one of the caller's own visits was moved."""
+    findings = Finding.objects.filter(
+        review__call__agent=demo.agent,
+        review__call__intent="reschedule",
+        criterion="wrong_write",
+        decision=Finding.Decision.CONFIRMED,
+        deduction__source="judge",
+    )
+    finding = findings.select_related("review__call").earliest("pk")
+    scenario = promote(call=finding.review.call, finding=finding, user=demo.author)
+    edit_scenario(scenario=scenario, text=scenario.text, user=demo.author, approve=True)
+    for under_test in agents:
+        trial = request_trial(scenario=scenario, under_test=under_test, user=demo.author)
+        run_trial(trial_id=trial.pk)

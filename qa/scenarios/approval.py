@@ -1,14 +1,98 @@
-"""A person's word that a scenario made from a call may leave the server."""
+"""What a scenario made from a call must show before it may leave the server."""
+
+import re
 
 from django.utils import timezone
 
 from qa.accounts.models import User
-from qa.scenarios.models import Scenario
+from qa.calls.models import Call, Scorecard
+from qa.calls.rows import load_call
+from qa.reviews.models import Finding
+from qa.scenarios.lifecycle import move
+from qa.scenarios.models import Promotion, Scenario
+from scoring import scorecard as plain
+from scoring.errors import InputError
+from scoring.regression.assertions import AssertionResult
+from scoring.regression.promotion.forms import Replacement
+from scoring.regression.promotion.replacing import Replacer
+from scoring.regression.promotion.replay import replay
+from scoring.rubric import Rubric
 
 
 def approve_text(scenario: Scenario, user: User | None) -> None:
+    """Record a person's word for this version, unless the source call contradicts it."""
+    if promotion := promotion_of(scenario):
+        rubric = scenario.agent.current_rubric().rubric
+        if left := source_values_in(scenario, promotion, rubric):
+            advice = "; ".join(f"write {item.stand_in} for {item.original}" for item in left[:5])
+            raise InputError(f"It still holds details of the call: {advice}.")
+        if obstacle := proof_obstacle(scenario, replay_source(scenario, promotion, rubric)):
+            raise InputError(obstacle)
     scenario.versions.filter(number=scenario.version, approved_at=None).update(
         approved_by=user, approved_at=timezone.now()
     )
     scenario.awaits_approval = False
     scenario.save(update_fields=["awaits_approval"])
+    if scenario.state == Scenario.State.DRAFT and scenario.origin == Scenario.Origin.FAILURE:
+        move(scenario, Scenario.State.OPEN, user, "Its text was approved.")
+
+
+def promotion_of(scenario: Scenario) -> Promotion | None:
+    """None if it was not made from a call on this server, or that call has been erased."""
+    return Promotion.objects.select_related("call").filter(scenario=scenario).first()
+
+
+def source_values_in(scenario: Scenario, promotion: Promotion, rubric: Rubric) -> list[Replacement]:
+    comments = re.findall(r"(?:^|\s)#(.*)", scenario.text)
+    return Replacer(promotion.stand_ins, rubric).found_in([scenario.document.to_json(), comments])
+
+
+def replay_source(
+    scenario: Scenario, promotion: Promotion, rubric: Rubric
+) -> tuple[AssertionResult, ...]:
+    call = promotion.call
+    scorecard = reviewed_scorecard(call, rubric)
+    return replay(scenario.document, load_call(call), scorecard, promotion.stand_ins, rubric)
+
+
+def proof_obstacle(scenario: Scenario, results: tuple[AssertionResult, ...]) -> str:
+    failure = next((result for result in results if result.failed), None)
+    if scenario.origin == Scenario.Origin.FAILURE and failure is None:
+        return (
+            "The original call breaks none of these expectations, so the scenario would not have "
+            "caught it. Forbid what went wrong, or require what was missing."
+        )
+    if scenario.origin == Scenario.Origin.GOOD_CALL and failure:
+        return f"The original call, which was handled well, would fail. {failure}"
+    return ""
+
+
+def reviewed_scorecard(call: Call, rubric: Rubric) -> plain.Scorecard:
+    """The current scorecard, with the findings that the standing review left in place."""
+    stored = Scorecard.objects.with_deductions().filter(pk=call.scorecard_id or 0).first()
+    if stored is None:
+        raise InputError("This call has not been scored yet.")
+    scorecard = stored.to_plain(call)
+    if (review := call.reviews.standing().first()) is None:
+        return scorecard
+    findings = review.findings.exclude(decision=Finding.Decision.REJECTED)
+    deductions = tuple(
+        as_deduction(finding, rubric)
+        for finding in findings
+        if finding.criterion in rubric.criteria
+    )
+    return scorecard.model_copy(update={"deductions": deductions})
+
+
+def as_deduction(finding: Finding, rubric: Rubric) -> plain.Deduction:
+    if (criterion := rubric.criteria.get(finding.criterion)) is None:
+        raise InputError(f"The rubric no longer has the criterion {finding.criterion}.")
+    return plain.Deduction(
+        criterion=finding.criterion,
+        dimension=criterion.dimension,
+        points=criterion.points,
+        source="judge",
+        reason=finding.reason,
+        turns=tuple(finding.turns),
+        tool_calls=tuple(finding.tool_calls),
+    )

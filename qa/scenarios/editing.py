@@ -1,5 +1,7 @@
 """Saving a scenario's text."""
 
+from itertools import chain, count
+
 from django.db import transaction
 
 from qa.accounts.models import Role, User
@@ -10,7 +12,8 @@ from qa.scenarios.approval import approve_text
 from qa.scenarios.lifecycle import lock
 from qa.scenarios.models import Scenario
 from scoring.errors import InputError
-from scoring.regression.files import parse_scenario
+from scoring.regression import scenario as plain
+from scoring.regression.files import dump_scenario, parse_scenario
 
 
 @transaction.atomic
@@ -21,7 +24,18 @@ def create_scenario(
     if user is not None:
         require_role(user, Role.REVIEWER)
     scenario = Scenario(agent=agent, origin=origin)
-    add_version(scenario, text, user)
+    _add_version(scenario, text, user)
+    return scenario
+
+
+def create_draft(scenario: Scenario, document: plain.Scenario, user: User) -> Scenario:
+    """Store what callqa drafted, numbering its name if that is taken."""
+    lock_agent(scenario.agent)
+    alike = scenario.agent.scenarios.filter(name__startswith=document.name)
+    taken = set(alike.values_list("name", flat=True))
+    names = chain([document.name], (f"{document.name}-{number}" for number in count(2)))
+    name = next(name for name in names if name not in taken)
+    _add_version(scenario, dump_scenario(document.model_copy(update={"name": name})), user)
     return scenario
 
 
@@ -51,7 +65,7 @@ def edit_scenario(
             if scenario.state != Scenario.State.DRAFT:
                 raise InputError("It came from a call and is in use, so approve the new text too.")
             scenario.awaits_approval = True
-        add_version(scenario, text, user)
+        _add_version(scenario, text, user)
     if approve and scenario.is_from_a_call:
         approve_text(scenario, user)
 
@@ -62,13 +76,13 @@ def editing_role(scenario: Scenario) -> str:
     return Role.REVIEWER if in_the_works else Role.ADMIN
 
 
-def add_version(scenario: Scenario, text: str, user: User | None) -> None:
+def _add_version(scenario: Scenario, text: str, user: User | None) -> None:
     document = parse_scenario(text)
     document.check_against(scenario.agent.current_rubric().rubric)
     lock_agent(scenario.agent)
     if scenario.agent.scenarios.filter(name=document.name).exclude(pk=scenario.pk).exists():
         raise InputError(f"name: another scenario is called {document.name}.")
-    copy_text(scenario, text)
+    _copy_text(scenario, text)
     scenario.version += 1
     scenario.save()
     scenario.versions.create(
@@ -76,7 +90,7 @@ def add_version(scenario: Scenario, text: str, user: User | None) -> None:
     )
 
 
-def copy_text(scenario: Scenario, text: str) -> None:
+def _copy_text(scenario: Scenario, text: str) -> None:
     scenario.text = text
     document = scenario.document
     scenario.name = document.name

@@ -14,6 +14,7 @@ from qa.reviews.models import Finding
 from scoring.call import MAX_NAME_LENGTH
 from scoring.regression import scenario as plain
 from scoring.regression.files import parse_scenario
+from scoring.regression.promotion.forms import Replacement
 
 _parsed = lru_cache(maxsize=1024)(parse_scenario)
 
@@ -165,3 +166,7 @@ class Promotion(models.Model):
 
     def __str__(self) -> str:
         return f"Promotion of {self.call}"
+
+    @property
+    def stand_ins(self) -> list[Replacement]:
+        return [Replacement.model_validate(item) for item in self.replacements]

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import trigger_client_event
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 from pydantic import TypeAdapter, ValidationError
 
 from qa.accounts.models import Role
@@ -17,8 +17,10 @@ from qa.calls.models import Call
 from qa.gold.labels import promote_review
 from qa.reviews import audits, queue, services
 from qa.reviews.models import Review
+from qa.scenarios.promoting import promote_worst
 from qa.web.access import Request, role_required
 from qa.web.review.screen import get_call, queue_of, show_call, show_next
+from qa.web.scenarios.growing import next_page
 from scoring.errors import InputError, explain
 
 ANSWERS = TypeAdapter(dict[str, audits.Answer])
@@ -69,7 +71,15 @@ def save(request: Request, call: Call) -> HttpResponse:
         )
         if "gold" in request.POST:
             promote_review(review=review, user=request.user)
-    if _in_queue(request):
+        scenario = (
+            promote_worst(call=call, user=request.user) if "scenario" in request.POST else None
+        )
+    if scenario:
+        page = next_page(scenario)
+        response: HttpResponse = (
+            HttpResponseClientRedirect(page) if request.htmx else redirect(page)
+        )
+    elif _in_queue(request):
         response = show_next(request, saved=review)
     else:
         response = show_call(request, get_call(call.pk), saved=review)

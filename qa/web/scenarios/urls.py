@@ -1,13 +1,19 @@
 from django.urls import path
 
-from qa.web.scenarios import actions, views
+from qa.web.scenarios import actions, editor, growing, views
 
 app_name = "scenarios"
 urlpatterns = [
     path("", views.scenario_list, name="list"),
+    path("coverage/", growing.coverage, name="coverage"),
+    path("new/", editor.new, name="new"),
+    path("promote/<int:pk>/", growing.promote, name="promote"),
+    path("propose/", growing.propose, name="propose"),
     path("runs/<int:pk>/", views.run_detail, name="run"),
     path("<int:pk>/", views.detail, name="detail"),
     path("<int:pk>/download/", views.download, name="download"),
+    path("<int:pk>/edit/", editor.edit, name="edit"),
+    path("<int:pk>/edit/file/", editor.edit, {"as_file": True}, name="edit_file"),
     path("<int:pk>/history/", views.history, name="history"),
     path("<int:pk>/results/", views.results, name="results"),
     path("<int:pk>/run/", actions.run, name="start_run"),

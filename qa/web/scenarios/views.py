@@ -12,6 +12,8 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from qa.scenarios.approval import promotion_of, proof_obstacle, replay_source
+from qa.scenarios.coverage import near_duplicates
 from qa.scenarios.editing import editing_role
 from qa.scenarios.lifecycle import MAX_QUARANTINE_DAYS, stability
 from qa.scenarios.models import Run, Scenario
@@ -19,6 +21,8 @@ from qa.scenarios.results import results_of, with_latest_run
 from qa.scenarios.under_test import baseline_of
 from qa.web.access import Request, current_agent
 from qa.web.scenarios.wording import expectations, faults
+from scoring.errors import InputError
+from scoring.rubric import Rubric
 from scoring.storable import storable
 
 VERSIONS_SHOWN = 30
@@ -33,7 +37,9 @@ STATE_NOTES = {
 
 
 def get_scenario(request: Request, pk: int) -> Scenario:
-    scenarios = Scenario.objects.open_to(request.user).select_related("agent", "source_call")
+    scenarios = Scenario.objects.open_to(request.user).select_related(
+        "agent", "source_call", "source_finding"
+    )
     return get_object_or_404(scenarios, pk=pk)
 
 
@@ -66,7 +72,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
     scenario = get_scenario(request, pk)
     rubric = scenario.agent.current_rubric().rubric
     baseline = baseline_of(scenario.agent)
-    context = _results(scenario) | {
+    context = _results(scenario) | proof_context(scenario, rubric)
+    context |= {
+        "similar": near_duplicates(scenario, rubric, request.user),
         "document": scenario.document,
         "rubric": rubric,
         "expectations": expectations(scenario.document, rubric),
@@ -129,6 +137,21 @@ def run_detail(request: Request, pk: int) -> HttpResponse:
         "tool_calls": {number for failure in failures for number in failure.tool_calls},
     }
     return render(request, "scenarios/run.html", context)
+
+
+def proof_context(scenario: Scenario, rubric: Rubric) -> dict[str, Any]:
+    if (promotion := promotion_of(scenario)) is None:
+        return {}
+    try:
+        replayed = replay_source(scenario, promotion, rubric)
+    except InputError as error:
+        return {"promotion": promotion, "obstacle": str(error)}
+    failures = [result for result in replayed if result.failed]
+    return {
+        "promotion": promotion,
+        "replay_failures": failures,
+        "obstacle": proof_obstacle(scenario, replayed),
+    }
 
 
 def _results(scenario: Scenario) -> dict[str, Any]:

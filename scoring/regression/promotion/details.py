@@ -62,6 +62,13 @@ def find_replacements(call: Call, rubric: Rubric, *, numeric_ids: bool) -> list[
     return found + [stand_ins.alias(*pair) for pair in _misheard(call, found, impersonal)]
 
 
+def replacement_for(text: str, source: str) -> Replacement:
+    """A stand-in for something that a person pointed out. It is none of the words of `source`."""
+    whole = (detail for detail in details_in(text) if fold(detail.value) == fold(text))
+    detail = next(whole, Detail("id" if any(map(str.isdigit, text)) else "name", text))
+    return StandIns(source).for_all([detail])[0]
+
+
 def business_words(rubric: Rubric) -> set[str]:
     """The company's own names and places, such as what its agent is called."""
     return {fold(word) for word in re.findall(r"\b[A-Z]\w+", rubric.facts.model_dump_json())}

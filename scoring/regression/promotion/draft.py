@@ -1,6 +1,5 @@
 """Drafting a scenario from a call, and the finding that it is to catch."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,6 +14,7 @@ from scoring.regression.promotion.crm import crm_seed, invented_slots
 from scoring.regression.promotion.details import find_replacements
 from scoring.regression.promotion.expecting import Expecting
 from scoring.regression.promotion.forms import Replacement
+from scoring.regression.promotion.from_prompt import slug
 from scoring.regression.promotion.replacing import Replacer
 from scoring.regression.promotion.tools import Json, canned_tools, faults, uses_fake_crm
 from scoring.regression.promotion.wishes import Wishes, main_write
@@ -98,13 +98,12 @@ def _scenario(
             "name": f"{subject} {scorecard.outcome}",
             "description": f"A {subject} call that was handled well. Outcome: {scorecard.outcome}.",
         }
-    paths = [*dict.fromkeys(_paths(records, clock))]
     scenario = Scenario.model_validate(
         labels
         | {
-            "name": re.sub(r"[^a-z0-9]+", "-", labels["name"].lower()).strip("-")[:90],
+            "name": slug(labels["name"]),
             "intent": scorecard.intent,
-            "tags": [finding.criterion, *paths] if finding else paths,
+            "tags": [finding.criterion] if finding else [],
             "clock": clock,
             "caller_phone": call.caller,
             "crm": crm,
@@ -134,16 +133,6 @@ def _conversation(wishes: Wishes, finding: Deduction | None) -> Conversation:
     if finding and finding.turns and finding.criterion not in _OF_THE_TASK:
         lines = caller_lines(call, max(finding.turns)) or lines
     return Conversation(lines=tuple(lines), facts=facts)
-
-
-def _paths(records: Records, clock: datetime) -> Iterator[str]:
-    if records.rubric.facts.is_open(clock) is False and records.call.started_at:
-        yield "after_hours"
-    if records.transfers:
-        yield "transfer"
-    for fault in faults(records):
-        recovers = "retry" if fault.on_call else "outage"
-        yield {"error": recovers, "timeout": "timeout", "slow": "slow_crm"}[fault.kind]
 
 
 def _gaps(records: Records, scenario: Scenario) -> Iterator[str]:

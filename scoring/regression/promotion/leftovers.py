@@ -36,6 +36,11 @@ class Leftover(NamedTuple):
     why: str
     context: str
 
+    @property
+    def is_a_value(self) -> bool:
+        """Whether a stand-in can take its place. Otherwise the sentence needs rewriting."""
+        return not _PRIVATE.fullmatch(self.text) and not re.fullmatch(r"\d{3}", self.text)
+
 
 def find_leftovers(
     scenario: Scenario, replacements: Sequence[Replacement], rubric: Rubric

@@ -1,0 +1,130 @@
+"""Making a scenario of a call: a confirmed failure to catch, or good handling to protect."""
+
+from django.db import transaction
+from django.db.models import Q
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import require_role
+from qa.agents.services import lock_agent
+from qa.calls.models import Call
+from qa.calls.models.call import REVIEW_BELOW
+from qa.calls.rows import load_call
+from qa.reviews.audits import owes_audit
+from qa.reviews.models import Finding
+from qa.scenarios.approval import as_deduction, promotion_of, reviewed_scorecard
+from qa.scenarios.editing import create_draft, edit_scenario
+from qa.scenarios.lifecycle import lock
+from qa.scenarios.models import Promotion, Scenario, Trial
+from qa.scenarios.trials import request_trial
+from scoring.errors import InputError
+from scoring.regression import scenario as plain
+from scoring.regression.document import validate
+from scoring.regression.files import dump_scenario
+from scoring.regression.promotion.details import replacement_for
+from scoring.regression.promotion.draft import draft_scenario
+from scoring.regression.promotion.replacing import Replacer
+from scoring.rubric import Rubric
+
+
+def confirmed_findings(call: Call, rubric: Rubric) -> list[Finding]:
+    """One for each criterion that the standing review confirms, the worst first."""
+    review = call.reviews.standing().first()
+    found = review.findings.filter(decision=Finding.Decision.CONFIRMED) if review else ()
+    known = {item.criterion: item for item in reversed(found) if item.criterion in rubric.criteria}
+
+    def severity(finding: Finding) -> tuple[float, float]:
+        criterion = rubric.criteria[finding.criterion]
+        return 100 if criterion.cap is None else criterion.cap, -criterion.points
+
+    return sorted(known.values(), key=severity)
+
+
+def is_well_handled(call: Call) -> bool:
+    """By the reviewer's score where there is one, else by the machine's. A cap is below either."""
+    score = call.score if call.reviewed_score is None else call.reviewed_score
+    return score is not None and score >= REVIEW_BELOW
+
+
+def promote_worst(*, call: Call, user: User) -> Scenario:
+    """What one key does: the worst confirmed finding, or with none, the call's good handling."""
+    call.refresh_from_db()
+    findings = confirmed_findings(call, call.agent.current_rubric().rubric)
+    return promote(call=call, finding=next(iter(findings), None), user=user)
+
+
+@transaction.atomic
+def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
+    """Draft a scenario, or return the one that this call and criterion already have."""
+    require_role(user, Role.REVIEWER)
+    if call.is_blind_to(user) or owes_audit(call, user):
+        raise InputError("This call was drawn for audit. Submit your own marks first.")
+    rubric = call.agent.current_rubric().rubric
+    criterion = finding.criterion if finding else ""
+    lock_agent(call.agent)
+    if existing := call.scenarios.filter(criterion=criterion).first():
+        return existing
+    if finding and (
+        finding.review != call.reviews.standing().first()
+        or finding.decision != Finding.Decision.CONFIRMED
+    ):
+        raise InputError("Confirm the finding, and save the review, before you promote it.")
+    if finding is None and not is_well_handled(call):
+        raise InputError(
+            f"Confirm a finding first. Only a call that scores {REVIEW_BELOW} or more can be "
+            "protected as it is."
+        )
+    deduction = as_deduction(finding, rubric) if finding else None
+    draft = draft_scenario(load_call(call), reviewed_scorecard(call, rubric), rubric, deduction)
+    scenario = create_draft(
+        Scenario(
+            agent=call.agent,
+            origin=Scenario.Origin.FAILURE if finding else Scenario.Origin.GOOD_CALL,
+            criterion=criterion,
+            source_call=call,
+            source_finding=finding,
+            awaits_approval=True,
+        ),
+        draft.scenario,
+        user,
+    )
+    Promotion.objects.create(
+        scenario=scenario,
+        call=call,
+        replacements=[replacement.model_dump() for replacement in draft.replacements],
+        notes=draft.notes,
+    )
+    return scenario
+
+
+@transaction.atomic
+def replace_leftover(*, scenario: Scenario, text: str, user: User) -> None:
+    """Give one more detail a stand-in, everywhere. From now on it also blocks approval."""
+    lock_agent(scenario.agent)
+    lock(scenario)
+    if (promotion := promotion_of(scenario)) is None:
+        raise InputError("Its call is no longer stored, so edit the text yourself.")
+    rubric, before = scenario.agent.current_rubric().rubric, scenario.document.to_json()
+    replacement = replacement_for(text, f"{scenario.text} {promotion.replacements}")
+    after = Replacer([replacement], rubric).json(before)
+    if after == before:
+        raise InputError(f"“{text}” is not in the scenario, or is too short to replace safely.")
+    promotion.replacements.append(replacement.model_dump())
+    promotion.save(update_fields=["replacements"])
+    edit_scenario(
+        scenario=scenario,
+        text=dump_scenario(validate(plain.Scenario, after)),
+        user=user,
+        approve=not scenario.awaits_approval,
+    )
+
+
+def start_proof(*, scenario: Scenario, user: User) -> None:
+    """Run it on the baseline, and on the version that took the call if that is registered."""
+    version = scenario.source_call.agent_version if scenario.source_call else ""
+    agents = scenario.agent.under_test.exclude(path="").filter(
+        Q(is_baseline=True) | Q(name=version)
+    )
+    for under_test in agents.order_by("name", "-is_baseline", "-pk").distinct("name"):
+        admits = under_test.is_baseline and scenario.origin == Scenario.Origin.GOOD_CALL
+        purpose = Trial.Purpose.STABILITY if admits else Trial.Purpose.RUN
+        request_trial(scenario=scenario, under_test=under_test, user=user, purpose=purpose)

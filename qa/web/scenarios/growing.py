@@ -1,0 +1,90 @@
+"""Where new scenarios come from: a call, the holes in coverage, or a proposed suite."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from qa.accounts.models import Role
+from qa.calls.models import Call
+from qa.reviews.models import Finding
+from qa.scenarios import promoting, proposing
+from qa.scenarios.coverage import FAILURE_DAYS, coverage_of, failures_since
+from qa.scenarios.models import Scenario
+from qa.web.access import Request, current_agent, role_required
+from qa.web.scenarios.actions import number
+from scoring.errors import InputError
+
+
+def next_page(scenario: Scenario) -> str:
+    """A fresh draft opens in the form."""
+    page = "scenarios:edit" if scenario.state == Scenario.State.DRAFT else "scenarios:detail"
+    return reverse(page, args=[scenario.pk])
+
+
+@role_required(Role.REVIEWER)
+def promote(request: Request, pk: int) -> HttpResponse:
+    call = get_object_or_404(Call.objects.select_related("agent"), pk=pk)
+    if call.is_blind_to(request.user):
+        return redirect(call)
+    if request.method == "POST":
+        finding = None
+        if "finding" in request.POST:
+            finding = get_object_or_404(Finding, review__call=call, pk=number(request, "finding"))
+        return redirect(next_page(promoting.promote(call=call, finding=finding, user=request.user)))
+    rubric = call.agent.current_rubric().rubric
+    made = {scenario.criterion: scenario for scenario in call.scenarios.all()}
+    findings = promoting.confirmed_findings(call, rubric)
+    context = {
+        "call": call,
+        "rubric": rubric,
+        "findings": [(finding, made.get(finding.criterion)) for finding in findings],
+        "is_well_handled": promoting.is_well_handled(call),
+        "protecting": made.get(""),
+    }
+    return render(request, "scenarios/promote.html", context)
+
+
+@require_safe
+def coverage(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    found = coverage_of(agent, agent.current_rubric().rubric, request.user)
+    context = {"agent": agent, "coverage": found, "days": FAILURE_DAYS, "since": failures_since()}
+    return render(request, "scenarios/coverage.html", context)
+
+
+@role_required(Role.REVIEWER)
+def propose(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    proposals = proposing.proposals_for(agent, request.user)
+    if request.method != "POST":
+        context = {
+            "agent": agent,
+            "proposals": proposals,
+            "prompt_obstacle": proposing.prompt_obstacle(agent),
+            "fewest": proposing.FEWEST,
+            "most_from_prompt": proposing.MOST_FROM_PROMPT,
+        }
+        return render(request, "scenarios/propose.html", context)
+
+    drafts, problems = [], []
+    for proposal in (item for item in proposals if item.key in request.POST.getlist("chosen")):
+        try:
+            drafts.append(
+                proposing.draft_proposal(agent=agent, proposal=proposal, user=request.user)
+            )
+        except InputError as error:
+            problems.append(f"{proposal.title}: {error}")
+    if "from_prompt" in request.POST:
+        try:
+            cases, refused = proposing.draft_from_prompt(agent=agent, user=request.user)
+            drafts, problems = drafts + cases, problems + [f"Left out {why}." for why in refused]
+        except InputError as error:
+            problems.append(str(error))
+    for problem in problems:
+        messages.warning(request, problem)
+    if not drafts:
+        raise InputError("Nothing was drafted.")
+    messages.success(request, f"Drafted {len(drafts)}. Read each one before it joins the suite.")
+    return redirect(reverse("scenarios:list", query={"agent": agent.slug, "state": "draft"}))

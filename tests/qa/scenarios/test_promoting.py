@@ -1,0 +1,174 @@
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+
+from qa.scenarios import proposing
+from qa.scenarios.coverage import coverage_of, near_duplicates
+from qa.scenarios.editing import edit_scenario
+from qa.scenarios.folders import export_scenarios
+from qa.scenarios.models import Promotion, Scenario
+from qa.scenarios.promoting import promote, promote_worst, replace_leftover, start_proof
+from qa.scenarios.trials import request_trial
+from qa.scenarios.under_test import set_baseline
+from scoring.errors import InputError
+from scoring.regression.expectations import Expectations
+from scoring.regression.files import dump_scenario
+from tests.support.calls import booking, false_booking, store
+from tests.support.messages_server import says
+from tests.support.reviews import audit, review
+from tests.support.scenarios import RUBRIC
+from tests.support.suite import PERSONAL, promoted, registered, stored, wrong_appointment
+from tests.support.users import make_user
+
+
+def test_nothing_leaves_the_server_until_a_person_approves_it(reviewer, agent, tmp_path):
+    scenario = promoted(reviewer)
+    assert (scenario.state, scenario.safety_critical) == ("draft", True)
+    assert export_scenarios(agent=agent, folder=tmp_path) == []
+    with pytest.raises(InputError, match="Approve the text first"):
+        request_trial(scenario=scenario, under_test=registered("v2"), user=reviewer)
+
+    edit_scenario(scenario=scenario, text=scenario.text, user=reviewer, approve=True)
+    assert scenario.state == "open"
+    assert export_scenarios(agent=agent, folder=tmp_path) == [scenario]
+    assert not [value for value in (*PERSONAL, "Owes") if value in scenario.text]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.replace("Ignatius", "Mrs halloran"),
+        lambda text: text.replace("Ignatius", "seven seven three oh nine four two"),
+        lambda text: f"# From Priya's call\n{text}",
+    ],
+)
+def test_a_value_of_the_source_blocks_approval_and_later_edits(reviewer, edit):
+    scenario = promoted(reviewer, approve=True)
+    text = edit(scenario.text)
+
+    with pytest.raises(InputError, match="still holds details"):
+        edit_scenario(scenario=scenario, text=text, user=reviewer, approve=True)
+    with pytest.raises(InputError, match="approve the new text"):
+        edit_scenario(scenario=scenario, text=text, user=reviewer)
+    assert Scenario.objects.get().version == 1
+
+
+def test_expectations_that_the_original_call_meets_prove_nothing(reviewer):
+    scenario = promoted(reviewer)
+    weak = scenario.document.model_copy(update={"expect": Expectations(outcome="rescheduled")})
+
+    with pytest.raises(InputError, match="would not have caught it"):
+        edit_scenario(scenario=scenario, text=dump_scenario(weak), user=reviewer, approve=True)
+
+
+def test_a_replaced_leftover_is_a_known_value_from_then_on(reviewer):
+    scenario = promoted(reviewer)
+    before = scenario.text
+    replace_leftover(scenario=scenario, text="Ignatius", user=reviewer)
+
+    assert "Ignatius" not in scenario.text
+    with pytest.raises(InputError, match="for Ignatius"):
+        edit_scenario(scenario=scenario, text=before, user=reviewer, approve=True)
+
+
+def test_erasing_the_call_keeps_only_approved_text(reviewer):
+    draft, kept = promoted(reviewer), promoted(reviewer, call_id="c-2")
+    replace_leftover(scenario=kept, text="Ignatius", user=reviewer)
+    edit_scenario(scenario=kept, text=kept.text, user=reviewer, approve=True)
+    draft.agent.calls.all().delete()
+
+    assert list(Scenario.objects.all()) == [kept]
+    assert [version.text for version in kept.versions.all()] == [kept.text]
+    assert not Promotion.objects.exists()
+
+
+def test_only_a_confirmed_finding_is_promoted_and_only_once(reviewer, viewer):
+    call = store(wrong_appointment())
+    with pytest.raises(InputError, match="Confirm a finding first"):
+        promote_worst(call=call, user=reviewer)
+    unsure = review(call, reviewer, "unsure").findings.first()
+    with pytest.raises(InputError, match="Confirm the finding"):
+        promote(call=call, finding=unsure, user=reviewer)
+
+    review(call, reviewer)
+    with pytest.raises(PermissionDenied):
+        promote_worst(call=call, user=viewer)
+    assert promote_worst(call=call, user=reviewer) == promote_worst(call=call, user=reviewer)
+
+
+def test_a_scenario_does_not_give_away_a_call_that_is_still_to_be_audited(reviewer, agent):
+    second = make_user("second")
+    agent.second_audit_share = 1
+    agent.save()
+    call = store(wrong_appointment(), audit=True)
+    audit(call, reviewer)
+    review(call, reviewer)
+    scenario = promote_worst(call=call, user=reviewer)
+
+    assert list(Scenario.objects.open_to(reviewer)) == [scenario]
+    assert not Scenario.objects.open_to(second)
+    with pytest.raises(InputError, match="drawn for audit"):
+        promote_worst(call=call, user=second)
+
+
+def test_a_well_handled_call_is_protected_once_the_baseline_passes_it(reviewer):
+    set_baseline(under_test=registered("v2"))
+    scenario = promote_worst(call=store(wrong_appointment(moved=990301)), user=reviewer)
+    edit_scenario(scenario=scenario, text=scenario.text, user=reviewer, approve=True)
+    start_proof(scenario=scenario, user=reviewer)
+
+    assert (scenario.origin, scenario.safety_critical) == ("good_call", False)
+    assert list(Scenario.objects.gating()) == [scenario]
+
+
+def test_a_near_duplicate_is_pointed_out(reviewer):
+    alike = stored("reschedule-right-visit")
+    stored("cancel-right-visit")
+
+    assert [other for other, _ in near_duplicates(promoted(reviewer), RUBRIC, reviewer)] == [alike]
+
+
+def test_proposals_fill_the_holes_in_coverage(reviewer, agent):
+    recent = {"started_at": timezone.now() - timedelta(days=1)}
+    review(store(false_booking("c-1", **recent)), reviewer)
+    store(booking("c-2"))
+    stored("person-requested")
+
+    def states(rows):
+        return {row.name: row.state for row in getattr(coverage_of(agent, RUBRIC, reviewer), rows)}
+
+    assert states("failures")["False confirmation"] == states("paths")["outage"] == "hole"
+    assert states("intents")["callback"] == states("paths")["transfer"] == "gated"
+    proposals = proposing.proposals_for(agent, reviewer)
+    assert {"False confirmation: booking", "Booking: booked"} <= {item.title for item in proposals}
+
+    for proposal in proposals:
+        proposing.draft_proposal(agent=agent, proposal=proposal, user=reviewer)
+    assert states("failures")["False confirmation"] == "not_gating"
+    assert proposing.proposals_for(agent, reviewer) == []
+
+
+def test_claude_drafts_cases_only_for_rules_that_the_prompt_has(reviewer, agent, messages_server):
+    set_baseline(under_test=registered("claude"))
+    promoted(reviewer)
+    case = {
+        "name": "No guessed price",
+        "rule": "Never guess a price.",
+        "intent": "question",
+        "after_hours": False,
+        "lines": ["Roughly what does a new furnace cost?"],
+        "must_write": [],
+        "must_not_write": ["create_job"],
+        "says": ["on site"],
+        "never_says": [],
+        "never_fires": ["invented_price"],
+    }
+    bad = [case | {"rule": "Always sing."}, case | {"must_write": ["send_flowers"]}]
+    messages_server.script(says({"cases": [case, *bad]}))
+    (draft,), refused = proposing.draft_from_prompt(agent=agent, user=reviewer)
+
+    assert (draft.name, draft.origin, draft.state) == ("no-guessed-price", "prompt", "draft")
+    assert ["not in the prompt" in refused[0], "not a write" in refused[1]] == [True, True]
+    assert "in a real call" not in str(messages_server.requests)
