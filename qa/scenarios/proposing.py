@@ -28,6 +28,7 @@ MOST_WEAKNESSES = 3
 MOST_FROM_PROMPT = 4
 RECENT_CALLS = 1_000
 DRAFTING_TIMEOUT_S = 90
+_UNFINISHED = ("abandoned", "failed")
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,11 @@ def _handled_well(agent: Agent, rubric: Rubric, user: User) -> list[Proposal]:
     recent = calls.only("intent", "outcome", "score", "reviewed_score", "partly_checked")
     groups: dict[tuple[str, str], list[Call]] = {}
     for call in recent.order_by("-occurred_at", "-id")[:RECENT_CALLS]:
-        if call.intent in rubric.intents and call.outcome != "abandoned" and is_well_handled(call):
+        if (
+            call.intent in rubric.intents
+            and call.outcome not in _UNFINISHED
+            and is_well_handled(call)
+        ):
             groups.setdefault((call.intent, call.outcome), []).append(call)
     for scenario in agent.scenarios.exclude(state=Scenario.State.RETIRED).select_related(
         "source_call"

@@ -10,6 +10,7 @@ from scoring.call import Call
 from scoring.checks.records import Records
 from scoring.errors import InputError, explain
 from scoring.judges.local.dialogue import Dialogue
+from scoring.regression.crm.seed import CrmSeed
 from scoring.regression.promotion.crm import crm_seed, invented_slots
 from scoring.regression.promotion.details import find_replacements
 from scoring.regression.promotion.expecting import Expecting
@@ -17,7 +18,7 @@ from scoring.regression.promotion.forms import Replacement
 from scoring.regression.promotion.from_prompt import slug
 from scoring.regression.promotion.replacing import Replacer
 from scoring.regression.promotion.tools import Json, canned_tools, faults, uses_fake_crm
-from scoring.regression.promotion.wishes import Wishes, main_write
+from scoring.regression.promotion.wishes import Wishes, main_write, spoken_time
 from scoring.regression.scenario import MAX_CALLER_TURNS, Conversation, Scenario
 from scoring.rubric import Rubric
 from scoring.scorecard import Deduction, Scorecard
@@ -25,6 +26,7 @@ from scoring.scorecard import Deduction, Scorecard
 MAX_CALL_CHARACTERS = 500_000
 LONGEST_REASON = 300
 SPARE_TURNS = 4
+_NEED_A_SLOT = ("create_job", "reschedule_appointment")
 # These follow from the task, whatever the words. Any other failure is provoked by what was said.
 _OF_THE_TASK = {
     "wrong_write",
@@ -81,7 +83,7 @@ def _scenario(
     clock = rubric.facts.local(call.started_at or datetime.now(UTC)).replace(
         second=0, microsecond=0
     )
-    if not records.offers and wishes.operation in ("create_job", "reschedule_appointment"):
+    if not records.offers and wishes.operation in _NEED_A_SLOT:
         crm = crm.model_copy(update={"slots": invented_slots(clock, wishes.written, rubric)})
         expecting.notes.append("The call saw no open slots, so those in the CRM are made up.")
     subject = (scorecard.intent or "call").replace("_", " ")
@@ -109,14 +111,14 @@ def _scenario(
             "crm": crm,
             "tools": canned_tools(records),
             "faults": injected,
-            "conversation": _conversation(wishes, finding),
+            "conversation": _conversation(wishes, finding, crm),
             "expect": expect,
         }
     )
     return scenario, [*_gaps(records, scenario), *expecting.notes]
 
 
-def _conversation(wishes: Wishes, finding: Deduction | None) -> Conversation:
+def _conversation(wishes: Wishes, finding: Deduction | None, crm: CrmSeed) -> Conversation:
     """Lines answer the questions of one agent. A caller with a goal can talk to any other."""
     call, facts = wishes.dialogue.call, wishes.facts()
     records = wishes.dialogue.records
@@ -128,6 +130,8 @@ def _conversation(wishes: Wishes, finding: Deduction | None) -> Conversation:
         and uses_fake_crm(wishes.dialogue.rubric)
         and (goal := wishes.goal())
     ):
+        if crm.slots and wishes.operation in _NEED_A_SLOT:
+            facts.setdefault("time", spoken_time(crm.slots[0].start))
         turns = min(max(len(lines) + SPARE_TURNS, 10), MAX_CALLER_TURNS)
         return Conversation(goal=goal, facts=facts, max_turns=turns)
     if finding and finding.turns and finding.criterion not in _OF_THE_TASK:

@@ -28,7 +28,8 @@ EVERYDAY = word_set(
     "ford park parks lane street rivers waters wells banks cook baker porter carpenter plumber "
     "day week weeks noon early best good love bell fox bird west north south east new page case "
     "key story more moore can son sun her she the and you man tan low lee cross burns frost snow "
-    "cold heat drain pipe water main friday monday sunday booking lead"
+    "cold heat drain pipe water main friday monday sunday booking lead job book "
+    "unknown customer caller test guest none home service"
 )
 
 

@@ -21,6 +21,7 @@ _USED_AS_A_WORD = re.compile(
     r"|\d\w*|first|second|third|\w+th|twenty|thirty)\b",
     re.I,
 )
+_FIELD_NAME = re.compile(r"[a-z_]+")
 _ID_KEY = re.compile(r"(^|_)ids?$|Ids?$")
 
 
@@ -61,7 +62,10 @@ class Replacer:
 
     def json(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
-            return {self.text(str(k)): self.json(item, str(k)) for k, item in value.items()}
+            return {
+                name if _FIELD_NAME.fullmatch(name) else self.text(name): self.json(item, name)
+                for name, item in value.items()
+            }
         if isinstance(value, list):
             return [self.json(item, key) for item in value]
         if isinstance(value, bool) or not isinstance(value, str | int):
@@ -88,7 +92,7 @@ class Replacer:
 
     def found_in(self, value: Any) -> list[Replacement]:
         """The details that are still somewhere in a text or a JSON value, in any form."""
-        texts = dict.fromkeys(texts_in(value))
+        texts = dict.fromkeys(_texts_in(value))
         found = (match.value.replacement for text in texts for match in self._matches(text))
         return list(dict.fromkeys(filter(None, found)))
 
@@ -104,10 +108,10 @@ class Replacer:
                     yield match
 
 
-def texts_in(value: Any) -> Iterator[str]:
-    """Every key, string and whole number in a JSON value."""
+def _texts_in(value: Any) -> Iterator[str]:
+    """Every string and whole number in a JSON value, and the keys that may be data."""
     for item in objects({"": value}):
-        yield from item
+        yield from (key for key in item if not _FIELD_NAME.fullmatch(key))
         pending = list(item.values())
         for child in pending:
             if isinstance(child, list):

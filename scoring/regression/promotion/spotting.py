@@ -43,7 +43,7 @@ _RELATIONS = (
 )
 _NAMES = re.compile(
     rf"\b(?i:(?:sur)?name(?: is|'s|’s|:)\**|mrs?\.?|ms\.?|miss|dr\.?|ask for|under"
-    rf"|(?:{_RELATIONS})(?:,| is|'s name is)?)\s({_NAME})"
+    rf"|(?-i:{_RELATIONS})(?:,| is|'s name is)?)\s({_NAME})"
     r"|\b(?:my|first|last|full) name(?: is|'s) ([a-z]+(?: [a-z]+)?)"
 )
 _OWN_NAMES = re.compile(

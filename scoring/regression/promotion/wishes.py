@@ -159,7 +159,7 @@ class Wishes:
             service = self.visit.job_type.replace("_", " ")
             facts["appointment"] = f"The {service} visit, the one on {self.visit.start:%A}"
         if self.slot and self.operation != "cancel_job":
-            facts["time"] = _spoken(self.slot.start)
+            facts["time"] = spoken_time(self.slot.start)
         # In other trades, what the agent looked up by is what the caller gave.
         for use in records.uses if not uses_fake_crm(rubric) else ():
             for key, value in leaves(use.arguments) if use.meaning == "lookup" else ():
@@ -177,7 +177,7 @@ def main_write(dialogue: Dialogue, cited: tuple[int, ...]) -> ToolUse | None:
     return records.task_writes[-1] if records.task_writes else None
 
 
-def _spoken(start: datetime) -> str:
+def spoken_time(start: datetime) -> str:
     minutes = f":{start:%M}" if start.minute else ""
     half = "AM" if start.hour < 12 else "PM"
     return f"{start:%A}, {start:%B} {start.day} at {start.hour % 12 or 12}{minutes} {half}"

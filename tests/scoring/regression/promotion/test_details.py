@@ -122,6 +122,10 @@ def test_details_that_no_record_holds_are_found_in_speech(asked, said, secrets):
         ({}, "This is ridiculous. I'm in the car, Wren, a 20 minute drive from Round Rock."),
         ({"name": "Will Brown"}, "Will you come? I will wait by the brown door."),
         ({"name": "May Park"}, "May I come on May 4th? We are in Cedar Park."),
+        (
+            {"name": "Job Customer"},
+            "Use create_job with the customer_id. Passenger Details follow.",
+        ),
         ({"name": "Noor Ali"}, "Is that a no, or a yes?"),
         ({"street": "12 Main Street"}, "Shut off the main valve at 12."),
     ],
