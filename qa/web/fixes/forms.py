@@ -36,6 +36,7 @@ class CandidateForm(forms.Form):
         self.fields["candidate"] = forms.ModelChoiceField(
             Candidate.objects.filter(pk__in=recent).select_related("under_test").order_by("-pk"),
             label="Or use a candidate made elsewhere",
+            empty_label="Choose one",
         )
 
 
@@ -70,6 +71,7 @@ class IncludeForm(forms.Form):
         self.fields["deployment"] = forms.ModelChoiceField(
             live.filter(pk__in=live.order_by("-live_at")[:RECENT]).order_by("-live_at"),
             label="It went out earlier, with",
+            empty_label="Choose a deployment",
         )
 
 

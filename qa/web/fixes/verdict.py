@@ -66,7 +66,7 @@ def _chart(
     if result.verdict != "verified":
         moments[Fix.Verdict(result.verdict).label] = result.decided_at
     markers += [
-        Marker(len(earlier) + len(later) * number / len(after), label)
+        Marker(len(earlier) + len(later) * (number - 0.5) / len(after), label)
         for label, number in moments.items()
         if number
     ]
