@@ -86,7 +86,7 @@ def test_the_whole_loop(page, agent, admin, elevenlabs, messages_server):
     page.get_by_label("Roll back automatically").check()
     click("Save")
 
-    # A bad call arrives and is confirmed.
+    # A bad call arrives, is confirmed and becomes a scenario.
     arrive(tuesday(-1), SOONEST)
     page.goto("/review/")
     expect(page.locator(".item.current")).to_contain_text("Wrong write")
@@ -99,6 +99,11 @@ def test_the_whole_loop(page, agent, admin, elevenlabs, messages_server):
     page.get_by_label("Hypothesis").fill("It moves the soonest visit, whichever was asked for.")
     click("Save")
     fix_page = page.url
+    click("Make a scenario")
+    click("Catch this failure")
+    click("Approve and run")
+    promoted = agent.scenarios.get(source_call__external_id="call-1")
+    assert (promoted.state, promoted.runs.first().status) == ("open", "failed")
     arrive(tuesday(-1), *[SOONEST, SOONEST, MEANT] * 5)
 
     # Claude's edit is shown, passes the gate and goes live.
@@ -113,6 +118,7 @@ def test_the_whole_loop(page, agent, admin, elevenlabs, messages_server):
     click("Send to the gate")
     click("Deploy to ElevenLabs")
     expect(page.get_by_text("Went live")).to_be_visible()
+    expect(page.get_by_text("Protected", exact=True)).to_be_visible()
     assert hosted.prompts == [OLD_RULES, NEW_RULES]
 
     verdict = page.get_by_role("region", name="Verdict")
