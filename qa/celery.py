@@ -1,14 +1,10 @@
-"""The Celery app. Tasks live in each app's `tasks.py`, and choose one of three queues.
-
-live   short work on calls as they arrive; the default
-judge  judging live calls, which mostly waits on the model
-bulk   imports, backfills, rescoring and gate runs
-"""
+"""The Celery app. Tasks live in each app's `tasks.py`."""
 
 from celery import Celery
 from django.apps import apps
 
 from qa.hosting.broker import broker_configuration
+from qa.hosting.queues import ROUTES
 from qa.hosting.schedule import SCHEDULE
 
 
@@ -26,6 +22,7 @@ def create_app() -> Celery:
         task_default_queue="live",
         task_ignore_result=True,
         task_reject_on_worker_lost=True,
+        task_routes=ROUTES,
         worker_enable_remote_control=False,
     )
     celery.autodiscover_tasks(lambda: [config.name for config in apps.get_app_configs()])

@@ -14,7 +14,7 @@ def queue_check(agent: Agent) -> None:
 
 
 def queue_run(run_id: int) -> None:
-    transaction.on_commit(lambda: run_step.apply_async((run_id,), queue="bulk"), robust=True)
+    transaction.on_commit(lambda: run_step.delay(run_id), robust=True)
 
 
 @shared_task

@@ -67,19 +67,18 @@ def read_deliveries() -> None:
         read_deliveries.delay()
 
 
-@shared_task(queue="bulk")
+@shared_task
 def read_upload(pk: int) -> None:
     import_upload(pk)
 
 
-@shared_task(queue="bulk")
+@shared_task
 def fetch_backfill_page(pk: int) -> None:
     if backfill_pages.fetch_page(pk):
         queue_backfill(pk)
 
 
-# A reviewer is waiting, so not behind imports; and it waits on a vendor, so not among live work.
-@shared_task(queue="judge")
+@shared_task
 def fetch_recording(call_pk: int) -> None:
     recording_files.fetch_recording(call_pk)
 

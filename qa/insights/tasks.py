@@ -12,7 +12,7 @@ SWEEP_LASTS_S = 8
 """Just under the time between sweeps, so that a long backlog never has two at work on it."""
 
 
-@shared_task(queue="bulk")
+@shared_task
 def sweep_changed_calls() -> None:
     deadline = time.monotonic() + SWEEP_LASTS_S
     behind = list(Agent.objects.values_list("pk", flat=True))
@@ -25,6 +25,6 @@ def sweep_alerts() -> None:
     alerts.sweep(timezone.now())
 
 
-@shared_task(queue="bulk")
+@shared_task
 def forget_old_alerts() -> None:
     alerts.forget_old_alerts(timezone.now())

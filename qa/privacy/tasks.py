@@ -3,7 +3,7 @@ from celery import shared_task
 from qa.privacy.retention import delete_expired
 
 
-@shared_task(queue="bulk")
+@shared_task
 def sweep_expired() -> None:
     """A batch a message, so that other bulk work gets its turn."""
     if delete_expired():

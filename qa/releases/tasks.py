@@ -15,7 +15,7 @@ def queue_play(gate_run_id: int) -> None:
     transaction.on_commit(lambda: play_gate_run.delay(gate_run_id), robust=True)
 
 
-@shared_task(queue="bulk")
+@shared_task
 def play_gate_run(gate_run_id: int) -> None:
     play_queued(gate_run_id=gate_run_id)
 

@@ -12,7 +12,7 @@ def queue_trial(trial_id: int) -> None:
     transaction.on_commit(lambda: play_trial.delay(trial_id), robust=True)
 
 
-@shared_task(queue="bulk")
+@shared_task
 def play_trial(trial_id: int) -> None:
     run_trial(trial_id=trial_id)
 

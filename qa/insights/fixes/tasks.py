@@ -19,13 +19,13 @@ from scoring.errors import InputError
 logger = logging.getLogger(__name__)
 
 
-@shared_task(queue="bulk")
+@shared_task
 def sweep_fixes() -> None:
     for pk in Agent.objects.values_list("pk", flat=True):
         follow_fixes.delay(pk)
 
 
-@shared_task(queue="bulk")
+@shared_task
 def follow_fixes(agent_id: int) -> None:
     agent = Agent.objects.get(pk=agent_id)
     notice_new_versions(agent)
@@ -46,17 +46,17 @@ def _wake(send: Callable[[int], object], pk: int) -> None:
     transaction.on_commit(lambda: send(pk), robust=True)
 
 
-@shared_task(queue="judge")
+@shared_task
 def carry_out_deployment(deployment_id: int) -> None:
     carry_out(deployment_id=deployment_id)
 
 
-@shared_task(queue="judge")
+@shared_task
 def ask_for_draft(draft_id: int) -> None:
     write_draft(draft_id=draft_id)
 
 
-@shared_task(queue="bulk")
+@shared_task
 def draft_weekly_fixes() -> None:
     for agent in Agent.objects.filter(automation__drafts_weekly=True):
         try:
