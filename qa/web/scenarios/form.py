@@ -49,7 +49,7 @@ class DetailsForm(forms.Form):
     )
     no_writes = forms.BooleanField(label="Nothing may be written", required=False)
     says = LinesField(
-        label="The agent says", required=False, help_text="A phrase a line. Part choices with |."
+        label="The agent says", required=False, help_text="A phrase a line. Put | between choices."
     )
     never_says = LinesField(label="The agent never says", required=False)
     outcome = forms.ChoiceField(

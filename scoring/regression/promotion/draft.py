@@ -91,7 +91,7 @@ def _scenario(
         criterion, expect = rubric.criteria[finding.criterion], expecting.of_failure(finding)
         labels: Json = {
             "name": f"{subject} {finding.criterion}",
-            "description": f"{criterion.title}, in a real call. {reason}".strip(),
+            "description": f"{criterion.title}, confirmed in review. {reason}".strip(),
             "safety_critical": criterion.cap is not None,
         }
     else:

@@ -171,4 +171,4 @@ def test_claude_drafts_cases_only_for_rules_that_the_prompt_has(reviewer, agent,
 
     assert (draft.name, draft.origin, draft.state) == ("no-guessed-price", "prompt", "draft")
     assert ["not in the prompt" in refused[0], "not a write" in refused[1]] == [True, True]
-    assert "in a real call" not in str(messages_server.requests)
+    assert "confirmed in review" not in str(messages_server.requests)
