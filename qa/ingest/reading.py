@@ -162,4 +162,4 @@ def _save(deliveries: Sequence[Delivery]) -> None:
         for one in deliveries
     ]
     with connection.cursor() as cursor:
-        cursor.execute(_SAVE, [Jsonb(rows)])
+        cursor.execute(_SAVE, [Jsonb(rows)])  # type: ignore[list-item]

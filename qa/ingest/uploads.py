@@ -17,7 +17,11 @@ MAX_UPLOAD_MB = 250
 
 @transaction.atomic
 def accept_uploads(
-    *, agent: Agent, user: User, files: Sequence[UploadedFile], audit_rate: float | None = None
+    *,
+    agent: Agent,
+    user: User,
+    files: Sequence["UploadedFile[bytes]"],
+    audit_rate: float | None = None,
 ) -> list[Upload]:
     require_role(user, Role.ADMIN)
     if sum(file.size or 0 for file in files) > MAX_UPLOAD_MB * 10**6:
