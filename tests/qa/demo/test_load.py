@@ -21,3 +21,5 @@ def test_demo_is_scored_and_partly_reviewed_and_leaves_a_queue(admin):
     statuses = {each.status for each in measure(current_judge(demo.agent)).required}
     assert statuses == {"accepted", "rejected", "not_enough_evidence"}
     assert not GoldLabel.objects.filter(constructed=False).exists()
+    verdicts = dict(demo.agent.fixes.values_list("pattern__criterion", "verdict"))
+    assert verdicts == {"wrong_write": "verified", "invented_price": "regressed"}

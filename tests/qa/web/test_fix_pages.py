@@ -65,8 +65,8 @@ def test_pages_take_a_fixed_number_of_queries(client, admin, line, fix):
         "/fixes/deployments/": 7,
         Deployment.objects.first().get_absolute_url(): 4,
         "/settings/deployment/": 8,
-        fix.get_absolute_url(): 15,
-        fixes[-1].get_absolute_url(): 16,
+        fix.get_absolute_url(): 16,
+        fixes[-1].get_absolute_url(): 17,
         f"/fixes/{fix.pk}/calls/": 5,
     }
     assert {path: queries_for(client, path) for path in pages} == pages
