@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
@@ -15,7 +14,7 @@ from qa.demo.calls import sample_calls
 
 TURNS = 20
 DAYS = 90
-CHUNK = 1000
+CONVERSATIONS = 20_000
 SECONDS_A_TURN = 4
 
 # Asked after the caller's first words, to bring a shorter call up to length.
@@ -31,31 +30,34 @@ LAST_WORDS = {"caller": ("Bye now.", "Okay, bye.", "Take care."), "agent": ("Goo
 _AREA_CODE = re.compile(r"\d{3}(?=-?555-?01\d\d)")
 
 
-def generate(count: int, *, seed: int = 0, now: datetime | None = None) -> Iterator[str]:
-    """Lines of the call format, from the 90 days before `now`. Each seed has ids of its own."""
-    random = Random(seed)
-    calls = sample_calls(2 * count + 20, now or datetime.now(UTC), days=DAYS, seed=seed)
+def generate(count: int) -> Iterator[str]:
+    """Lines of the call format, from the last 90 days.
+
+    Making up a conversation costs more than importing it, so beyond `CONVERSATIONS` they come
+    round again, each time with another id and caller.
+    """
+    random = Random(0)
+    calls = sample_calls(3 * CONVERSATIONS, datetime.now(UTC), days=DAYS)
     fitting = (
-        item.call for item in calls if TURNS - 2 * len(INTAKE) <= len(item.call.turns) <= TURNS
+        json.dumps(_lengthened(item.call.to_json(), random))
+        for item in calls
+        if TURNS - 2 * len(INTAKE) <= len(item.call.turns) <= TURNS
     )
-    for call in islice(fitting, count):
-        line = json.dumps(_lengthened(call.to_json(), random))
+    for number, line in enumerate(islice(cycle(islice(fitting, CONVERSATIONS)), count)):
+        renamed = line.replace("sample-0-", f"sample-{number // CONVERSATIONS}-")
         # The demo has 400 callers. With every area code there are 80,000.
-        yield _AREA_CODE.sub(str(random.randrange(200, 1000)), line) + "\n"
+        yield _AREA_CODE.sub(str(random.randrange(200, 1000)), renamed) + "\n"
 
 
 def write_calls(path: Path, count: int) -> None:
-    """Written by other processes, so that this one's peak memory is the import's alone."""
-    chunks = [
-        (seed, min(CHUNK, count - start)) for seed, start in enumerate(range(0, count, CHUNK))
-    ]
-    with get_context("spawn").Pool() as pool, path.open("w") as file:
-        file.writelines(pool.imap(partial(_chunk, datetime.now(UTC)), chunks))
+    """Written by another process, so that this one's peak memory is the import's alone."""
+    with get_context("spawn").Pool(1) as pool:
+        pool.apply(_write, (path, count))
 
 
-def _chunk(now: datetime, seed_and_count: tuple[int, int]) -> str:
-    seed, count = seed_and_count
-    return "".join(generate(count, seed=seed, now=now))
+def _write(path: Path, count: int) -> None:
+    with path.open("w") as file:
+        file.writelines(generate(count))
 
 
 def _lengthened(call: dict[str, Any], random: Random) -> dict[str, Any]:
