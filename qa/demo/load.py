@@ -14,6 +14,7 @@ from qa.calls.storing import store_calls
 from qa.demo.calls import demo_calls, release_times
 from qa.demo.fixes import follow_fixes
 from qa.demo.labels import construct_labels
+from qa.demo.releases import gate_releases
 from qa.demo.reviews import construct_reviews
 from qa.demo.scenarios import store_suite
 from qa.demo.state import Demo
@@ -33,6 +34,7 @@ STEPS: tuple[Callable[[Demo], None], ...] = (
     construct_reviews,
     construct_labels,
     store_suite,
+    gate_releases,
     follow_fixes,
 )
 

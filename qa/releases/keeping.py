@@ -152,7 +152,7 @@ def _in_context(report: Report, gate_run: GateRun, standing: Standing | None) ->
             "verdict": verdict,
             "reasons": tuple(reasons),
             "notes": tuple(notes),
-            "hypothesis": candidate.hypothesis,
+            "hypothesis": gate_run.hypothesis,
             "waivers": _waivers(standing),
             "cost_usd": gate_run.cost_usd,
         }

@@ -86,6 +86,7 @@ class GateRun(models.Model):
         related_name="+",
         help_text="Empty: records only.",
     )
+    hypothesis = models.TextField(blank=True, help_text="The candidate's, when this was asked for.")
     rule = models.CharField(max_length=20)
     key = models.CharField(max_length=24, help_text="A hash of all that the verdict depends on.")
     plan_data = models.JSONField("plan")

@@ -58,6 +58,7 @@ def open_gate_run(
             "pinned": pinned,
             "rubric_version": rubric_version,
             "judge": judge,
+            "hypothesis": candidate.hypothesis,
             "rule": rule,
             "plan_data": plan.to_json(),
             "scenario_ids": {each.name: each.pk for each in (*protected, *targets, *quarantined)},
@@ -68,6 +69,8 @@ def open_gate_run(
         gate_run.plan = plan
         _adopt_runs(gate_run)
     else:
+        gate_run.hypothesis = candidate.hypothesis
+        gate_run.save(update_fields=["hypothesis"])
         reopen(gate_run)
     return gate_run
 

@@ -100,7 +100,7 @@ def promote(*, gate_run: GateRun, user: User | None) -> Release:
         Kind.PROMOTED if gate_run.verdict == Verdict.PASS else Kind.OVERRIDDEN,
         user,
         gate_run=gate_run,
-        reason=gate_run.candidate.hypothesis,
+        reason=gate_run.hypothesis,
         improvement={
             "overall": report.overall.difference,
             "dimensions": {name: each.difference for name, each in report.dimensions.items()},

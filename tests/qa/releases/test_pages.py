@@ -21,8 +21,8 @@ def test_the_pages_show_the_evidence_in_a_fixed_number_of_queries(
     small_suite()
     gain = f"{promote(gate_run=gated('v2'), user=admin).improvement['targets'][TARGET]:+.1f}"
     blocked = gated("hasty")
-    blocked.candidate.hypothesis = "<b>Faster</b>"
-    blocked.candidate.save()
+    blocked.hypothesis = "<b>Faster</b>"
+    blocked.save()
     client.force_login(admin)
     run = blocked.get_absolute_url()
     pages = {

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import partial
+from statistics import NormalDist
 
 import pytest
 
@@ -233,3 +234,26 @@ def test_paired_median_allows_a_drop_within_the_baselines_own_variation():
     noisy = [70, 90, 70, 90, 70, 90, 80]
     suite = [scenario(noisy, [score - 9 for score in noisy]), *steady(2)]
     assert conclude(suite, "paired-median").suspects == ()
+
+
+EXAMPLE_1 = scenario(
+    [90] * 4 + [82, 85, 80, 84, 83, 81, 86, 84], [70] * 4 + [71, 74, 70, 83, 72, 69, 75, 73]
+)
+
+
+@pytest.mark.parametrize(
+    ("suspect", "most"),
+    [(EXAMPLE_1, 36), (capping(0, 8), 55)],
+    ids=["drop of 9.75", "no caps against eight"],
+)
+def test_worked_examples_block_up_to_their_number_of_suspects(suspect, most):
+    lenient = {"suite_points": 100, "suite_cap_rate": 1, "deciding_multiple": 0}
+    for suspects, outcome in ((most, "block"), (most + 1, "inconclusive")):
+        others = [capping(0, 0, f"other {n}") for n in range(suspects - 1)]
+        verdict = conclude([suspect, *others], thresholds=Thresholds(confirm=lenient))
+        assert (len(verdict.suspects), verdict.verdict) == (suspects, outcome)
+
+
+def test_two_scenarios_give_the_worked_difference_and_variance():
+    pairs = [([80, 82, 84, 86], [78, 79, 82, 83]), ([90, 91, 92, 93], [88, 89, 90, 94])]
+    assert -NormalDist().inv_cdf(rank_test(pairs)) == close(4 / 5.928571**0.5)
