@@ -11,7 +11,8 @@ from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.releases.keeping import evaluate_again, is_out_of_date
 from qa.releases.models import Candidate, GateRun, Override, Release, Verdict
-from qa.scenarios.models import AgentUnderTest
+from qa.scenarios.lifecycle import move
+from qa.scenarios.models import AgentUnderTest, Scenario
 from qa.scenarios.trials import baseline_promoted
 from qa.scenarios.under_test import baseline_of
 from scoring.errors import InputError
@@ -95,6 +96,12 @@ def promote(*, gate_run: GateRun, user: User | None) -> Release:
     if latest is None or latest.under_test != gate_run.baseline:
         _add(gate_run.baseline, Kind.FIRST, user)
     report = Report.model_validate(gate_run.report_data)
+    given_up = [
+        each.name
+        for each in report.scenarios
+        if each.candidate_runs and each.candidate_runs.cap_rate > 0.5
+    ]
+    _reopen(gate_run, given_up, user, f"{under_test} was promoted although it fails this.")
     return _release(
         under_test,
         Kind.PROMOTED if gate_run.verdict == Verdict.PASS else Kind.OVERRIDDEN,
@@ -156,9 +163,7 @@ def override(*, gate_run: GateRun, reason: str, user: User) -> Override:
 
 def earlier_baseline(agent: Agent) -> AgentUnderTest | None:
     """The baseline that the current one was promoted over."""
-    promotions = agent.releases.filter(kind__in=[Kind.PROMOTED, Kind.OVERRIDDEN])
-    latest = promotions.filter(under_test__is_baseline=True).select_related("gate_run__baseline")
-    release = latest.first()
+    release = _promotion(agent)
     return release.gate_run.baseline if release and release.gate_run else None
 
 
@@ -172,7 +177,22 @@ def roll_back(*, agent: Agent, reason: str, user: User | None) -> Release:
         raise InputError("There is no earlier baseline to go back to.")
     if not reason.strip():
         raise InputError("Give a reason.")
+    if (undone := _promotion(agent)) and undone.gate_run:
+        why = f"The release that fixed it was rolled back to {earlier}."
+        _reopen(undone.gate_run, undone.improvement["fixed"], user, why)
     return _release(earlier, Kind.ROLLED_BACK, user, reason=reason.strip())
+
+
+def _promotion(agent: Agent) -> Release | None:
+    promotions = agent.releases.filter(kind__in=[Kind.PROMOTED, Kind.OVERRIDDEN])
+    return promotions.filter(under_test__is_baseline=True).first()
+
+
+def _reopen(gate_run: GateRun, names: list[str], user: User | None, reason: str) -> None:
+    """Left protected, a scenario that the baseline fails would make every gate inconclusive."""
+    ids = [gate_run.scenario_ids[name] for name in names]
+    for scenario in gate_run.agent.scenarios.gating().filter(pk__in=ids):
+        move(scenario, Scenario.State.OPEN, user, reason)
 
 
 def _release(under_test: AgentUnderTest, kind: str, user: User | None, **fields: Any) -> Release:
