@@ -1,7 +1,7 @@
 """What lies behind a verdict: criterion counts, and the runs in which the two sides differ."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from scoring.regression.gate.plan import Runs
 from scoring.regression.gate.report import Citation, CitedDeduction, Count, CriterionCounts
@@ -112,7 +112,12 @@ def _difference(other: Run, candidate: Run) -> Citation:
 
 
 def writes_only_in(run: Run, other: Run) -> tuple[str, ...]:
-    def spelt(entries: Sequence[object]) -> Counter[str]:
-        return Counter(map(str, entries))
-
-    return tuple((spelt(run.ledger) - spelt(other.ledger)).elements())
+    """Compared as values, since a stored run has its arguments in another order."""
+    unmatched = [(entry.operation, entry.arguments, entry.state) for entry in other.ledger]
+    own = []
+    for entry in run.ledger:
+        if (write := (entry.operation, entry.arguments, entry.state)) in unmatched:
+            unmatched.remove(write)
+        else:
+            own.append(str(entry))
+    return tuple(own)

@@ -1,10 +1,11 @@
 """The verdict on runs of our own, with all that is shown beside it."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from scoring.regression.gate.plan import Version
 from scoring.regression.gate.thresholds import exceeds
-from scoring.regression.gate.verdict import ScenarioResult, Verdict
+from scoring.regression.gate.verdict import DimensionResult, ScenarioResult, Verdict
+from scoring.scorecard import DIMENSIONS, Dimension
 
 
 class _Part(BaseModel):
@@ -63,6 +64,19 @@ class Report(Verdict):
     evidence: tuple[Citation, ...]
     cost_usd: float = 0
     url: str = ""
+
+    # PostgreSQL does not keep the order of an object's keys.
+    @field_validator("dimensions")
+    @classmethod
+    def _in_rubric_order(
+        cls, found: dict[Dimension, DimensionResult]
+    ) -> dict[Dimension, DimensionResult]:
+        return {name: found[name] for name in DIMENSIONS if name in found}
+
+    @field_validator("criteria")
+    @classmethod
+    def _by_name(cls, found: dict[str, CriterionCounts]) -> dict[str, CriterionCounts]:
+        return dict(sorted(found.items()))
 
     @property
     def blocks_on_safety(self) -> bool:

@@ -62,7 +62,7 @@ def _change(check: Check, found: Round) -> str:
     if check.scenario is None:
         return change
     first, last = found.positions[check.scenario]
-    return f"{change} in runs {first} to {last}"
+    return f"{change} in " + (f"run {first}" if first == last else f"runs {first} to {last}")
 
 
 def describe_gaps(suite: Sequence[ScenarioRuns], ruling: Ruling) -> list[str]:
