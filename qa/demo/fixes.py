@@ -16,7 +16,7 @@ OPENED_EARLIER = timedelta(days=2)
 
 def follow_fixes(demo: Demo) -> None:
     count_all_changes(demo.agent)
-    candidate = demo.agent.candidates.filter(under_test__name="v2").first()
+    candidate = demo.agent.candidates.get(under_test__name="v2")
     appointment = _open(
         demo,
         "wrong_write",
@@ -31,8 +31,7 @@ def follow_fixes(demo: Demo) -> None:
         "Pressed for the cost of a repair, the agent guesses. It should give the diagnostic fee "
         "and say that repairs are priced on site.",
     )
-    if candidate:
-        choose_candidate(fix=appointment, candidate=candidate, user=demo.author)
+    choose_candidate(fix=appointment, candidate=candidate, user=demo.author)
     record_deployment(
         agent=demo.agent,
         user=None,

@@ -23,3 +23,7 @@ def test_demo_is_scored_and_partly_reviewed_and_leaves_a_queue(admin):
     assert not GoldLabel.objects.filter(constructed=False).exists()
     verdicts = dict(demo.agent.fixes.values_list("pattern__criterion", "verdict"))
     assert verdicts == {"wrong_write": "verified", "invented_price": "regressed"}
+    assert {each.version: each.is_gated for each in demo.agent.deployments.all()} == {
+        "v2": True,
+        "v3": False,
+    }
