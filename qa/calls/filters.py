@@ -100,7 +100,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     outcome = AnyOfFilter(*get_args(Outcome), label="Outcome")
     status = AnyOfFilter(*Call.Status.values, label="Status")
     intent = filters.CharFilter(label="Intent")
-    criterion = AnyOfFilter(label="Finding", method="_criterion")
+    criterion = AnyOfFilter(field_name="criteria", label="Finding", method="_criterion")
     cap = filters.CharFilter(label="Cap", method="_cap", help_text="any, none or a criterion.")
     dimension = filters.ChoiceFilter(
         label="Lost points in", choices=_choices(*DIMENSIONS), method="_dimension"
@@ -109,10 +109,10 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     score_below = filters.NumberFilter("score", "lt", label="Score below")
     partly_checked = YesOrNoFilter(label="Partly checked")
     confirmed = AnyOfFilter(
-        field_name="confirmed_criteria", lookup_expr="overlap", label="Confirmed in review"
+        field_name="confirmed_criteria", method="_criterion", label="Confirmed in review"
     )
     rejected = AnyOfFilter(
-        field_name="rejected_criteria", lookup_expr="overlap", label="Rejected in review"
+        field_name="rejected_criteria", method="_criterion", label="Rejected in review"
     )
     review = filters.ChoiceFilter(
         label="Review", choices=_choices(*REVIEW_STATES), method="_review"
@@ -198,8 +198,8 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
         found = Exists(SourceEvent.objects.filter(call=OuterRef("pk"), kind="conflict"))
         return calls.filter(found if wanted else ~found)
 
-    def _criterion(self, calls: CallQuerySet, name: str, criteria: list[str]) -> CallQuerySet:
-        return calls.filter(_has_any("criteria", criteria))
+    def _criterion(self, calls: CallQuerySet, column: str, criteria: list[str]) -> CallQuerySet:
+        return calls.filter(_has_any(column, criteria))
 
     def _cap(self, calls: CallQuerySet, name: str, cap: str) -> CallQuerySet:
         if cap == "none":

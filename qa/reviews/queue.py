@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from operator import attrgetter
 
-from django.db import IntegrityError, transaction
+from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -23,6 +24,21 @@ AUDIT_EVERY = 3
 COUNT_LIMIT = 1000
 """Nobody needs to know how far past this a queue goes, and counting it would take long."""
 
+# One statement: the ORM has no conditional upsert, and needs five for this on every call opened.
+_CLAIM = """
+    WITH taken AS (
+        INSERT INTO reviews_claim AS claim (call_id, reviewer_id, expires_at)
+        VALUES (%(call)s, %(reviewer)s, %(until)s)
+        ON CONFLICT (call_id) DO UPDATE SET reviewer_id = %(reviewer)s, expires_at = %(until)s
+        WHERE claim.reviewer_id = %(reviewer)s OR claim.expires_at <= %(now)s
+        RETURNING call_id
+    ), let_go AS (
+        DELETE FROM reviews_claim USING taken
+        WHERE reviewer_id = %(reviewer)s AND reviews_claim.call_id <> taken.call_id
+    )
+    SELECT call_id FROM taken
+"""
+
 
 @dataclass(frozen=True)
 class Queue:
@@ -36,14 +52,13 @@ class Queue:
         """In order of arrival, which owes nothing to the score: a part is still a fair sample."""
         if self.only == "flagged":
             return Call.objects.none()
-        return self._calls().filter(self._audit_is_owed()).order_by("id")
+        return self._audits.all()
 
     def flagged(self) -> CallQuerySet:
         """Calls that await this reviewer's audit are left out: their place would tell the score."""
         if self.only == "audits":
             return Call.objects.none()
-        calls = self._calls().filter(severity__isnull=False).exclude(self._audit_is_owed())
-        return calls.order_by("severity", "-id")
+        return self._flagged.all()
 
     def progress(self) -> "Progress":
         today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
@@ -74,6 +89,18 @@ class Queue:
             while call := calls.exclude(held_by_another).select_related("agent").first():
                 yield call
 
+    # Built once for each request, since building these takes longer than running them.
+
+    @cached_property
+    def _audits(self) -> CallQuerySet:
+        return self._calls.filter(self._audit_is_owed).order_by("id")
+
+    @cached_property
+    def _flagged(self) -> CallQuerySet:
+        calls = self._calls.filter(severity__isnull=False).exclude(self._audit_is_owed)
+        return calls.order_by("severity", "-id")
+
+    @cached_property
     def _calls(self) -> CallQuerySet:
         calls = Call.objects.exclude(status=Call.Status.PENDING)
         calls = calls.exclude(Exists(self._skips().filter(call=OuterRef("pk"))))
@@ -83,6 +110,7 @@ class Queue:
         since = timezone.now() - SKIP_LASTS
         return Skip.objects.filter(reviewer=self.reviewer, created_at__gt=since)
 
+    @cached_property
     def _audit_is_owed(self) -> Q:
         given = Audit.objects.filter(call=OuterRef("pk"), reviewer=self.reviewer)
         return Q(audits_due__gt=0) & ~Q(Exists(given))
@@ -110,16 +138,10 @@ class Progress:
 def claim(call: Call, reviewer: User) -> bool:
     """Take or renew a call, and let go of any other. False if someone else has it."""
     now = timezone.now()
-    until = now + CLAIM_LASTS
-    free = Q(reviewer=reviewer) | Q(expires_at__lte=now)
-    if not Claim.objects.filter(free, call=call).update(reviewer=reviewer, expires_at=until):
-        try:
-            with transaction.atomic():
-                Claim.objects.create(call=call, reviewer=reviewer, expires_at=until)
-        except IntegrityError:
-            return False
-    Claim.objects.filter(reviewer=reviewer).exclude(call=call).delete()
-    return True
+    values = {"call": call.pk, "reviewer": reviewer.pk, "now": now, "until": now + CLAIM_LASTS}
+    with connection.cursor() as cursor:
+        cursor.execute(_CLAIM, values)
+        return cursor.fetchone() is not None
 
 
 def with_holder(calls: CallQuerySet) -> CallQuerySet:

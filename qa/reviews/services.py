@@ -117,7 +117,7 @@ def _refuse_before_audit(call: Call, reviewer: User) -> None:
 
 def _scorecard(call: Call, decisions: Decisions) -> Scorecard:
     # Any of the call's scorecards will do: late evidence must not cost a reviewer their work.
-    scorecard = call.scorecards.with_deductions().filter(pk=decisions.scorecard).first()
+    scorecard = call.scorecards.one_with_deductions().filter(pk=decisions.scorecard).first()
     if scorecard is None:
         raise InputError("That scorecard does not belong to this call.")
     return scorecard

@@ -179,6 +179,19 @@ class Call(models.Model):
             models.Index(name="call_flagged", fields=["id"], condition=Q(flagged_at__isnull=False)),
             models.Index(name="call_reviewed", fields=["id"], condition=Q(review_state="reviewed")),
             GinIndex(name="call_by_criterion", fields=["criteria"], condition=~Q(criteria=[])),
+            models.Index(
+                name="call_audited", fields=["id"], condition=Q(drawn_for_audit=True, audits_due=0)
+            ),
+            GinIndex(
+                name="call_by_confirmed",
+                fields=["confirmed_criteria"],
+                condition=~Q(confirmed_criteria=[]),
+            ),
+            GinIndex(
+                name="call_by_rejected",
+                fields=["rejected_criteria"],
+                condition=~Q(rejected_criteria=[]),
+            ),
             GinIndex(name="call_by_cap", fields=["caps"], condition=~Q(caps=[])),
         ]
 

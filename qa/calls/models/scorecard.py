@@ -1,5 +1,9 @@
 """Stored scorecards. Rescoring adds one and leaves the earlier ones readable."""
 
+from functools import cache, cached_property
+from typing import Any
+
+from django.contrib.postgres.expressions import ArraySubquery
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -33,12 +37,28 @@ COPIED_FIELDS = (
 class ScorecardQuerySet(models.QuerySet["Scorecard"]):
     def with_deductions(self) -> "ScorecardQuerySet":
         """Load what `Scorecard.to_plain` reads, in a fixed number of queries."""
-        return self.prefetch_related(
-            "rubric_version",
-            "judge",
-            models.Prefetch("deductions__turns", Turn.objects.only("number")),
-            models.Prefetch("deductions__tool_calls", ToolCall.objects.only("number")),
-        )
+        return self.prefetch_related("rubric_version", "judge", _cited_deductions())
+
+    def one_with_deductions(self) -> "ScorecardQuerySet":
+        """The same for a single scorecard, where a join repeats no rubric and saves two queries."""
+        joined = self.select_related("rubric_version", "judge").defer("judge__examples")
+        return joined.prefetch_related(_cited_deductions())
+
+
+def _cited_deductions() -> "models.Prefetch[Any]":
+    return models.Prefetch("deductions", _with_numbers().all())
+
+
+@cache
+def _with_numbers() -> "models.QuerySet[Deduction]":
+    """Built once: Django takes longer over these subqueries than PostgreSQL does."""
+    cited = {"turn_numbers": Turn.objects, "tool_call_numbers": ToolCall.objects}
+    return Deduction.objects.annotate(
+        **{
+            name: ArraySubquery(rows.filter(deductions=models.OuterRef("pk")).values("number"))
+            for name, rows in cited.items()
+        }
+    )
 
 
 class Scorecard(models.Model):
@@ -117,13 +137,21 @@ class Deduction(models.Model):
     def __str__(self) -> str:
         return f"{self.criterion} -{self.points:g}"
 
+    @cached_property
+    def turn_numbers(self) -> list[int]:
+        return [turn.number for turn in self.turns.all()]
+
+    @cached_property
+    def tool_call_numbers(self) -> list[int]:
+        return [tool_call.number for tool_call in self.tool_calls.all()]
+
     def to_plain(self) -> plain.Deduction:
         fields = ("criterion", "dimension", "points", "source", "reason", "quote", "step")
         return plain.Deduction.model_validate(
             {name: getattr(self, name) for name in fields}
             | {
-                "turns": [turn.number for turn in self.turns.all()],
-                "tool_calls": [tool_call.number for tool_call in self.tool_calls.all()],
+                "turns": sorted(self.turn_numbers),
+                "tool_calls": sorted(self.tool_call_numbers),
                 "record": self.record or None,
             }
         )

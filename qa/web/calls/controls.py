@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.http import QueryDict
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
@@ -83,8 +84,11 @@ class Controls:
         return self._menu("order")
 
     def versions(self) -> list[str]:
-        recent = Call.objects.order_by("-occurred_at", "-id")
-        return sorted(set(recent.values_list("agent_version", flat=True)[:RECENT_CALLS]) - {""})
+        recent = Call.objects.order_by("-occurred_at", "-id").values("agent_version")
+        found = recent[:RECENT_CALLS].aggregate(
+            versions=ArrayAgg("agent_version", distinct=True, default=[])
+        )
+        return sorted(set(found["versions"]) - {""})
 
     @cached_property
     def chips(self) -> list[Chip]:

@@ -42,7 +42,9 @@ def show_next(request: Request, *, saved: Review | None = None) -> HttpResponse:
     queue = queue_of(request)
     progress = queue.progress()
     if call := queue.take_next(progress.done):
-        return show_call(request, call, queue=queue, progress=progress, saved=saved)
+        return show_call(
+            request, call, queue=queue, progress=progress, saved=saved, is_claimed=True
+        )
     context = _queue_context(queue, progress) | {
         "saved": saved,
         "skipped": queue.skipped(),
@@ -60,12 +62,13 @@ def show_call(
     progress: Progress | None = None,
     saved: Review | None = None,
     undone: Review | None = None,
+    is_claimed: bool = False,
 ) -> HttpResponse:
     """Nothing that rests on the verdict is even loaded while the call is blind to this user."""
     user, conversation = request.user, load_call(call)
     rubric = call.agent.current_rubric().rubric
     conflicts = call.source_events.filter(kind=SourceEvent.Kind.CONFLICT)[:CONFLICTS_SHOWN]
-    held_by = holder(call)
+    held_by = user if is_claimed else holder(call)
     context: dict[str, Any] = {
         "call": call,
         "conversation": conversation,

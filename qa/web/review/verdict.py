@@ -5,6 +5,7 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 
+from qa.accounts.models import User
 from qa.calls.models import Call, Scorecard
 from qa.reviews.models import Finding, Mark, Review
 from qa.web.access import Request
@@ -36,14 +37,14 @@ def verdict_context(
 ) -> dict[str, Any]:
     asked = request.GET.get("scorecard", "")
     pk = int(asked) if asked.isdecimal() and len(asked) < 19 else call.scorecard_id
-    stored = get_object_or_404(Scorecard.objects.with_deductions(), call=call, pk=pk)
+    stored = get_object_or_404(Scorecard.objects.one_with_deductions(), call=call, pk=pk)
     scorecard, rubric = stored.to_plain(call), stored.rubric_version.rubric
 
     reviews = list(call.reviews.select_related("reviewer"))
     review = next((review for review in reviews if review.undone_at is None), None)
     starting_from = undone or review
     findings = list(starting_from.findings.all()) if starting_from else []
-    marks = list(Mark.objects.filter(audit__call=call, audit__reviewer=request.user))
+    marks = _own_marks(call, request.user) if call.drawn_for_audit else []
     rows = _finding_rows(stored, rubric, findings, marks)
     return {
         "stored": stored,
@@ -66,6 +67,10 @@ def verdict_context(
             "note": starting_from.note if starting_from else "",
         },
     }
+
+
+def _own_marks(call: Call, user: User) -> list[Mark]:
+    return list(Mark.objects.filter(audit__call=call, audit__reviewer=user))
 
 
 def _finding_rows(
