@@ -99,6 +99,7 @@ def answers_alike(draft: Draft, call: Call) -> bool:
 
 def cases(data: Path | None) -> Iterator[tuple[str, Call, Scorecard, Rubric, Deduction | None]]:
     rubric = load_rubric()
+    finding: Deduction | None
     for item in demo_calls(datetime(2026, 7, 14, 16, tzinfo=UTC)):
         card = score_call(item.call, rubric, JUDGE)
         for cap in card.caps:

@@ -99,7 +99,10 @@ def confirmed_failures(agent: Agent, rubric: Rubric, user: User) -> list[Failure
         .values_list("criterion", "review__call__intent")
         .annotate(calls=Count("review", distinct=True), latest=Max("review__call"))
     )
-    failures = [Failure(*row, is_cap=row[0] in rubric.cap_criteria) for row in rows]
+    failures = [
+        Failure(name, intent, count, latest, name in rubric.cap_criteria)
+        for name, intent, count, latest in rows
+    ]
     return sorted(failures, key=lambda it: (not it.is_cap, -it.calls, it.criterion, it.intent))
 
 

@@ -1,5 +1,6 @@
 """How scenarios have fared on each agent under test."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
@@ -36,21 +37,20 @@ def results_of(scenario: Scenario) -> list[Result]:
         | Q(is_baseline=True)
         | Q(pk__in=runs.filter(status="failed").order_by("pk").values("under_test")[:1])
     ).order_by("pk")
-    tallies = {
-        row["under_test"]: row
-        for row in runs.values("under_test").annotate(
-            latest=Max("pk"),
-            **{status: Count("pk", filter=Q(status=status)) for status in Run.Status.values},
-        )
-    }
-    latest = Run.objects.filter(pk__in=[row["latest"] for row in tallies.values()])
+    by_status = runs.values_list("under_test", "status").annotate(runs=Count("pk"))
+    counts = Counter({(agent, status): count for agent, status, count in by_status})
+    latest = Run.objects.filter(
+        pk__in=runs.values("under_test").annotate(last=Max("pk")).values("last")
+    )
     latest_runs = {run.under_test_id: run for run in latest.filter(under_test__in=shown)}
     last_trials = scenario.trials.order_by("under_test_id", "-pk").distinct("under_test_id")
     trials = {trial.under_test_id: trial for trial in last_trials if trial.due_at or trial.error}
     return [
         Result(
             agent,
-            *(tallies.get(agent.pk, {}).get(status, 0) for status in ("passed", "failed", "error")),
+            passed=counts[agent.pk, "passed"],
+            failed=counts[agent.pk, "failed"],
+            errors=counts[agent.pk, "error"],
             latest=latest_runs.get(agent.pk),
             trial=trials.get(agent.pk),
         )

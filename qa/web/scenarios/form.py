@@ -86,7 +86,7 @@ class DetailsForm(forms.Form):
         expected = changed & {"says", "never_says", "outcome", "never_fires"}
         data["expect"] |= {name: values[name] for name in expected}
         if changed & set(_CALLER):
-            spoken = values["caller"]
+            spoken = cleaned["caller"]
             data["conversation"] = {name: values[name] for name in (spoken, "facts", "max_turns")}
 
 
@@ -131,7 +131,7 @@ class ScenarioForm:
         return validate(Scenario, data)
 
     def _customers(self) -> list[Json]:
-        customers = [item | {"appointments": []} for item in self.customers.items()]
+        customers: list[Json] = [item | {"appointments": []} for item in self.customers.items()]
         by_id = {customer["customer_id"]: customer for customer in customers}
         for visit in map(dict, self.visits.items()):
             if (owner := visit.pop("customer_id")) not in by_id:

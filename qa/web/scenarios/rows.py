@@ -66,7 +66,7 @@ class Row(forms.Form):
     def __init__(self, *args: Any, document: Scenario, rubric: Rubric, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.document, self.rubric = document, rubric
-        self.item: Json = self.initial
+        self.item: Json = dict(self.initial)
         self.prepare()
         self.initial = self.shown(self.item) if self.item else {}
         for name, field in self.fields.items():

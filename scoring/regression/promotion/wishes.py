@@ -43,9 +43,9 @@ class Wishes:
 
     @property
     def written_operation(self) -> str | None:
-        return self.write and (
-            crm_operation(self.write.name, self.dialogue.rubric) or self.write.name
-        )
+        if self.write is None:
+            return None
+        return crm_operation(self.write.name, self.dialogue.rubric) or self.write.name
 
     @cached_property
     def operation(self) -> str | None:
