@@ -148,7 +148,7 @@ class _Table:
         return scenario_result(laid_out, "final_score", Ruling(None, {scenario.name: planned}))
 
     def is_fixed(self, scenario: Scenario) -> bool:
-        cards = [run and run.scorecard for run in self._column(scenario.name, "candidate")]
+        cards = [run.scorecard for run in self._column(scenario.name, "candidate") if run]
         return check_stability(cards).verdict == "stable"
 
     def mostly_fails(self, scenario: Scenario, side: str) -> bool:
@@ -184,8 +184,8 @@ class _Table:
         self, scenario: Scenario, against: str, card_of: Callable[[Run], Scorecard | None]
     ) -> ScenarioRuns:
         def scores(side: str) -> tuple[Scores | None, ...]:
-            cards = (run and card_of(run) for run in self._column(scenario.name, side))
-            return tuple(card and Scores.from_scorecard(card) for card in cards)
+            cards = (card_of(run) if run else None for run in self._column(scenario.name, side))
+            return tuple(Scores.from_scorecard(card) if card else None for card in cards)
 
         return ScenarioRuns(
             scenario.name, scenario.safety_critical, scores(against), scores("candidate")
