@@ -17,6 +17,7 @@ TASKS = {
         "qa.gold.tasks.run_step",
         "qa.ingest.tasks.fetch_backfill_page",
         "qa.ingest.tasks.read_upload",
+        "qa.ingest.tasks.sweep_stray_files",
         "qa.insights.fixes.tasks.draft_weekly_fixes",
         "qa.insights.fixes.tasks.follow_fixes",
         "qa.insights.fixes.tasks.sweep_fixes",

@@ -28,6 +28,10 @@ SCHEDULE: dict[str, dict[str, Any]] = {
         "task": "qa.privacy.tasks.sweep_expired",
         "schedule": crontab(minute=40),
     },
+    "delete stray files": {
+        "task": "qa.ingest.tasks.sweep_stray_files",
+        "schedule": crontab(hour=3, minute=10),
+    },
     "clear expired sessions": {
         "task": "qa.accounts.tasks.clear_expired_sessions",
         "schedule": crontab(hour=3, minute=0),

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from qa.ingest import backfill_pages, recording_files
 from qa.ingest.reading import read_due_deliveries
+from qa.ingest.strays import delete_stray_files
 from qa.ingest.upload_import import import_upload, unclaimed_uploads
 
 BROKER_REST_S = 10
@@ -95,3 +96,8 @@ def sweep_fetches() -> None:
     backfill_pages.start_scheduled_backfills()
     for pk in backfill_pages.due_backfills().values_list("pk", flat=True):
         queue_backfill(pk)
+
+
+@shared_task
+def sweep_stray_files() -> None:
+    delete_stray_files()
