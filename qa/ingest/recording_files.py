@@ -124,6 +124,7 @@ def store_recording(
     save_durably(recording.file, content)
     recording.source, recording.status, recording.cause = source, Recording.Status.STORED, ""
     recording.content_type, recording.size, recording.offset_s = content_type, size, offset_s
+    recording.created_at = timezone.now()  # Retention counts from this file, not an earlier try.
     recording.save()
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from scoring.call import MAX_NAME_LENGTH
-from scoring.errors import printable
+from scoring.errors import InputError, printable
 
 
 class Sender(models.TextChoices):
@@ -97,8 +97,11 @@ class Delivery(models.Model):
     def content(self, limit: int | None = None) -> bytes:
         if not self.file:
             return bytes(self.body)[:limit]
-        with self.file.open("rb") as file:
-            content: bytes = file.read(limit)
+        try:
+            with self.file.open("rb") as file:
+                content: bytes = file.read(limit)
+        except FileNotFoundError:
+            raise InputError("Its file is missing, perhaps left out of a backup.") from None
         return content
 
 

@@ -12,6 +12,7 @@ from qa.ingest.models import Delivery
 from qa.privacy.models import Retention
 from qa.web.access import Request, current_agent, role_required
 from qa.web.paging import keyset_page
+from scoring.errors import InputError
 from scoring.storable import storable
 
 BYTES_SHOWN = 100_000
@@ -38,11 +39,16 @@ def delivery_list(request: Request) -> HttpResponse:
 @role_required(Role.ADMIN)
 def delivery_detail(request: Request, pk: int) -> HttpResponse:
     delivery = get_object_or_404(Delivery.objects.select_related("agent"), pk=pk)
+    try:
+        body, problem = storable(delivery.content(BYTES_SHOWN).decode(errors="replace")), ""
+    except InputError as error:
+        body, problem = "", str(error)
     context = {
         "agent": delivery.agent,
         "delivery": delivery,
         "call": find_call(delivery.agent, delivery.call_ids),
-        "body": storable(delivery.content(BYTES_SHOWN).decode(errors="replace")),
+        "body": body,
+        "problem": problem,
         "bytes_shown": BYTES_SHOWN,
     }
     return render(request, "connections/delivery.html", context)

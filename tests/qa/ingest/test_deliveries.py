@@ -233,3 +233,13 @@ def test_what_could_not_be_stored_gets_an_answer_that_vendors_retry(connected, m
     monkeypatch.setattr(Delivery, "keep", away)
 
     assert deliver("elevenlabs", example(BOOKED)).status_code == 503
+
+
+def test_a_delivery_whose_file_is_gone_says_so(agent, client, admin):
+    lost = Delivery.objects.create(agent=agent, sender="retell", size=9, file="deliveries/lost")
+    client.force_login(admin)
+
+    assert "file is missing" in client.get(f"/connections/deliveries/{lost.pk}/").text
+    tasks.read_deliveries()
+    assert statuses() == ["unreadable"]
+    assert "file is missing" in Delivery.objects.get().cause

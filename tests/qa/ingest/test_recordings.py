@@ -135,3 +135,13 @@ def test_a_tagged_turn_is_listed_until_it_is_untagged(address, client):
 
     client.post(f"{address}tag/", {"turn": 2, "tagged": "false"})
     assert not Mistranscription.objects.exists()
+
+
+def test_retention_counts_from_the_latest_upload(address, client):
+    send_audio()
+    Recording.objects.update(created_at=timezone.now() - timedelta(days=400))
+    began = timezone.now()
+
+    upload(client, address, silence(1))
+
+    assert Recording.objects.get().created_at >= began
