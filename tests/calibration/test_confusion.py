@@ -129,6 +129,7 @@ def test_agreement_between_two_reviewers():
     )
     assert (result.agreement.value, result.kappa) == close((0.9, 0.75))
     assert reviewer_agreement([(False, False)]).kappa is None
+    assert reviewer_agreement([(True, False)]).kappa == 0
 
 
 def test_one_caller_has_one_split_however_the_number_is_written():
