@@ -82,8 +82,7 @@ def _verdict_counts(call: Call, card: Scorecard, rubric: Rubric) -> Counter[str]
     counts = Counter({"calls": 1, f"status.{call.status}": 1})
     if call.status != Call.Status.NOT_SCORABLE:
         counts[f"intent.{call.intent}"] = 1
-        unchecked = set(card.unchecked).intersection(rubric.cap_criteria) - set(call.criteria)
-        counts.update(f"unchecked.{name}.{call.intent}" for name in unchecked)
+        counts.update(f"unchecked.{name}.{call.intent}" for name in card.unchecked)
     if call.status != Call.Status.SCORED:
         return counts
 
@@ -92,7 +91,7 @@ def _verdict_counts(call: Call, card: Scorecard, rubric: Rubric) -> Counter[str]
     state = "capped" if call.caps else "undecided" if call.partly_checked else "clear"
     counts[f"caps.{state}"] = 1
     counts.update(f"cap.{name}" for name in call.caps)
-    counts.update(f"cap_unchecked.{name}" for name in unchecked)
+    counts.update(f"cap_unchecked.{name}" for name in card.unchecked if name in rubric.cap_criteria)
     if call.judge_id:
         counts[f"judge.{call.judge_id}"] = 1
     if call.band:

@@ -71,6 +71,16 @@ def test_fault_that_a_reviewer_adds_costs_the_booking(agent, reviewer):
     assert follow_ups(agent, reviewer).get().call == call
 
 
+def test_call_that_went_unchecked_is_not_clear_of_a_pattern_without_a_cap(agent, reviewer):
+    calls = [store(booking(f"c-{number}")) for number in range(4)]
+    assert "invented_fact" in calls[0].scorecard.unchecked
+
+    review(calls[0], reviewer, added=[{"criterion": "invented_fact", "turns": [3], "reason": "No"}])
+
+    (ranked,) = ranked_patterns(history(agent))
+    assert (ranked.prevalence.clear, str(ranked.prevalence)) == (0, "at least 25% (1 of 4)")
+
+
 def test_pattern_that_stops_is_not_seen_lately(agent):
     store(false_booking("old", started_at="2026-07-02T16:00:00Z"))
     store(booking("new", started_at="2026-07-30T16:00:00Z"))
