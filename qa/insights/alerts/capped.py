@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from qa.agents.models import Agent
@@ -30,9 +30,12 @@ def notice_capped_calls(agent: Agent, now: datetime) -> None:
     """The rubric's lowest cap has runs of its own, so that an outage hides no emergency."""
     noticed = Alert.objects.filter(agent=agent, kind=Topic.CAPPED_CALL)
     calls = settled_calls(agent, now - RECENT).exclude(caps=[])
-    unnoticed = calls.exclude(Exists(noticed.filter(call=OuterRef("pk"))))
     rubric = agent.current_rubric().rubric
     gravest = _gravest_caps(rubric)
+    earlier = noticed.filter(call=OuterRef("pk"))
+    # A call that records capped can turn out, once the judge has answered, to be far worse.
+    is_worse = Q(caps__overlap=list(gravest)) & ~Exists(earlier.filter(key__startswith="gravest"))
+    unnoticed = calls.filter(~Exists(earlier) | is_worse)
     runs: dict[str, list[Call]] = {"gravest": [], "other": []}
     for call in unnoticed.only("caps", "occurred_at").order_by("occurred_at"):
         runs["gravest" if gravest.intersection(call.caps) else "other"].append(call)

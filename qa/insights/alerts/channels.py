@@ -90,6 +90,8 @@ def _set_address(channel: Channel, address: str) -> None:
             "Give one email address, or a webhook's address such as "
             "https://hooks.slack.com/services/…"
         ) from None
+    if not address.isprintable():  # The validator allows these in a path, and sending does not.
+        raise InputError("The address holds an invisible character. Copy it again.")
     if not is_webhook:
         if len(address) > MAX_EMAIL_LENGTH:
             raise InputError(f"An email address has at most {MAX_EMAIL_LENGTH} characters.")

@@ -82,6 +82,17 @@ def test_outage_does_not_hide_a_missed_emergency(chat):
     assert "Emergency missed" in chat.texts[1]
 
 
+def test_emergency_found_later_in_a_call_that_was_already_capped_is_sent_once(chat):
+    call = capped("worse")
+    sweep_after()
+
+    Call.objects.filter(pk=call.pk).update(caps=[*call.caps, "missed_emergency"])
+    sweep_after(minutes=1)
+    sweep_after(hours=2)
+
+    assert ["Emergency missed" in text for text in chat.texts] == [False, True]
+
+
 def test_import_sends_one_message_when_it_is_scored_and_none_for_old_calls(agent, chat):
     arrive(agent, [ago(days=3)], false_booking, bulk=True)
     sweep_after()
