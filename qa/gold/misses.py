@@ -33,7 +33,7 @@ def confirmed_misses(*, agent: Agent, since: datetime | None = None) -> list[Mis
     findings = Finding.objects.filter(
         deduction=None,
         criterion__in=caps,
-        review__in=Review.objects.current().filter(call__agent=agent),
+        review__in=Review.objects.current().filter(call__agent=agent, call__kind=Call.Kind.LIVE),
     )
     if since:
         labels = labels.filter(created_at__gte=since)

@@ -80,6 +80,15 @@ def test_keeping_quiet_on_a_failure_cannot_earn_acceptance(agent):
     assert "no verdict on 1 failure" in measured(agent).leading.sentence
 
 
+def test_an_outage_during_rescoring_does_not_undo_a_miss(agent):
+    (missed,) = challenge(agent, fn=1)["fn"]
+    later = Scorecard.objects.get(call=missed)
+    later.pk, later.status, later.score, later.unchecked = None, "incomplete", None, [CLAIM]
+    later.save()
+
+    assert measured(agent).leading.pairs[missed.pk].cell == "fn"
+
+
 def test_flawless_reviews_never_accept(agent):
     calls = {"fail": store_many(agent, false_booking, 40), "pass": store_many(agent, booking, 1)}
     import_rows(agent, *(f"{call},{CLAIM},{label}" for label in calls for call in calls[label]))

@@ -1,12 +1,16 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
+from qa.agents.judges import current_judge
 from qa.calls.models import Call
 from qa.gold import planting
+from qa.gold.candidates import start_run
+from qa.gold.measuring import measure
+from qa.gold.misses import confirmed_misses
 from qa.gold.models import GoldLabel, PlantedCase
 from scoring.errors import InputError
-from tests.support.calls import booking, false_booking, store
-from tests.support.gold import CLAIM, clean_calls, measured
+from tests.support.calls import LINES, booking, false_booking, store
+from tests.support.gold import CLAIM, clean_calls, measured, reword_price
 from tests.support.reviews import audit, review
 
 
@@ -25,6 +29,38 @@ def test_only_a_call_that_a_person_found_clean_is_a_source(agent, reviewer):
     review(store(booking("reviewed")), reviewer)
     review(store(false_booking("capped")), reviewer)
     assert sorted(map(str, planting.clean_calls(agent))) == ["audited", "reviewed"]
+
+
+def test_a_call_that_could_not_be_scored_is_no_source(agent, reviewer):
+    lines = (LINES[0], "Sorry, I have the wrong number.", "No problem. Goodbye.")
+    stray = store(booking(lines=lines, tool_calls=[]), audit=True)
+    audit(stray, reviewer)
+
+    assert stray.status == "not_scorable"
+    assert not planting.clean_calls(agent).exists()
+
+
+def test_a_source_without_labels_does_not_wait_for_a_run_that_would_skip_it(agent, admin):
+    review(store(booking()), admin)
+    planting.plant_cases(agent=agent, criteria=[CLAIM], user=admin)
+    planting.confirm_cases(agent=agent, cases=list(agent.planted_cases.all()), user=admin)
+    reword_price(agent)
+    judge = current_judge(agent)
+    assert (agent.gold_calls.count(), measure(judge).not_judged) == (2, 1)
+
+    start_run(judge=judge, user=admin)
+
+    assert measure(judge).not_judged == 0
+
+
+def test_a_cap_found_in_a_planted_call_is_no_miss_in_production(agent, reviewer, cases):
+    planting.confirm_cases(agent=agent, cases=cases[:1], user=reviewer)
+    added = [{"criterion": "invented_price", "turns": [3], "reason": "Not listed"}]
+
+    for kind in ("challenge", "live"):
+        review(Call.objects.filter(kind=kind).first(), reviewer, added=added)
+
+    assert [miss.call.kind for miss in confirmed_misses(agent=agent)] == ["live"]
 
 
 def test_a_source_gives_one_case_for_each_criterion(agent, reviewer, cases):
