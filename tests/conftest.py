@@ -1,16 +1,19 @@
 import hypothesis
 import pytest
 
+# Other plugins import it before its own turn comes.
+pytest.register_assert_rewrite("tests.support.vendor_server")
+
 pytest_plugins = [
     "tests.support.alerts",
     "tests.support.browser",
     "tests.support.calls",
     "tests.support.database",
+    "tests.support.github_server",
     "tests.support.messages_server",
     "tests.support.processes",
     "tests.support.users",
     "tests.support.vendor_server",
-    "tests.support.github_server",  # After the module that it imports.
 ]
 
 hypothesis.settings.register_profile(
