@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from qa.accounts.tokens import create_token
-from tests.support.routes import all_routes, furnish
+from tests.support.routes import PK, all_routes, furnish, furnish_releases
 from tests.support.users import make_user
 
 PEOPLE = STRANGER, VIEWER, REVIEWER, ADMIN = "stranger", "viewer", "reviewer", "admin"
@@ -41,12 +41,22 @@ RULES = [
     (ADMIN, ADMIN, "calibration:accept calibration:waive calibration:revoke calibration:limits"),
     (ADMIN, ADMIN, "calibration:run calibration:stop calibration:make_current"),
     (ADMIN, ADMIN, "calibration:import calibration:keep"),
-    (ADMIN, ADMIN, "scenarios:quarantine scenarios:end_quarantine scenarios:retire"),
-    (REVIEWER, REVIEWER, "fixes:start fixes:edit* fixes:choose"),
-    (ADMIN, ADMIN, "fixes:record fixes:include"),
+    # This scenario is a draft. Only an admin edits one that the gate runs.
+    (REVIEWER, REVIEWER, "scenarios:new scenarios:edit* scenarios:start_run scenarios:delete"),
+    (REVIEWER, REVIEWER, "scenarios:promote scenarios:propose"),
+    (ADMIN, ADMIN, "scenarios:protect scenarios:*quarantine scenarios:retire scenarios:restore"),
+    (VIEWER, ADMIN, "api:gate_*"),
+    (REVIEWER, REVIEWER, "releases:resume"),
+    (ADMIN, ADMIN, "releases:promote releases:override"),
+    (REVIEWER, REVIEWER, "fixes:start fixes:edit* fixes:draft fixes:choose fixes:gate fixes:close"),
+    (REVIEWER, REVIEWER, "fixes:contacted fixes:reopen"),
+    (ADMIN, ADMIN, "fixes:record fixes:include fixes:deploy fixes:count_again"),
+    (ADMIN, ADMIN, "fixes:roll_back fixes:try_again fixes:discard"),
     (UNSTATED, UNSTATED, "*"),
 ]
 
+_FORMS = {"scenarios:start_run": f"under_test={PK}"}
+_FORM_TYPE = "application/x-www-form-urlencoded"
 _WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "?(\w+)')
 
 
@@ -64,7 +74,7 @@ def visit(client, route, method, cookies):
     client.cookies = SimpleCookie(cookies)
     connection.queries_log.clear()
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
-        response = client.generic(method, route.path)
+        response = client.generic(method, route.path, _FORMS.get(route.name, ""), _FORM_TYPE)
         if response.streaming:
             b"".join(response)
         transaction.set_rollback(True)
@@ -96,6 +106,7 @@ def fault(person, route, method, response, written):
 @pytest.mark.parametrize("person", PEOPLE)
 def test_every_route_lets_in_only_those_that_it_should(person, db, client, monkeypatch):
     furnish()
+    furnish_releases()
     monkeypatch.setattr(Task, "apply_async", lambda *_, **__: None)
     cookies, headers = {}, {}
     if person != STRANGER:
@@ -120,7 +131,13 @@ def test_every_route_lets_in_only_those_that_it_should(person, db, client, monke
 
     assert not faults, "\n".join(faults)
     # The walk met real rows, and not only their absence.
-    for name in ("calls:detail", "api:review", "admin:calls_call_change"):
+    for name in (
+        "calls:detail",
+        "api:review",
+        "releases:run",
+        "fixes:fix",
+        "admin:calls_call_change",
+    ):
         assert (statuses["GET", name] == 200) == (
             person == ADMIN if name.startswith("admin:") else person != STRANGER
         )

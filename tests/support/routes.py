@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from django.db import connection
 from django.urls import get_resolver
 
+from qa.accounts.models import User
 from qa.accounts.tokens import create_token
 from qa.gold.labels import promote_review
+from qa.insights.totals import count_all_changes
 from qa.scenarios.editing import create_scenario
+from qa.scenarios.under_test import set_baseline
 from scoring.example import SCENARIOS
 from tests.support.calls import booking, false_booking, store
+from tests.support.fixes import Line
+from tests.support.releases import opened
 from tests.support.reviews import review
+from tests.support.suite import registered, stored
 from tests.support.users import make_user
 
 PK = 500_000
@@ -67,3 +73,14 @@ def furnish():
     promote_review(review=review(store(false_booking()), colleague), user=colleague)
     agent = store(booking("c-2"), audit=True).agent
     create_scenario(agent=agent, text=(SCENARIOS / "book-repair.yaml").read_text(), user=colleague)
+
+
+def furnish_releases():
+    """A gate run, a fix and a deployment, so that their actions reach the check of the role."""
+    set_baseline(under_test=registered("v1"))
+    stored("person-requested")
+    opened("v2")
+    line = Line()
+    count_all_changes(line.agent)
+    line.fix(User.objects.get(username="colleague"))
+    line.deploy(version="v1")
