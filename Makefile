@@ -5,6 +5,9 @@ BIN := .venv/bin
 install = $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt -e $(1) \
 	|| $(BIN)/python -m pip install --quiet -c constraints.txt -e $(1)
 
+# Container images often set this. uv compiles nothing, so every start would then compile Django.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint style imports types constraints
 
 # Options for `serve` or pytest go in ARGS: make run ARGS="--port 8080"
