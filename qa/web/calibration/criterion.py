@@ -75,7 +75,8 @@ def _calls(
     return {
         "page": page,
         "rows": [(by_call[call], cell, CELLS[cell]) for call, cell in page if call in by_call],
-        "hidden": len(found) - len(shown),
+        # Of every cell, since "one call is hidden" under False pass would be that call's verdict.
+        "hidden": len(blind.intersection(body.pairs)),
     }
 
 

@@ -144,6 +144,9 @@ def test_a_call_that_awaits_the_readers_audit_is_named_nowhere(client, agent, ad
         return [page for page in pages if "c-404" in client.get(f"/calibration/{page}").text]
 
     assert naming() == []
+    for cell in ("fn", "tn"):
+        listed = client.get(f"/calibration/criteria/{CLAIM}/?evidence=audit&cell={cell}")
+        assert "1 call is hidden" in listed.text
     assert b"c-404" not in client.get("/calibration/labels/export/").getvalue()
     assert client.get("/calibration/adjudication/next/").url == "/calibration/adjudication/"
     assert client.get(f"/calibration/calls/{call.pk}/").url == call.get_absolute_url()
