@@ -1,5 +1,6 @@
-"""Form fields that several pages use."""
+"""Form fields, and a reader of numbers, that several pages use."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -17,3 +18,9 @@ class PercentField(forms.FloatField):
     def clean(self, value: Any) -> float | None:
         typed = super().clean(value)
         return None if typed is None else round(float(typed) / 100, 8)
+
+
+def whole_number(values: Mapping[str, Any], name: str) -> int:
+    """From a query or a form. Anything but a whole number gives 0, which is no row's key."""
+    text = values.get(name, "").strip()
+    return int(text) if text.isdecimal() and len(text) < 19 else 0

@@ -14,7 +14,8 @@ from qa.gold.labels import adjudicate, stale_labels, unsettled_labels
 from qa.gold.models import Evidence, GoldLabel, GoldLabelQuerySet
 from qa.reviews.models import Mark
 from qa.web.access import Request, current_agent, role_required
-from qa.web.calibration.frame import number, show
+from qa.web.calibration.frame import show
+from qa.web.fields import whole_number
 from qa.web.paging import keyset_page
 
 
@@ -35,7 +36,7 @@ def next_label(request: Request) -> HttpResponse:
     """The oldest waiting label past `?after=`. The judge's verdict is left off the screen."""
     agent = current_agent(request)
     waiting = _waiting(request, agent)
-    onward = waiting.filter(pk__gt=number(request, "after")).order_by("pk")
+    onward = waiting.filter(pk__gt=whole_number(request.GET, "after")).order_by("pk")
     if (label := onward.select_related("call", "author").first()) is None:
         return redirect("calibration:adjudication")
     rubric, call = agent.current_rubric().rubric, load_call(label.call)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.models import Call
 from qa.web.access import Request, current_agent
+from qa.web.fields import whole_number
 
 
 def show(request: Request, name: str, agent: Agent, context: dict[str, Any]) -> HttpResponse:
@@ -26,16 +27,8 @@ def chosen_judge(request: Request) -> tuple[JudgeVersion, bool]:
         judge = current_judge(agent)
         judge.agent = agent
         return judge, True
-    judge = get_judge(number(request, "judge"))
+    judge = get_judge(whole_number(request.GET, "judge"))
     return judge, judge == current_judge(judge.agent)
-
-
-def number(request: Request, name: str) -> int:
-    """A whole number in the address, or 0 if there is none."""
-    try:
-        return int(request.GET.get(name, 0))
-    except ValueError:
-        raise Http404 from None
 
 
 def blind_calls(request: Request, agent: Agent) -> set[int]:

@@ -20,7 +20,8 @@ from qa.gold.figures import versions_seen
 from qa.gold.models import JudgeRun
 from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent, role_required
-from qa.web.calibration.frame import get_judge, number, show
+from qa.web.calibration.frame import get_judge, show
+from qa.web.fields import whole_number
 from scoring.errors import InputError
 from scoring.judges import default_model
 
@@ -54,7 +55,7 @@ class CandidateForm(forms.Form):
     def __init__(self, request: Request, agent: Agent, judge: JudgeVersion) -> None:
         calls = candidates.example_calls(agent).open_to(request.user)
         wanted = Q(external_id__in=candidates.example_ids(judge.examples))
-        wanted |= Q(pk=number(request, "example"))
+        wanted |= Q(pk=whole_number(request.GET, "example"))
         ticked = list(calls.filter(wanted).values_list("pk", flat=True))
         initial = {"kind": "claude", "model": judge.model, "examples": ticked}
         super().__init__(request.POST or None, initial=initial)

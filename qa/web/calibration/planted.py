@@ -13,7 +13,8 @@ from qa.gold import planting
 from qa.gold.models import PlantedCase
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.changes import changes
-from qa.web.calibration.frame import number, show
+from qa.web.calibration.frame import show
+from qa.web.fields import whole_number
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.figures import counted
@@ -57,7 +58,9 @@ def next_case(request: Request) -> HttpResponse:
     if criterion := request.GET.get("criterion", "").replace("\0", ""):
         waiting = waiting.filter(criterion=criterion)
     decided = agent.planted_cases.filter(decided_by=request.user).order_by("-decided_at", "-id")
-    case = waiting.filter(pk__gt=number(request, "after")).select_related("source").first()
+    case = (
+        waiting.filter(pk__gt=whole_number(request.GET, "after")).select_related("source").first()
+    )
     context = {"rubric": rubric, "left": waiting.count(), "last": decided.defer("copy").first()}
     if case:
         copy = Call.model_validate(case.copy)

@@ -11,6 +11,7 @@ from qa.ingest import backfills
 from qa.ingest.models import Backfill, Sender
 from qa.web.access import Request, current_agent, role_required
 from qa.web.connections.views import back_to
+from qa.web.fields import whole_number
 
 
 @sensitive_post_parameters("api_key")
@@ -41,9 +42,8 @@ def remove_key(request: Request) -> HttpResponse:
 @require_POST
 @role_required(Role.ADMIN)
 def start(request: Request) -> HttpResponse:
-    agent, days = current_agent(request), request.POST.get("days", "").strip()[:9]
-    days_back = int(days) if days.isdecimal() else 0
-    backfills.start_backfill(agent=agent, days=days_back, user=request.user)
+    agent, days = current_agent(request), whole_number(request.POST, "days")
+    backfills.start_backfill(agent=agent, days=days, user=request.user)
     return back_to(Sender.ELEVENLABS, agent)
 
 

@@ -19,6 +19,7 @@ from qa.insights.models import Comparison, Fix
 from qa.insights.totals import catch_up
 from qa.scenarios.under_test import baseline_of
 from qa.web.access import Request, current_agent
+from qa.web.fields import whole_number
 from qa.web.fixes.forms import CandidateForm, IncludeForm
 from qa.web.fixes.verdict import MEASURES, verdict_context
 from qa.web.paging import keyset_page
@@ -84,10 +85,10 @@ def counted(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
     if (comparison := standing_comparison(fix)) is None:
         raise Http404
-    first, last = (request.GET.get(name, "")[:18] for name in ("first", "last"))
+    first, last = (whole_number(request.GET, name) for name in ("first", "last"))
     calls = comparison.observations.filter(call__in=Call.objects.open_to(request.user))
-    if first.isdecimal() and last.isdecimal():
-        calls = calls.filter(pk__range=(int(first), int(last)))
+    if first and last:
+        calls = calls.filter(pk__range=(first, last))
     only = request.GET.get("only", "")
     wanted = {"failed": Q(failed=True), "any": Q(failed=True) | Q(other_failure=True)}
     calls = calls.filter(wanted.get(only, Q())).select_related("call")

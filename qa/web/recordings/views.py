@@ -7,6 +7,7 @@ from qa.accounts.models import Role
 from qa.calls.models import Call
 from qa.ingest import recordings
 from qa.web.access import Request, role_required
+from qa.web.fields import whole_number
 from qa.web.recordings.ranges import ranged_response
 from qa.web.review.screen import get_call
 from qa.web.templatetags import recordings as parts
@@ -56,10 +57,10 @@ def upload(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @role_required(Role.REVIEWER)
 def tag(request: Request, pk: int) -> HttpResponse:
-    call, number = get_call(pk), request.POST.get("turn", "")[:9]
+    call = get_call(pk)
     recordings.tag_mistranscribed(
         call=call,
-        number=int(number) if number.isdecimal() else 0,
+        number=whole_number(request.POST, "turn"),
         tagged=request.POST.get("tagged") == "true",
         user=request.user,
     )

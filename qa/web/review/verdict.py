@@ -9,6 +9,7 @@ from qa.accounts.models import User
 from qa.calls.models import Call, Scorecard
 from qa.reviews.models import Finding, Mark, Review
 from qa.web.access import Request
+from qa.web.fields import whole_number
 from qa.web.timeline import ToolEntry, timeline
 from scoring import call as plain
 from scoring.rubric import Criterion, Rubric
@@ -35,8 +36,7 @@ class SaidAndWritten:
 def verdict_context(
     request: Request, call: Call, conversation: plain.Call, undone: Review | None
 ) -> dict[str, Any]:
-    asked = request.GET.get("scorecard", "")
-    pk = int(asked) if asked.isdecimal() and len(asked) < 19 else call.scorecard_id
+    pk = whole_number(request.GET, "scorecard") or call.scorecard_id
     stored = get_object_or_404(Scorecard.objects.one_with_deductions(), call=call, pk=pk)
     scorecard, rubric = stored.to_plain(call), stored.rubric_version.rubric
 

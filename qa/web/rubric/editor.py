@@ -10,6 +10,7 @@ from qa.agents.editing import judge_change
 from qa.agents.models import Agent, RubricVersion
 from qa.agents.services import save_rubric
 from qa.web.access import Request, current_agent, role_required
+from qa.web.fields import whole_number
 from qa.web.rubric.views import rubric_url
 from scoring.rubric import parse_rubric
 from scoring.rubric_text import problems, shipped_rubrics
@@ -61,7 +62,7 @@ def _starting_point(request: Request, agent: Agent, current: RubricVersion) -> t
         if name not in shipped_rubrics():
             raise Http404
         return shipped_rubrics()[name].read_text(encoding="utf-8"), f"Started from {name}"
-    if (number := request.GET.get("restore", "")).isdecimal():
-        earlier = get_object_or_404(agent.rubric_versions, number=number[:9])
+    if number := whole_number(request.GET, "restore"):
+        earlier = get_object_or_404(agent.rubric_versions, number=number)
         return earlier.text, f"Restored version {earlier.number}"
     return current.text, ""

@@ -12,6 +12,7 @@ from qa.scenarios import lifecycle
 from qa.scenarios.models import Scenario, Trial
 from qa.scenarios.trials import request_trial
 from qa.web.access import Request
+from qa.web.fields import whole_number
 from qa.web.scenarios.views import get_scenario
 from scoring.storable import storable
 
@@ -33,7 +34,9 @@ def action(view: Callable[[Request, Scenario], None]) -> Callable[[Request, int]
 def run(request: Request, scenario: Scenario) -> None:
     request_trial(
         scenario=scenario,
-        under_test=get_object_or_404(scenario.agent.under_test, pk=number(request, "under_test")),
+        under_test=get_object_or_404(
+            scenario.agent.under_test, pk=whole_number(request.POST, "under_test")
+        ),
         purpose=Trial.Purpose.STABILITY if "stability" in request.POST else Trial.Purpose.RUN,
         user=request.user,
     )
@@ -46,7 +49,7 @@ def protect(request: Request, scenario: Scenario) -> None:
 
 @action
 def quarantine(request: Request, scenario: Scenario) -> None:
-    reason, days = _reason(request), number(request, "days")
+    reason, days = _reason(request), whole_number(request.POST, "days")
     lifecycle.quarantine(scenario=scenario, reason=reason, days=days, user=request.user)
 
 
@@ -69,12 +72,6 @@ def restore(request: Request, scenario: Scenario) -> None:
 def delete(request: Request, scenario: Scenario) -> None:
     lifecycle.delete_draft(scenario=scenario, user=request.user)
     messages.success(request, f"Deleted the draft {scenario}.")
-
-
-def number(request: Request, key: str) -> int:
-    """A posted whole number, or 0, which is no row's key."""
-    text = request.POST.get(key, "")
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
 
 
 def _reason(request: Request) -> str:

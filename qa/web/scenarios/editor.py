@@ -18,7 +18,7 @@ from qa.scenarios.editing import create_scenario, edit_scenario, editing_role
 from qa.scenarios.models import Scenario
 from qa.scenarios.promoting import replace_leftover, start_proof
 from qa.web.access import Request, current_agent, role_required
-from qa.web.scenarios.actions import number
+from qa.web.fields import whole_number
 from qa.web.scenarios.form import ScenarioForm, one_a_line
 from qa.web.scenarios.views import get_scenario, proof_context
 from scoring.errors import InputError
@@ -61,7 +61,9 @@ def edit(request: Request, pk: int, *, as_file: bool = False) -> HttpResponse:
     scenario = get_scenario(request, pk)
     require_role(request.user, editing_role(scenario))
     rubric, problem = scenario.agent.current_rubric().rubric, ""
-    version = number(request, "version") if request.method == "POST" else scenario.version
+    version = (
+        whole_number(request.POST, "version") if request.method == "POST" else scenario.version
+    )
     text = storable(request.POST.get("text", scenario.text)).replace("\r\n", "\n")
     with timezone.override(rubric.facts.time_zone):
         form = None

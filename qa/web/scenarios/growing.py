@@ -13,7 +13,7 @@ from qa.scenarios import promoting, proposing
 from qa.scenarios.coverage import FAILURE_DAYS, coverage_of, failures_since
 from qa.scenarios.models import Scenario
 from qa.web.access import Request, current_agent, role_required
-from qa.web.scenarios.actions import number
+from qa.web.fields import whole_number
 from scoring.errors import InputError
 
 
@@ -31,7 +31,9 @@ def promote(request: Request, pk: int) -> HttpResponse:
     if request.method == "POST":
         finding = None
         if "finding" in request.POST:
-            finding = get_object_or_404(Finding, review__call=call, pk=number(request, "finding"))
+            finding = get_object_or_404(
+                Finding, review__call=call, pk=whole_number(request.POST, "finding")
+            )
         return redirect(next_page(promoting.promote(call=call, finding=finding, user=request.user)))
     rubric = call.agent.current_rubric().rubric
     made = {scenario.criterion: scenario for scenario in call.scenarios.all()}
