@@ -12,7 +12,7 @@ from qa.agents.services import lock_agent
 from qa.releases.keeping import evaluate_again, is_out_of_date
 from qa.releases.models import Candidate, GateRun, Override, Release, Verdict
 from qa.scenarios.lifecycle import move
-from qa.scenarios.models import AgentUnderTest, Scenario
+from qa.scenarios.models import AgentUnderTest, Run, Scenario
 from qa.scenarios.trials import baseline_promoted
 from qa.scenarios.under_test import baseline_of
 from scoring.errors import InputError
@@ -124,12 +124,20 @@ def override_obstacle(gate_run: GateRun) -> str:
         return "There is no finished comparison to override."
     if gate_run.verdict == Verdict.PASS or Override.objects.filter(gate_run=gate_run).exists():
         return "There is nothing to override."
+    errors = gate_run.entries.filter(run__status=Run.Status.ERROR)
+    if (
+        not gate_run.blocks
+        and errors.filter(scenario__in=[s.name for s in report.scenarios]).exists()
+    ):
+        return "Some runs ended in an error, so a regression could be unseen. Repeat them first."
     for each in dict.fromkeys([gate_run, *gate_run.candidate.standing_blocks()]):
         found = Report.model_validate(each.report_data)
         if found.blocks_on_safety:
             return f"{each} shows a safety-critical regression, which nobody can override."
         gained, lost = Trade.of(found)
-        if each.blocks and gained <= lost:
+        # An unproven judge leaves a block inconclusive, which must not make it easier to lift.
+        regresses = each.blocks or any(check.outcome == "block" for check in found.suspects)
+        if regresses and gained <= lost:
             return (
                 f"An override trades a small regression for a larger gain. {each} shows "
                 f"{lost:.1f} points lost over its scenarios, and {gained:.1f} gained."

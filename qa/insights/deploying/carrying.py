@@ -33,16 +33,25 @@ def carry_out(*, deployment_id: int) -> None:
         return
     deployment = mine.select_related("agent", "candidate", "reverts").get()
     try:
-        # A later attempt only finishes what an earlier one may have begun.
-        is_first = deployment.state == State.PENDING and deployment.attempts == 1
-        if is_first and deployment.candidate and not passing_run(deployment.candidate):
-            raise InputError(NO_PASS)
+        _check_gate(deployment)
         if deployment.method == Deployment.Method.GITHUB:
             _follow(deployment, _pull_request(deployment))
         else:
             _update_elevenlabs(deployment)
     except InputError as error:
         _stumble(deployment, error)
+
+
+def _check_gate(deployment: Deployment) -> None:
+    """A later attempt finishes what an earlier one may have begun, so only a block stops it."""
+    if deployment.state != State.PENDING or deployment.candidate is None:
+        return
+    if deployment.attempts == 1 and not passing_run(deployment.candidate):
+        raise InputError(NO_PASS)
+    if block := deployment.candidate.standing_blocks().last():
+        raise InputError(
+            f"{block} has since blocked this candidate. Check that no earlier attempt got through."
+        )
 
 
 def _update_elevenlabs(deployment: Deployment) -> None:

@@ -65,6 +65,8 @@ def gate_runs_of(fix: Fix) -> QuerySet[GateRun]:
 
 def passing_run(candidate: Candidate) -> GateRun | None:
     """A pass that still holds, or that made it today's baseline. An override is not a pass."""
+    if candidate.standing_blocks().exists():
+        return None
     release = candidate.agent.releases.first()
     if release and release.under_test_id == candidate.under_test_id:
         return release.gate_run if release.kind == Release.Kind.PROMOTED else None
@@ -75,7 +77,8 @@ def passing_run(candidate: Candidate) -> GateRun | None:
 def pass_behind(candidate: Candidate) -> GateRun | None:
     """For a deployment that is told of afterwards, when the baseline may have moved on."""
     promoted = candidate.gate_runs.filter(releases__kind=Release.Kind.PROMOTED)
-    return passing_run(candidate) or promoted.first()
+    is_blocked = candidate.standing_blocks().exists()
+    return None if is_blocked else passing_run(candidate) or promoted.first()
 
 
 def prompts_compared(run: GateRun) -> tuple[str, str]:

@@ -3,7 +3,6 @@
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from scoring.regression.gate.plan import Version
-from scoring.regression.gate.thresholds import exceeds
 from scoring.regression.gate.verdict import DimensionResult, ScenarioResult, Verdict
 from scoring.scorecard import DIMENSIONS, Dimension
 
@@ -80,16 +79,4 @@ class Report(Verdict):
 
     @property
     def blocks_on_safety(self) -> bool:
-        return any(map(_has_safety_block, filter(None, (self, self.pinned))))
-
-
-def _has_safety_block(verdict: Verdict) -> bool:
-    blocks = [check for check in verdict.suspects if check.outcome == "block"]
-    if verdict.rule != "baseline":
-        return any(check.safety_critical for check in blocks)
-    # This rule has no checks on single scenarios, and choosing it must not open an override.
-    allowance = verdict.thresholds.confirm.safety_points
-    return bool(blocks) and any(
-        each.safety_critical and exceeds(-(each.difference or 0), allowance)
-        for each in verdict.scenarios
-    )
+        return super().blocks_on_safety or bool(self.pinned and self.pinned.blocks_on_safety)

@@ -104,7 +104,20 @@ class Verdict(_Result):
 
     @property
     def blocks_on_safety(self) -> bool:
-        return any(check.safety_critical and check.outcome == "block" for check in self.suspects)
+        """A block ends the runs, so a safety-critical drop that was never cleared counts too."""
+        if "block" not in (self.verdict, *(check.outcome for check in self.suspects)):
+            return False
+        if self.rule == "confirm":
+            return any(each.safety_critical and each.outcome != "cleared" for each in self.suspects)
+        # `baseline` has no checks on single scenarios, and choosing it must not open an override.
+        limits = (
+            self.thresholds.confirm if self.rule == "baseline" else self.thresholds.paired_median
+        )
+        return any(
+            each.difference is None or exceeds(-each.difference, limits.safety_points)
+            for each in self.scenarios
+            if each.safety_critical
+        )
 
 
 @dataclass(frozen=True)

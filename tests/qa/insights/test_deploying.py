@@ -8,6 +8,7 @@ from qa.insights.deploying.making import deploy, discard, roll_back, try_again
 from qa.insights.fixes.services import choose_candidate
 from qa.insights.fixes.tasks import sweep_fixes
 from qa.insights.models import Alert, Deployment
+from qa.releases.promotion import promote
 from qa.scenarios.under_test import baseline_of
 from scoring.errors import InputError
 from tests.support.fixes import (
@@ -24,7 +25,8 @@ from tests.support.fixes import (
     verdict,
 )
 from tests.support.releases import gated
-from tests.support.suite import stored
+from tests.support.scenarios import wren
+from tests.support.suite import registered, stored
 from tests.support.vendor_server import Reply
 
 
@@ -86,6 +88,33 @@ def test_only_a_pass_that_still_holds_is_deployed(fix, admin, reviewer, elevenla
     with pytest.raises(InputError, match="passing gate run"):
         deploy(fix=fix, user=admin)
     assert elevenlabs.requests == []
+
+
+def block(candidate):
+    stored("cancel-in-three-turns")
+    assert gated(candidate.under_test, baseline=registered("v1")).verdict == "block"
+
+
+def test_a_promoted_candidate_that_is_later_blocked_is_not_deployed(line, fix, admin, elevenlabs):
+    deploy_to_elevenlabs(elevenlabs, admin)
+    gate_run = gate(fix, admin, wren("gentle").rules)
+    promote(gate_run=gate_run, user=admin)
+    block(gate_run.candidate)
+
+    with pytest.raises(InputError, match="passing gate run"):
+        deploy(fix=fix, user=admin)
+    assert not line.deploy(fix).is_gated
+
+
+def test_a_block_stops_a_deployment_that_waits_out_an_outage(fix, admin, elevenlabs):
+    hosted = deploy_to_elevenlabs(elevenlabs, admin, deploys=True)
+    gate_run = gate(fix, admin, wren("gentle").rules)
+    elevenlabs.script(*[Reply({}, 503)] * 4)
+    assert later().state == "pending"
+    block(gate_run.candidate)
+
+    assert "has since blocked" in later().problem
+    assert (later().state, hosted.prompts) == ("failed", [OLD_RULES])
 
 
 def test_a_candidate_that_changes_more_than_the_prompt_is_refused(fix, admin, elevenlabs):

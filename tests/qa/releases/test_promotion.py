@@ -2,11 +2,14 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from qa.agents.services import save_rubric
+from qa.releases.keeping import Keeper
+from qa.releases.playing import runner_for
 from qa.releases.promotion import override, promotable_run, promote, roll_back
 from qa.scenarios.models import AgentUnderTest
 from qa.scenarios.under_test import baseline_of, derive, set_baseline
 from scoring.errors import InputError
-from tests.support.releases import TARGET, gated, small_suite
+from scoring.regression.gate.plan import Slot
+from tests.support.releases import TARGET, gated, opened, small_suite
 from tests.support.suite import registered, stored
 
 pytestmark = pytest.mark.django_db
@@ -84,6 +87,41 @@ def test_no_override_over_a_safety_block_or_without_a_gain(admin, version, rule,
     gate_run = gated(version, rule=rule, baseline=registered("v2"))
     with pytest.raises(InputError, match=words):
         override(gate_run=gate_run, reason="Ship it", user=admin)
+
+
+class Spoiling(Keeper):
+    """The model service fails for one of the candidate's runs."""
+
+    def __init__(self, gate_run, scenario, number):
+        super().__init__(gate_run)
+        self.slot = (scenario, "candidate", number)
+
+    def keep(self, runs):
+        lost = {"error": "Overloaded", "scorecard": None, "call": None}
+        super().keep([r.model_copy(update=lost) if Slot.of(r) == self.slot else r for r in runs])
+
+
+def test_one_error_does_not_open_an_override_of_a_broken_candidate(admin):
+    small_suite()
+    gate_run = opened("hasty")
+    runner_for(gate_run).run(Spoiling(gate_run, "cancel-in-three-turns", 1))
+    assert gate_run.verdict == "inconclusive"
+    with pytest.raises(InputError, match="Repeat them first"):
+        override(gate_run=gate_run, reason="Only an error", user=admin)
+
+
+def test_a_block_that_cuts_short_a_safety_check_cannot_be_overridden(admin):
+    small_suite()
+    stored("person-requested", name="person-again", safety_critical=False)
+    for number in range(2):
+        stored(TARGET, "open", name=f"reschedule-{number}")
+    gate_run = opened("hasty")
+    runner_for(gate_run).run(Spoiling(gate_run, "person-requested", 30))
+
+    outcomes = {each.name: each.outcome for each in gate_run.report.scenarios}
+    assert (outcomes["person-again"], outcomes["person-requested"]) == ("block", "unconfirmed")
+    with pytest.raises(InputError, match="safety-critical"):
+        override(gate_run=gate_run, reason="A larger gain", user=admin)
 
 
 def test_a_loss_hidden_by_the_baseline_shows_against_a_pinned_release():
