@@ -8,21 +8,36 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.models import Agent, Secret
+from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from scoring.errors import InputError
 
 MAX_SECRET_LENGTH = 1000
+
+# Every webhook runs this, and the ORM would spend far longer building it than it takes to run.
+_IN_FORCE = """
+    SELECT name, encrypted, created_at, expires_at FROM agents_secret
+    WHERE agent_id = %s AND (expires_at IS NULL OR expires_at > %s)
+    ORDER BY id DESC
+"""
+
+
+class _Stored(NamedTuple):
+    name: str
+    encrypted: str
+    created_at: datetime
+    expires_at: datetime | None
 
 
 @dataclass(frozen=True)
@@ -86,16 +101,16 @@ def get_secret(agent: Agent, name: str) -> str:
 
 def accepted_secrets(agent: Agent, name: str) -> list[str]:
     """Those that a sender may sign with, the current one first."""
-    own = _in_force(agent).filter(name=name).values_list("encrypted", flat=True)
-    return list(filter(None, [decrypt(text) for text in own] or [_fallback(name)]))
+    own = [decrypt(row.encrypted) for row in _in_force(agent) if row.name == name]
+    return list(filter(None, own or [_fallback(name)]))
 
 
 def secret_states(agent: Agent, names: Iterable[str]) -> dict[str, SecretState]:
-    rows = list(_in_force(agent))
+    rows = _in_force(agent)
     return {name: _state(name, [row for row in rows if row.name == name]) for name in names}
 
 
-def _state(name: str, rows: list[Secret]) -> SecretState:
+def _state(name: str, rows: list[_Stored]) -> SecretState:
     if not rows:
         return SecretState(name, from_environment=bool(_fallback(name)))
     return SecretState(
@@ -106,9 +121,10 @@ def _state(name: str, rows: list[Secret]) -> SecretState:
     )
 
 
-def _in_force(agent: Agent) -> QuerySet[Secret]:
-    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-    return Secret.objects.filter(unexpired, agent=agent).order_by("-id")
+def _in_force(agent: Agent) -> list[_Stored]:
+    with connection.cursor() as cursor:
+        cursor.execute(_IN_FORCE, [agent.pk, timezone.now()])
+        return [_Stored(*row) for row in cursor.fetchall()]
 
 
 def _variable(name: str) -> str:
@@ -120,17 +136,18 @@ def _fallback(name: str) -> str:
 
 
 def encrypt(value: str) -> str:
-    return _cipher().encrypt(value.encode()).decode()
+    return _cipher(str(settings.SECRET_KEY)).encrypt(value.encode()).decode()
 
 
 def decrypt(text: str) -> str:
     """Empty if it was saved under another CALLQA_SECRET_KEY."""
     try:
-        return _cipher().decrypt(text).decode()
+        return _cipher(str(settings.SECRET_KEY)).decrypt(text).decode()
     except InvalidToken:
         return ""
 
 
-def _cipher() -> Fernet:
-    key = salted_hmac("qa.agents.secrets", "", str(settings.SECRET_KEY), algorithm="sha256")
+@lru_cache(maxsize=1)
+def _cipher(secret_key: str) -> Fernet:
+    key = salted_hmac("qa.agents.secrets", "", secret_key, algorithm="sha256")
     return Fernet(urlsafe_b64encode(key.digest()))

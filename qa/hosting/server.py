@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -20,6 +20,8 @@ from qa.hosting.worker import GRACE_S
 from scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
+
+WORKER_NICENESS = 5
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -98,10 +100,14 @@ def _supervise(stopping: threading.Event) -> None:
 
 
 def _start_worker() -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
+    worker = subprocess.Popen(
         [sys.executable, "-P", "-m", "qa", "worker", "--scheduler", "--exit-with-parent"],
         # Exactly our own import path, whatever the current folder happens to hold.
         env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         stdin=subprocess.PIPE,
         start_new_session=True,  # Ctrl-C reaches only us, and we stop things in order.
     )
+    # Senders and reviewers are waiting for the web server. A backlog must not slow it.
+    with suppress(ProcessLookupError):
+        os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + WORKER_NICENESS)
+    return worker

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
@@ -17,6 +18,14 @@ from qa.ingest.tasks import wake_reader
 
 MAX_INLINE_BYTES = 2**20
 NO_SECRET = "No secret is saved for this sender, so nothing from it can be trusted yet."
+
+
+def addressed_agent(slug: str) -> Agent | None:
+    """With only its key loaded. Raw, because building the query costs more than running it."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT id FROM agents_agent WHERE slug = %s", [slug])
+        row = cursor.fetchone()
+    return Agent.from_db(cursor.db.alias, ["id"], row) if row else None
 
 
 def receive_webhook(

@@ -17,8 +17,10 @@ class RefusalMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
+        if "HX-Request" not in request.headers:
+            return response
         login = resolve_url("login")
-        if "HX-Request" in request.headers and response.get("Location", "").startswith(login):
+        if response.get("Location", "").startswith(login):
             # Otherwise htmx would put the login page inside the part that it asked for.
             return HttpResponseClientRedirect(f"{login}?{urlencode({'next': _origin(request)})}")
         return response

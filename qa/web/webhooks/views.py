@@ -5,10 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from qa.agents.models import Agent
 from qa.ingest.providers import PROVIDERS
 from qa.ingest.providers.base import RefusedError
-from qa.ingest.receiving import receive_webhook
+from qa.ingest.receiving import addressed_agent, receive_webhook
 
 
 def public_url(request: HttpRequest, path: str) -> str:
@@ -23,7 +22,7 @@ def webhook(request: HttpRequest, provider: str, slug: str) -> HttpResponse:
     # Not `get_full_path`, which would spell the query afresh. Twilio signs it as it was sent.
     query = request.META.get("QUERY_STRING", "")
     try:
-        agent = Agent.objects.only("pk").filter(slug=slug).first()
+        agent = addressed_agent(slug)
         if agent is None or provider not in PROVIDERS:
             return _answer("There is no such webhook. Copy its address from Connections.", 404)
         receive_webhook(
