@@ -63,7 +63,7 @@ def test_an_unreadable_delivery_is_shown_as_text_and_replayed(client):
 
     assert address in client.get("/connections/deliveries/?status=unreadable").text
     page = client.get(address).text
-    assert "the body is not JSON" in page
+    assert "The body is not JSON" in page
     assert "&lt;script&gt;" in page
 
     # As when a newer callqa can read what an older one could not.
