@@ -1,14 +1,18 @@
 """Erasing one caller everywhere."""
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.erased import refuse_caller
 from qa.calls.models import SourceEvent
 from qa.ingest.models import Delivery, Upload
+from qa.insights.models import Draft, Occurrence
+from qa.insights.models.fixes import TARGET
 from qa.privacy import deleting
 from qa.privacy.traces import Traces, find_traces
+from qa.releases.forgetting import forget_earlier_texts
 
 ERASED = "[erased]"
 
@@ -24,7 +28,9 @@ def erase_caller(*, caller: str, user: User | None) -> dict[str, int]:
     refuse_caller(traces.caller)
     Delivery.objects.filter(pk__in=traces.deliveries).delete()
     SourceEvent.objects.filter(pk__in=traces.events).delete()
-    _keep_only_approved_text(traces)
+    for scenario in traces.scenarios():
+        forget_earlier_texts(scenario=scenario)
+    _blank_drafts(traces)
     deleting.delete_calls(traces.calls, traces.ids)
     _clear_uploads(traces)
     deleted = {name: count for name, count in counts.items() if count}
@@ -32,12 +38,13 @@ def erase_caller(*, caller: str, user: User | None) -> dict[str, int]:
     return counts
 
 
-def _keep_only_approved_text(traces: Traces) -> None:
-    """Nobody has cleared any other text of the caller's details, nor the runs that played it."""
-    traces.scenarios().filter(awaits_approval=True).delete()
-    for scenario in traces.scenarios():
-        scenario.versions.filter(approved_at=None).exclude(number=scenario.version).delete()
-        scenario.runs.exclude(fingerprint__in=scenario.versions.values("fingerprint")).delete()
+def _blank_drafts(traces: Traces) -> None:
+    """What Claude wrote about a failure's findings may quote any of them."""
+    failures = Occurrence.objects.filter(call__in=traces.calls)
+    alike = {f"pattern__{name}": OuterRef(f"fix__pattern__{name}") for name in TARGET}
+    drafts = Draft.objects.filter(Exists(failures.filter(**alike)) | Q(fix__calls__in=traces.calls))
+    for field in ("rationale", "problem"):
+        drafts.exclude(**{field: ""}).update(**{field: ERASED})
 
 
 def _clear_uploads(traces: Traces) -> None:

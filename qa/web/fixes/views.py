@@ -76,10 +76,13 @@ def bookings(request: Request) -> HttpResponse:
 def pattern_detail(request: Request, pk: int) -> HttpResponse:
     pattern = get_object_or_404(Pattern.objects.select_related("agent"), pk=pk)
     scope = Scope.of(request, pattern.agent)
-    # That a pattern exists at all could tell the verdict of a blind call.
-    if not occurrences(request.user).filter(pattern=pattern).exists():
-        raise Http404
     ranked = rank(pattern, scope.history)
+    fixes = list(fixes_for(pattern).select_related("owner", "deployment__rollback"))
+    has_calls = occurrences(request.user).filter(pattern=pattern).exists()
+    # That a pattern exists at all could tell the verdict of a blind call. Totals and fixes
+    # outlast the calls that retention deletes.
+    if not (has_calls or ranked.calls or any(fix.pattern_id == pattern.pk for fix in fixes)):
+        raise Http404
     found = occurrences(request.user, scope.history.period).filter(pattern=pattern)
     filters = {"counted": f"pattern.{pattern.pk}.calls"}
     points = [
@@ -90,10 +93,8 @@ def pattern_detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "scope": scope,
         "pattern": pattern,
-        "fixes": (
-            fixes := list(fixes_for(pattern).select_related("owner", "deployment__rollback"))
-        ),
-        "is_in_hand": any(fix.is_in_hand for fix in fixes),
+        "fixes": fixes,
+        "may_start_fix": has_calls and not any(fix.is_in_hand for fix in fixes),
         "ranked": ranked,
         "urls": _urls(ranked, scope),
         "scenarios": covering_scenarios(scope.agent, [pattern], request.user)[pattern.pk],

@@ -20,19 +20,22 @@ from qa.gold.planting import confirm_cases, plant_cases
 from qa.ingest.backfill_pages import fetch_page
 from qa.ingest.models import Backfill, Delivery, Recording, Upload
 from qa.ingest.records import receive_record
+from qa.insights.fixes.services import open_fix
 from qa.insights.follow_ups import mark_contacted
 from qa.insights.models import DayTotal
 from qa.insights.totals import count_all_changes
 from qa.privacy.erasure import erase_caller
 from qa.reviews.services import flag_call
 from qa.scenarios.models import Promotion, Scenario
+from qa.scenarios.promoting import replace_leftover
 from scoring.errors import InputError
 from scoring.evidence import read_evidence
 from tests.support import webhooks
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking, store
 from tests.support.messages_server import says, verdict
+from tests.support.releases import TARGET, gated, small_suite
 from tests.support.reviews import review
-from tests.support.suite import stored
+from tests.support.suite import promoted, registered, stored
 
 NUMBER = "+17375550188"
 DETAILS = r"quillfeath|737\D{0,2}555\D?0188|conv_theirs|CA_theirs"
@@ -123,6 +126,12 @@ def everywhere(agent, admin, monkeypatch):
         problems=["call 'conv_theirs_1': a different call", "line 9: not valid JSON"],
     )  # fmt: skip
 
+    fix = open_fix(
+        pattern=failed.occurrences.first().pattern, owner=admin, hypothesis="Too soon.", user=admin
+    )
+    fix.drafts.create(
+        baseline=registered("v1"), state="ready", rationale="It misled Ms Quillfeather."
+    )
     kept = stored("book-repair", "protected")
     Scenario.objects.filter(pk=kept.pk).update(source_call=failed, origin="failure")
     kept.versions.create(number=0, text="# Quillfeather, before it was cleared")
@@ -148,7 +157,7 @@ def test_nothing_of_an_erased_caller_is_left_in_any_column_or_file(
         "calls_turn.text", "gold_plantedcase.copy", "ingest_delivery.body",
         "ingest_recording.external_id", "ingest_upload.problems", "insights_contact.note",
         "insights_occurrence.quote", "reviews_flag.note", "reviews_review.note",
-        "scenarios_promotion.replacements", "scenarios_scenario.text",
+        "scenarios_promotion.replacements", "scenarios_scenario.text", "insights_draft.rationale",
     }  # fmt: skip
     client.force_login(admin)
     preview = client.post("/settings/privacy/erase/", {"caller": "737 555 0188"}).text
@@ -168,6 +177,23 @@ def test_nothing_of_an_erased_caller_is_left_in_any_column_or_file(
     assert (event.user, event.details["calls"], event.details["judge_examples"]) == (admin, 4, 1)
     count_all_changes(agent)
     assert sum(total.counts["calls"] for total in DayTotal.objects.all()) == 1
+
+
+def test_a_name_that_was_approved_by_mistake_leaves_runs_and_gate_runs_too(admin):
+    small_suite()
+    scenario = promoted(admin, approve=True)
+    missed = gated("v2")
+    replace_leftover(scenario=scenario, text="Ignatius", user=admin)
+    mended = gated("v2")
+    assert places_with("Ignatius") >= {"releases_gaterun.plan_data", "scenarios_run.result"}
+
+    erase_caller(caller="c-1", user=admin)
+
+    assert places_with("Ignatius") == set()
+    assert gated("v2") == mended
+    assert mended.entries.filter(scenario=scenario.name).count() == 10
+    missed.refresh_from_db()
+    assert [each.name for each in missed.report.targets if each.fixed] == [TARGET, scenario.name]
 
 
 def test_an_erased_caller_does_not_come_back_but_may_ring_again(agent):
