@@ -11,6 +11,7 @@ TASKS = {
         "qa.ingest.tasks.fetch_recording",
         "qa.insights.fixes.tasks.ask_for_draft",
         "qa.insights.fixes.tasks.carry_out_deployment",
+        "qa.scenarios.tasks.ask_for_cases",
     ),
     "bulk": (
         "qa.accounts.tasks.clear_expired_sessions",

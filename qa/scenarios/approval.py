@@ -5,6 +5,7 @@ import re
 from django.utils import timezone
 
 from qa.accounts.models import User
+from qa.accounts.services import record_event
 from qa.calls.models import Call, Scorecard
 from qa.calls.rows import load_call
 from qa.reviews.models import Finding
@@ -33,6 +34,9 @@ def approve_text(scenario: Scenario, user: User | None) -> None:
     )
     scenario.awaits_approval = False
     scenario.save(update_fields=["awaits_approval"])
+    record_event(
+        user=user, action="scenario.approved", subject=scenario.name, version=scenario.version
+    )
     if scenario.state == Scenario.State.DRAFT and scenario.origin == Scenario.Origin.FAILURE:
         move(scenario, Scenario.State.OPEN, user, "Its text was approved.")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from django.db import transaction
 from pydantic import AwareDatetime, TypeAdapter, ValidationError, model_validator
 
+from qa.accounts.services import record_event
 from qa.agents.models import Agent
 from qa.scenarios.editing import create_scenario, edit_scenario
 from qa.scenarios.lifecycle import move, protect_if_stable
@@ -119,6 +120,7 @@ def export_scenarios(*, agent: Agent, folder: Path) -> list[Scenario]:
             renamed.unlink()
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}") from error
+    record_event(user=None, action="scenarios.exported", subject=agent.slug, count=len(scenarios))
     return scenarios
 
 

@@ -17,7 +17,7 @@ MAX_QUARANTINE_DAYS = 90
 
 
 def stability(scenario: Scenario, under_test: AgentUnderTest) -> Stability:
-    """The check on every scored run of this text, so that asking again cannot shed bad ones."""
+    """On four checks' worth of this text's runs, so that one more try cannot shed a bad run."""
     runs = current_runs().filter(scenario=scenario, under_test=under_test).exclude(score=None)
     return check_stability([run.plain.scorecard for run in runs[: 4 * STABILITY_RUNS]])
 

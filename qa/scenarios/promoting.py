@@ -12,7 +12,7 @@ from qa.calls.rows import load_call
 from qa.reviews.audits import owes_audit
 from qa.reviews.models import Finding
 from qa.scenarios.approval import as_deduction, promotion_of, reviewed_scorecard
-from qa.scenarios.editing import create_draft, edit_scenario
+from qa.scenarios.editing import create_draft, edit_scenario, editing_role
 from qa.scenarios.lifecycle import lock
 from qa.scenarios.models import Promotion, Scenario, Trial
 from qa.scenarios.trials import request_trial
@@ -20,8 +20,9 @@ from scoring.errors import InputError
 from scoring.regression import scenario as plain
 from scoring.regression.document import validate
 from scoring.regression.files import dump_scenario
-from scoring.regression.promotion.details import replacement_for
+from scoring.regression.promotion.details import guessed_names, replacement_for
 from scoring.regression.promotion.draft import draft_scenario
+from scoring.regression.promotion.forms import Replacement
 from scoring.regression.promotion.replacing import Replacer
 from scoring.rubric import Rubric
 
@@ -99,23 +100,48 @@ def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
 @transaction.atomic
 def replace_leftover(*, scenario: Scenario, text: str, user: User) -> None:
     """Give one more detail a stand-in, everywhere. From now on it also blocks approval."""
+    promotion = _locked_promotion(scenario)
+    replacement = replacement_for(text, f"{scenario.text} {promotion.replacements}")
+    promotion.replacements.append(replacement.model_dump())
+    if not _rewrite(promotion, scenario, replacement, user):
+        raise InputError(f"“{text}” is not in the scenario, or is too short to replace safely.")
+
+
+def guesses(promotion: Promotion, rubric: Rubric) -> list[Replacement]:
+    return guessed_names(load_call(promotion.call), promotion.stand_ins, rubric)
+
+
+@transaction.atomic
+def dismiss_guess(*, scenario: Scenario, text: str, user: User) -> None:
+    """Put back words that were taken for a name. It no longer blocks approval."""
+    promotion = _locked_promotion(scenario)
+    guessed = guesses(promotion, scenario.agent.current_rubric().rubric)
+    guess = next((each for each in guessed if each.original == text), None)
+    if guess is None or not scenario.awaits_approval:
+        raise InputError("A name can be put back before approval, and if it was only guessed.")
+    promotion.replacements.remove(guess.model_dump())
+    back = Replacement(kind="name", original=guess.stand_in, stand_in=guess.original)
+    _rewrite(promotion, scenario, back, user)
+
+
+def _locked_promotion(scenario: Scenario) -> Promotion:
     lock_agent(scenario.agent)
     lock(scenario)
     if (promotion := promotion_of(scenario)) is None:
         raise InputError("Its call is no longer stored, so edit the text yourself.")
-    rubric, before = scenario.agent.current_rubric().rubric, scenario.document.to_json()
-    replacement = replacement_for(text, f"{scenario.text} {promotion.replacements}")
-    after = Replacer([replacement], rubric).json(before)
-    if after == before:
-        raise InputError(f"“{text}” is not in the scenario, or is too short to replace safely.")
-    promotion.replacements.append(replacement.model_dump())
+    return promotion
+
+
+def _rewrite(promotion: Promotion, scenario: Scenario, change: Replacement, user: User) -> bool:
+    """Save the changed list of replacements with the text. False if that reads as it did."""
+    require_role(user, editing_role(scenario))
     promotion.save(update_fields=["replacements"])
-    edit_scenario(
-        scenario=scenario,
-        text=dump_scenario(validate(plain.Scenario, after)),
-        user=user,
-        approve=not scenario.awaits_approval,
-    )
+    before = scenario.document.to_json()
+    after = Replacer([change], scenario.agent.current_rubric().rubric).json(before)
+    if after != before:
+        text = dump_scenario(validate(plain.Scenario, after))
+        edit_scenario(scenario=scenario, text=text, user=user, approve=not scenario.awaits_approval)
+    return bool(after != before)
 
 
 def start_proof(*, scenario: Scenario, user: User) -> None:

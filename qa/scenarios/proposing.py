@@ -3,31 +3,19 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from django.db import transaction
-from django.utils import timezone
-
-from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
-from qa.agents.judges import record_spend, spending_limit_reached
+from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.scenarios.coverage import Cover, coverage_of
-from qa.scenarios.editing import create_draft
+from qa.scenarios.from_prompt import MOST_FROM_PROMPT, prompt_obstacle
 from qa.scenarios.models import Scenario
 from qa.scenarios.promoting import confirmed_findings, is_well_handled, promote
-from qa.scenarios.under_test import baseline_of
-from scoring.errors import InputError
-from scoring.judges import default_model
-from scoring.llm import Claude, ModelError, has_key
-from scoring.regression.promotion.from_prompt import cases_from_prompt
 from scoring.rubric import Rubric
 
 FEWEST, MOST = 3, 15
 MOST_FAILURES = 3
 MOST_WEAKNESSES = 3
-MOST_FROM_PROMPT = 4
 RECENT_CALLS = 1_000
-DRAFTING_TIMEOUT_S = 90
 _UNFINISHED = ("abandoned", "failed")
 
 
@@ -69,44 +57,6 @@ def draft_proposal(*, agent: Agent, proposal: Proposal, user: User) -> Scenario:
     findings = confirmed_findings(call, agent.current_rubric().rubric)
     finding = next((item for item in findings if item.criterion == proposal.criterion), None)
     return promote(call=call, finding=finding, user=user)
-
-
-def prompt_obstacle(agent: Agent) -> str:
-    """Why no cases can be drawn from the prompt. Empty if they can."""
-    if not has_key():
-        return "It needs ANTHROPIC_API_KEY on the server."
-    baseline = baseline_of(agent)
-    if baseline is None or not (baseline.prompt or baseline.rules):
-        return "It needs a baseline that has a prompt."
-    return "Today's spending limit is reached." if spending_limit_reached(agent) else ""
-
-
-def draft_from_prompt(*, agent: Agent, user: User) -> tuple[list[Scenario], list[str]]:
-    """The drafts, and why any of Claude's other cases could not be used."""
-    require_role(user, Role.REVIEWER)
-    baseline = baseline_of(agent)
-    if (obstacle := prompt_obstacle(agent)) or baseline is None:
-        raise InputError(obstacle)
-    existing = agent.scenarios.shareable().exclude(state=Scenario.State.RETIRED)
-    try:
-        cases = cases_from_prompt(
-            Claude(agent.judge_model or default_model(), timeout_s=DRAFTING_TIMEOUT_S, retries=0),
-            prompt=baseline.prompt or baseline.rules,
-            rubric=agent.current_rubric().rubric,
-            existing=list(existing.values_list("description", flat=True)[:200]),
-            limit=MOST_FROM_PROMPT,
-            now=timezone.now(),
-        )
-    except ModelError as error:
-        record_spend(agent=agent, usage=error.usage)
-        raise InputError(f"Claude drafted no cases from the prompt: {error}") from error
-    record_spend(agent=agent, usage=cases.usage)
-    with transaction.atomic():
-        drafts = [
-            create_draft(Scenario(agent=agent, origin=Scenario.Origin.PROMPT), document, user)
-            for document in cases.scenarios
-        ]
-    return drafts, cases.refused
 
 
 def _of_failures(rows: list[Cover], limit: int) -> list[Proposal]:

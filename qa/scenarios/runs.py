@@ -13,10 +13,6 @@ from scoring.regression import run as plain
 from scoring.storable import storable
 
 
-def store_run(*, scenario: Scenario, under_test: AgentUnderTest, run: plain.Run) -> Run:
-    return store_runs(under_test=under_test, runs=[(scenario, run)])[0]
-
-
 def store_runs(
     *,
     under_test: AgentUnderTest,

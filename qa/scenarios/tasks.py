@@ -2,6 +2,9 @@ from celery import shared_task
 from django.db import transaction
 from django.utils import timezone
 
+from qa.accounts.models import User
+from qa.agents.models import Agent
+from qa.scenarios.from_prompt import draft_cases
 from qa.scenarios.lifecycle import end_expired_quarantines
 from qa.scenarios.models import Trial
 from qa.scenarios.trials import run_trial
@@ -15,6 +18,11 @@ def queue_trial(trial_id: int) -> None:
 @shared_task
 def play_trial(trial_id: int) -> None:
     run_trial(trial_id=trial_id)
+
+
+@shared_task
+def ask_for_cases(agent_id: int, user_id: int) -> None:
+    draft_cases(agent=Agent.objects.get(pk=agent_id), user=User.objects.get(pk=user_id))
 
 
 @shared_task

@@ -16,7 +16,7 @@ from qa.scenarios.approval import promotion_of, source_values_in
 from qa.scenarios.coverage import near_duplicates
 from qa.scenarios.editing import create_scenario, edit_scenario, editing_role
 from qa.scenarios.models import Scenario
-from qa.scenarios.promoting import replace_leftover, start_proof
+from qa.scenarios.promoting import dismiss_guess, guesses, replace_leftover, start_proof
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import whole_number
 from qa.web.scenarios.form import ScenarioForm, one_a_line
@@ -99,6 +99,9 @@ def _save(request: Request, scenario: Scenario, text: str, version: int) -> Http
         leftover = request.POST["replace"] or request.POST.get("leftover", "")
         replace_leftover(scenario=scenario, text=storable(leftover).strip(), user=user)
         return redirect(request.path)
+    if "dismiss" in request.POST:
+        dismiss_guess(scenario=scenario, text=request.POST["dismiss"], user=user)
+        return redirect(request.path)
     if approve and before != (scenario.fingerprint, scenario.awaits_approval):
         start_proof(scenario=scenario, user=user)
     return _onward(request, scenario)
@@ -125,6 +128,7 @@ def _privacy(scenario: Scenario, rubric: Rubric) -> dict[str, Any]:
     leftovers = find_leftovers(scenario.document, promotion.stand_ins, rubric)
     return {
         "remaining": source_values_in(scenario, promotion, rubric),
+        "guesses": guesses(promotion, rubric) if scenario.awaits_approval else [],
         "leftovers": leftovers[:LEFTOVERS_SHOWN],
         "more_leftovers": max(0, len(leftovers) - LEFTOVERS_SHOWN),
     }

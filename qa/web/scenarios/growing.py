@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from qa.accounts.models import Role
 from qa.calls.models import Call
 from qa.reviews.models import Finding
-from qa.scenarios import promoting, proposing
+from qa.scenarios import from_prompt, promoting, proposing
 from qa.scenarios.coverage import FAILURE_DAYS, coverage_of, failures_since
 from qa.scenarios.models import Scenario
 from qa.web.access import Request, current_agent, role_required
@@ -64,9 +64,9 @@ def propose(request: Request) -> HttpResponse:
         context = {
             "agent": agent,
             "proposals": proposals,
-            "prompt_obstacle": proposing.prompt_obstacle(agent),
+            "prompt_obstacle": from_prompt.prompt_obstacle(agent),
             "fewest": proposing.FEWEST,
-            "most_from_prompt": proposing.MOST_FROM_PROMPT,
+            "most_from_prompt": from_prompt.MOST_FROM_PROMPT,
         }
         return render(request, "scenarios/propose.html", context)
 
@@ -78,15 +78,14 @@ def propose(request: Request) -> HttpResponse:
             )
         except InputError as error:
             problems.append(f"{proposal.title}: {error}")
-    if "from_prompt" in request.POST:
-        try:
-            cases, refused = proposing.draft_from_prompt(agent=agent, user=request.user)
-            drafts, problems = drafts + cases, problems + [f"Left out {why}." for why in refused]
-        except InputError as error:
-            problems.append(str(error))
     for problem in problems:
         messages.warning(request, problem)
-    if not drafts:
+    if drafts:
+        messages.success(
+            request, f"Drafted {len(drafts)}. Read each one before it joins the suite."
+        )
+    if "from_prompt" in request.POST:
+        from_prompt.request_cases(agent=agent, user=request.user)
+    elif not drafts:
         raise InputError("Nothing was drafted.")
-    messages.success(request, f"Drafted {len(drafts)}. Read each one before it joins the suite.")
     return redirect(reverse("scenarios:list", query={"agent": agent.slug, "state": "draft"}))

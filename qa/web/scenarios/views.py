@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -12,9 +13,11 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from qa.accounts.services import record_event
 from qa.scenarios.approval import promotion_of, proof_obstacle, replay_source
 from qa.scenarios.coverage import near_duplicates
 from qa.scenarios.editing import editing_role
+from qa.scenarios.from_prompt import latest_request
 from qa.scenarios.lifecycle import MAX_QUARANTINE_DAYS, stability
 from qa.scenarios.models import Run, Scenario
 from qa.scenarios.results import results_of, with_latest_run
@@ -25,6 +28,7 @@ from scoring.errors import InputError
 from scoring.rubric import Rubric
 from scoring.storable import storable
 
+SCENARIOS_A_PAGE = 50
 VERSIONS_SHOWN = 30
 RUNS_SHOWN = 50
 STATE_NOTES = {
@@ -55,6 +59,7 @@ def scenario_list(request: Request) -> HttpResponse:
         shown = shown.filter(labelled | Q(name__icontains=text) | Q(description__icontains=text))
     baseline = baseline_of(agent)
     rows = with_latest_run(shown.defer("text"), baseline)
+    rows = rows.alias(is_settled=Q(state=Scenario.State.PROTECTED)).order_by("is_settled", "name")
     context = {
         "agent": agent,
         "baseline": baseline,
@@ -62,7 +67,8 @@ def scenario_list(request: Request) -> HttpResponse:
         "is_empty": not counts,
         "state": state,
         "q": text,
-        "scenarios": sorted(rows, key=lambda row: row.state == Scenario.State.PROTECTED),
+        "page": Paginator(rows, SCENARIOS_A_PAGE).get_page(request.GET.get("page")),
+        "from_prompt": state == Scenario.State.DRAFT and latest_request(agent),
     }
     return render(request, "scenarios/list.html", context)
 
@@ -116,6 +122,7 @@ def download(request: Request, pk: int) -> HttpResponse:
     scenario = get_scenario(request, pk)
     if not Scenario.objects.shareable().filter(pk=pk).exists():
         raise PermissionDenied("A scenario made from a call stays here until its text is approved.")
+    record_event(user=request.user, action="scenario.exported", subject=scenario.name)
     disposition = content_disposition_header(True, f"{scenario.name}.yaml")
     return HttpResponse(
         scenario.text,

@@ -1,7 +1,8 @@
 """Every personal detail of a call: first what its records name, then what only its speech shows."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -67,6 +68,21 @@ def replacement_for(text: str, source: str) -> Replacement:
     whole = (detail for detail in details_in(text) if fold(detail.value) == fold(text))
     detail = next(whole, Detail("id" if any(map(str.isdigit, text)) else "name", text))
     return StandIns(source).for_all([detail])[0]
+
+
+def guessed_names(
+    call: Call, replacements: Sequence[Replacement], rubric: Rubric
+) -> list[Replacement]:
+    """Those that no record bears out, and whose stand-in stands for nothing else."""
+    recorded = {fold(part) for each in _recorded(call, rubric) for part in name_parts(each.value)}
+    uses = Counter(fold(part) for each in replacements for part in name_parts(each.stand_in))
+    return [
+        each
+        for each in replacements
+        if each.kind == "name"
+        and recorded.isdisjoint(map(fold, name_parts(each.original)))
+        and all(uses[fold(part)] == 1 for part in name_parts(each.stand_in))
+    ]
 
 
 def business_words(rubric: Rubric) -> set[str]:

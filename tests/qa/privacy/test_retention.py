@@ -54,6 +54,19 @@ def test_old_transcripts_go_in_batches_and_the_totals_stay(agent, admin, client,
         assert client.get(path).status_code == 200
 
 
+def test_a_pattern_whose_calls_have_all_expired_still_opens(agent, reviewer, client):
+    store(false_booking(started_at=ago(9)))
+    count_all_changes(agent)
+    Retention(transcript_days=7).save()
+    sweep_expired()
+    assert not Call.objects.exists()
+
+    client.force_login(reviewer)
+    link = re.search(r'href="(/fixes/patterns/[^"]+)"', client.get("/fixes/").text)[1]
+    page = client.get(unescape(link)).text
+    assert ("have expired" in page, "Start a fix" in page) == (True, False)
+
+
 def test_audio_is_spared_while_its_call_awaits_an_audit(agent, settings):
     store(booking("to-audit"), audit=True)
     store(booking("old"))

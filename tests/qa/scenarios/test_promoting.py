@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -9,14 +10,21 @@ from qa.scenarios.coverage import coverage_of, near_duplicates
 from qa.scenarios.editing import edit_scenario
 from qa.scenarios.folders import export_scenarios
 from qa.scenarios.models import Promotion, Scenario
-from qa.scenarios.promoting import promote, promote_worst, replace_leftover, start_proof
+from qa.scenarios.promoting import (
+    dismiss_guess,
+    promote,
+    promote_worst,
+    replace_leftover,
+    start_proof,
+)
+from qa.scenarios.tasks import ask_for_cases
 from qa.scenarios.trials import request_trial
 from qa.scenarios.under_test import set_baseline
 from scoring.errors import InputError
 from scoring.regression.expectations import Expectations
 from scoring.regression.files import dump_scenario
 from tests.support.calls import booking, false_booking, store
-from tests.support.messages_server import says
+from tests.support.messages_server import fails, says
 from tests.support.reviews import audit, review
 from tests.support.scenarios import RUBRIC
 from tests.support.suite import PERSONAL, promoted, registered, stored, wrong_appointment
@@ -150,7 +158,9 @@ def test_proposals_fill_the_holes_in_coverage(reviewer, agent):
     assert proposing.proposals_for(agent, reviewer) == []
 
 
-def test_claude_drafts_cases_only_for_rules_that_the_prompt_has(reviewer, agent, messages_server):
+def test_claude_drafts_cases_only_for_rules_that_the_prompt_has(
+    client, reviewer, agent, messages_server
+):
     set_baseline(under_test=registered("claude"))
     promoted(reviewer)
     case = {
@@ -167,8 +177,47 @@ def test_claude_drafts_cases_only_for_rules_that_the_prompt_has(reviewer, agent,
     }
     bad = [case | {"rule": "Always sing."}, case | {"must_write": ["send_flowers"]}]
     messages_server.script(says({"cases": [case, *bad]}))
-    (draft,), refused = proposing.draft_from_prompt(agent=agent, user=reviewer)
+    client.force_login(reviewer)
+    page = client.post("/scenarios/propose/", {"from_prompt": "on"}, follow=True).text
 
-    assert (draft.name, draft.origin, draft.state) == ("no-guessed-price", "prompt", "draft")
-    assert ["not in the prompt" in refused[0], "not a write" in refused[1]] == [True, True]
+    draft = agent.scenarios.get(origin="prompt")
+    assert (draft.name, draft.state) == ("no-guessed-price", "draft")
+    assert all(words in page for words in (draft.name, "not in the prompt", "not a write"))
     assert "confirmed in review" not in str(messages_server.requests)
+
+
+def test_the_page_does_not_wait_for_claude_or_ask_twice(
+    client, reviewer, messages_server, monkeypatch
+):
+    set_baseline(under_test=registered("claude"))
+    queued = []
+    monkeypatch.setattr(ask_for_cases, "delay", lambda *keys: queued.append(keys))
+    client.force_login(reviewer)
+    for _ in range(2):
+        page = client.post("/scenarios/propose/", {"from_prompt": "on"}, follow=True).text
+    assert ("Claude is writing" in page, len(queued), messages_server.requests) == (True, 1, [])
+
+    messages_server.script(fails(401))
+    ask_for_cases(*queued[0])
+    assert "Claude drafted no cases" in client.get("/scenarios/?state=draft").text
+
+
+def test_a_word_taken_for_a_name_can_be_put_back_but_a_recorded_name_cannot(client, reviewer):
+    call = wrong_appointment()
+    said = call.turns[1].model_copy(update={"text": f"{call.turns[1].text} It's under Warranty."})
+    call = store(call.model_copy(update={"turns": (call.turns[0], said, *call.turns[2:])}))
+    review(call, reviewer)
+    scenario = promote_worst(call=call, user=reviewer)
+    assert "under Warranty" not in scenario.document.conversation.goal
+
+    with pytest.raises(InputError, match="only guessed"):
+        dismiss_guess(scenario=scenario, text="Priya Halloran", user=reviewer)
+    client.force_login(reviewer)
+    url = f"{scenario.get_absolute_url()}edit/file/"
+    assert re.findall(r'name="dismiss" value="(.*?)"', client.get(url).text) == ["Warranty"]
+    client.post(url, {"version": scenario.version, "dismiss": "Warranty"})
+    scenario.refresh_from_db()
+    edit_scenario(scenario=scenario, text=scenario.text, user=reviewer, approve=True)
+
+    assert "under Warranty" in scenario.document.conversation.goal
+    assert [detail for detail in PERSONAL if detail in scenario.text] == []

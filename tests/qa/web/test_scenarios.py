@@ -2,6 +2,8 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from qa.accounts.models import AuditEvent
+from qa.scenarios.folders import export_scenarios
 from qa.scenarios.models import Scenario
 from qa.scenarios.trials import request_trial
 from qa.scenarios.under_test import set_baseline
@@ -131,7 +133,7 @@ def test_pages_take_a_fixed_number_of_queries(client, admin, django_assert_max_n
     client.force_login(admin)
     own = scenario.get_absolute_url()
     limits = {
-        "/scenarios/": 8,
+        "/scenarios/": 9,
         "/scenarios/coverage/": 8,
         "/scenarios/propose/": 11,
         own: 24,
@@ -144,3 +146,25 @@ def test_pages_take_a_fixed_number_of_queries(client, admin, django_assert_max_n
             assert client.get(url).status_code == 200
     assert own in client.get(scenario.source_call.get_absolute_url()).text
     assert client.get("/admin/scenarios/scenario/").status_code == 200
+
+
+def test_the_list_is_paged_with_unsettled_scenarios_first(client, viewer, monkeypatch):
+    monkeypatch.setattr("qa.web.scenarios.views.SCENARIOS_A_PAGE", 2)
+    for name, state in (("a", "protected"), ("b", "protected"), ("c", "open")):
+        stored("question-hours", state, name=name)
+    client.force_login(viewer)
+    first, second = (client.get("/scenarios/", {"page": number}) for number in ("x", 2))
+    assert [each.name for page in (first, second) for each in page.context["page"]] == list("cab")
+    assert all(words in first.text for words in ("1 to 2 of 3", 'href="?page=2"'))
+
+
+def test_the_audit_log_shows_who_approved_and_exported(client, reviewer, agent, tmp_path):
+    scenario = promoted(reviewer, approve=True)
+    client.force_login(reviewer)
+    client.get(reverse("scenarios:download", args=[scenario.pk]))
+    export_scenarios(agent=agent, folder=tmp_path)
+    assert set(AuditEvent.objects.values_list("action", "user")) >= {
+        ("scenario.approved", reviewer.pk),
+        ("scenario.exported", reviewer.pk),
+        ("scenarios.exported", None),
+    }
