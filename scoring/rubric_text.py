@@ -66,7 +66,8 @@ def add_tools(text: str, tools: Mapping[str, Tool]) -> str:
     """The same text with these tools at the top of `tools`. Dumping it would lose the comments."""
     entries = [_entry(name, tool) for name, tool in tools.items()]
     root = yaml.compose(text, yaml.SafeLoader)
-    key, section = next(((k, v) for k, v in root.value if k.value == "tools"), (None, None))
+    sections = root.value if root else []
+    key, section = next(((k, v) for k, v in sections if k.value == "tools"), (None, None))
     if key is None or section is None:
         edited = f"{text.rstrip()}\n\ntools:\n" + "".join(f"  {entry}\n" for entry in entries)
     elif section.flow_style:

@@ -3,11 +3,13 @@ from django.contrib import admin
 from qa.accounts.admin import ReadOnlyAdmin
 from qa.agents.models import Agent, JudgeSpend, RubricVersion
 
+SUMMARY = ("name", "slug", "judge_kind", "audit_rate", "daily_spend_limit_usd")
+
 
 @admin.register(Agent)
 class AgentAdmin(ReadOnlyAdmin):
-    list_display = ["name", "slug", "judge_kind", "audit_rate", "daily_spend_limit_usd"]
-    fields = [*list_display, "judge_model", "second_audit_share", "created_at"]
+    list_display = SUMMARY
+    fields = [*SUMMARY, "judge_model", "second_audit_share", "created_at"]
 
 
 @admin.register(RubricVersion)

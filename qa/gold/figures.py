@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Count, Exists, OuterRef, Q
@@ -101,8 +102,7 @@ def weekly_confusions(calibration: Calibration, body: Body) -> dict[date, Confus
     return {week: Confusion.of(weeks[week], lowest_probability=lowest) for week in _span(weeks)}
 
 
-@dataclass(frozen=True)
-class ScorePair:
+class ScorePair(NamedTuple):
     call: int
     name: str
     machine: float
@@ -124,7 +124,7 @@ def score_pairs(judge: JudgeVersion, user: User) -> list[ScorePair]:
     rows = reviews.values_list(
         "call", "call__external_id", "scorecard__score", "scorecard__band", "score", "band"
     )
-    return [ScorePair(*row) for row in rows[:REVIEWS_SHOWN]]
+    return [ScorePair._make(row) for row in rows[:REVIEWS_SHOWN]]
 
 
 def _audited_failures(calibration: Calibration, criteria: Collection[str]) -> dict[int, bool]:

@@ -51,7 +51,8 @@ class GoldLabelQuerySet(models.QuerySet["GoldLabel"]):
         """A label tells what is wrong with a call, so it is hidden as its verdict is."""
         # Asked row by row, so that a page of labels stops at its last one.
         call = Call.objects.filter(pk=models.OuterRef("call")).with_blindness(user)
-        return self.alias(is_blind=models.Subquery(call.values("is_blind"))).filter(is_blind=False)
+        is_blind = call.values("is_blind")  # type: ignore[misc]  # The stubs miss the annotation.
+        return self.alias(is_blind=models.Subquery(is_blind)).filter(is_blind=False)
 
 
 class GoldLabel(models.Model):

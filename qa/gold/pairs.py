@@ -94,7 +94,7 @@ def gold_calls(agent: Agent) -> dict[int, Gold]:
     rows = agent.gold_calls.values_list(
         "call", "split", "known_since", "call__audit_probability", "call__occurred_at"
     )
-    return {call: Gold(*facts) for call, *facts in rows}
+    return {row[0]: Gold._make(row[1:]) for row in rows}
 
 
 def standing_labels(agent: Agent) -> dict[Labelled, set[int]]:

@@ -199,6 +199,7 @@ def _inherit_splits(agent: Agent, cases: Sequence[PlantedCase]) -> None:
 
 
 def _decide(cases: Sequence[PlantedCase], state: str, user: User | None) -> None:
+    decided_at = timezone.now() if user else None
     for case in cases:
-        case.state, case.decided_by, case.decided_at = state, user, user and timezone.now()
+        case.state, case.decided_by, case.decided_at = state, user, decided_at
     PlantedCase.objects.bulk_update(cases, ["state", "call", "decided_by", "decided_at"])

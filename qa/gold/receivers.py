@@ -32,4 +32,5 @@ def _forget_example(instance: GoldCall, **kwargs: Any) -> None:
 
 @receiver(post_delete, sender=PlantedCase)
 def _delete_planted_call(instance: PlantedCase, **kwargs: Any) -> None:
-    Call.objects.filter(pk=instance.call_id, kind=Call.Kind.CHALLENGE).delete()
+    if instance.call_id:
+        Call.objects.filter(pk=instance.call_id, kind=Call.Kind.CHALLENGE).delete()

@@ -98,7 +98,7 @@ class Keeper:
         )
         if wanted and not problem:
             return wanted
-        gate_run.blocks = report.verdict == Verdict.BLOCK
+        gate_run.blocks = report.verdict == "block"
         is_cut_short = bool(wanted) and not gate_run.blocks
         gate_run.state = State.STOPPED if is_cut_short else State.FINISHED
         gate_run.problem = problem if is_cut_short else ""
@@ -107,7 +107,8 @@ class Keeper:
 
 
 def current_standing(gate_run: GateRun) -> Standing | None:
-    return gate_run.judge and judge_standing(gate_run.judge, gate_run.rubric_version.rubric)
+    judge = gate_run.judge
+    return judge_standing(judge, gate_run.rubric_version.rubric) if judge else None
 
 
 def is_out_of_date(gate_run: GateRun) -> bool:

@@ -138,9 +138,11 @@ class Progress:
 def claim(call: Call, reviewer: User) -> bool:
     """Take or renew a call, and let go of any other. False if someone else has it."""
     now = timezone.now()
-    values = {"call": call.pk, "reviewer": reviewer.pk, "now": now, "until": now + CLAIM_LASTS}
+    until = now + CLAIM_LASTS
     with connection.cursor() as cursor:
-        cursor.execute(_CLAIM, values)
+        cursor.execute(
+            _CLAIM, {"call": call.pk, "reviewer": reviewer.pk, "now": now, "until": until}
+        )
         return cursor.fetchone() is not None
 
 

@@ -1,7 +1,7 @@
 // Refuses too much before it is sent, and shows that a long upload is under way.
 
 const form = document.getElementById("upload");
-const files = form.elements.files;
+const files = form.elements.call_files;
 const MAX_FILES = 100;
 
 files.addEventListener("change", () => {

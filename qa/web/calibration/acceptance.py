@@ -1,5 +1,6 @@
 """The acceptance checklist of one judge version."""
 
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -116,7 +117,7 @@ def _show(request: Request, calibration: Calibration, **given: object) -> HttpRe
         "unmet": acceptance.unmet_criteria(calibration, waivers),
         "may_revoke": judge.is_accepted or bool(waivers),
         "versions_seen": versions_seen(judge.agent),
-        "records": sorted(records, key=lambda record: record.created_at, reverse=True),
+        "records": sorted(records, key=attrgetter("created_at"), reverse=True),
         "waiver_form": WaiverForm(calibration),
         "limit_forms": _limit_forms(calibration),
         "revoke_form": ReasonForm(),

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -60,7 +60,7 @@ class CandidateForm(forms.Form):
         initial = {"kind": "claude", "model": judge.model, "examples": ticked}
         super().__init__(request.POST or None, initial=initial)
         if not self.is_bound:
-            offered = calls.order_by("failed__len", "pk").reverse()[:EXAMPLES_OFFERED]
+            offered = calls.order_by(F("failed__len").desc(), "-pk")[:EXAMPLES_OFFERED]
             calls = calls.filter(pk__in=[*ticked, *offered.values_list("pk", flat=True)])
         self.fields["examples"].queryset = calls  # type: ignore[attr-defined]
 

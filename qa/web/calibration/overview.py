@@ -31,8 +31,8 @@ def index(request: Request) -> HttpResponse:
         evidence: [(each, each.bodies[evidence]) for each in criteria] for evidence in Evidence
     }
     labelled = [name for name, rows in bodies.items() if any(body.pairs for _, body in rows)]
-    evidence = request.GET.get("evidence")
-    evidence = Evidence(evidence if evidence in Evidence else [*labelled, Evidence.AUDIT][0])
+    asked = request.GET.get("evidence", "")
+    evidence = Evidence(asked if asked in Evidence.values else [*labelled, Evidence.AUDIT][0])
     rows = [(each, body) for each, body in bodies[evidence] if body.pairs]
     capping = [(each, body) for each, body in rows if each.is_required]
     shown = rows if "all" in request.GET or len(rows) <= UNFOLDED else capping or rows

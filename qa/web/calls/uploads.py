@@ -26,7 +26,8 @@ class _FilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = _FilesField(
+    call_files = _FilesField(
+        label="Files",
         widget=_FilesInput({"data-max-megabytes": MAX_UPLOAD_MB}),
         # An empty file is reported with the others' problems, and does not hold them back.
         allow_empty_file=True,
@@ -49,9 +50,10 @@ def upload(request: Request) -> HttpResponse:
         form = UploadForm(request.POST, request.FILES)
         if form.is_valid():
             try:
-                accept_uploads(user=request.user, **form.cleaned_data)
+                files = form.cleaned_data.pop("call_files")
+                accept_uploads(files=files, user=request.user, **form.cleaned_data)
             except InputError as error:
-                form.add_error("files", str(error))
+                form.add_error("call_files", str(error))
             else:
                 return redirect("calls:upload")
     else:

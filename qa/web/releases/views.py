@@ -96,16 +96,15 @@ def side_by_side(request: Request, pk: int, name: str) -> HttpResponse:
     entries = run.entries.filter(scenario=name, side__in=[against, "candidate"]).order_by("number")
     pairs: dict[int, dict[str, Any]] = {}
     for row in entries.values("number", "side", "run_id", "run__status", "run__score"):
-        pairs.setdefault(row["number"], {})["after" if row["side"] == "candidate" else "before"] = (
-            row
-        )
+        side = "after" if row["side"] == "candidate" else "before"
+        pairs.setdefault(row["number"], {})[side] = row
     if not pairs:
         raise Http404("This gate run has no runs of that scenario.")
     asked = {str(number): number for number in pairs}.get(request.GET.get("run", ""))
     number = asked or max(pairs, key=lambda each: _gap(pairs[each]))
     stored = Run.objects.in_bulk([row["run_id"] for row in pairs[number].values()])
     before, after = (
-        stored[row["run_id"]] if (row := pairs[number].get(side)) else None
+        stored[entry["run_id"]] if (entry := pairs[number].get(side)) else None
         for side in ("before", "after")
     )
     context = {

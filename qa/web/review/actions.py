@@ -32,7 +32,7 @@ def action(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @require_POST
     @role_required(Role.REVIEWER)
     @wraps(view)
-    def act(request: Request, pk: int, **kwargs: Any) -> HttpResponse:
+    def act(request: Request, /, pk: int, **kwargs: Any) -> HttpResponse:
         try:
             return view(request, get_call(pk), **kwargs)
         except (InputError, ValidationError) as error:

@@ -67,8 +67,8 @@ def erase(request: Request) -> HttpResponse:
     caller = request.POST.get("caller", "")
     if "confirmed" in request.POST:
         counts = erase_caller(caller=caller, user=request.user)
-        calls = Count(counts["calls"]).some("call", "calls")
-        messages.success(request, f"The caller is erased, with {calls}.")
+        erased = Count(counts["calls"]).some("call", "calls")
+        messages.success(request, f"The caller is erased, with {erased}.")
         return redirect("settings:privacy")
     traces = find_traces(caller)
     calls = Call.objects.filter(pk__in=traces.calls).select_related("agent")

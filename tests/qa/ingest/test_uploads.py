@@ -22,7 +22,7 @@ def send(client, admin):
     client.force_login(admin)
 
     def post(*files, **fields):
-        form = {"files": files, "agent": "default"} | fields
+        form = {"call_files": files, "agent": "default"} | fields
         return client.post("/calls/upload/", form, follow=True)
 
     return post
