@@ -142,6 +142,7 @@ def everywhere(agent, admin, monkeypatch):
     Scenario.objects.filter(pk=draft.pk).update(
         source_call=clean, origin="good_call", awaits_approval=True, text=text
     )
+    Promotion.objects.create(scenario=draft, call=clean, replacements=[])
     monkeypatch.setenv("ANTHROPIC_API_KEY", "unused")
     make_current(judge=judge, user=admin)
     count_all_changes(agent)
