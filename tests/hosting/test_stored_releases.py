@@ -1,0 +1,64 @@
+"""Data stored by any release opens, whole, in this one."""
+
+import re
+from html import unescape
+from urllib.parse import urlsplit
+
+import httpx2
+import pytest
+from django.urls import resolve
+
+from tests.support.processes import Installation
+from tests.support.stored_release import RELEASES, expected_of, read_back
+
+PASSWORD = "only-in-this-test"
+SET_PASSWORD = f"u = User.objects.get(username='admin'); u.set_password({PASSWORD!r}); u.save()"
+MUST_OPEN = {
+    *("overview:index", "calls:detail", "calibration:index", "scenarios:detail"),
+    *("releases:run", "fixes:fix", "rubric:index", "connections:index"),
+}
+
+
+@pytest.fixture(scope="module", params=sorted(RELEASES.iterdir()), ids=lambda path: path.name)
+def upgraded(request, tmp_path_factory):
+    made = Installation(tmp_path_factory.mktemp("upgraded"))
+    made.release = request.param
+    with made.postgres.running():
+        made.run("restore", made.release / "backup.zip")
+        made.found = read_back(made)
+        yield made
+        made.close()
+
+
+def losses(then, now, path=""):
+    """Where `now` no longer says what `then` did. A later release may add keys."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key, value in then.items():
+            yield from losses(value, now.get(key, ...), f"{path}/{key}")
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for index, pair in enumerate(zip(then, now, strict=True)):
+            yield from losses(*pair, f"{path}/{index}")
+    elif then != now:
+        yield f"{path}: {then!r} became {now!r}"
+
+
+def test_every_row_call_label_scenario_and_recording_is_still_there(upgraded):
+    expected = expected_of(upgraded.release)
+    assert all(expected.values())
+    assert list(losses(expected, upgraded.found)) == []
+
+
+def test_one_page_of_every_kind_that_a_link_leads_to_opens(upgraded):
+    upgraded.run("shell", "--command", SET_PASSWORD)
+    with httpx2.Client(base_url=upgraded.serve().url, follow_redirects=True, timeout=60) as client:
+        login = client.get("/")
+        form = {"username": "admin", "password": PASSWORD}
+        client.post(login.url, data=form | {"csrfmiddlewaretoken": client.cookies["csrftoken"]})
+        statuses, links = {}, ["/"]
+        for link in links:
+            if (name := resolve(urlsplit(link).path).view_name) not in statuses:
+                page = client.get(link)
+                statuses[name] = page.status_code
+                links += map(unescape, re.findall(r'<a [^>]*href="(/[^"]*)"', page.text))
+    assert {name: status for name, status in statuses.items() if status != 200} == {}
+    assert statuses.keys() >= MUST_OPEN
