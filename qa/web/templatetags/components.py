@@ -58,6 +58,14 @@ def score(value: float | str | None) -> str:
 
 
 @register.filter
+def signed(change: float | str | None) -> str:
+    """A change in points. One that rounds to nothing has no sign."""
+    if not isinstance(change, int | float):
+        return NOTHING
+    return f"{change:+.1f}" if round(change, 1) else "0.0"
+
+
+@register.filter
 def percent(share: float | str | None, places: int = 0) -> str:
     return f"{share:.{places}%}" if isinstance(share, int | float) else "undefined"
 
