@@ -1,6 +1,7 @@
 """Celery's broker: the application's own database, unless CELERY_BROKER_URL names Redis."""
 
 import os
+import warnings
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,8 @@ POLL_INTERVAL_S = 0.2
 def broker_configuration() -> dict[str, Any]:
     options: dict[str, Any] = {"visibility_timeout": VISIBILITY_TIMEOUT_S}
     if not settings.CALLQA_BROKER_URL:
+        # kombu hides this notice with `catch_warnings`, which fails when threads overlap.
+        warnings.filterwarnings("ignore", r"list_queues\(\) now returns", UserWarning)
         options |= {
             "conn_string": pgmq_address(connection_parameters()),
             "init_extension": False,
