@@ -71,8 +71,8 @@ class Example(_Observation):
     passed: tuple[str, ...] = ()
 
 
-class JudgeError(Exception):
-    """The call was not judged. `retryable` says whether trying later could help."""
+class NoAnswerError(Exception):
+    """`retryable` says whether trying later could help. `usage` was paid for all the same."""
 
     def __init__(
         self,
@@ -86,6 +86,10 @@ class JudgeError(Exception):
         self.retryable = retryable
         self.retry_after_s = retry_after_s
         self.usage = usage
+
+
+class JudgeError(NoAnswerError):
+    """The call was not judged."""
 
 
 class Judge(Protocol):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from scoring.errors import explain
-from scoring.judges.base import Usage
+from scoring.judges.base import NoAnswerError, Usage
 from scoring.llm.pricing import priced
 
 if TYPE_CHECKING:
@@ -32,21 +32,8 @@ STATUS_ADVICE = {
 }
 
 
-class ModelError(Exception):
-    """There is no usable answer. `usage` holds whatever was paid for all the same."""
-
-    def __init__(
-        self,
-        message: str,
-        *,
-        retryable: bool = False,
-        retry_after_s: float | None = None,
-        usage: Usage | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.retryable = retryable
-        self.retry_after_s = retry_after_s
-        self.usage = usage
+class ModelError(NoAnswerError):
+    """Claude gave no usable answer."""
 
 
 @dataclass(frozen=True)
