@@ -1,30 +1,20 @@
 """The records of calibration, to read. They are made on the checklist, which holds the rules."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
+from qa.accounts.admin import ReadOnlyAdmin
 from qa.accounts.models import Role
 from qa.accounts.services import require_role
 from qa.agents.models import Acceptance, JudgeVersion, Limit, Waiver
 from qa.gold.models import FrozenLook, GoldLabel
 
 
-class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class RecordAdmin(ReadOnlyAdmin):
     change_list_template = "calibration/admin_list.html"
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     @admin.display(description="Checklist")
     def checklist(self, record: JudgeVersion | Acceptance | Waiver | FrozenLook) -> str:

@@ -128,7 +128,6 @@ class _Reader:
         self.agent, self.calls, self.lengths = agent, calls, lengths
         self.challenge, self.user = challenge, user
         self.wordings = {name: wording_of(rubric, name) for name in rubric.criteria}
-        self.criteria = {name: name for name in rubric.criteria}
         self.titles = {item.title.casefold(): name for name, item in rubric.criteria.items()}
         self.labels: dict[Key, GoldLabel] = {}
         self._said: dict[tuple[Key, str], tuple[str, int]] = {}
@@ -152,7 +151,7 @@ class _Reader:
                 "call_id", f"is not a call of the agent {self.agent.slug}. Import the calls first"
             )
         criterion = self.titles.get(row.text("criterion").casefold())
-        criterion = criterion or row.choice("criterion", self.criteria)
+        criterion = criterion or row.choice("criterion", list(self.wordings))
         turns = sorted(set(row.integers("turns")))
         if turns and not 1 <= turns[0] <= turns[-1] <= self.lengths[call.pk]:
             raise row.error("turns", f"is outside this call's turns, 1 to {self.lengths[call.pk]}")
