@@ -20,12 +20,16 @@ def named_agent(request: Request, *other_parameters: str) -> Agent:
     return get_agent(storable(request.query_params.get("agent", DEFAULT_AGENT)))
 
 
+def agent_filter(field_name: str = "agent") -> filters.ModelChoiceFilter:
+    return filters.ModelChoiceFilter(
+        field_name, queryset=Agent.objects.all(), to_field_name="slug", label="The agent's slug."
+    )
+
+
 class ByCallFilter(filters.FilterSet):  # type: ignore[misc]
     """For rows that belong to a call."""
 
-    agent = filters.ModelChoiceFilter(
-        "call__agent", queryset=Agent.objects.all(), to_field_name="slug", label="The agent's slug."
-    )
+    agent = agent_filter("call__agent")
     call_id = filters.CharFilter(method="_of_call", label="The call's id.")
 
     def _of_call(self, rows: QuerySet[Any], name: str, call_id: str) -> QuerySet[Any]:

@@ -7,9 +7,8 @@ from rest_framework import serializers, status
 from rest_framework.generics import ListAPIView, RetrieveAPIView
 from rest_framework.response import Response
 
-from qa.agents.models import Agent
 from qa.api.access import Request
-from qa.api.agents import AGENT, named_agent
+from qa.api.agents import AGENT, agent_filter, named_agent
 from qa.insights.deploying.recording import record_deployment
 from qa.insights.models import Deployment, Fix
 from qa.releases.models import Candidate
@@ -52,9 +51,7 @@ class DeploymentSerializer(serializers.ModelSerializer[Deployment]):
 
 
 class DeploymentFilter(filters.FilterSet):  # type: ignore[misc]
-    agent = filters.ModelChoiceFilter(
-        queryset=Agent.objects.all(), to_field_name="slug", label="The agent's slug."
-    )
+    agent = agent_filter()
 
 
 class DeploymentList(ListAPIView[Deployment]):

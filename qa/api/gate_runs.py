@@ -10,9 +10,8 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from qa.agents.models import Agent
 from qa.api.access import Request
-from qa.api.agents import AGENT, named_agent
+from qa.api.agents import AGENT, agent_filter, named_agent
 from qa.releases import remote
 from qa.releases.keeping import Keeper
 from qa.releases.models import GateRun, Verdict
@@ -42,9 +41,7 @@ class NewRelease(BaseModel):
 
 
 class GateRunFilter(filters.FilterSet):  # type: ignore[misc]
-    agent = filters.ModelChoiceFilter(
-        queryset=Agent.objects.all(), to_field_name="slug", label="The agent's slug."
-    )
+    agent = agent_filter()
     verdict = filters.ChoiceFilter(choices=Verdict.choices)
 
 

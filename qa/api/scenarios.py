@@ -10,9 +10,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from qa.accounts.models import Role, User
-from qa.agents.models import Agent
 from qa.api.access import Request
-from qa.api.agents import AGENT, named_agent
+from qa.api.agents import AGENT, agent_filter, named_agent
 from qa.calls.filters import YesOrNoFilter
 from qa.scenarios.editing import create_scenario
 from qa.scenarios.models import Scenario
@@ -44,7 +43,7 @@ class NewScenarioSerializer(serializers.Serializer[Any]):
 
 
 class ScenarioFilter(filters.FilterSet):  # type: ignore[misc]
-    agent = filters.ModelChoiceFilter(queryset=Agent.objects.all(), to_field_name="slug")
+    agent = agent_filter()
     state = filters.MultipleChoiceFilter(choices=Scenario.State.choices, distinct=False)
     intent = filters.CharFilter()
     tag = filters.CharFilter(method="_tagged")
