@@ -11,7 +11,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks.scale.serving import logged_in_client
-from benchmarks.scale.visits import ADDRESSES, review_a_call
+from benchmarks.scale.visits import ADDRESSES, review_two_calls
 
 REPEATS = 5
 
@@ -20,23 +20,22 @@ def measure() -> None:
     client = logged_in_client()
     costs: dict[str, list[tuple[float, list[str]]]] = {}
 
-    def send(name: str, address: str, form: dict[str, str] | None) -> str:
+    def send(
+        name: str, address: str, form: dict[str, str] | None, headers: dict[str, str]
+    ) -> tuple[str, Any]:
         start = time.process_time()
         with CaptureQueriesContext(connection) as queries:
-            if form:
-                response = client.post(address, form, headers={"HX-Request": "true"})
-            else:
-                response = client.get(address)
+            response = client.post(address, form, headers=headers) if form else client.get(address)
         assert response.status_code == 200, f"{address} answered {response.status_code}"
         cost = (time.process_time() - start, [str(query["sql"]) for query in queries])
         costs.setdefault(address if name in ADDRESSES else name, []).append(cost)
-        return response.text
+        return response.text, response.headers
 
     for _ in range(REPEATS):
-        review_a_call(send)
+        review_two_calls(send)
         for name, addresses in ADDRESSES.items():
             for address in addresses:
-                send(name, address, None)
+                send(name, address, None, {})
 
     print(f"{'Page':<52}Queries  Python ms  SQL ms  Most rows looked at")
     for name, taken in costs.items():

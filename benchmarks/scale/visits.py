@@ -5,10 +5,14 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from html import unescape
+from typing import Any
 
-Send = Callable[[str, str, dict[str, str] | None], str]
-"""Takes the figure's name, an address and, for a POST, the form. Returns the page."""
+from qa.web.review.screen import AHEAD
 
+Send = Callable[[str, str, dict[str, str] | None, dict[str, str]], tuple[str, Any]]
+"""Takes the figure's name, an address, a POST's form and headers. Returns page and headers."""
+
+HTMX = {"HX-Request": "true"}
 _LAST_WEEK = f"{datetime.now(UTC) - timedelta(days=7):%Y-%m-%d}"
 ADDRESSES = {
     "Filtered list": (
@@ -38,14 +42,19 @@ ADDRESSES = {
 }
 
 
-def review_a_call(send: Send) -> None:
-    """Open the next flagged call, confirm its findings and save. Saving opens the one after."""
-    screen = send("Open the next call", "/review/?only=flagged", None)
-    address = re.search(r'id="decide"[^>]* hx-post="([^"]+)"', screen)
-    scorecard = re.search(r'data-scorecard="(\d+)"', screen)
-    assert address, "The review queue is empty."
-    assert scorecard
-    decided = dict.fromkeys(re.findall(r'data-deduction="(\d+)"', screen), "confirmed")
-    draft = json.dumps({"scorecard": int(scorecard[1]), "deductions": decided})
-    saved = send("Save a review", unescape(address[1]), {"draft": draft, "in_queue": "1"})
-    assert 'id="undo-save"' in saved
+def review_two_calls(send: Send) -> None:
+    """Save one call as the browser does, and one as it does when nothing was fetched ahead."""
+    for is_ahead in (True, False):
+        screen, _ = send("Open the next call", "/review/?only=flagged", None, {})
+        address = re.search(r'id="decide"[^>]* hx-post="([^"]+)"', screen)
+        scorecard = re.search(r'data-scorecard="(\d+)"', screen)
+        assert address, "The review queue is empty."
+        assert scorecard
+        decided = dict.fromkeys(re.findall(r'data-deduction="(\d+)"', screen), "confirmed")
+        draft = json.dumps({"scorecard": int(scorecard[1]), "deductions": decided})
+        name, save, headers = "Save and send the next call", unescape(address[1]), HTMX.copy()
+        if is_ahead:
+            _, answer = send("Fetch ahead", save.replace("/save/", "/ahead/"), None, {})
+            name, headers[AHEAD] = "Save a review", answer[AHEAD]
+        saved, _ = send(name, save, {"draft": draft, "in_queue": "1"}, headers)
+        assert 'id="undo-save"' in saved

@@ -61,10 +61,8 @@ class Queue:
         return self._flagged.all()
 
     def progress(self) -> "Progress":
-        today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-        reviews = Review.objects.standing().filter(reviewer=self.reviewer, created_at__gte=today)
         return Progress(
-            done=reviews.values("call").distinct().count(),
+            done=self._done_today(),
             flagged=self.flagged().values("pk")[:COUNT_LIMIT].count(),
             audits=self.audits().values("pk")[:COUNT_LIMIT].count(),
         )
@@ -74,19 +72,30 @@ class Queue:
         require_role(self.reviewer, Role.REVIEWER)
         return next((call for call in self._offers(done) if claim(call, self.reviewer)), None)
 
+    def likely_after(self, pk: int) -> Call | None:
+        """What `take_next` would give once that call is saved, as things stand. Claims nothing."""
+        return next(self._offers(self._done_today() + 1, but=pk), None)
+
     def skipped(self) -> int:
         waiting = Q(call__severity__isnull=False) | Q(call__audits_due__gt=0)
         return self._skips().filter(waiting).values("call").distinct().count()
 
-    def _offers(self, done: int) -> Iterator[Call]:
+    def _done_today(self) -> int:
+        today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+        reviews = Review.objects.standing().filter(reviewer=self.reviewer, created_at__gte=today)
+        return reviews.values("call").distinct().count()
+
+    def _offers(self, done: int, but: int | None = None) -> Iterator[Call]:
         held = _live_claims().filter(call=OuterRef("pk"))
-        held_by_another = Exists(held.exclude(reviewer=self.reviewer))
+        taken = Q(Exists(held.exclude(reviewer=self.reviewer)))
+        if but:
+            taken |= Q(pk=but)
         sorts = [self.flagged(), self.audits()]
         if done % AUDIT_EVERY == AUDIT_EVERY - 1:
             sorts.reverse()
         for calls in sorts:
             # A lost race shows as another's claim the next time that we look.
-            while call := calls.exclude(held_by_another).select_related("agent").first():
+            while call := calls.exclude(taken).select_related("agent").first():
                 yield call
 
     # Built once for each request, since building these takes longer than running them.

@@ -1,5 +1,6 @@
 """Rendering the review screen: whole for a link, or just its inside for htmx."""
 
+from http import HTTPStatus
 from typing import Any
 
 from django.http import HttpResponse, QueryDict
@@ -11,13 +12,16 @@ from qa.calls.models import Call, SourceEvent
 from qa.calls.rows import load_call
 from qa.reviews.audits import audited_criteria, owes_audit
 from qa.reviews.models import Review
-from qa.reviews.queue import Progress, Queue, holder, reasons
+from qa.reviews.queue import Queue, holder, reasons
 from qa.web.access import Request
 from qa.web.review.verdict import verdict_context
 from scoring import call as plain
+from scoring.fingerprint import fingerprint
 
 SORTS = {"": "Flagged and audits", "flagged": "Flagged only", "audits": "Audits only"}
 CONFLICTS_SHOWN = 3
+AHEAD = "Screen-Ahead"
+"""The header that names a screen fetched ahead of its turn: see static/js/review/ahead.js."""
 
 
 def get_call(pk: int) -> Call:
@@ -41,12 +45,15 @@ def queue_query(queue: Queue) -> str:
 def show_next(request: Request, *, saved: Review | None = None) -> HttpResponse:
     queue = queue_of(request)
     progress = queue.progress()
-    if call := queue.take_next(progress.done):
-        return show_call(
-            request, call, queue=queue, progress=progress, saved=saved, is_claimed=True
-        )
-    context = _queue_context(queue, progress) | {
-        "saved": saved,
+    call = queue.take_next(progress.done)
+    context = _queue_context(queue) | {"progress": progress, "saved": saved}
+    if call and request.headers.get(AHEAD) == _state(call):
+        response = render(request, "review/bar.html", context)
+        response[AHEAD] = _state(call)
+        return response
+    if call:
+        return _render(request, "review/call.html", context | _call_context(request, call, queue))
+    context |= {
         "skipped": queue.skipped(),
         "has_calls": Call.objects.exists(),
         "address": reverse("review:next") + queue_query(queue),
@@ -54,34 +61,50 @@ def show_next(request: Request, *, saved: Review | None = None) -> HttpResponse:
     return _render(request, "review/finished.html", context)
 
 
+def show_ahead(request: Request, pk: int) -> HttpResponse:
+    """The screen that is likely to follow this call's, less the bar, which the save will bring."""
+    queue = queue_of(request)
+    if (call := queue.likely_after(pk)) is None:
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    context = _queue_context(queue) | _call_context(request, call, queue) | {"is_ahead": True}
+    response = render(request, "review/call.html", context)
+    response[AHEAD] = _state(call)
+    return response
+
+
 def show_call(
     request: Request,
     call: Call,
     *,
     queue: Queue | None = None,
-    progress: Progress | None = None,
     saved: Review | None = None,
     undone: Review | None = None,
-    is_claimed: bool = False,
 ) -> HttpResponse:
+    held_by = holder(call)
+    context = _call_context(request, call, queue, undone)
+    context |= {"saved": saved, "held_by": held_by if held_by != request.user else None}
+    if queue:
+        context |= _queue_context(queue) | {"progress": queue.progress()}
+    return _render(request, "review/call.html", context)
+
+
+def _call_context(
+    request: Request, call: Call, queue: Queue | None, undone: Review | None = None
+) -> dict[str, Any]:
     """Nothing that rests on the verdict is even loaded while the call is blind to this user."""
     user, conversation = request.user, load_call(call)
     rubric = call.agent.current_rubric().rubric
     conflicts = call.source_events.filter(kind=SourceEvent.Kind.CONFLICT)[:CONFLICTS_SHOWN]
-    held_by = user if is_claimed else holder(call)
     context: dict[str, Any] = {
         "call": call,
         "conversation": conversation,
         "rubric": rubric,
         "facts": rubric.facts.for_call(conversation),
         "conflicts": [plain.Call.model_validate(event.payload) for event in conflicts],
-        "held_by": held_by if held_by != user else None,
-        "saved": saved,
-        "address": call.get_absolute_url(),
+        "address": reverse("review:call", args=[call.pk]) + queue_query(queue)
+        if queue
+        else call.get_absolute_url(),
     }
-    if queue:
-        context |= _queue_context(queue, progress or queue.progress())
-        context["address"] = reverse("review:call", args=[call.pk]) + queue_query(queue)
     if owes_audit(call, user):
         context |= {"step": "audit", "audited_criteria": audited_criteria(rubric)}
     if call.is_blind_to(user):
@@ -91,11 +114,16 @@ def show_call(
         context["reasons"] = reasons(call, context["rubric"])
         if user.can_review and not context["is_earlier"]:
             context.setdefault("step", "review")
-    return _render(request, "review/call.html", context)
+    return context
 
 
-def _queue_context(queue: Queue, progress: Progress) -> dict[str, Any]:
-    return {"queue": queue, "progress": progress, "query": queue_query(queue), "sorts": SORTS}
+def _queue_context(queue: Queue) -> dict[str, Any]:
+    return {"queue": queue, "query": queue_query(queue), "sorts": SORTS}
+
+
+def _state(call: Call) -> str:
+    """Changes when the call does, or what is asked about it. It owes nothing to the verdict."""
+    return fingerprint(call.pk, call.revision, call.scorecard_id, call.audits_due, call.flagged_at)
 
 
 def _render(request: Request, template: str, context: dict[str, Any]) -> HttpResponse:

@@ -8,6 +8,7 @@ urlpatterns = [
     path("queue/", views.queue_list, name="queue"),
     path("skipped/", actions.bring_back_skipped, name="bring_back"),
     path("<int:pk>/", views.queued_call, name="call"),
+    path("<int:pk>/ahead/", views.call_ahead, name="ahead"),
     path("<int:pk>/audit/", actions.audit, name="audit"),
     path("<int:pk>/flag/", actions.flag, name="flag"),
     path("<int:pk>/hold/", actions.hold, name="hold"),

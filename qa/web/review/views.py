@@ -8,7 +8,15 @@ from qa.agents.models import Agent
 from qa.reviews.models import Review
 from qa.reviews.queue import claim, reasons, with_holder
 from qa.web.access import Request, role_required
-from qa.web.review.screen import SORTS, get_call, queue_of, queue_query, show_call, show_next
+from qa.web.review.screen import (
+    SORTS,
+    get_call,
+    queue_of,
+    queue_query,
+    show_ahead,
+    show_call,
+    show_next,
+)
 
 QUEUE_SHOWN = 50
 RECENT_SHOWN = 10
@@ -28,6 +36,13 @@ def queued_call(request: Request, pk: int) -> HttpResponse:
         return redirect(call)
     claim(call, request.user)
     return show_call(request, call, queue=queue_of(request))
+
+
+@require_safe
+@never_cache
+@role_required(Role.REVIEWER)
+def call_ahead(request: Request, pk: int) -> HttpResponse:
+    return show_ahead(request, pk)
 
 
 @require_safe

@@ -1,6 +1,7 @@
 // Ties the review screen together, again each time that htmx swaps in another call.
 
 import { isShortcut } from "../app.js";
+import { fetchAhead } from "./ahead.js";
 import { auditStep } from "./audit.js";
 import { reviewStep } from "./findings.js";
 import { Items } from "./items.js";
@@ -20,6 +21,7 @@ function open(root) {
   const fragment = screen ? "" : location.hash;
   if (screen || location.pathname === "/review/") history.replaceState(null, "", root.dataset.address);
   screen = { root, keys: {}, heldAt: Date.now() };
+  fetchAhead(root);
   const undoSave = () => root.querySelector("#undo-save")?.click();
   screen.keys.z = undoSave;
   if (!root.querySelector("#transcript")) return;

@@ -5,6 +5,9 @@ import pytest
 
 from qa.agents.services import save_rubric
 from qa.calls.rescoring import rescore
+from qa.reviews.models import Claim
+from qa.reviews.queue import claim
+from qa.web.review.screen import AHEAD
 from tests.support.calls import LINES, LOOKUPS, booking, false_booking, store
 from tests.support.reviews import review
 
@@ -79,6 +82,67 @@ def test_a_conflict_is_shown_on_its_call(client, agent):
     store(booking())
     call = store(booking(lines=[*LINES[:-1], "Quite another ending."]))
     assert "Quite another ending." in client.get(call.get_absolute_url()).text
+
+
+def save(client, call, **headers):
+    decided = {deduction.pk: "confirmed" for deduction in call.scorecard.deductions.all()}
+    form = {"draft": json.dumps({"scorecard": call.scorecard_id, "deductions": decided})}
+    headers = HTMX["headers"] | headers
+    return client.post(f"/review/{call.pk}/save/", form | {"in_queue": 1}, headers=headers)
+
+
+def offer_ahead(client, call):
+    return {AHEAD: client.get(f"/review/{call.pk}/ahead/")[AHEAD]}
+
+
+@pytest.fixture
+def pair(agent):
+    """Two flagged calls, in the order of the queue."""
+    return [store(false_booking(name)) for name in ("later", "sooner")][::-1]
+
+
+def test_looking_ahead_claims_nothing(client, pair):
+    assert "<h1>later</h1>" in client.get(f"/review/{pair[0].pk}/ahead/").text
+    assert not Claim.objects.exists()
+
+
+def test_a_save_brings_only_the_bar_when_the_next_call_was_fetched_ahead(
+    client, pair, django_assert_max_num_queries
+):
+    offer = offer_ahead(client, pair[0])
+    with django_assert_max_num_queries(22):
+        response = save(client, pair[0], **offer)
+    assert response[AHEAD] == offer[AHEAD]
+    assert "1 done today" in response.text
+    assert "<h1>" not in response.text
+    assert Claim.objects.get().call == pair[1]
+
+
+def test_a_call_that_was_rescored_since_it_was_fetched_ahead_comes_whole(client, agent, pair):
+    offer = offer_ahead(client, pair[0])
+    text = agent.current_rubric().text.replace("slow_turn_s: 2", "slow_turn_s: 3")
+    save_rubric(agent=agent, text=text, user=None)
+    rescore(agent=agent, user=None)
+    response = save(client, pair[0], **offer)
+    assert AHEAD not in response
+    assert "<h1>later</h1>" in response.text
+
+
+def test_a_call_that_a_colleague_took_since_it_was_fetched_ahead_is_not_shown(client, pair, admin):
+    offer = offer_ahead(client, pair[0])
+    claim(pair[1], admin)
+    response = save(client, pair[0], **offer)
+    assert AHEAD not in response
+    assert "<h1>later</h1>" not in response.text
+
+
+def test_an_audit_is_blind_when_fetched_ahead(client, agent):
+    current = store(false_booking("flagged"))
+    store(false_booking("drawn"), audit=True)
+    screen = client.get(f"/review/{current.pk}/ahead/").text
+    assert "<h1>drawn</h1>" in screen
+    assert "data-deduction" not in screen
+    assert "machine-score" not in screen
 
 
 @pytest.mark.parametrize("length", [1, 20])

@@ -92,6 +92,20 @@ def test_a_failed_save_is_obvious_and_can_be_tried_again(page, capped, console_e
     console_errors.clear()
 
 
+def test_a_call_fetched_ahead_is_shown_with_the_bar_of_the_save(page, agent, reviewer):
+    for name in ("later $& <!-- bar -->", "sooner"):
+        store(false_booking(name))
+    log_in(page, reviewer)
+    page.goto("/review/", wait_until="networkidle")
+    with page.expect_response("**/save/") as saving:
+        press(page, "C", "Enter")
+    assert "<h1>" not in saving.value.text()
+    expect_call(page, "later $& <!-- bar -->")
+    expect(page.get_by_role("status")).to_contain_text("Saved sooner")
+    press(page, "z")
+    expect_call(page, "sooner")
+
+
 def test_undo_after_a_save_reopens_the_call_with_its_decisions(page, capped):
     press(page, "C", "Enter")
     expect(page.get_by_role("heading", name="The queue is clear")).to_be_visible()
