@@ -1,11 +1,11 @@
-"""Loading many rows with COPY, which is several times faster than `bulk_create`."""
+"""Sending much data to PostgreSQL, several times faster than `bulk_create` can."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from django.db import connection
 from django.db.models import Model
-from psycopg import sql
+from psycopg import Cursor, sql
 from pydantic_core import to_json
 
 
@@ -34,6 +34,13 @@ def copy_records(model: type[Model], records: Iterable[Mapping[str, object]]) ->
     records = iter(records)
     if (first := next(records, None)) is not None:
         copy_rows(model, first, (tuple(record.values()) for record in chain([first], records)))
+
+
+def execute_bound(statement: str, values: Sequence[object]) -> None:
+    """Django would quote the values into the statement, for PostgreSQL to parse out again."""
+    connection.ensure_connection()
+    with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
+        cursor.execute(statement, values)
 
 
 def json_text(value: object) -> str:

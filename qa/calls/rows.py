@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
-from django.db import connection
-
-from qa.calls.bulk import copy_rows, json_text
+from qa.calls.bulk import copy_rows, execute_bound, json_text
 from qa.calls.models import Call, ToolCall, Turn
 from scoring import call as plain
 from scoring.evidence import tool_call_keys
@@ -63,13 +61,12 @@ def insert_turns(calls: Mapping[int, plain.Call]) -> None:
 
 
 def index_words(calls: Mapping[int, plain.Call]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "INSERT INTO calls_searchtext (call_id, words)"
-            " SELECT id, to_tsvector(%s, text) FROM unnest(%b::bigint[], %b::text[]) AS t(id, text)"
-            " ON CONFLICT (call_id) DO UPDATE SET words = excluded.words",
-            [SEARCH_CONFIG, list(calls), [_searched_text(call) for call in calls.values()]],
-        )
+    execute_bound(
+        "INSERT INTO calls_searchtext (call_id, words)"
+        " SELECT id, to_tsvector(%s, text) FROM unnest(%b::bigint[], %b::text[]) AS t(id, text)"
+        " ON CONFLICT (call_id) DO UPDATE SET words = excluded.words",
+        [SEARCH_CONFIG, list(calls), [_searched_text(call) for call in calls.values()]],
+    )
 
 
 def insert_tool_calls(calls: Mapping[int, plain.Call]) -> None:

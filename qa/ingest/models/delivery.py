@@ -4,11 +4,12 @@ from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
-from django.db import connection, models
+from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from qa.agents.models import Agent
+from qa.calls.bulk import execute_bound
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError, printable
 
@@ -94,12 +95,11 @@ class Delivery(models.Model):
         """Insert it unless the same body is there. Safe when both arrive at the same moment."""
         # Not `bulk_create`: its sender is waiting, and that takes three times as long.
         fields = [field for field in self._meta.concrete_fields if not field.primary_key]
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"INSERT INTO ingest_delivery ({', '.join(field.attname for field in fields)})"
-                f" VALUES ({', '.join(['%s'] * len(fields))}) ON CONFLICT DO NOTHING",
-                [field.get_prep_value(field.value_from_object(self)) for field in fields],
-            )
+        execute_bound(
+            f"INSERT INTO ingest_delivery ({', '.join(field.attname for field in fields)})"
+            f" VALUES ({', '.join(['%s'] * len(fields))}) ON CONFLICT DO NOTHING",
+            [field.get_prep_value(field.value_from_object(self)) for field in fields],
+        )
 
     def content(self, limit: int | None = None) -> bytes:
         if not self.file:

@@ -1,3 +1,4 @@
+import gc
 import sys
 from argparse import ArgumentParser
 from functools import partial
@@ -5,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
+
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 class Command(CallqaCommand):
@@ -43,6 +46,8 @@ class Command(CallqaCommand):
         if options["audit_rate"] is not None and not 0 <= options["audit_rate"] <= 1:
             raise UsageError("--audit-rate is a share from 0 to 1, such as 0.25.")
         agent = get_agent(options["agent"])
+        # A batch is freed whole once stored, so searching it for cycles meanwhile is wasted.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         has_problems = False
         for path in map(Path, options["files"]):
             with file_progress_bar(path) as bar:
