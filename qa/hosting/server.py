@@ -1,6 +1,7 @@
 """The web server, with a worker kept running beside it."""
 
 import errno
+import gc
 import logging
 import os
 import socket
@@ -49,6 +50,9 @@ def serve_forever(listener: socket.socket, *, when_ready: Callable[[], None]) ->
     from qa.wsgi import application
 
     get_resolver().check()  # Imports the views now, rather than during the first request.
+    # Otherwise a request now and then would wait while every module is searched for garbage.
+    gc.collect()
+    gc.freeze()
     server = create_server(
         application,
         sockets=[listener],
@@ -105,7 +109,9 @@ def _start_worker() -> subprocess.Popen[bytes]:
         # Exactly our own import path, whatever the current folder happens to hold.
         env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         stdin=subprocess.PIPE,
-        start_new_session=True,  # Ctrl-C reaches only us, and we stop things in order.
+        # Ctrl-C reaches only us, and we stop things in order. Not a new session: Linux shares
+        # the processor equally between sessions, whatever their niceness.
+        process_group=0,
     )
     # Senders and reviewers are waiting for the web server. A backlog must not slow it.
     with suppress(ProcessLookupError):

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import socket
 
@@ -57,6 +58,12 @@ def test_the_first_start_prints_a_login_that_works(probed, server):
         form = {"username": "admin", "password": probed.first.password}
         web.post("/admin/login/", data=form | {"csrfmiddlewaretoken": web.cookies["csrftoken"]})
         assert web.get("/admin/").status_code == 200
+
+
+def test_the_worker_yields_to_the_server_within_one_session(probed, server):
+    assert os.getsid(server.worker.pid) == os.getsid(server.pid)
+    assert os.getpgid(server.worker.pid) != os.getpgid(server.pid)
+    assert server.worker.nice() > server.nice() or server.nice() == 19
 
 
 def test_a_command_beside_the_server_leaves_the_database_running(probed, server):
