@@ -1,9 +1,11 @@
 """A backup is one zip file: a manifest, the database, the secret key and the recordings."""
 
 import json
+import os
 import shutil
 import tempfile
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -80,9 +82,15 @@ def restore(path: Path, *, replace: bool) -> None:
 
 def _add_media(archive: ZipFile) -> None:
     media = Path(settings.MEDIA_ROOT)
-    for file in filter(Path.is_file, media.rglob("*")):
+    for name in _files_in(media):
         with suppress(FileNotFoundError):  # Its retention period ended just now.
-            archive.write(file, _MEDIA / file.relative_to(media), ZIP_STORED)
+            archive.write(media / name, _MEDIA / name, ZIP_STORED)
+
+
+def _files_in(root: Path) -> Iterator[Path]:
+    """Relative to it. Unlike `rglob`, this enters a folder that is a link to another disk."""
+    for folder, _, names in os.walk(root, followlinks=True):
+        yield from (Path(folder, name).relative_to(root) for name in names)
 
 
 def _refuse_newer(path: Path, migrations: set[tuple[str, str]]) -> None:
@@ -109,7 +117,6 @@ def _refuse_if_occupied(*, replace: bool) -> None:
 def _unpack(archive: ZipFile, *, with_media: bool) -> None:
     with tempfile.TemporaryDirectory(dir=settings.CALLQA_DATA_DIR, prefix=".restore-") as scratch:
         staged = Path(scratch)
-        (staged / _MEDIA).mkdir(mode=0o700)
         recordings = [name for name in archive.namelist() if name.startswith(f"{_MEDIA}/")]
         archive.extractall(staged, [SECRET_KEY_FILE, *recordings])
         (staged / SECRET_KEY_FILE).chmod(0o600)
@@ -117,10 +124,16 @@ def _unpack(archive: ZipFile, *, with_media: bool) -> None:
             replace_database(dump)
         (staged / SECRET_KEY_FILE).replace(settings.CALLQA_DATA_DIR / SECRET_KEY_FILE)
         if with_media:
-            # Emptied and filled rather than swapped: the folder may be a link or a mount.
-            media = Path(settings.MEDIA_ROOT)
-            media.mkdir(mode=0o700, exist_ok=True)
-            for old in list(media.iterdir()):
-                shutil.rmtree(old) if old.is_dir() else old.unlink()
-            for new in list((staged / _MEDIA).iterdir()):
-                shutil.move(new, media)
+            _replace_media(staged / _MEDIA)
+
+
+def _replace_media(staged: Path) -> None:
+    """File by file rather than by swapping folders: any of them may be a link or a mount."""
+    media = Path(settings.MEDIA_ROOT)
+    media.mkdir(mode=0o700, exist_ok=True)
+    for name in _files_in(media):
+        (media / name).unlink()
+    for name in _files_in(staged):
+        (media / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (staged / name).chmod(0o600)
+        shutil.move(staged / name, media / name)

@@ -15,9 +15,10 @@ def source(tmp_path_factory):
     with made.postgres.running():
         script = f"AuditEvent.objects.create(action='noted', subject={NOTE!r})"
         made.run("shell", "--command", script)
-        recording = made.data_dir / "media" / "recordings" / "c-1.mp3"
-        recording.parent.mkdir(parents=True)
-        recording.write_bytes(bytes(range(256)))
+        made.other_disk = tmp_path_factory.mktemp("other-disk")
+        (made.other_disk / "c-1.mp3").write_bytes(bytes(range(256)))
+        (made.data_dir / "media").mkdir(exist_ok=True)
+        (made.data_dir / "media" / "recordings").symlink_to(made.other_disk)
         made.backup = made.folder / "backup.zip"
         made.run("backup", made.backup)
         yield made
@@ -44,11 +45,13 @@ def test_a_backup_survives_a_trip_through_an_external_database(source, installat
 
 def test_restore_discards_data_only_when_told_to(source):
     source.sql("INSERT INTO accounts_auditevent VALUES (999, now(), 'noted', 'newer', '{}')")
+    (source.other_disk / "newer.mp3").touch()
     assert "--replace" in source.run("restore", source.backup, status=2).stderr
     assert source.sql(COUNT, "newer") == [(1,)]
 
     source.run("restore", source.backup, "--replace")
     assert source.sql(COUNT, "newer") == [(0,)]
+    assert [file.name for file in source.other_disk.iterdir()] == ["c-1.mp3"]
 
 
 def test_a_backup_found_damaged_at_its_very_end_changes_nothing(source, tmp_path):
