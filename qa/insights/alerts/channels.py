@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
+import httpx2
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator, validate_email
 from django.db import transaction
@@ -20,6 +21,7 @@ from qa.insights.models import Channel, Message, Topic
 from scoring.errors import InputError
 
 MAX_EMAIL_LENGTH = 254
+MAX_PORT = 65_535
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
@@ -83,15 +85,15 @@ def _send_now(message: Message, *, may_retry: bool = False) -> Message:
 
 def _set_address(channel: Channel, address: str) -> None:
     is_webhook = "://" in address
+    if is_webhook and not address.isprintable():
+        raise InputError("The address holds an invisible character. Copy it again.")
     try:
-        (URLValidator(["https", "http"]) if is_webhook else validate_email)(address)
+        (_validate_webhook if is_webhook else validate_email)(address)
     except ValidationError:
         raise InputError(
             "Give one email address, or a webhook's address such as "
             "https://hooks.slack.com/services/…"
         ) from None
-    if not address.isprintable():  # The validator allows these in a path, and sending does not.
-        raise InputError("The address holds an invisible character. Copy it again.")
     if not is_webhook:
         if len(address) > MAX_EMAIL_LENGTH:
             raise InputError(f"An email address has at most {MAX_EMAIL_LENGTH} characters.")
@@ -102,6 +104,17 @@ def _set_address(channel: Channel, address: str) -> None:
         raise InputError("A webhook's address is a secret, so it must begin with https://.")
     channel.kind, channel.encrypted_url = Channel.Kind.WEBHOOK, encrypt(address)
     channel.name = f"{parts.hostname}/…{address[-4:]}"
+
+
+def _validate_webhook(address: str) -> None:
+    """Django's validator allows hosts and ports that nothing can be sent to."""
+    URLValidator(["https", "http"])(address)
+    try:
+        port = httpx2.URL(address).port
+    except httpx2.InvalidURL as error:
+        raise ValidationError(str(error)) from error
+    if port and port > MAX_PORT:
+        raise ValidationError("There is no such port.")
 
 
 def _record(action: str, channel: Channel, user: User) -> None:

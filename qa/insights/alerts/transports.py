@@ -66,7 +66,7 @@ def post_to_webhook(message: Message) -> None:
     }
     try:
         response = httpx2.post(url, json=payload, timeout=TIMEOUT_S)
-    except httpx2.HTTPError as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         problem = f"Could not reach the webhook ({type(error).__name__})."
         raise SendError(problem, retryable=True) from error
     if not response.is_success:

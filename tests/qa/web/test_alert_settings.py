@@ -46,6 +46,8 @@ def test_admin_adds_a_webhook_sees_a_test_fail_and_sends_it_again(page, chat, ad
         ({"address": "hooks.example.com/services/1"}, "Give one email address"),
         ({"address": "http://chat.example.com/hook"}, "must begin with https://"),
         ({"address": "https://chat.example.com/ho\x01ok"}, "invisible character"),
+        ({"address": "https://chat.example.com:99999/hook"}, "Give one email address"),
+        ({"address": "https://ch☃t.example.com/hook"}, "Give one email address"),
         ({"address": "Lead@example.com"}, "on the list already"),
         ({"address": "b@example.com", "topics": []}, "Choose at least one"),
     ],
