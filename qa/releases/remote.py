@@ -74,7 +74,8 @@ def accept_runs(*, gate_run: GateRun, runs: Sequence[Run], user: User) -> None:
     """Keep runs that the plan asks for. One whose slot is taken is dropped, so posts may repeat."""
     require_role(user, Role.ADMIN)
     keeper = Keeper(gate_run)
-    expected = {*keeper.wanted(), *keeper.runs()}
+    wanted, kept = keeper.wanted(), keeper.runs()
+    expected = {*wanted, *kept}
     fingerprints = {name: each.fingerprint for name, each in gate_run.plan.scenarios.items()}
     for number, run in enumerate(runs, 1):
         if Slot.of(run) not in expected:
@@ -85,7 +86,8 @@ def accept_runs(*, gate_run: GateRun, runs: Sequence[Run], user: User) -> None:
             problem = _fault(gate_run, run)
         if problem:
             raise InputError(f"runs[{number}]: {problem}.")
-    keeper.keep(runs)
+    # Another run for a slot that is taken was paid for, but the same one posted again was not.
+    keeper.keep([run for run in runs if run != kept.get(Slot.of(run))])
 
 
 def _fault(gate_run: GateRun, run: Run) -> str:

@@ -133,8 +133,11 @@ def test_the_server_refuses_runs_that_are_not_what_it_asked_for(admin, reviewer)
     ]:
         response = api_client(admin).post(path, {"runs": [run | change]})
         assert (response.status_code, words in response.json()["detail"]) == (400, True)
-    assert api_client(admin).post(path, {"runs": [run]}).status_code == 204
-    assert gate_run.entries.count() == 8
+    paid = run | {"usage": {"cost_usd": 1}}
+    gate_run.entries.filter(side="candidate").first().delete()
+    for _ in range(2):
+        assert api_client(admin).post(path, {"runs": [paid]}).status_code == 204
+    assert (gate_run.entries.count(), GateRun.objects.get().cost_usd) == (8, 1)
     assert api_client(reviewer).post(path, {"runs": [run]}).status_code == 403
     [listed] = api_client(reviewer).get("/api/v1/gate-runs/?verdict=pass").json()["results"]
     assert listed["candidate"] == "v2"
