@@ -99,7 +99,10 @@ def export_scenarios(*, agent: Agent, folder: Path) -> list[Scenario]:
     scenarios = list(agent.scenarios.shareable())
     present = scenarios_by_path(*filter(Path.is_dir, (folder, folder / INACTIVE)))
     homes = {document.name: path for path, document in present.items()}
-    files = {_place(folder, item, homes.get(item.name)): item.text for item in scenarios}
+    # A file that is named for one scenario and holds another cannot be the home of both.
+    reserved = {_place(folder, item, None) for item in scenarios}
+    kept = {name: path for name, path in homes.items() if path not in reserved}
+    files = {_place(folder, item, kept.get(item.name)): item.text for item in scenarios}
 
     versions = ScenarioVersion.objects.filter(scenario__in=scenarios)
     stored = set(versions.values_list("text", flat=True))

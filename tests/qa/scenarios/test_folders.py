@@ -82,6 +82,15 @@ def test_an_export_follows_a_rename_and_never_overwrites_an_edit(folder):
     assert (folder / "fix.yaml").read_text().endswith("# Mine.\n")
 
 
+def test_an_export_loses_no_scenario_to_a_file_that_bears_anothers_name(folder):
+    run("import_scenarios", folder)
+    file = folder / "book-repair.yaml"
+    file.write_text(file.read_text().replace("book-repair", "fix"))
+    run("import_scenarios", folder)
+    run("export_scenarios", folder)
+    assert {item.name for item in load_scenarios(folder)} == {"fix", *NAMES}
+
+
 def test_a_baseline_sorts_the_files_and_the_stored_suite_runs(folder, agent):
     assert "2 protected, 1 open" in run(
         "import_scenarios", folder, "--baseline", AGENTS / "v1.yaml"
