@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from qa.agents.models import Agent
-from qa.calls.callers import phone_number
+from qa.calls.callers import NUMBER_DIGITS, phone_number
 from qa.calls.models import Call, SourceEvent
 from qa.calls.searching import calls_from
 from qa.calls.storing import find_call
@@ -24,6 +24,8 @@ from scoring.errors import InputError
 
 SHORTEST_SOUGHT = 7
 """A shorter name or id would be found by chance in text that is about someone else."""
+_GAP, _WIDEST_GAP = r"[\s().-]", 3
+_NOT_AFTER_DIGITS = "".join(rf"(?<!\d{_GAP * width})" for width in range(_WIDEST_GAP + 1))
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,12 @@ class Traces:
 
 
 def find_traces(caller: str) -> Traces:
-    """`caller` is a phone number, a caller as a source names them, or the id of one call."""
+    """`caller` is a phone number, a caller as a source names them, or an id of one call."""
     caller = caller.strip()
     if not caller or len(caller) > MAX_NAME_LENGTH or not caller.isprintable():
         raise InputError("Give the caller's phone number, or the id of one call.")
-    by_id = Call.objects.filter(agent__in=Agent.objects.values("pk"), external_id=caller)
-    calls = {
-        pk for found in (calls_from(caller), by_id) for pk in found.values_list("pk", flat=True)
-    }
+    calls, ids = _under_id(caller)
+    calls.update(calls_from(caller).values_list("pk", flat=True))
 
     number, spelt = phone_number(caller), _mention(caller, ())
     heard = list(Delivery.objects.filter(caller=number).exclude(caller="")) if number else []
@@ -78,28 +78,52 @@ def find_traces(caller: str) -> Traces:
     events = [event for event in unjoined.iterator() if spelt.search(str(event.payload))]
 
     # A carrier may have named the caller of a call whose transcript does not, or never came.
-    ids: set[CallId] = set()
     reports: list[Delivery | SourceEvent] = [*heard, *events]
     for agent_id, name in {(each.agent_id, name) for each in reports for name in each.call_ids}:
         if (call := find_call(Agent(pk=agent_id), [name])) is None:
             ids.add((agent_id, name))
         elif not call.caller:
             calls.add(call.pk)
+    calls.update(Call.objects.filter(planted__source__in=calls).values_list("pk", flat=True))
     ids |= deleting.ids_of(calls)
 
     mention = _mention(caller, (name for _, name in ids))
     unread = Delivery.objects.exclude(status=Delivery.Status.READ).iterator(100)
     deliveries = {delivery.pk for delivery in heard}
     deliveries |= {*deleting.deliveries_of(ids).values_list("pk", flat=True)}
-    deliveries |= {one.pk for one in unread if mention.search(one.content().decode("latin-1"))}
+    deliveries |= {one.pk for one in unread if mention.search(_text_of(one))}
     events += deleting.waiting_evidence_of(ids)
     return Traces(caller, sorted(calls), ids, {event.pk for event in events}, deliveries, mention)
 
 
+def _under_id(name: str) -> tuple[set[int], set[CallId]]:
+    """The calls with this id or alias, and the id itself where only the transcript is missing."""
+    calls, ids = set(), set()
+    early = (deleting.recordings_of, deleting.deliveries_of, deleting.waiting_evidence_of)
+    for agent in Agent.objects.only("pk"):
+        if call := find_call(agent, [name]):
+            calls.add(call.pk)
+        elif any(kept_of([(agent.pk, name)]).exists() for kept_of in early):
+            ids.add((agent.pk, name))
+    return calls, ids
+
+
+def _text_of(delivery: Delivery) -> str:
+    try:
+        return delivery.content().decode("latin-1")
+    except InputError:  # Its file is missing, so it holds nobody.
+        return ""
+
+
 def _mention(caller: str, ids: Iterable[str]) -> re.Pattern[str]:
     """Matches the number however it is punctuated, and the ids as whole words."""
-    names = sorted(name for name in {caller, *ids} if len(name) >= SHORTEST_SOUGHT)
-    ways = [rf"(?<![\w-]){re.escape(name)}(?![\w-])" for name in names]
-    if number := phone_number(caller):
-        ways.append(r"[\s().-]{0,3}".join(number) + r"(?!\d)")
+    number = phone_number(caller)
+    names = {*ids} if number else {caller, *ids}
+    sought = sorted(name for name in names if len(name) >= SHORTEST_SOUGHT)
+    ways = [rf"(?<![\w-]){re.escape(name)}(?![\w-])" for name in sought]
+    if number:
+        # Digits before a whole number are its country code. Before a shorter one, they are the
+        # area code of someone else.
+        start = _NOT_AFTER_DIGITS if len(number) < NUMBER_DIGITS else ""
+        ways.append(start + f"{_GAP}{{0,{_WIDEST_GAP}}}".join(number) + r"(?!\d)")
     return re.compile("|".join(ways) or "(?!)")

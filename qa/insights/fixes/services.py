@@ -45,7 +45,10 @@ def open_fix(
     confirmed = found.filter(is_confirmed=True)
     cited = (confirmed if confirmed.exists() else found).values_list("call", flat=True)
     fix.calls.set(list(cited[:PROMPTING_CALLS]))
-    record_event(user=user, action="fix.opened", subject=f"fix {fix.pk}", pattern=str(pattern))
+    # Not `str(pattern)`: its intent can be a source's own words, and the log is never erased.
+    record_event(
+        user=user, action="fix.opened", subject=f"fix {fix.pk}", pattern=default_title(pattern)
+    )
     return fix
 
 

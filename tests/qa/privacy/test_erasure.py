@@ -243,6 +243,48 @@ def test_backfill_does_not_even_fetch_an_erased_call(agent, admin, elevenlabs):
     assert not [request for request in elevenlabs.requests if "conv_theirs" in request.path]
 
 
+def test_a_delivery_whose_file_is_missing_does_not_stop_an_erasure(agent):
+    store(theirs("conv_theirs_1"))
+    deliver(agent, "", "unreadable", file="deliveries/left-out-of-a-backup")
+    assert erase_caller(caller=NUMBER, user=None)["calls"] == 1
+
+
+@pytest.mark.parametrize(
+    ("caller", "is_theirs"), [("555-0188", False), ("5550188", False), ("737 555 0188", True)]
+)
+def test_the_end_of_a_longer_number_is_someone_elses(agent, caller, is_theirs):
+    for number, phone in enumerate((NUMBER, "(737) 555-0188", "737.555.0188")):
+        report = {"call_sid": f"CA_{number}", "final_state": {"phone": phone}}
+        receive_record(agent=agent, data=report, user=None)
+    erase_caller(caller=caller, user=None)
+    assert SourceEvent.objects.count() == (0 if is_theirs else 3)
+
+
+@pytest.mark.parametrize("name", ["conv_theirs_1", "CA_theirs_1"])
+def test_one_call_is_erased_by_any_of_its_ids_with_its_planted_copy(agent, admin, name):
+    review(store(theirs("conv_theirs_1", aliases=["CA_theirs_1"])), admin)
+    plant_cases(agent=agent, criteria=["invented_price"], user=admin)
+    confirm_cases(agent=agent, cases=[PlantedCase.objects.get()], user=admin)
+    record(agent, PlantedCase.objects.get().call.external_id)
+    erase_caller(caller=name, user=None)
+    assert (Call.objects.count(), Recording.objects.count()) == (0, 0)
+
+
+def test_a_call_whose_transcript_never_came_is_erased_by_its_id(agent):
+    record(agent, "conv_theirs_1")
+    deliver(agent, "CallSid=CA_theirs_2", call_ids=["CA_theirs_2"])
+    for name in ("conv_theirs_1", "CA_theirs_2"):
+        erase_caller(caller=name, user=None)
+    assert places_with(DETAILS) == set()
+    assert store_calls(agent=agent, calls=[theirs("conv_theirs_1")])[0].result == "erased"
+
+
+def test_a_sources_own_words_for_an_intent_stay_out_of_the_audit_log(agent, admin):
+    pattern = agent.patterns.create(criterion="task_failed", intent="Quillfeather", features=[])
+    open_fix(pattern=pattern, owner=admin, hypothesis="Too soon.", user=admin)
+    assert "Quillfeather" not in str(AuditEvent.objects.get(action="fix.opened").details)
+
+
 def test_the_command_deletes_only_when_told_to_and_takes_a_calls_id(agent):
     store(theirs("conv_theirs_1", caller=None))
     store(booking("anonymous", caller=None))
