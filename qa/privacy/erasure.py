@@ -6,9 +6,9 @@ from django.db.models import Exists, OuterRef, Q
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.erased import refuse_caller
-from qa.calls.models import SourceEvent
+from qa.calls.models import Call, SourceEvent
 from qa.ingest.models import Delivery, Upload
-from qa.insights.models import Draft, Occurrence
+from qa.insights.models import Draft, Occurrence, Pattern
 from qa.insights.models.fixes import TARGET
 from qa.privacy import deleting
 from qa.privacy.traces import Traces, find_traces
@@ -31,6 +31,7 @@ def erase_caller(*, caller: str, user: User | None) -> dict[str, int]:
     for scenario in traces.scenarios():
         forget_earlier_texts(scenario=scenario)
     _blank_drafts(traces)
+    _blank_intents(traces)
     deleting.delete_calls(traces.calls, traces.ids)
     _clear_uploads(traces)
     deleted = {name: count for name, count in counts.items() if count}
@@ -45,6 +46,17 @@ def _blank_drafts(traces: Traces) -> None:
     drafts = Draft.objects.filter(Exists(failures.filter(**alike)) | Q(fix__calls__in=traces.calls))
     for field in ("rationale", "problem"):
         drafts.exclude(**{field: ""}).update(**{field: ERASED})
+
+
+def _blank_intents(traces: Traces) -> None:
+    """A pattern outlives its calls, and an intent that only these had may be about the caller."""
+    theirs = Call.objects.filter(pk__in=traces.calls).exclude(intent="")
+    others = Call.objects.exclude(pk__in=traces.calls).exclude(intent="")
+    for call in theirs.distinct("agent_id", "intent"):
+        alike = {"agent": call.agent, "intent": call.intent}
+        is_known = call.intent in call.agent.current_rubric().rubric.intents
+        if not is_known and not others.filter(**alike).exists():
+            Pattern.objects.filter(**alike).update(intent=ERASED)
 
 
 def _clear_uploads(traces: Traces) -> None:

@@ -285,6 +285,17 @@ def test_a_sources_own_words_for_an_intent_stay_out_of_the_audit_log(agent, admi
     assert "Quillfeather" not in str(AuditEvent.objects.get(action="fix.opened").details)
 
 
+def test_a_sources_own_words_for_an_intent_leave_the_patterns_with_their_last_call(agent):
+    crashed = {"tool_calls": [], "end_reason": "agent_error"}
+    for caller, intent in ((NUMBER, "Quillfeather"), (NUMBER, "upsell"), (None, "upsell")):
+        store(booking(f"{caller} {intent}", LINES[:1], caller=caller, intent=intent, **crashed))
+    count_all_changes(agent)
+    erase_caller(caller=NUMBER, user=None)
+    count_all_changes(agent)
+    assert places_with("Quillfeather") == set()
+    assert {pattern.intent for pattern in agent.patterns.all()} == {"[erased]", "upsell"}
+
+
 def test_the_command_deletes_only_when_told_to_and_takes_a_calls_id(agent):
     store(theirs("conv_theirs_1", caller=None))
     store(booking("anonymous", caller=None))
