@@ -17,6 +17,8 @@ from qa.insights.fixes.services import findings_of, has_recurred, recurrences, s
 from qa.insights.fixes.verifying import standing_comparison
 from qa.insights.models import Comparison, Fix
 from qa.insights.totals import catch_up
+from qa.releases.models import Candidate
+from qa.scenarios.models import AgentUnderTest
 from qa.scenarios.under_test import baseline_of
 from qa.web.access import Request, current_agent
 from qa.web.fields import whole_number
@@ -113,8 +115,15 @@ def _change(fix: Fix) -> dict[str, Any]:
     change: dict[str, Any] = {"latest_draft": drafts.first()}
     if fix.candidate:
         draft = drafts.filter(candidate=fix.candidate).first()
-        run = gate_runs_of(fix).filter(candidate=fix.candidate).first()
-        old = draft.baseline if draft else run.baseline if run else baseline_of(fix.agent)
+        old = draft.baseline if draft else _compared_with(fix, fix.candidate)
         new = fix.candidate.under_test
         change |= {"draft": draft, "old": prompt_of(old or new), "new": prompt_of(new)}
     return change
+
+
+def _compared_with(fix: Fix, candidate: Candidate) -> AgentUnderTest | None:
+    """What the candidate replaced, or would. Once it is the baseline, it may be run on itself."""
+    runs = gate_runs_of(fix).filter(candidate=candidate).exclude(baseline=candidate.under_test)
+    released = runs.filter(pk=fix.deployment.gate_run_id or 0).first() if fix.deployment else None
+    run = released or runs.first()
+    return run.baseline if run else baseline_of(fix.agent)

@@ -56,11 +56,12 @@ class RecordForm(forms.Form):
 
     def __init__(self, agent: Agent, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
+        in_hand = Fix.objects.filter(agent=agent, deployment=None, closed_at=None)
         self.fields["fixes"] = forms.ModelMultipleChoiceField(
-            Fix.objects.filter(agent=agent, deployment=None, closed_at=None),
+            in_hand,
             required=False,
             label="Fixes that went out",
-            widget=forms.CheckboxSelectMultiple,
+            widget=forms.CheckboxSelectMultiple if in_hand.exists() else forms.MultipleHiddenInput,
         )
 
 

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from qa.agents.secrets import get_secret
 from qa.insights.models import Automation, Deployment
+from qa.releases.planning import open_gate_run
 from tests.support import github_server as github
 from tests.support.api import api_client
 from tests.support.fixes import OLD_RULES, Line, gate, gate_on_v1, verdict
@@ -141,3 +142,22 @@ def test_settings_name_what_is_missing_and_never_show_the_token(
     for words in ("it is not the baseline", "it is the baseline"):
         assert words in client.post("/settings/deployment/check/", follow=True).text
         github_server.commit("main", OLD_RULES)
+
+
+def test_fixes_are_offered_with_a_deployment_only_if_one_is_in_hand(client, admin, line):
+    client.force_login(admin)
+    assert "Fixes that went out" not in client.get("/fixes/deployments/record/").text
+    line.fix(admin)
+    assert "Fixes that went out" in client.get("/fixes/deployments/record/").text
+
+
+def test_the_change_is_still_shown_after_the_candidate_is_gated_against_itself(client, admin, fix):
+    gate_on_v1()
+    candidate = gate(fix, admin).candidate
+    fix.drafts.all().delete()
+    client.force_login(admin)
+    client.post("/fixes/deployments/record/", {"version": "v2", "fixes": [fix.pk]})
+    again = open_gate_run(candidate=candidate, records_only=True, user=admin)
+
+    assert again.baseline == candidate.under_test
+    assert client.get(fix.get_absolute_url()).context["old"] == OLD_RULES
