@@ -57,7 +57,7 @@ class _Chart(_Drawing):
         return [{"y": self.scale.y(at), "text": spell(at, self.unit)} for at in self.scale.ticks]
 
     def levels(self) -> list[Shape]:
-        return [{"y": self.scale.y(limit.value), "text": limit.label} for limit in self.limits]
+        return [{"y": self.scale.y(limit.value)} for limit in self.limits]
 
     def shown_labels(self) -> list[Shape]:
         every = math.ceil(len(self.labels) / (3 if self.small else MOST_LABELS))

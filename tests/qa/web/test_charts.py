@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibration.rates import Rate
-from qa.web.charts import BarChart, IntervalBar, LineChart, Marker, Point, Series, Sparkline
+from qa.web.charts import BarChart, IntervalBar, Limit, LineChart, Marker, Point, Series, Sparkline
 from qa.web.charts.scale import Scale
 
 
@@ -84,3 +84,9 @@ def test_every_value_falls_inside_the_plot(numbers, unit_and_divisor):
 
     assert all(0 <= scale.y(value) <= 100 for value in values)
     assert 2 <= len(scale.ticks) <= 6
+
+
+def test_a_limit_is_named_under_the_plot_where_no_line_can_cross_it():
+    plot, below = shown(line(0.1, 0.2, limits=[Limit(0.2, "Old rate")])).rsplit("</svg>", 1)
+
+    assert ("Old rate" in plot, "Old rate" in below) == (False, True)
