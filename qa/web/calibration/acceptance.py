@@ -41,8 +41,8 @@ class WaiverForm(ReasonForm):
     )
     field_order = ["criteria"]
 
-    def __init__(self, calibration: Calibration, data: Any = None) -> None:
-        super().__init__(data, prefix="waiver")
+    def __init__(self, calibration: Calibration, data: Any = None, **options: Any) -> None:
+        super().__init__(data, prefix="waiver", **options)
         choices = [(each.name, each.criterion.title) for each in calibration.required]
         self.fields["criteria"].choices = choices  # type: ignore[attr-defined]
 
@@ -108,17 +108,22 @@ def _show(request: Request, calibration: Calibration, **given: object) -> HttpRe
         *judge.acceptances.select_related("author")[:RECORDS_SHOWN],
         *judge.waivers.select_related("author")[:RECORDS_SHOWN],
     ]
+    unmet = acceptance.unmet_criteria(calibration, waivers)
+    # Waiving a criterion that the judge is known to fail takes a tick of its own.
+    unproven = [each.name for each in unmet if each.status != "rejected"]
+    ticked = unproven if "tick" in request.GET else []
     context = {
         "judge": judge,
         "rubric": calibration.rubric,
         "standing": judge_standing(judge, calibration.rubric),
         "latest": judge.acceptances.first(),
         "rows": [(each, waivers.get(each.name)) for each in calibration.required],
-        "unmet": acceptance.unmet_criteria(calibration, waivers),
+        "unmet": unmet,
         "may_revoke": judge.is_accepted or bool(waivers),
         "versions_seen": versions_seen(judge.agent),
         "records": sorted(records, key=attrgetter("created_at"), reverse=True),
-        "waiver_form": WaiverForm(calibration),
+        "unproven": unproven,
+        "waiver_form": WaiverForm(calibration, initial={"criteria": ticked}),
         "limit_forms": _limit_forms(calibration),
         "revoke_form": ReasonForm(),
     }

@@ -88,7 +88,9 @@ def index(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     judge = get_judge(pk)
     current, calibration = current_judge(judge.agent), recall(judge)
-    sides = [] if judge == current else comparing.compare(recall(current), calibration)
+    compared = [] if judge == current else comparing.compare(recall(current), calibration)
+    caps = [side for side in compared if side.measured.is_required]
+    sides = compared if "all" in request.GET or not caps else caps
     changed = {call for side in sides for call in (*side.fixed, *side.broken)}
     visible = Call.objects.filter(pk__in=changed).open_to(request.user)
     names = dict(visible.values_list("pk", "external_id"))
@@ -106,6 +108,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "estimate": runs.estimate_run(judge),
         "examples": candidates.example_ids(judge.examples),
         "sides": sides,
+        "folded": len(_criteria(compared) - _criteria(sides)),
         "changed": {
             kind: [
                 (call, names[call], side)
@@ -153,6 +156,10 @@ def make_current(request: Request, pk: int) -> HttpResponse:
     caveat = "" if judge.is_accepted else " Its scores are provisional until it is accepted."
     messages.success(request, f"{judge} scores new calls from now on.{caveat}")
     return redirect("calibration:judge", pk)
+
+
+def _criteria(sides: list[comparing.Side]) -> set[str]:
+    return {side.measured.name for side in sides}
 
 
 def _runs(judge: JudgeVersion) -> dict[str, object]:

@@ -13,6 +13,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
+from qa.accounts.services import record_event
 from qa.agents.acceptance import required_criteria
 from qa.agents.models import Agent
 from qa.gold import files
@@ -103,6 +104,7 @@ def upload(request: Request) -> HttpResponse:
 def export(request: Request) -> StreamingHttpResponse:
     agent = current_agent(request)
     labels = _filtered(request, agent, Filters(agent.current_rubric().rubric, request.GET))
+    record_event(user=request.user, action="labels.exported", subject=agent.slug)
     disposition = content_disposition_header(True, f"{agent.slug}-labels.csv")
     return StreamingHttpResponse(
         files.export_lines(labels),

@@ -11,6 +11,8 @@ from scoring import figures
 
 register = template.Library()
 
+UNDEFINED = SafeString('<span class="muted" title="Undefined: nothing to divide by">–</span>')
+
 
 @register.filter
 def bound_bar(body: Body) -> IntervalBar:
@@ -20,7 +22,7 @@ def bound_bar(body: Body) -> IntervalBar:
 
 @register.filter
 def kappa(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.2f}"
+    return UNDEFINED if value is None else f"{value:.2f}"
 
 
 @register.filter
@@ -33,7 +35,7 @@ def share(value: float | None) -> str:
 def rate(rate: Rate) -> SafeString:
     """For a table's cell: the share, with its count and interval under it."""
     if rate.value is None:
-        return format_html('<span class="muted">{}</span>', rate.percent)
+        return UNDEFINED
     counts = f"{rate.count:,} of {rate.total:,}"
     return format_html("{}<small>{}</small><small>{}</small>", rate.percent, counts, rate.interval)
 

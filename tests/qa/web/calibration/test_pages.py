@@ -78,7 +78,7 @@ def test_with_no_labels_every_page_is_calm_and_nothing_reads_as_zero(client, jud
         assert client.get(address.format(judge=judge.pk), follow=True).status_code == 200
     text = client.get("/calibration/").text
     assert "No gold labels yet" in text
-    assert (text.count("Not enough evidence"), text.count("undefined")) == (7, 7)
+    assert (text.count("Not enough evidence"), text.count("Not measured")) == (7, 7)
 
 
 def test_a_higher_audit_rate_is_suggested_until_it_is_set(client, agent):
@@ -263,3 +263,26 @@ def test_a_run_under_way_shows_its_progress(client, agent, admin, judge, message
     start_run(judge=candidate, user=admin)
     text = client.get(f"/calibration/judges/{candidate.pk}/progress/").text
     assert '<progress value="0" max="2"' in text
+
+
+def test_one_link_ticks_the_unproven_criteria_and_no_rejected_one(client, agent):
+    challenge(agent, fn=20)
+    ticked = client.get("/calibration/acceptance/?tick=1").context["waiver_form"]["criteria"]
+
+    assert measured(agent).status == "rejected"
+    assert (len(ticked.value()), CLAIM in ticked.value()) == (6, False)
+    assert not client.get("/calibration/acceptance/").context["waiver_form"]["criteria"].value()
+
+
+def test_a_comparison_opens_on_the_cap_criteria(client, agent, admin, judge, messages_server):
+    (call,) = challenge(agent, tp=1)["tp"]
+    import_rows(agent, f"{call},loop,pass", challenge=True)
+    messages_server.respond = lambda request: says(verdict())
+    candidate = add_candidate(agent=agent, kind="claude", model="", examples=[], user=admin)
+    start_run(judge=candidate, user=admin)
+    address = f"/calibration/judges/{candidate.pk}/"
+    first, whole = (client.get(address + query) for query in ("", "?all=1"))
+
+    assert [side.measured.name for side in first.context["sides"]] == [CLAIM]
+    assert "Show the 1 other criterion" in first.text
+    assert [side.measured.name for side in whole.context["sides"]] == [CLAIM, "loop"]
