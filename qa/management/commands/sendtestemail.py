@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from qa.insights.alerts.transports import SendError, send_email
+from qa.insights.models import Channel, Message
+from qa.management.base import CallqaCommand
+
+
+class Command(CallqaCommand):
+    """Django's own falls back to localhost:25, which alerts never use, and fails in a traceback."""
+
+    help = "Try the mail server in CALLQA_EMAIL_URL. The message is sent as an alert is."
+    example = "callqa sendtestemail you@example.com"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("addresses", metavar="ADDRESS", nargs="+", help="where to send it")
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return False
+
+    def handle(self, *, addresses: list[str], **options: Any) -> None:
+        for address in addresses:
+            channel = Channel(kind=Channel.Kind.EMAIL, name=address)
+            try:
+                send_email(Message(channel=channel, subject="Test", body="Email works."))
+            except SendError as error:
+                raise CommandError(str(error)) from error
+            self.stdout.write(f"Sent to {address}.")
