@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Collection
 from datetime import datetime
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from django import template
 from django.template import Context
 from django.utils.dateformat import format as format_date
+from django.utils.html import escape
+from django.utils.safestring import SafeString
 
 from qa.agents.models import Agent
 from qa.insights.models import Pattern
@@ -38,8 +41,14 @@ def tone(state: object) -> str:
 @register.filter
 def words(name: object) -> str:
     """`not_enough_evidence` as "Not enough evidence"."""
-    text = str(name or "").replace("_", " ")
+    text = re.sub(r"\bcrm\b", "CRM", str(name or "").replace("_", " "))
     return text[:1].upper() + text[1:]
+
+
+@register.filter
+def with_code(message: str) -> SafeString:
+    """A message that is also printed in terminals, with its `commands` set as code."""
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
 
 
 @register.filter

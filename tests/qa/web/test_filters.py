@@ -1,6 +1,6 @@
 import pytest
 
-from qa.web.templatetags.components import NOTHING, signed
+from qa.web.templatetags.components import NOTHING, signed, with_code
 
 
 @pytest.mark.parametrize(
@@ -9,3 +9,7 @@ from qa.web.templatetags.components import NOTHING, signed
 )
 def test_a_change_that_rounds_to_nothing_has_no_sign(change, shown):
     assert signed(change) == shown
+
+
+def test_commands_are_set_as_code_and_everything_is_escaped():
+    assert with_code("<b> or `waive <all>`.") == "&lt;b&gt; or <code>waive &lt;all&gt;</code>."
