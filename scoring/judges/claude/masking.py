@@ -12,20 +12,23 @@ from scoring.call import Call
 _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _DIGITS = {name: str(digit) for digit, name in enumerate(_DIGIT_NAMES)} | {"oh": "0"}
 _SAID = rf"\b(?:{'|'.join(_DIGITS)})\b"
+_TIMES = {"double": 2, "triple": 3}
+_ONE = rf"(?:\b(?:{'|'.join(_TIMES)}) )?(?:{_SAID}|\b\d\b)"
+_DASH = r"\s?[-\u2010-\u2015]\s?"
 _SENSITIVE = re.compile(
     r"(?P<date>\b[0-3]?\d-[0-3]?\d-20\d\d\b"
     r"|\b(?:19|20)\d\d-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d[\d:.]*)?(?!\d))"
     r"|(?P<email>(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
     r"|\b\w{1,64}(?:(?:\.| dot | underscore )\w{1,64}){0,4} at \w{1,63}(?: dot \w{2,63}){1,3}\b)"
-    r"|(?P<number>(?<![\w$#])(?:"
-    r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}"
-    r"|\d{3}, \d{3}, \d{4}|\d{3}\.\d{3}\.\d{4}|\d{4}(?:, \d{4}){3}"
-    r"|[+(]?\d(?:(?:[ -]|\) ?| \()?\d){6,18})(?!\w)"
-    rf"|(?:{_SAID}|\b\d\b)(?:[ ,.-]{{1,3}}(?:{_SAID}|\b\d\b)){{6,}})",
+    r"|(?P<number>(?:(?<![\w$#])|(?<=%2B)|(?<=#)(?=\d{10}))(?:"
+    rf"(?:\+?1[\s.-]?)?(?:\(\d{{3}}\)\s?|\d{{3}}(?:\.|{_DASH}))\d{{3}}(?:[\s.]|{_DASH})\d{{4}}"
+    r"|\d{3}, \d{3}, \d{4}|\d{4}(?:(?:, |[.\u2010-\u2015])\d{4}){3}"
+    r"|[+(]?\d(?:(?:[ \xa0\u202f-]|\) ?| \()?\d){6,18})(?=(?:x|ext)\.?\d|(?!\w))"
+    rf"|{_ONE}(?:[ ,.-]{{1,3}}{_ONE}){{6,}})",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"(\[(?:PHONE|EMAIL|CARD)_\d+\])")
-_NUMBER_KEY = re.compile("phone|mobile|number|card|^to$|^from$", re.IGNORECASE)
+_NUMBER_KEY = re.compile("phone|mobile|number|card|caller|^(?:to|from|tel|cell)$", re.IGNORECASE)
 
 
 class Mask:
@@ -74,8 +77,8 @@ class Mask:
             return {self.text(str(k)): self._json(item, str(k)) for k, item in value.items()}
         if isinstance(value, list):
             return [self._json(item, key) for item in value]
-        if isinstance(value, int) and value >= 1_000_000 and _NUMBER_KEY.search(key):
-            return self.text(str(value))
+        if isinstance(value, int | float) and value >= 1_000_000 and _NUMBER_KEY.search(key):
+            return self.text(str(int(value)))
         return self.text(value) if isinstance(value, str) else value
 
     def _hide(self, found: re.Match[str]) -> str:
@@ -87,8 +90,9 @@ class Mask:
             for said, written in ((" at ", "@"), (" dot ", "."), (" underscore ", "_")):
                 value = value.replace(said, written)
         else:
-            parts = re.findall(r"\d|[a-z]+", spelling.lower())
-            value = "".join(_DIGITS.get(part, part) for part in parts).lstrip("0")
+            parts = re.findall(r"(?:(double|triple) )?(\d|[a-z]+)", spelling.lower())
+            value = "".join(_DIGITS.get(one, one) * _TIMES.get(times, 1) for times, one in parts)
+            value = value.lstrip("0")
             if spelling.isdigit() and len(spelling) < 10:  # A job or customer number.
                 return spelling
             kind = "CARD" if len(value) > 12 and not spelling.startswith("+") else "PHONE"
