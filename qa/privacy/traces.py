@@ -14,6 +14,7 @@ from qa.calls.storing import find_call
 from qa.gold.candidates import example_ids
 from qa.gold.models import GoldCall, PlantedCase
 from qa.ingest.models import Delivery
+from qa.ingest.reading import interpret
 from qa.privacy import deleting
 from qa.privacy.deleting import CallId
 from qa.reviews.models import Audit, Review
@@ -73,7 +74,7 @@ def find_traces(caller: str) -> Traces:
     calls.update(calls_from(caller).values_list("pk", flat=True))
 
     number, spelt = phone_number(caller), _mention(caller, ())
-    heard = list(Delivery.objects.filter(caller=number).exclude(caller="")) if number else []
+    heard = _deliveries_from(number, spelt) if number else []
     unjoined = SourceEvent.objects.filter(Q(call=None) | Q(kind=SourceEvent.Kind.CONFLICT))
     events = [event for event in unjoined.iterator() if spelt.search(str(event.payload))]
 
@@ -106,6 +107,17 @@ def _under_id(name: str) -> tuple[set[int], set[CallId]]:
         elif any(kept_of([(agent.pk, name)]).exists() for kept_of in early):
             ids.add((agent.pk, name))
     return calls, ids
+
+
+def _deliveries_from(number: str, spelt: re.Pattern[str]) -> list[Delivery]:
+    """One that is still waiting is read here, unsaved, to learn the ids that its audio will use."""
+    found = list(Delivery.objects.filter(caller=number).exclude(caller=""))
+    for delivery in Delivery.objects.filter(status=Delivery.Status.WAITING).iterator(100):
+        if spelt.search(_text_of(delivery)):
+            interpret(delivery)
+            if delivery.caller == number:
+                found.append(delivery)
+    return found
 
 
 def _text_of(delivery: Delivery) -> str:

@@ -231,6 +231,16 @@ def test_late_webhooks_about_an_erased_caller_leave_nothing(agent, settings, mon
     assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
 
 
+def test_the_audio_of_a_call_that_was_still_waiting_to_be_read_is_refused(agent, monkeypatch):
+    monkeypatch.setenv("CALLQA_ELEVENLABS_SECRET", webhooks.SECRET)
+    audio = webhooks.example("elevenlabs_audio")
+    transcript = webhooks.conversation(audio["data"]["conversation_id"])
+    Delivery.of(agent, "elevenlabs", webhooks.as_bytes(transcript)).keep()
+    assert erase_caller(caller="512-555-0142", user=None)["raw_deliveries"] == 1
+    assert webhooks.deliver("elevenlabs", audio).status_code == 200
+    assert not Recording.objects.exists()
+
+
 def test_backfill_does_not_even_fetch_an_erased_call(agent, admin, elevenlabs):
     store(theirs("conv_theirs_1"))
     erase_caller(caller=NUMBER, user=None)
