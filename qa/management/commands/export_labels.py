@@ -16,9 +16,12 @@ class Command(CallqaCommand):
         parser.add_argument("--agent", default="default", metavar="SLUG")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from qa.accounts.services import record_event
         from qa.agents.services import get_agent
         from qa.gold.files import export_lines
         from qa.gold.models import GoldLabel
 
-        for line in export_lines(GoldLabel.objects.of(get_agent(options["agent"]))):
+        agent = get_agent(options["agent"])
+        record_event(user=None, action="labels.exported", subject=agent.slug)
+        for line in export_lines(GoldLabel.objects.of(agent)):
             self.stdout.write(line, ending="")

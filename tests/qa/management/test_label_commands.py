@@ -5,6 +5,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from qa.accounts.models import AuditEvent
 from qa.gold.models import GoldLabel
 from tests.support.calls import booking, false_booking, store
 from tests.support.gold import CLAIM, challenge
@@ -64,6 +65,7 @@ def test_an_export_imports_unchanged_and_its_text_stays_text(load, reviewer, tmp
     load(f'a,{CLAIM},fail,"3, 5",=SUM(1)', options=["--challenge"])
     audit(store(booking("c"), audit=True), reviewer)
     exported = run("export_labels")
+    assert AuditEvent.objects.filter(action="labels.exported").count() == 1
     first = next(csv.DictReader(io.StringIO(exported.lstrip("\ufeff"))))
     assert (first["turns"], first["author"], first["evidence"]) == ("3 5", "'=SUM(1)", "challenge")
     (tmp_path / "out.csv").write_text(exported, encoding="utf-8")
