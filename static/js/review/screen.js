@@ -101,6 +101,10 @@ document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful, xhr
   const cause = xhr.status === 422 ? xhr.responseText : `${FAILURES[xhr.status] ?? "the server failed"}.`;
   showProblem(`Not saved: ${cause} Your draft is kept.`);
 });
+// htmx fires two events on every element that it removes, and these hundreds need none.
+document.addEventListener("htmx:beforeSwap", ({ detail: { shouldSwap, target } }) => {
+  if (shouldSwap && target === screen.root) target.querySelector("#transcript")?.replaceChildren();
+});
 document.addEventListener("review:saved", () => screen.step.draft.discard());
 document.addEventListener("htmx:load", () => {
   const root = document.getElementById("review");
