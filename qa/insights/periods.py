@@ -22,13 +22,12 @@ class Period:
         return self.first <= day <= self.last
 
     def __str__(self) -> str:
-        start = f"{self.first:%b} {self.first.day}"
+        start, end = (f"{day.day} {day:%b}" for day in (self.first, self.last))
         if self.first == self.last:
             return start
         if self.days > 31 or self.first.year != self.last.year:
-            return f"{start}, {self.first.year} – {self.last:%b} {self.last.day}, {self.last.year}"
-        month = "" if self.first.month == self.last.month else f"{self.last:%b} "
-        return f"{start} – {month}{self.last.day}"
+            return f"{start} {self.first.year} – {end} {self.last.year}"
+        return f"{self.first.day if self.first.month == self.last.month else start} – {end}"
 
     @property
     def days(self) -> int:

@@ -76,7 +76,7 @@ def _chart(
     ]
     return LineChart(
         "Failures before and after the fix",
-        [f"{step[0].placed_at:%b} {step[0].placed_at.day}" for step in steps],
+        [f"{step[0].placed_at.day} {step[0].placed_at:%b}" for step in steps],
         series,
         markers=markers,
         limits=[Limit(result.before.rate, "Old rate")] if result.before.rate else [],

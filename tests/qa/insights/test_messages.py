@@ -132,7 +132,7 @@ def test_digest_goes_once_a_week_with_the_figures_and_the_top_five(agent, mailbo
     (letter,) = mailbox.letters
     body, sunday = letter.get_content(), MONDAY.date() - timedelta(days=1)
     week = history(agent, reviewer, Period.ending(sunday, days=7)).overall
-    assert letter["Subject"] == "[callqa] Weekly digest, Jul 13 – 19"
+    assert letter["Subject"] == "[callqa] Weekly digest, 13 – 19 Jul"
     assert f"Calls: {week.calls}. Week before: {60 - week.calls}." in body
     assert f"Mean score: {week.mean()}." in body
     assert f"Booking conversion: {week.conversion()}." in body
