@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.urls import reverse
 
 from qa.agents.judges import current_judge
+from qa.agents.services import save_rubric
 from qa.calls.models import Call
 from qa.calls.storing import store_calls
 from qa.demo.calls import sample_calls
@@ -187,6 +188,15 @@ def test_what_needs_a_person_depends_on_their_role(client, agent, reviewer, view
     ]
 
 
+def test_an_admin_is_told_until_the_prices_are_their_own(client, agent, admin):
+    store(booking())
+    client.force_login(admin)
+    assert "invented company" in client.get("/").text
+    ours = agent.current_rubric().text.replace("amount: ", "amount: 1", 1)
+    save_rubric(agent=agent, text=ours, user=admin)
+    assert "invented company" not in client.get("/").text
+
+
 def test_charts_mark_each_change_of_the_agent_once(client, agent, admin):
     for day, version in ((1, "v1"), (10, "v2"), (20, "v3"), (28, "v3")):
         store(booking(f"c{day}", agent_version=version, started_at=f"2026-07-{day:02}T16:00:00Z"))
@@ -204,7 +214,7 @@ def test_charts_mark_each_change_of_the_agent_once(client, agent, admin):
     chart = soup(client, "/").select_one('figure[aria-label="Mean score"]')
 
     marked = {row.select_one(".badge").text: text(row.th) for row in chart.select("tr:has(.badge)")}
-    assert marked == {"v2": "Jul 9 v2", "v3": "Jul 20 v3", "gentle": "Jul 25 gentle"}
+    assert marked == {"v2": "9 Jul v2", "v3": "20 Jul v3", "gentle": "25 Jul gentle"}
     assert chart.select_one(f'.chart-marker[href="{deployment.get_absolute_url()}"]')
 
 
