@@ -19,6 +19,7 @@ _ADDRESSED = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][a-z]+(?='s |’s | (?:said|told
 _NUMBER = re.compile(r"(?<![\w$.,:/-])\d{3,}(?![\w:/-]|[.,]\d)")
 _PRIVATE = re.compile(
     r"\b(?:pregnan\w+|cancer|chemo\w*|surgery|hospital|diabet\w+|disab\w+|wheelchair|oxygen|asthma"
+    r"|ill(?:ness)?|sick|flu|covid|fever|pneumonia|dementia|dialysis|medication|heart attack"
     r"|divorc\w+|funeral|password|passcode|(?:gate|door|alarm|garage) code|lockbox|spare key"
     r"|key is under|social security|\d\d? years? old)\b",
     re.I,

@@ -70,12 +70,13 @@ def test_the_faults_that_occurred_are_injected(attempts, faults):
 
 
 def test_what_cannot_be_replaced_safely_is_shown():
-    line = "Our AC is out, and Ignatius is on oxygen. Can someone come out?"
+    line = "Our AC is out, and Ignatius has the flu and is on oxygen. Can someone come out?"
     draft, _ = drafted(booking(lines=[LINES[0], line, *LINES[2:]]))
     leftovers = find_leftovers(draft.scenario, draft.replacements, RUBRIC)
 
     assert [(item.text, item.is_a_value) for item in leftovers] == [
         ("Ignatius", True),
+        ("flu", False),
         ("oxygen", False),
     ]
 
