@@ -18,7 +18,7 @@ from qa.management import commands
 from qa.management.base import BAD_USAGE, CallqaCommand
 
 # Django's commands that need no database, and those that must see it as it stands.
-_NO_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "sendtestemail", "startapp"}
+_NO_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "startapp"}
 _UNMIGRATED = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
 

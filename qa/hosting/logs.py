@@ -6,6 +6,7 @@ import re
 import traceback
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from http import HTTPStatus
 
 from django.core.exceptions import ImproperlyConfigured
 from psycopg import OperationalError
@@ -29,7 +30,9 @@ class PrivateFormatter(logging.Formatter):
             "logger": record.name,
             "message": record.getMessage() if self.reveal else self._message(record),
         }
-        if record.exc_info and record.exc_info[1]:
+        # Django attaches a traceback to every refusal, though nothing went wrong.
+        is_refusal = getattr(record, "status_code", None) == HTTPStatus.FORBIDDEN
+        if record.exc_info and record.exc_info[1] and not is_refusal:
             entry["traceback"] = self._traceback(record.exc_info[1])
         if self.as_json:
             return json.dumps(entry)

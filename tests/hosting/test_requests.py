@@ -43,3 +43,10 @@ def test_logs_keep_where_an_error_happened_but_not_what_it_quoted():
     assert entry["message"] == "(withheld) (withheld) 'ValueError'"
     assert "int(said)" in entry["traceback"]
     assert "Elm" not in entry["traceback"]
+
+
+def test_a_refused_page_is_logged_in_one_line(client, viewer, caplog):
+    client.force_login(viewer)
+    client.get("/settings/")
+    (record,) = caplog.records
+    assert PrivateFormatter(as_json=False).format(record).endswith("denied): /settings/")
