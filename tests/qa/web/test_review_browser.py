@@ -96,7 +96,8 @@ def test_a_call_fetched_ahead_is_shown_with_the_bar_of_the_save(page, agent, rev
     for name in ("later $& <!-- bar -->", "sooner"):
         store(false_booking(name))
     log_in(page, reviewer)
-    page.goto("/review/", wait_until="networkidle")
+    with page.expect_request_finished(lambda request: "/ahead/" in request.url):
+        page.goto("/review/")
     with page.expect_response("**/save/") as saving:
         press(page, "C", "Enter")
     assert "<h1>" not in saving.value.text()
