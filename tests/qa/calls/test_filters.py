@@ -4,6 +4,7 @@ import pytest
 from django.http import QueryDict
 
 from qa.agents.services import create_agent
+from qa.calls import searching
 from qa.calls.filters import CallFilter
 from qa.calls.models import Call
 from tests.support.calls import LINES, booking, false_booking, store
@@ -65,6 +66,16 @@ def test_each_filter_finds_its_calls(calls, viewer):
     assert {query: found(viewer, query) for query in expected} == expected
 
 
+@pytest.fixture(
+    params=[(), ("FEW_MATCHES",), ("FEW_MATCHES", "NEWEST_CALLS")],
+    ids=["seldom said", "often said", "often said, but not lately"],
+)
+def each_way_of_searching(request, monkeypatch):
+    for limit in request.param:
+        monkeypatch.setattr(searching, limit, 0)
+
+
+@pytest.mark.usefixtures("each_way_of_searching")
 def test_search_finds_words_ids_aliases_and_numbers(calls, viewer):
     expected = {
         "furnace": "rattle",
@@ -82,6 +93,7 @@ def test_search_finds_words_ids_aliases_and_numbers(calls, viewer):
     assert {text: found(viewer, f"q={text}") for text in expected} == expected
 
 
+@pytest.mark.usefixtures("each_way_of_searching")
 def test_an_id_that_is_also_a_word_finds_both(viewer):
     store(booking("furnace"))
     store(booking("said", (*LINES[:5], "And the furnace?")))
