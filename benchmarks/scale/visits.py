@@ -18,6 +18,7 @@ ADDRESSES = {
     "Filtered list": (
         "/calls/",
         "/calls/?band=failed",
+        "/calls/?version=v1",
         "/calls/?criterion=invented_price&version=v3",
         "/calls/?cap=any&order=lowest",
         f"/calls/?outcome=rescheduled&since={_LAST_WEEK}",

@@ -167,7 +167,10 @@ class Call(models.Model):
             ),
             # For the list's filters. Most are partial, so that an import does not pay for them.
             models.Index(STORED_NUMBER, name="call_by_number", condition=~Q(caller="")),
-            models.Index(name="call_by_version", fields=["agent_version"]),
+            # In the list's order, since an old version's calls lie behind all the newer ones.
+            models.Index(
+                name="call_newest_of_version", fields=["agent_version", "-occurred_at", "-id"]
+            ),
             models.Index(
                 name="call_by_score", fields=["score", "id"], condition=Q(score__isnull=False)
             ),
