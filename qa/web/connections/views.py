@@ -20,8 +20,8 @@ from qa.ingest.providers import PROVIDERS
 from qa.ingest.providers.base import Provider
 from qa.ingest.status import status
 from qa.web.access import Request, current_agent, role_required
+from qa.web.addresses import public_url
 from qa.web.paging import keyset_page
-from qa.web.webhooks.views import public_url
 from scoring.errors import InputError
 
 OVERLAP_HOURS = {"24": "for a day", "1": "for an hour", "168": "for a week", "0": "no longer"}

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from qa.accounts import team
 from qa.accounts.models import Role, User
 from qa.web.access import Request, role_required
+from qa.web.addresses import public_url
 from scoring.errors import InputError
 
 _LINK = "password link"
@@ -77,6 +78,5 @@ def _back(request: Request, changed: User) -> HttpResponse:
 
 def _show_link(request: Request, user: User) -> HttpResponse:
     path = reverse("account:set_password", args=team.password_token(by=request.user, user=user))
-    url = request.build_absolute_uri(settings.CALLQA_PUBLIC_URL + path)
-    request.session[_LINK] = {"username": user.username, "url": url}
+    request.session[_LINK] = {"username": user.username, "url": public_url(request, path)}
     return redirect("settings:users")

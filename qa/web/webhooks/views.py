@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
@@ -8,11 +7,7 @@ from django.views.decorators.http import require_POST
 from qa.ingest.providers import PROVIDERS
 from qa.ingest.providers.base import RefusedError
 from qa.ingest.receiving import addressed_agent, receive_webhook
-
-
-def public_url(request: HttpRequest, path: str) -> str:
-    """An address as the outside knows it. Behind a proxy, the request itself cannot say."""
-    return f"{settings.CALLQA_PUBLIC_URL or f'{request.scheme}://{request.get_host()}'}{path}"
+from qa.web.addresses import public_url
 
 
 @csrf_exempt
