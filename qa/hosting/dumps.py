@@ -36,7 +36,8 @@ def replace_database(dump: IO[bytes]) -> None:
         with suppress(BrokenPipeError), psql.stdin as script:  # psql's own error says more.
             script.write(b"BEGIN;\n" + _EMPTY + dump.read(4096).replace(_NEWER_SETTING, b""))
             shutil.copyfileobj(dump, script)
-            script.write(b"\nCOMMIT;\n")
+            # A dump holds no statistics, and without them a large database is slow.
+            script.write(b"\nANALYZE;\nCOMMIT;\n")
 
 
 @contextmanager

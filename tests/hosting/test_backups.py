@@ -38,6 +38,7 @@ def test_a_backup_survives_a_trip_through_an_external_database(source, installat
         installation.run("restore", tmp_path / "again.zip")
         assert installation.sql(COUNT, NOTE) == [(1,)]
         assert installation.sql("SELECT to_regnamespace('pgmq')") == [("pgmq",)]
+        assert installation.sql("SELECT 1 FROM pg_stats WHERE tablename = 'accounts_auditevent'")
     for name in ("secret_key", "media/recordings/c-1.mp3"):
         assert (installation.data_dir / name).read_bytes() == (source.data_dir / name).read_bytes()
     assert source.backup.stat().st_mode & 0o777 == 0o600
