@@ -165,6 +165,10 @@ class Call(models.Model):
                 fields=["agent", "audit_probability"],
                 condition=Q(audits_due__gt=0),
             ),
+            # PostgreSQL looks here for every scorecard that is deleted.
+            models.Index(
+                name="call_by_scorecard", fields=["scorecard"], condition=Q(scorecard__isnull=False)
+            ),
             # For the list's filters. Most are partial, so that an import does not pay for them.
             models.Index(STORED_NUMBER, name="call_by_number", condition=~Q(caller="")),
             # In the list's order, since an old version's calls lie behind all the newer ones.
