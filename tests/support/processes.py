@@ -161,8 +161,8 @@ class Installation:
                 process.wait()
         for database in (self.postgres, EmbeddedPostgres(self.data_dir / "demo")):
             if database.pid:
-                with database.running():  # The last to leave stops it.
-                    pass
+                # Not left to its last user: a worker that was just killed may still count as one.
+                database._stop()
 
     def _spawn(self, arguments):
         self._processes.append(Process(arguments, self.environment, self.folder))
