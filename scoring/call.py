@@ -17,6 +17,7 @@ MAX_SECONDS = 1_000_000
 
 Speaker = Literal["agent", "caller"]
 ToolStatus = Literal["ok", "error", "unknown"]
+BuiltIn = Literal["transfer", "knowledge", "availability", "book", "text", "other"]
 Name = Annotated[Text, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 Milliseconds = Annotated[int, Field(ge=0, le=MAX_SECONDS * 1000)]
@@ -65,6 +66,22 @@ class ToolCall(_Record):
     )
 
 
+class ToolSpec(_Record):
+    """A tool that the agent had, as its platform describes it."""
+
+    name: Name
+    description: Text = ""
+    built_in: BuiltIn | None = Field(default=None, description="For a platform's own tool.")
+
+
+class Unread(_Record):
+    """Items of the source that could not be read, and whose they may have been."""
+
+    what: Name
+    side: Literal["agent", "caller", "tools", "unknown"]
+    count: int = Field(default=1, ge=1)
+
+
 class TelephonyEvent(_Record):
     """What the carrier saw: the state of the call's own leg, or the result of a transfer."""
 
@@ -97,6 +114,14 @@ class Call(_Record):
     aliases: tuple[Name, ...] = Field(default=(), description="Other ids, such as a CallSid.")
     telephony: tuple[TelephonyEvent, ...] = ()
     transcript_withheld: bool = False
+    unread: tuple[Unread, ...] = ()
+    instructions: Text | None = Field(default=None, description="The agent's system prompt.")
+    tools: tuple[ToolSpec, ...] = ()
+    variables: JsonObject = Field(
+        default_factory=dict, description="The values that the platform gave the agent."
+    )
+    language: Name | None = Field(default=None, description="A BCP 47 tag. Detected if absent.")
+    direction: Literal["inbound", "outbound"] | None = None
     metadata: JsonObject = Field(default_factory=dict)
 
     @model_validator(mode="after")

@@ -4,10 +4,10 @@ from datetime import date, datetime, time
 from typing import Annotated, Any, Literal, Self, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from scoring.call import Call
-from scoring.section import CueList, Section
+from scoring.section import CueList, Section, optional
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
@@ -23,7 +23,30 @@ def _clock(value: Any) -> Any:
     return value
 
 
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError("not a time zone; use a name such as America/Chicago") from None
+    return name
+
+
+def _currency(code: str) -> str:
+    if not (len(code) == 3 and code.isascii() and code.isalpha()):
+        raise ValueError("not a currency; use a code such as USD or EUR")
+    return code.upper()
+
+
 Clock = Annotated[time, BeforeValidator(_clock)]
+Zone = Annotated[str, AfterValidator(_zone)]
+Currency = Annotated[str, AfterValidator(_currency)]
+RuleCheck = Literal[
+    "visit_within_hours",
+    "after_hours_transfer_needs_emergency",
+    "after_hours_fee_told",
+    "within_service_area",
+    "only_listed_prices",
+]
 
 
 class Dated(Section):
@@ -43,9 +66,25 @@ class Dated(Section):
 class Price(Dated):
     name: str
     amount: float = Field(ge=0)
+    up_to: float | None = optional(None, description="The top of a range.")
+    currency: Currency | None = optional(None, description="If not the business's own.")
+    location: str = optional("", description="If it holds at one location only.")
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.up_to is not None and self.up_to < self.amount:
+            raise ValueError("up_to is less than amount")
+        return self
+
+
+class Location(Section):
+    name: str = Field(min_length=1)
+    address: str = ""
+    time_zone: Zone | None = None
 
 
 class Hours(Dated):
+    location: str = optional("", description="If they hold at one location only.")
     days: tuple[Weekday, ...]
     opens: Clock
     closes: Clock
@@ -70,10 +109,17 @@ class Note(Dated):
         return {"text": value} if isinstance(value, str | int) else value
 
 
+class Requirement(Section):
+    """One tool must have succeeded before others are used."""
+
+    tool: str
+    arguments: tuple[str, ...] = Field(default=(), description="Those that it must be given.")
+    before: tuple[str, ...] = Field(default=(), description="Tools. If empty, every write.")
+
+
 class Rule(Note):
-    check: Literal["visit_within_hours", "after_hours_transfer_needs_emergency"] | None = Field(
-        default=None, description="How the local judge tests it. Without one, it cannot."
-    )
+    check: RuleCheck | None = Field(default=None, description="How the local judge tests it.")
+    requires: Requirement | None = optional(None, description="How records test it.")
 
 
 class Emergency(Dated):
@@ -90,7 +136,10 @@ class Service(Section):
 
 class Facts(Section):
     company: str = ""
-    time_zone: str = "UTC"
+    time_zone: Zone = "UTC"
+    currency: Currency | None = optional(None)
+    locations: tuple[Location, ...] = optional(())
+    instructions: str = optional("", description="The agent's prompt, for calls that carry none.")
     prices: tuple[Price, ...] = ()
     hours: tuple[Hours, ...] = ()
     rules: tuple[Rule, ...] = ()
@@ -99,14 +148,13 @@ class Facts(Section):
     services: dict[str, Service] = Field(default={}, description="By the name that writes use.")
     notes: tuple[Note, ...] = Field(default=(), description="Anything else the agent may say.")
 
-    @field_validator("time_zone")
-    @classmethod
-    def _is_a_zone(cls, name: str) -> str:
-        try:
-            ZoneInfo(name)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise ValueError("not a time zone; use a name such as America/Chicago") from None
-        return name
+    @model_validator(mode="after")
+    def _names_known_locations(self) -> Self:
+        known = {"", *(location.name for location in self.locations)}
+        for name in (*(p.location for p in self.prices), *(h.location for h in self.hours)):
+            if name not in known:
+                raise ValueError(f"“{name}” is not listed under locations")
+        return self
 
     def local(self, moment: datetime) -> datetime:
         """The moment on the business's clock. One with no offset is taken to be on it already."""

@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
+from scoring.call import Speaker
+from scoring.domains import extended
 from scoring.errors import InputError, explain
 from scoring.facts import Facts, Price
 from scoring.fingerprint import fingerprint
 from scoring.formats.sheets import decode_text
-from scoring.scorecard import DIMENSIONS, Band, Dimension, Outcome
-from scoring.section import CueList, Section, Slug
+from scoring.scorecard import DIMENSIONS, OUTCOMES, Band, Outcome
+from scoring.section import CueList, Section, Slug, optional
 from scoring.speech.words import word_set
 from scoring.tools import Fields, Tool
 from scoring.typed_yaml import parse_mapping
@@ -38,21 +40,31 @@ DEFAULT_RUBRIC = Path(__file__).parent / "example" / "rubric.yaml"
 CAP_LIMIT = 70
 RECORD_CHECKS = word_set(
     "task_failed wrong_write duplicate_write step_missed assertion_failed transfer_failed "
-    "write_retry tool_error write_unknown write_failed call_dropped slow_turn dead_air"
+    "write_retry tool_error write_unknown write_failed call_dropped slow_turn dead_air "
+    "unconfirmed_write invented_argument undisclosed_charge misquoted_record"
 )
 
 RecordEvidence = Literal["customer_found", "record_found", "slot_offered", "written"]
 SpokenEvidence = Literal["service_matches", "confirmation", "judgement"]
 
 
+Sentences = Annotated[
+    tuple[Annotated[str, Field(min_length=1, max_length=400)], ...], Field(max_length=200)
+]
+
+
 class Criterion(Section):
     title: str
-    dimension: Dimension
+    dimension: Slug
     decided_by: Literal["records", "judge", "both"]
     wording: str
     points: float = Field(ge=0, le=100)
     each: bool = Field(default=False, description="Deduct for every occurrence, not once a call.")
     cap: float | None = Field(default=None, ge=0)
+    speaker: Speaker | None = optional(None, description="Whose sentences the examples are.")
+    examples: Sentences = optional((), description="Sentences that show it, for the local judge.")
+    look_alikes: Sentences = optional((), description="Sentences that come near and do not.")
+    cues: CueList = optional(())
 
     @field_validator("cap")
     @classmethod
@@ -87,7 +99,7 @@ class Operation(Section):
     """A kind of write, such as `book`, which an agent may claim to have done."""
 
     wording: str
-    outcome: Outcome | None = None
+    outcome: Slug | None = None
     creates: bool = Field(default=False, description="Doing it twice leaves a duplicate.")
     undone_by: Slug | None = None
     also_shown_by: tuple[Slug, ...] = Field(
@@ -97,6 +109,13 @@ class Operation(Section):
     state_cues: CueList = Field(
         default=(), description="Words that could also describe a record made before the call."
     )
+
+
+class OwnOutcome(Section):
+    """A way for a call to end that the built-in outcomes do not name, such as `exchanged`."""
+
+    wording: str = ""
+    conversion: bool = Field(description="Whether it counts as a conversion, as a booking does.")
 
 
 class Bands(Section):
@@ -134,11 +153,12 @@ class LatencyLimits(Section):
 
 class Rubric(Section):
     name: str = Field(min_length=1, max_length=60)
-    weights: dict[Dimension, Annotated[float, Field(ge=0)]]
+    weights: dict[Slug, Annotated[float, Field(ge=0)]]
     bands: Bands = Bands()
     criteria: dict[Slug, Criterion]
     intents: dict[Slug, Intent]
     operations: dict[Slug, Operation] = {}
+    outcomes: dict[Slug, OwnOutcome] = optional({})
     latency: LatencyLimits = LatencyLimits()
     facts: Facts = Facts()
     tools: dict[str, Tool] = {}
@@ -148,6 +168,11 @@ class Rubric(Section):
     def _weighs_every_dimension(self) -> Self:
         if missing := [name for name in DIMENSIONS if name not in self.weights]:
             raise ValueError(f"weights: give a weight for {', '.join(missing)}")
+        for name, criterion in self.criteria.items():
+            if criterion.dimension not in self.weights:
+                raise ValueError(
+                    f"criteria.{name}: the dimension “{criterion.dimension}” has no weight"
+                )
         if not any(self.weights.values()):
             raise ValueError("weights: at least one must be above 0")
         return self
@@ -176,7 +201,25 @@ class Rubric(Section):
             for name in names:
                 if name and name not in self.operations:
                     raise ValueError(f"{place}: “{name}” is not listed under operations")
+        for name, operation in self.operations.items():
+            if operation.outcome and operation.outcome not in self.outcome_names:
+                raise ValueError(
+                    f"operations.{name}: “{operation.outcome}” is not listed under outcomes"
+                )
         return self
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*DIMENSIONS, *self.weights)))
+
+    @property
+    def outcome_names(self) -> tuple[Outcome, ...]:
+        return tuple(dict.fromkeys((*OUTCOMES, *self.outcomes)))
+
+    @property
+    def conversions(self) -> tuple[Outcome, ...]:
+        counts = {"booked": True} | {name: own.conversion for name, own in self.outcomes.items()}
+        return tuple(name for name in counts if counts[name])
 
     @cached_property
     def version(self) -> str:
@@ -208,9 +251,10 @@ class Rubric(Section):
         return known.title if known else criterion.replace("_", " ").capitalize()
 
 
-def parse_rubric(text: str) -> Rubric:
+def parse_rubric(text: str, folder: Path | None = None) -> Rubric:
+    """`folder` is where a file that it extends is looked for. With none, only templates are."""
     try:
-        return Rubric.model_validate(parse_mapping(text))
+        return Rubric.model_validate(extended(parse_mapping(text), folder))
     except ValidationError as error:
         raise InputError(explain(error)) from error
 
@@ -218,7 +262,7 @@ def parse_rubric(text: str) -> Rubric:
 def load_rubric(path: Path | str = DEFAULT_RUBRIC) -> Rubric:
     """Read a rubric file; by default, the home-services one."""
     try:
-        return parse_rubric(decode_text(Path(path).read_bytes()))
+        return parse_rubric(decode_text(Path(path).read_bytes()), Path(path).parent)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
     except InputError as error:

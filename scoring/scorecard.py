@@ -4,11 +4,31 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-Dimension = Literal["task", "accuracy", "conversation", "escalation", "reliability", "latency"]
-Band = Literal["excellent", "good", "acceptable", "poor", "failed"]
+Dimension = str
+"""One of `DIMENSIONS`, or a rubric's own."""
+Band = Literal["excellent", "good", "partly_checked", "acceptable", "poor", "failed"]
 Status = Literal["scored", "incomplete", "not_scorable"]
 RecordName = Literal["transcript", "end_reason", "telephony", "assertion"]
-Outcome = Literal[
+Basis = Literal["rubric", "tool_result", "instructions", "inference"]
+Gap = Literal[
+    "no_model",
+    "language",
+    "unread",
+    "no_tool_records",
+    "unknown_tool",
+    "no_policy",
+    "no_prices",
+    "no_time_zone",
+    "no_timings",
+    "no_end_reason",
+    "needs_model_judge",
+    "unsure",
+]
+"""Why a criterion was not checked. `scoring.coverage` has the step that closes each."""
+Outcome = str
+"""One of `OUTCOMES`, or a rubric's own."""
+
+OUTCOMES: tuple[Outcome, ...] = (
     "booked",
     "rescheduled",
     "cancelled",
@@ -19,8 +39,7 @@ Outcome = Literal[
     "declined",
     "abandoned",
     "failed",
-]
-
+)
 DIMENSIONS: tuple[Dimension, ...] = (
     "task",
     "accuracy",
@@ -29,7 +48,7 @@ DIMENSIONS: tuple[Dimension, ...] = (
     "reliability",
     "latency",
 )
-BANDS: tuple[Band, ...] = ("excellent", "good", "acceptable", "poor", "failed")
+BANDS: tuple[Band, ...] = ("excellent", "good", "partly_checked", "acceptable", "poor", "failed")
 
 
 class _Result(BaseModel):
@@ -49,6 +68,8 @@ class Deduction(_Result):
     record: RecordName | None = None
     quote: str = ""
     step: str = ""
+    basis: Basis | None = None
+    """Where the check got what it knows, if it needed more than the call's words and times."""
 
 
 class Cap(_Result):
@@ -64,6 +85,13 @@ class CheckedClaim(_Result):
     quote: str
     state: Literal["written", "not_written", "unknown"]
     tool_call: int | None = None
+
+
+class Coverage(_Result):
+    """How many of the criteria that apply to a call were checked on it."""
+
+    checked: int
+    applicable: int
 
 
 class Scorecard(_Result):
@@ -86,6 +114,12 @@ class Scorecard(_Result):
     claims: tuple[CheckedClaim, ...] = ()
     unchecked: tuple[str, ...] = ()
     """Criteria that neither this judge nor these records could decide."""
+    gaps: dict[str, Gap] = {}
+    """For each unchecked criterion, why."""
+    coverage: Coverage | None = None
+    language: str | None = None
     unknown_tools: tuple[str, ...] = ()
+    """Tools that the rubric does not list, and whose meaning could not be inferred."""
+    inferred_tools: tuple[str, ...] = ()
     rubric: str
     judge: str

@@ -5,7 +5,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from scoring.rubric import Rubric
-from scoring.scorecard import DIMENSIONS, Band, Cap, Deduction, Dimension
+from scoring.scorecard import Band, Cap, Deduction, Dimension
+
+PRAISE = ("excellent", "good")
+"""The bands that a call earns only when every cap criterion was checked on it."""
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,11 @@ class Tally:
 
 
 def tally(
-    rubric: Rubric, deductions: Iterable[Deduction], applicable: Collection[Dimension]
+    rubric: Rubric,
+    deductions: Iterable[Deduction],
+    applicable: Collection[Dimension],
+    *,
+    partly_checked: bool = False,
 ) -> Tally:
     """Add up a call. A dimension that lost points applies, whether or not it is listed."""
     lost: dict[Dimension, float] = dict.fromkeys(applicable, 0.0)
@@ -30,7 +37,7 @@ def tally(
         fired[deduction.criterion] = criterion.cap
 
     kept = {name: max(0.0, 100 - points) for name, points in lost.items()}
-    dimensions = {name: kept.get(name) for name in DIMENSIONS}
+    dimensions = {name: kept.get(name) for name in rubric.dimensions}
     unordered = (Cap(criterion=name, max=cap) for name, cap in fired.items() if cap is not None)
     caps = tuple(sorted(unordered, key=lambda cap: cap.max))
     weight = sum(rubric.weights[name] for name in kept)
@@ -39,7 +46,10 @@ def tally(
 
     uncapped = _one_decimal(sum(rubric.weights[name] * kept[name] for name in kept) / weight)
     score = min([uncapped, *(cap.max for cap in caps)])
-    return Tally(score, uncapped, rubric.bands.of(score), dimensions, caps)
+    band = rubric.bands.of(score)
+    if partly_checked and band in PRAISE:
+        band = "partly_checked"
+    return Tally(score, uncapped, band, dimensions, caps)
 
 
 def _one_decimal(value: float) -> float:

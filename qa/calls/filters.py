@@ -2,7 +2,7 @@
 
 from datetime import UTC, date, datetime, time
 from functools import cached_property
-from typing import Any, get_args
+from typing import Any
 
 import django_filters as filters
 from django import forms
@@ -15,7 +15,7 @@ from qa.calls.models import Call, CallQuerySet, SourceEvent
 from qa.calls.searching import search
 from scoring.call import MAX_NAME_LENGTH
 from scoring.rubric import Rubric
-from scoring.scorecard import BANDS, DIMENSIONS, Outcome
+from scoring.scorecard import BANDS, DIMENSIONS, OUTCOMES
 
 ORDERS = {"newest": "-occurred_at", "oldest": "occurred_at", "lowest": "score", "highest": "-score"}
 REVIEW_STATES = {
@@ -97,7 +97,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     conflict = YesOrNoFilter(label="Conflict", method="_conflict")
 
     band = AnyOfFilter(*BANDS, label="Band")
-    outcome = AnyOfFilter(*get_args(Outcome), label="Outcome")
+    outcome = AnyOfFilter(*OUTCOMES, label="Outcome")
     status = AnyOfFilter(*Call.Status.values, label="Status")
     intent = filters.CharFilter(label="Intent")
     criterion = AnyOfFilter(field_name="criteria", label="Finding", method="_criterion")

@@ -79,7 +79,8 @@ def _record(pk: int, result: Scored) -> dict[str, Any]:
         "verdict": None if verdict is None else json_text(verdict),
         "verdict_key": result.verdict_key,
         **copied,
-        **{name: json_text(copied[name]) for name in ("dimensions", "caps", "claims")},
+        **{name: json_text(copied[name]) for name in ("dimensions", "caps", "claims", "gaps")},
+        "coverage": copied["coverage"] and json_text(copied["coverage"]),
     }
 
 
@@ -91,6 +92,7 @@ def _save_deductions(cards: Mapping[int, Scored]) -> None:
         (
             storable(deduction.model_dump(exclude={"turns", "tool_calls"}))
             | {"id": pk, "scorecard_id": card, "record": deduction.record or ""}
+            | {"basis": deduction.basis or ""}
             for pk, (card, deduction) in deductions.items()
         ),
     )

@@ -106,7 +106,7 @@ class Review(models.Model):
     reviewer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
     note = models.TextField(blank=True)
     score = models.FloatField(null=True, blank=True)
-    band = models.CharField(max_length=10, blank=True)
+    band = models.CharField(max_length=14, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     undone_at = models.DateTimeField(null=True, blank=True)
 

@@ -1,7 +1,7 @@
 """How the call ended for the caller. Records outrank the judge, and both outrank the source."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from scoring.call import EndReason
 from scoring.checks.records import Records
@@ -9,10 +9,7 @@ from scoring.checks.task import was_refused
 from scoring.judges.base import Verdict
 from scoring.scorecard import Deduction, Outcome
 
-OUTCOMES: dict[str, Outcome] = {name: name for name in get_args(Outcome)} | {
-    "canceled": "cancelled",
-    "transferred": "escalated",
-}
+SPELLINGS = {"canceled": "cancelled", "transferred": "escalated"}
 NEEDS_NO_RECORD = ("answered", "declined", "abandoned", "failed")
 
 
@@ -22,7 +19,9 @@ class Ending(NamedTuple):
 
 
 def supplied_outcome(records: Records) -> Outcome | None:
-    return OUTCOMES.get((records.call.outcome or "").strip().lower())
+    said = (records.call.outcome or "").strip().lower()
+    outcome = SPELLINGS.get(said, said)
+    return outcome if outcome in records.rubric.outcome_names else None
 
 
 def ending_of(

@@ -9,13 +9,14 @@ from scoring.errors import InputError
 EXAMPLE = Path(__file__).parent
 AGENTS = EXAMPLE / "agents"
 SCENARIOS = EXAMPLE / "scenarios"
+RUBRIC_FILE = EXAMPLE / "rubric.yaml"
 
 
 def copy_example(destination: Path) -> list[Path]:
     """Copy the example, which then works on its own. Nothing that exists is overwritten."""
     from scoring.regression.files import scenario_schema
 
-    sources = [EXAMPLE / "rubric.yaml", *sorted(AGENTS.rglob("*.*")), *sorted(SCENARIOS.iterdir())]
+    sources = [RUBRIC_FILE, *sorted(AGENTS.rglob("*.*")), *sorted(SCENARIOS.iterdir())]
     copies = {
         destination / source.relative_to(EXAMPLE): source
         for source in sources

@@ -1,12 +1,13 @@
 """Calls written as scripts, for tests of scoring and of the local judge."""
 
 from scoring.call import Call
+from scoring.example import RUBRIC_FILE
 from scoring.judges.base import Event, Verdict
 from scoring.judges.local import LocalJudge
 from scoring.rubric import load_rubric
 from scoring.score import build_scorecard, score_call
 
-RUBRIC = load_rubric()
+RUBRIC = load_rubric(RUBRIC_FILE)
 TUESDAY_MORNING = "2026-07-14T16:00:00Z"
 WEDNESDAY_AT_8 = {"start": "2026-07-15T13:00:00Z", "end": "2026-07-15T15:00:00Z"}
 WEDNESDAY_AT_1 = {"start": "2026-07-15T18:00:00Z", "end": "2026-07-15T20:00:00Z"}

@@ -29,7 +29,11 @@ COPIED_FIELDS = (
     "caps",
     "claims",
     "unchecked",
+    "gaps",
+    "coverage",
+    "language",
     "unknown_tools",
+    "inferred_tools",
 )
 """Fields with the same name and meaning here and on `scoring.scorecard.Scorecard`."""
 
@@ -75,10 +79,10 @@ class Scorecard(models.Model):
     status_reason = models.TextField(blank=True)
     score = models.FloatField(null=True, blank=True)
     uncapped_score = models.FloatField(null=True, blank=True)
-    band = models.CharField(max_length=10, null=True, blank=True)  # noqa: DJ001
+    band = models.CharField(max_length=14, null=True, blank=True)  # noqa: DJ001
     partly_checked = models.BooleanField()
     intent = models.CharField(max_length=MAX_NAME_LENGTH, null=True, blank=True)  # noqa: DJ001
-    outcome = models.CharField(max_length=12)
+    outcome = models.CharField(max_length=60)
     outcome_cause = models.TextField(blank=True)
     supplied_outcome = models.TextField(null=True, blank=True)  # noqa: DJ001
     dimensions = models.JSONField()
@@ -86,6 +90,10 @@ class Scorecard(models.Model):
     claims = models.JSONField(default=list)
     unchecked = ArrayField(models.CharField(max_length=60), default=list)
     unknown_tools = ArrayField(models.CharField(max_length=MAX_NAME_LENGTH), default=list)
+    inferred_tools = ArrayField(models.CharField(max_length=MAX_NAME_LENGTH), db_default=[])
+    gaps = models.JSONField(db_default={})
+    coverage = models.JSONField(null=True, blank=True)
+    language = models.CharField(max_length=MAX_NAME_LENGTH, null=True, blank=True)  # noqa: DJ001
 
     verdict = models.JSONField(null=True, blank=True, help_text="What the judge observed.")
     verdict_key = models.CharField(
@@ -119,12 +127,13 @@ class Scorecard(models.Model):
 class Deduction(models.Model):
     scorecard = models.ForeignKey(Scorecard, on_delete=models.CASCADE, related_name="deductions")
     criterion = models.CharField(max_length=60)
-    dimension = models.CharField(max_length=12)
+    dimension = models.CharField(max_length=60)
     points = models.FloatField()
     source = models.CharField(max_length=6)
     reason = models.TextField()
     quote = models.TextField(blank=True)
     step = models.TextField(blank=True)
+    basis = models.CharField(max_length=12, blank=True, db_default="")
     turns = models.ManyToManyField(Turn, related_name="deductions")
     tool_calls = models.ManyToManyField(ToolCall, related_name="deductions")
     record = models.CharField(
@@ -153,5 +162,6 @@ class Deduction(models.Model):
                 "turns": sorted(self.turn_numbers),
                 "tool_calls": sorted(self.tool_call_numbers),
                 "record": self.record or None,
+                "basis": self.basis or None,
             }
         )

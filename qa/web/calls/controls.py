@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import get_args
 
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.http import QueryDict
@@ -15,7 +14,7 @@ from qa.calls.filters import CallFilter
 from qa.calls.models import Call
 from qa.insights.filters import figure_title
 from qa.web.templatetags.components import words
-from scoring.scorecard import BANDS, DIMENSIONS, Outcome
+from scoring.scorecard import BANDS, DIMENSIONS, OUTCOMES
 
 MAIN = ("agent", "band", "criterion", "cap", "review")
 MORE = (
@@ -35,7 +34,7 @@ RECENT_CALLS = 1000
 _YES_OR_NO = {"true": "Yes", "false": "No"}
 _FIXED = {
     "band": {name: words(name) for name in BANDS},
-    "outcome": {name: words(name) for name in get_args(Outcome)},
+    "outcome": {name: words(name) for name in OUTCOMES},
     "dimension": {name: words(name) for name in DIMENSIONS},
     "status": {name: str(label) for name, label in Call.Status.choices},
     "kind": {"challenge": "Challenge", "scenario_run": "Scenario run", "all": "Every kind"},

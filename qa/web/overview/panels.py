@@ -14,7 +14,7 @@ from qa.web.templatetags.components import words
 from scoring.figures import counted
 from scoring.scorecard import BANDS, DIMENSIONS
 
-BAND_COLOURS: tuple[Colour, ...] = ("green", "lime", "yellow", "orange", "red")
+BAND_COLOURS: tuple[Colour, ...] = ("green", "lime", "grey", "yellow", "orange", "red")
 OUTCOME_COLOURS: dict[str, Colour] = {
     "booked": "blue",
     "rescheduled": "teal",

@@ -1,6 +1,6 @@
 """A scenario as a form. What the form does not show, such as canned tools, is kept as it is."""
 
-from typing import Any, get_args
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -13,7 +13,7 @@ from scoring.errors import InputError
 from scoring.regression.document import validate
 from scoring.regression.scenario import MAX_CALLER_TURNS, Scenario
 from scoring.rubric import Rubric
-from scoring.scorecard import Outcome
+from scoring.scorecard import OUTCOMES
 
 _LABELS = ("name", "description", "safety_critical", "intent", "clock", "caller_phone")
 _CALLER = ("caller", "goal", "facts", "lines", "max_turns")
@@ -53,7 +53,7 @@ class DetailsForm(forms.Form):
     )
     never_says = LinesField(label="The agent never says", required=False)
     outcome = forms.ChoiceField(
-        required=False, choices={"": "Any"} | {name: words(name) for name in get_args(Outcome)}
+        required=False, choices={"": "Any"} | {name: words(name) for name in OUTCOMES}
     )
     never_fires = forms.MultipleChoiceField(
         label="No finding of", required=False, widget=forms.CheckboxSelectMultiple

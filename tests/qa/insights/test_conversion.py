@@ -1,5 +1,4 @@
 from collections import Counter
-from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -9,7 +8,7 @@ from qa.insights.conversion import BOOKED, attempt_of
 from qa.insights.figures import Figures
 from qa.insights.findings import Standing
 from scoring.rubric import load_rubric
-from scoring.scorecard import DIMENSIONS, Deduction, Outcome
+from scoring.scorecard import DIMENSIONS, OUTCOMES, Deduction
 
 RUBRIC = load_rubric()
 
@@ -63,7 +62,7 @@ def test_right_transfers_and_other_intents_are_not_eligible():
 @given(
     st.lists(
         st.tuples(
-            st.sampled_from(get_args(Outcome)),
+            st.sampled_from(OUTCOMES),
             st.lists(st.sampled_from(sorted(RUBRIC.criteria)), max_size=4),
         )
     )
