@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from scoring.scorecard import Gap
+from scoring.scorecard import Basis, Gap
 
 
 class Remedy(NamedTuple):
@@ -32,6 +32,13 @@ REMEDIES: dict[Gap, Remedy] = {
     "needs_model_judge": Remedy("The local judge cannot decide this", "Choose a model judge."),
     "unsure": Remedy("The call leaves it open", "Review the call."),
 }
+BASES: dict[Basis, str] = {
+    "rubric": "the rubric",
+    "tool_result": "a tool's result",
+    "instructions": "the agent's instructions",
+    "inference": "a tool's inferred meaning",
+}
+"""What a finding rests on, in words."""
 
 
 def main_gap(gaps: Mapping[str, Gap], caps: Collection[str]) -> Gap | None:

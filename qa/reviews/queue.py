@@ -201,4 +201,6 @@ def reasons(call: Call, rubric: Rubric) -> list[str]:
         found.append(f"Scored under {REVIEW_BELOW}")
     if call.status == Call.Status.INCOMPLETE:
         found.append("The judge could not finish")
+    elif call.status == Call.Status.NOT_SCORABLE and call.criteria:
+        found.append("Has no score, but its records show a fault")
     return found

@@ -146,9 +146,10 @@ def _reviewed_tally(call: Call, scorecard: Scorecard, decisions: Decisions) -> T
         )
     if scorecard.status == Call.Status.NOT_SCORABLE and not deductions:
         return None
-    applicable = {name for name in plain.DIMENSIONS if scorecard.dimensions.get(name) is not None}
+    applicable = {name for name in rubric.dimensions if scorecard.dimensions.get(name) is not None}
     # The reviewer has read the call, so these have been checked even where the judge failed.
-    return tally(rubric, deductions, applicable | {"task", "accuracy", "conversation"})
+    applicable |= {"task", "accuracy", "conversation"}
+    return tally(rubric, deductions, applicable, partly_checked=scorecard.partly_checked)
 
 
 def _decided(review: Review, deduction: Deduction, decision: str) -> Finding:

@@ -128,6 +128,7 @@ class Call(models.Model):
             When(flagged_at__isnull=False, then=0.0),
             When(score__lt=REVIEW_BELOW, then=F("score")),
             When(status="incomplete", scoring_due_at=None, then=INCOMPLETE_SEVERITY),
+            When(Q(status="not_scorable") & ~Q(criteria=[]), then=INCOMPLETE_SEVERITY),
             output_field=models.FloatField(),
         ),
         output_field=models.FloatField(null=True),

@@ -13,7 +13,7 @@ from qa.web.fields import whole_number
 from qa.web.timeline import ToolEntry, timeline
 from scoring import call as plain
 from scoring.rubric import Criterion, Rubric
-from scoring.scorecard import DIMENSIONS, CheckedClaim, Deduction
+from scoring.scorecard import CheckedClaim, Deduction
 from scoring.scorecard import Scorecard as PlainScorecard
 
 
@@ -51,7 +51,7 @@ def verdict_context(
         "scorecard": scorecard,
         "rubric": rubric,
         "is_earlier": stored.pk != call.scorecard_id,
-        "dimensions": [(name, scorecard.dimensions.get(name)) for name in DIMENSIONS],
+        "dimensions": [(name, scorecard.dimensions.get(name)) for name in rubric.dimensions],
         "findings": rows,
         "said_and_written": _said_and_written(scorecard, conversation, rubric),
         "addable": {k: v for k, v in rubric.criteria.items() if k != "assertion_failed"},
