@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 
 from qa.agents.models import JudgeVersion
 from qa.calls.models import Call, Turn
+from qa.web.calls.way_back import call_url
 from qa.web.templatetags.components import words
 from scoring.rubric import Rubric
 
@@ -51,6 +52,7 @@ def lines(
     calls: Sequence[Call],
     *,
     query: str,
+    list_query: str,
     titles: Mapping[str, str],
     agents: Mapping[int, str],
     rubrics: Mapping[int, Rubric],
@@ -62,7 +64,7 @@ def lines(
     provisional = {judge.pk for judge in judges if not judge.is_accepted}
     return [
         Line(
-            url=call.get_absolute_url(),
+            url=call_url(call, list_query),
             call_id=call.external_id,
             when=_when(rubrics[call.agent_id].facts.local(call.occurred_at)),
             duration_s=call.duration_s,

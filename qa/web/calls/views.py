@@ -43,6 +43,7 @@ def call_list(request: Request) -> HttpResponse:
         "lines": lines(
             page.rows,
             query=filterset.chosen.get("q", ""),
+            list_query=request.GET.urlencode(),
             titles=controls.titles,
             rubrics=filterset.rubrics,
             agents={agent.pk: agent.name for agent in agents if len(agents) > 1},

@@ -14,6 +14,7 @@ from qa.reviews.audits import audited_criteria, owes_audit
 from qa.reviews.models import Review
 from qa.reviews.queue import Queue, holder, reasons
 from qa.web.access import Request
+from qa.web.calls.way_back import call_url, list_query_of, list_url
 from qa.web.review.verdict import verdict_context
 from scoring import call as plain
 from scoring.fingerprint import fingerprint
@@ -95,6 +96,7 @@ def _call_context(
     user, conversation = request.user, load_call(call)
     rubric = call.agent.current_rubric().rubric
     conflicts = call.source_events.filter(kind=SourceEvent.Kind.CONFLICT)[:CONFLICTS_SHOWN]
+    list_query = list_query_of(request)
     context: dict[str, Any] = {
         "call": call,
         "conversation": conversation,
@@ -103,7 +105,9 @@ def _call_context(
         "conflicts": [plain.Call.model_validate(event.payload) for event in conflicts],
         "address": reverse("review:call", args=[call.pk]) + queue_query(queue)
         if queue
-        else call.get_absolute_url(),
+        else call_url(call, list_query),
+        "list_query": list_query,
+        "list_url": list_url(list_query),
     }
     if owes_audit(call, user):
         context |= {"step": "audit", "audited_criteria": audited_criteria(rubric)}

@@ -5,6 +5,7 @@ import re
 from html import unescape
 
 import pytest
+from django.urls import reverse
 
 from qa.accounts.models import AuditEvent
 from qa.agents.judges import record_spend
@@ -172,3 +173,17 @@ def test_export_follows_the_filter_and_is_recorded_without_the_search(client, vi
     rows = csv.DictReader(io.StringIO(exported(client, file_format="csv")))
     assert [row["call_id"] for row in rows] == ["'=capped", "clean"]
     assert client.post("/calls/export/?band=great").status_code == 302
+
+
+def test_all_calls_returns_to_the_list_as_it_was_even_after_a_save(client, page_of, reviewer):
+    call, query = store(false_booking()), "cap=any&q=warm+air&order=lowest"
+    url = unescape(re.search(r'href="([^"]*)" data-line', page_of(reviewer, query))[1])
+    decided = dict.fromkeys(call.scorecard.deductions.values_list("pk", flat=True), "confirmed")
+    saved = client.post(
+        reverse("review:save", args=[call.pk]),
+        {"draft": json.dumps({"scorecard": call.scorecard_id, "deductions": decided})},
+        headers={"HX-Request": "true", "HX-Current-URL": f"http://testserver{url}"},
+    )
+    assert call.reviews.exists()
+    for page in (client.get(url), saved):
+        assert f'<a href="/calls/?{query}">← All calls' in unescape(page.text)
