@@ -1,6 +1,5 @@
-// The rubric's editor: line numbers, jumping to a problem, and a guard against losing work.
+// The rubric's editor: line numbers, and jumping to a problem.
 
-const form = document.getElementById("editor");
 const text = document.getElementById("text");
 const numbers = document.getElementById("line-numbers");
 const lines = () => text.value.split("\n");
@@ -18,14 +17,7 @@ const goTo = (line) => {
 };
 
 text.addEventListener("scroll", () => (numbers.scrollTop = text.scrollTop));
-text.addEventListener("input", () => {
-  form.dataset.unsaved = "";
-  showNumbers();
-});
-form.addEventListener("submit", () => delete form.dataset.unsaved);
-window.addEventListener("beforeunload", (event) => {
-  if ("unsaved" in form.dataset) event.preventDefault();
-});
+text.addEventListener("input", showNumbers);
 
 const problems = [...document.querySelectorAll("[data-goes-to-line]")];
 for (const problem of problems) {
