@@ -6,23 +6,25 @@ from typing import Any
 from django.db.models import F
 from django.utils import timezone
 
-from qa.calls import rows
+from qa.calls import rows, shared_texts
 from qa.calls.models import Alias, Call, SourceEvent, ToolCall
 from scoring import call as plain
 from scoring.evidence import Evidence, assemble, tool_call_keys
 
 
-def rebuild(call: Call, *, bulk: bool = False) -> bool:
+def rebuild(call: Call, *, bulk: bool = False, copy: plain.Call | None = None) -> bool:
     """Bring a call's rows up to date. If that changed the call, it is due for scoring again.
 
-    The caller holds the agent's lock.
+    The caller holds the agent's lock. `copy` has just arrived, and may have fuller instructions.
     """
     before = rows.load_call(call)
     built = _build(call, before)
     while _adopt_waiting_evidence(call, built):
         built = _build(call, before)
 
-    fields = rows.call_fields(built)
+    built = built.model_copy(update=shared_texts.fuller_texts(before, copy or before))
+    earlier_texts = {call.instructions_id, call.tools_id}
+    fields = rows.call_fields(built) | shared_texts.store_texts(call.agent_id, [built])[0]
     for name, value in fields.items():
         setattr(call, name, value)
     _update_tool_calls(call, built)
@@ -36,6 +38,7 @@ def rebuild(call: Call, *, bulk: bool = False) -> bool:
         scoring_is_bulk=bulk,
         scoring_failures=0,
     )
+    shared_texts.delete_unused(earlier_texts - {call.instructions_id, call.tools_id})
     return True
 
 

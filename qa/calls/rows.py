@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
+from qa.calls import shared_texts
 from qa.calls.bulk import copy_rows, execute_bound, json_text
 from qa.calls.models import Call, ToolCall, Turn
 from scoring import call as plain
@@ -17,7 +18,15 @@ SEARCHED_BYTES = 300_000
 TURN_FIELDS = tuple(plain.Turn.model_fields)
 TOOL_CALL_FIELDS = ("name", "after_turn", "status", "attempts", "latency_ms", "reported_by")
 TOOL_CALL_COLUMNS = (*TOOL_CALL_FIELDS, "external_id", "arguments", "result")
-_COLUMNS = {"id", "turns", "tool_calls", "started_at", "duration_s", "agent_version", "caller"}
+_STORED_ONCE = {"turns", *shared_texts.FIELDS}
+_COLUMNS = _STORED_ONCE | {
+    "id",
+    "tool_calls",
+    "started_at",
+    "duration_s",
+    "agent_version",
+    "caller",
+}
 
 
 def call_fields(call: plain.Call) -> dict[str, Any]:
@@ -43,8 +52,8 @@ def tool_call_fields(tool_call: plain.ToolCall) -> dict[str, Any]:
 
 
 def transcript_payload(call: plain.Call) -> dict[str, Any]:
-    """A transcript event's payload. The turns are left out: they are stored once, as rows."""
-    return call.model_dump(mode="json", exclude={"turns"}, exclude_defaults=True)
+    """A transcript event's payload. Turns, instructions and tools are stored once, elsewhere."""
+    return call.model_dump(mode="json", exclude=_STORED_ONCE, exclude_defaults=True)
 
 
 def insert_turns(calls: Mapping[int, plain.Call]) -> None:
@@ -97,7 +106,7 @@ def load_call(call: Call) -> plain.Call:
 
 
 def load_calls(calls: Sequence[Call]) -> list[plain.Call]:
-    """The same calls in the call format, in two queries."""
+    """The same calls in the call format, in three queries at most."""
     turns: dict[int, list[dict[str, Any]]] = defaultdict(list)
     for turn in Turn.objects.filter(call__in=calls).values("call_id", *TURN_FIELDS):
         turns[turn["call_id"]].append(turn)
@@ -116,9 +125,10 @@ def load_calls(calls: Sequence[Call]) -> list[plain.Call]:
             duration_s=call.duration_s,
             agent_version=call.agent_version or None,
             caller=call.caller or None,
+            **texts,
             **call.details,
         )
-        for call in calls
+        for call, texts in zip(calls, shared_texts.load_texts(calls), strict=True)
     ]
 
 

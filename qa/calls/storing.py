@@ -4,7 +4,6 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import starmap
 from typing import Any, Literal
 
 from django.db import transaction
@@ -14,7 +13,7 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
-from qa.calls import rows
+from qa.calls import rows, shared_texts
 from qa.calls.building import rebuild
 from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
 from qa.calls.erased import Named, are_erased
@@ -122,10 +121,12 @@ def _insert(
 ) -> None:
     now = timezone.now()
 
-    def record(pk: int, call: plain.Call) -> dict[str, Any]:
+    def record(pk: int, call: plain.Call, texts: dict[str, str | None]) -> dict[str, Any]:
         drawn = draw() < audit_rate
         fields = rows.call_fields(call)
-        return fields | {
+        return {
+            **fields,
+            **texts,
             "id": pk,
             "agent_id": agent.pk,
             "kind": str(kind),
@@ -140,7 +141,8 @@ def _insert(
 
     # First, because PostgreSQL takes longest over it: an import reads its next batch meanwhile.
     rows.index_words(calls)
-    copy_records(Call, starmap(record, calls.items()))
+    texts = shared_texts.store_texts(agent.pk, calls.values())
+    copy_records(Call, map(record, calls, calls.values(), texts))
     copy_rows(
         SourceEvent,
         ("agent_id", "call_id", "kind", "payload", "received_at"),
@@ -176,6 +178,8 @@ class _Repeats:
 
     def __init__(self, agent: Agent, pks: Sequence[int]) -> None:
         self._calls = {call.external_id: call for call in agent.calls.filter(pk__in=pks)}
+        texts = shared_texts.load_texts(calls := list(self._calls.values()))
+        self._texts = {call.pk: its for call, its in zip(calls, texts, strict=True)}
         self._payloads: dict[int | None, list[dict[str, Any]]] = defaultdict(list)
         for event in SourceEvent.objects.filter(call__in=pks, kind=SourceEvent.Kind.TRANSCRIPT):
             self._payloads[event.call_id].append(event.payload)
@@ -184,7 +188,7 @@ class _Repeats:
         stored = self._calls[call.id]
         known, payload = self._payloads[stored.pk], rows.transcript_payload(call)
         same_words = stored.transcript_fingerprint == call.transcript_fingerprint()
-        if same_words and payload in known:
+        if same_words and payload in known and not self._adds_texts(stored, call):
             return "duplicate"
 
         was_withheld = stored.details.get("transcript_withheld", False)
@@ -204,7 +208,12 @@ class _Repeats:
         if was_withheld and not same_words and not stored.turns.exists():
             rows.insert_turns({stored.pk: call})
             rows.index_words({stored.pk: call})
-        return "updated" if rebuild(stored, bulk=bulk) else "duplicate"
+        return "updated" if rebuild(stored, bulk=bulk, copy=call) else "duplicate"
+
+    def _adds_texts(self, stored: Call, call: plain.Call) -> bool:
+        texts = self._texts[stored.pk]
+        self._texts[stored.pk] = shared_texts.fuller_texts(call.model_copy(update=texts), call)
+        return self._texts[stored.pk] != texts
 
 
 def _may_be_one_call(one: dict[str, Any], other: dict[str, Any]) -> bool:

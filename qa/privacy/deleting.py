@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.calls import shared_texts
 from qa.calls.erased import refuse_ids
 from qa.calls.models import Alias, Call, SourceEvent
 from qa.ingest.files import delete_on_commit
@@ -49,7 +50,9 @@ def delete_calls(pks: Sequence[int], ids: Collection[CallId]) -> None:
     waiting_evidence_of(ids).delete()
     # Locked first, or a worker could add a scorecard after the old ones were collected.
     locked = Call.objects.filter(pk__in=pks).order_by("pk").select_for_update()
+    texts = shared_texts.texts_used_by(pks)
     Call.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).delete()
+    shared_texts.delete_unused(texts)
 
 
 def delete_failed_files(uploads: QuerySet[Upload]) -> None:

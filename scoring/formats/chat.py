@@ -6,7 +6,7 @@ from pydantic import AliasChoices, BeforeValidator, Field
 
 from scoring.call import Call, Speaker
 from scoring.errors import InputError
-from scoring.formats import native
+from scoring.formats import briefing, native
 from scoring.formats.draft import Draft
 from scoring.formats.payload import MAX_ENTRIES, Payload
 from scoring.formats.words import role_of
@@ -52,6 +52,8 @@ class Message(Function):
     call_id: str = Field("", validation_alias=AliasChoices("tool_call_id", "call_id", "id"))
     error: Any = Field(None, validation_alias=AliasChoices("error", "is_error"))
     status: str = ""
+    instructions: Any = None
+    created_at: Any = None
 
 
 class _Content(Payload):
@@ -88,7 +90,10 @@ def read(data: dict[str, Any], messages: list[Any]) -> Call:
     beside = {key: value for key, value in data.items() if key not in (*LIST_KEYS, "output")}
     beside["system_prompts"] = system_prompts(log)
     tool_calls = draft.tool_calls or data.get("tool_calls") or []
-    return native.read({**beside, "turns": draft.turns, "tool_calls": tool_calls})
+    fields = {**beside, "turns": draft.turns, "tool_calls": tool_calls}
+    if began := next((message.created_at for message in log if message.created_at), None):
+        fields.setdefault("started_at", began)
+    return native.read(fields, prompt=draft.instructions)
 
 
 def system_prompts(messages: list[Message]) -> list[Any]:
@@ -97,8 +102,12 @@ def system_prompts(messages: list[Message]) -> list[Any]:
 
 
 def add_messages(draft: Draft, messages: list[Message]) -> None:
+    times = [m.created_at for m in messages if isinstance(m.created_at, int | float)]
     for number, message in enumerate(messages, 1):
-        role = role_of(message.role)
+        role, said = role_of(message.role), len(draft.turns)
+        draft.instruct(
+            briefing.text_in(message.content if role == "system" else message.instructions)
+        )
         if message.type in ("function_call", "custom_tool_call"):
             draft.request(message.name, message.arguments, message.call_id)
         elif message.type.endswith("_call_output") or message.role.lower() in ("tool", "function"):
@@ -106,6 +115,9 @@ def add_messages(draft: Draft, messages: list[Message]) -> None:
             draft.answer(message.call_id, _body(message.content), name=message.name, failed=failed)
         elif role == "agent" or role == "caller":
             _add_speech_and_tools(draft, role, message)
+            if isinstance(message.created_at, int | float):
+                for turn in draft.turns[said:]:
+                    turn["at_s"] = round(max(message.created_at - times[0], 0), 3)
         elif role is None and (message.role or message.type == "message"):
             raise InputError(
                 f"messages[{number}].role {message.role[:40]!r} is not known. "

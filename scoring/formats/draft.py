@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, Call, Speaker, ToolStatus
+from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, BuiltIn, Call, Speaker, ToolStatus
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.formats.payload import present
@@ -13,12 +13,15 @@ from scoring.tools import decoded
 
 _ERROR_TEXT = re.compile(r"\s*error\b", re.IGNORECASE)
 _MAY_HAVE_LANDED = re.compile(r"abandoned|timed?[ _-]?out|deadline exceeded|HTTP 504", re.I)
+BRIEFING = ("instructions", "tools", "variables", "language", "direction")
 
 
 class Draft:
     def __init__(self) -> None:
         self.turns: list[dict[str, Any]] = []
         self.tool_calls: list[dict[str, Any]] = []
+        self.tools: dict[str, dict[str, Any]] = {}
+        self._instructions: dict[str, None] = {}
         self._unanswered: dict[str, list[dict[str, Any]]] = defaultdict(list)
 
     @property
@@ -29,6 +32,21 @@ class Draft:
         if text := text.strip():
             self.turns.append({"speaker": speaker, "text": text, **present(**details)})
             refuse_over(MAX_TURNS, len(self.turns), "turns")
+
+    def instruct(self, text: str) -> None:
+        """Add to the agent's instructions. A text that is sent again counts once."""
+        if text := text.strip():
+            self._instructions[text] = None
+
+    @property
+    def instructions(self) -> str:
+        return "\n\n".join(self._instructions)
+
+    def describe(self, name: str, description: str = "", built_in: BuiltIn | None = None) -> None:
+        """A tool that the agent had. What was said of it first stands."""
+        if name:
+            about = present(name=name, description=description, built_in=built_in)
+            self.tools[name] = about | self.tools.get(name, {})
 
     def request(self, name: str, arguments: Any, request_id: str = "") -> None:
         """A tool call, whose outcome is unknown until a result answers it."""
@@ -75,6 +93,8 @@ class Draft:
                 "turns": self.turns,
                 "tool_calls": self.tool_calls if records_tools else None,
                 "end_reason": end_reason_of(ended),
+                "instructions": self.instructions or None,
+                "tools": [self.tools[name] for name in sorted(self.tools)],
                 **present(**fields),
                 "metadata": present(**fields.get("metadata", {}), source_end_reason=ended),
             }
@@ -98,7 +118,8 @@ def build_call(fields: dict[str, Any], *, also: object = None) -> Call:
     if fields.get("id") is not None:
         return Call.model_validate(fields)
     call = Call.model_validate({**fields, "id": "log"})
-    return call.model_copy(update={"id": f"log-{fingerprint(call.to_json(), also)}"})
+    content = {key: value for key, value in call.to_json().items() if key not in BRIEFING}
+    return call.model_copy(update={"id": f"log-{fingerprint(content, also)}"})
 
 
 def refuse_over(limit: int, count: int, things: str) -> None:

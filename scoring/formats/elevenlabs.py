@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic import AliasPath, Field
 
-from scoring.call import Call, EndReason
+from scoring.call import BuiltIn, Call, EndReason
 from scoring.errors import InputError
+from scoring.formats.briefing import direction_of, language_of, text_in
 from scoring.formats.draft import Draft
 from scoring.formats.payload import MAX_ENTRIES, Moment, NotACallError, Payload
 from scoring.formats.words import end_reason_of, role_of
@@ -20,6 +21,15 @@ UNFINISHED = ("initiated", "in-progress", "processing")
 RESPONSE_TIME = "convai_ttf_audio_since_silence"
 RESPONSE_TIME_PARTS = ("convai_llm_service_ttf_sentence", "convai_tts_service_ttfb")
 MAX_WORKFLOW_DEPTH = 16
+SYSTEM_TOOLS: dict[str, BuiltIn] = {
+    "transfer_to_number": "transfer",
+    **dict.fromkeys(("knowledge_base", "knowledge_base_rag"), "knowledge"),
+    **dict.fromkeys(("end_call", "transfer_to_agent", "skip_turn", "update_state"), "other"),
+    **dict.fromkeys(("language_detection", "voicemail_detection"), "other"),
+    **dict.fromkeys(("play_keypad_touch_tone", "start_procedure", "end_procedure"), "other"),
+}
+_UNKEPT_VARIABLES = ("secret__", "system__conversation_history")
+_CLIENT_DATA = "conversation_initiation_client_data"
 
 
 class ToolRequest(Payload):
@@ -27,6 +37,7 @@ class ToolRequest(Payload):
 
     request_id: str = ""
     tool_name: str = ""
+    type: str = ""
     params_as_json: Any = None
 
 
@@ -96,7 +107,13 @@ class Conversation(Payload):
     metadata: Metadata = Metadata()
     summary: str = Field("", validation_alias=AliasPath("analysis", "transcript_summary"))
     variables: dict[str, Any] | None = Field(
-        None, validation_alias=AliasPath("conversation_initiation_client_data", "dynamic_variables")
+        None, validation_alias=AliasPath(_CLIENT_DATA, "dynamic_variables")
+    )
+    prompt: Any = Field(
+        None,
+        validation_alias=AliasPath(
+            _CLIENT_DATA, "conversation_config_override", "agent", "prompt", "prompt"
+        ),
     )
 
 
@@ -117,6 +134,7 @@ def read(data: dict[str, Any]) -> Call:
     phone, variables = metadata.phone_call, conversation.variables or {}
     draft = _transcribe(entries)
     draft.settle("end_call")
+    draft.instruct(text_in(conversation.prompt))
     call_sid = phone.get("call_sid") or variables.get("system__call_sid")
     ended = metadata.termination_reason or str(metadata.error.get("reason") or "")
     failed = conversation.status == "failed"
@@ -132,6 +150,9 @@ def read(data: dict[str, Any]) -> Call:
         ended=ended,
         end_reason=EndReason.AGENT_ERROR if is_agent_fault else None,
         transcript_withheld=conversation.transcript is None and not failed,
+        variables={k: v for k, v in variables.items() if not k.startswith(_UNKEPT_VARIABLES)},
+        language=language_of(*_languages_switched_to(draft), metadata.main_language),
+        direction=direction_of(phone.get("direction")),
         metadata={
             "source": "elevenlabs",
             "agent_id": conversation.agent_id,
@@ -141,6 +162,12 @@ def read(data: dict[str, Any]) -> Call:
             "error": metadata.error,
         },
     )
+
+
+def _languages_switched_to(draft: Draft) -> Iterator[object]:
+    for tool_call in reversed(draft.tool_calls):
+        if tool_call["name"] == "language_detection" and isinstance(tool_call["arguments"], dict):
+            yield tool_call["arguments"].get("language")
 
 
 def _finished_conversation(data: dict[str, Any]) -> Conversation:
@@ -210,6 +237,7 @@ def _add_tools(
     for request in requests:
         if request.request_id not in wrappers:
             draft.request(request.tool_name, request.params_as_json, request.request_id)
+            _note_system_tool(draft, request)
     for result in results:
         for step in _steps(result):
             inner = {nested.request_id for nested in step.results if _is_plumbing(nested)}
@@ -217,6 +245,7 @@ def _add_tools(
         if not _is_plumbing(result):
             body = result.body
             refused = isinstance(body, dict) and str(body.get("result_type")).endswith("_error")
+            _note_system_tool(draft, result)
             draft.answer(
                 result.request_id,
                 body,
@@ -224,6 +253,17 @@ def _add_tools(
                 failed=result.is_error or result.is_blocked or refused,
                 latency_ms=round(result.tool_latency_secs * 1000) or None,
             )
+
+
+def _note_system_tool(draft: Draft, tool: ToolRequest | ToolResult) -> None:
+    """A system tool can be renamed, but the type of its result still says which one it is."""
+    body = tool.body if isinstance(tool, ToolResult) else None
+    result_type = str(body.get("result_type")) if isinstance(body, dict) else ""
+    kind = next((name for name in SYSTEM_TOOLS if result_type.startswith(name)), tool.tool_name)
+    if tool.type in ("system", "") and kind in SYSTEM_TOOLS:
+        draft.describe(tool.tool_name, built_in=SYSTEM_TOOLS[kind])
+    elif tool.type == "system" and isinstance(tool, ToolResult):
+        draft.describe(tool.tool_name, built_in="other")
 
 
 def _steps(result: ToolResult) -> Iterator[WorkflowStep]:

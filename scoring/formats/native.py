@@ -1,14 +1,15 @@
 """Our own call format, as we export it and as people write it by hand."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
 from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, Call, ToolCall, Turn
 from scoring.errors import InputError
+from scoring.formats import briefing
 from scoring.formats.cells import NOTHING, snake, squeeze
-from scoring.formats.draft import build_call, refuse_over
-from scoring.formats.payload import read_moment
+from scoring.formats.draft import BRIEFING, build_call, refuse_over
+from scoring.formats.payload import present, read_moment
 from scoring.formats.words import TOOL_STATUSES, end_reason_of, role_of
 from scoring.tools import decoded
 
@@ -21,6 +22,12 @@ CALL_ALIASES = {
     "start_time": "started_at",
     "duration_seconds": "duration_s",
 }
+BRIEFING_ALIASES = {
+    **dict.fromkeys(("system", "system_prompt", "system_instruction"), "instructions"),
+    **dict.fromkeys(("functions", "tool_definitions"), "tools"),
+    "dynamic_variables": "variables",
+    "language_code": "language",
+}
 TURN_ALIASES = {"role": "speaker", "content": "text", "message": "text", "utterance": "text"}
 TOOL_ALIASES = {"tool": "name", "tool_name": "name", "args": "arguments", "output": "result"}
 
@@ -28,7 +35,7 @@ TOOL_ALIASES = {"tool": "name", "tool_name": "name", "args": "arguments", "outpu
 class _Spelling:
     """Finds our keys under another case, spacing or usual name. Ours win where both appear."""
 
-    def __init__(self, fields: Mapping[str, object], aliases: Mapping[str, str]) -> None:
+    def __init__(self, fields: Collection[str], aliases: Mapping[str, str]) -> None:
         self._fields = frozenset(fields)
         self._ours = {squeeze(name): name for name in fields}
         self._others = {squeeze(other): name for other, name in aliases.items()}
@@ -56,19 +63,21 @@ class _Spelling:
 
 
 _PLAIN_KEYS = frozenset({"speaker", "text", "at_s", "latency_ms", "interrupted"})
-_CALL = _Spelling(Call.model_fields, CALL_ALIASES)
+_CALL = _Spelling(Call.model_fields.keys() - BRIEFING, CALL_ALIASES)
+_BRIEFING = _Spelling(BRIEFING, BRIEFING_ALIASES)
 _TURN = _Spelling(Turn.model_fields, TURN_ALIASES)
 _TOOL = _Spelling(ToolCall.model_fields, TOOL_ALIASES)
 
 
-def read(data: dict[str, Any]) -> Call:
+def read(data: dict[str, Any], *, prompt: str = "") -> Call:
+    """`prompt` is what a log's own messages add to the instructions."""
     fields = _tidied(_CALL.read(data, "the call"))
     if "turns" not in fields:
         raise InputError(
             'no conversation found. A call needs a list of "turns" or "messages", '
             "or must come from ElevenLabs, Retell, Vapi or tau-bench"
         )
-    fields["turns"], spoken_so_far = _spoken_turns(fields["turns"])
+    fields["turns"], spoken_so_far, prompts = _spoken_turns(fields["turns"])
     if isinstance(entries := fields.get("tool_calls"), list):
         refuse_over(MAX_TOOL_CALLS, len(entries), "tool calls")
         fields["tool_calls"] = [
@@ -83,8 +92,24 @@ def read(data: dict[str, Any]) -> Call:
         if isinstance(fields.get(key), str):
             fields[key] = snake(fields[key]) or None
     _name_the_ending(fields)
+    fields |= _briefing(_BRIEFING.read(data, "the call"), [prompt, *prompts])
     # Calls that read alike may differ only in a key that we do not use, such as a trial number.
     return build_call(fields, also={} if "id" in fields else _CALL.unread(data))
+
+
+def _briefing(given: dict[str, Any], prompts: list[str]) -> dict[str, Any]:
+    """Other programs use these keys for other things, so a value of another kind is passed over."""
+    if not given and not any(prompts):
+        return {}
+    texts = dict.fromkeys(filter(None, (briefing.text_in(given.get("instructions")), *prompts)))
+    variables = decoded(given.get("variables"))
+    return present(
+        instructions="\n\n".join(texts),
+        tools=list(briefing.tools_in(given.get("tools"))),
+        variables=variables if isinstance(variables, dict) else None,
+        language=briefing.language_of(given.get("language")),
+        direction=briefing.direction_of(given.get("direction")),
+    )
 
 
 def _tidied(fields: dict[str, Any]) -> dict[str, Any]:
@@ -100,20 +125,23 @@ def _tidied(fields: dict[str, Any]) -> dict[str, Any]:
     return tidy
 
 
-def _spoken_turns(entries: object) -> tuple[list[dict[str, Any]], list[int]]:
-    """The turns, and how many of them lie among the first 0, 1, 2... entries."""
+def _spoken_turns(entries: object) -> tuple[list[dict[str, Any]], list[int], list[str]]:
+    """The turns, how many of them lie among the first 0, 1, 2... entries, and system prompts."""
     if not isinstance(entries, list):
         raise InputError('turns: expected a list such as [{"speaker": "agent", "text": "Hello"}]')
     turns: list[dict[str, Any]] = []
-    spoken_so_far = [0]
+    spoken_so_far, prompts = [0], []
     for number, entry in enumerate(entries, 1):
-        if turn := entry if _is_plain(entry) else _turn(entry, number):
+        turn = entry if _is_plain(entry) else _turn(entry, number)
+        if turn and turn["speaker"] == "system":
+            prompts.append(briefing.text_in(turn.get("text")))
+        elif turn:
             turns.append(turn)
         spoken_so_far.append(len(turns))
         if len(turns) > MAX_TURNS:
             break
     refuse_over(MAX_TURNS, len(turns), "turns")
-    return turns, spoken_so_far
+    return turns, spoken_so_far, prompts
 
 
 def _is_plain(entry: Any) -> bool:
@@ -136,7 +164,7 @@ def _turn(entry: Any, number: int) -> dict[str, Any] | None:
     role = role_of(speaker) if isinstance(speaker, str) else None
     # A turn whose words sit under a key that we do not know must not pass for an empty one.
     is_null = text is None and "text" in _TURN.read(dict.fromkeys(entry, ""), "")
-    if role == "system" or is_null or (isinstance(text, str) and not text.strip()):
+    if is_null or (isinstance(text, str) and not text.strip()):
         return None
     if role is None:
         found = "is missing" if speaker is None else f"{str(speaker)[:40]!r} is not known"

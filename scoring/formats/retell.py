@@ -4,13 +4,22 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from scoring.call import Call, EndReason
+from scoring.call import BuiltIn, Call, EndReason
+from scoring.formats.briefing import direction_of
 from scoring.formats.draft import Draft
 from scoring.formats.payload import MAX_ENTRIES, Moment, NotACallError, Payload, wait_ms
 from scoring.formats.words import end_reason_of
 
 FINAL_EVENTS = ("call_ended", "call_analyzed")
 TRANSFER_RESULTS = {"transfer_bridged": "answered", "transfer_cancelled": "canceled"}
+BUILT_IN: dict[str, BuiltIn] = {
+    "transfer_call": "transfer",
+    "send_sms": "text",
+    "book_appointment_cal": "book",
+    "check_availability_cal": "availability",
+    **dict.fromkeys(("end_call", "agent_swap", "bridge_transfer", "cancel_transfer"), "other"),
+    **dict.fromkeys(("press_digit", "extract_dynamic_variable", "adjust_voice_speed"), "other"),
+}
 
 
 class Word(Payload):
@@ -41,6 +50,7 @@ class RetellCall(Payload):
     start_timestamp: Moment | None = None
     duration_ms: float | None = None
     disconnection_reason: str = ""
+    retell_llm_dynamic_variables: dict[str, Any] = {}
     with_tools: list[Entry] | None = Field(
         None,
         max_length=MAX_ENTRIES,
@@ -87,6 +97,8 @@ def read(data: dict[str, Any]) -> Call:
         ended=call.disconnection_reason,
         telephony=[{"kind": "transfer", "status": transfer}] if transfer else [],
         transcript_withheld=entries is None and ending != EndReason.AGENT_ERROR,
+        variables=call.retell_llm_dynamic_variables,
+        direction=direction_of(call.direction),
         metadata={
             "source": "retell",
             "agent_id": call.agent_id,
@@ -112,6 +124,11 @@ def _finished_call(data: dict[str, Any]) -> RetellCall:
     return call
 
 
+def _built_in(entry: Entry) -> BuiltIn | None:
+    """By its type, since a flow's node has any name. Older calls have only the default name."""
+    return "knowledge" if "knowledge" in entry.type else BUILT_IN.get(entry.type or entry.name)
+
+
 def _transcribe(entries: list[Entry]) -> Draft:
     """Retell's latency figures name no turn, so each wait is taken from the word timings."""
     draft = Draft()
@@ -123,6 +140,8 @@ def _transcribe(entries: list[Entry]) -> Draft:
         if entry.role == "tool_call_invocation":
             draft.request(entry.name, entry.arguments, entry.tool_call_id)
             requested[entry.tool_call_id] = entry.time_sec
+            if built_in := _built_in(entry):
+                draft.describe(entry.name, built_in=built_in)
         elif entry.role == "tool_call_result":
             waited = wait_ms(requested.get(entry.tool_call_id), entry.time_sec)
             draft.answer(

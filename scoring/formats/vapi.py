@@ -5,8 +5,9 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from scoring.call import Call, EndReason
+from scoring.call import BuiltIn, Call, EndReason
 from scoring.errors import InputError
+from scoring.formats.briefing import direction_of, language_of, text_in
 from scoring.formats.chat import ToolRequest
 from scoring.formats.draft import Draft
 from scoring.formats.payload import MAX_ENTRIES, Moment, NotACallError, Payload, wait_ms
@@ -22,6 +23,18 @@ TRANSFER_RESULTS = {
     "failed": "failed",
     "cancelled": "canceled",
 }
+BUILT_IN: dict[str, BuiltIn] = {
+    "transferCall": "transfer",
+    "query": "knowledge",
+    "sms": "text",
+    "google.calendar.availability.check": "availability",
+    "gohighlevel.calendar.availability.check": "availability",
+    "google.calendar.event.create": "book",
+    "gohighlevel.calendar.event.create": "book",
+    **dict.fromkeys(("endCall", "dtmf", "handoff", "voicemail", "sipRequest"), "other"),
+}
+_UNKEPT_VARIABLES = ("call", "phoneNumber", "transport", "assistant")
+"""Vapi's own objects, which can hold the carrier's credentials."""
 
 
 class _Camel(Payload):
@@ -58,16 +71,49 @@ class Transfer(_Camel):
     status: str = ""
 
 
+class Tool(_Camel):
+    type: str = ""
+    name: str | None = Field(
+        None, validation_alias=AliasChoices(AliasPath("function", "name"), "name")
+    )
+    description: str | None = Field(
+        None, validation_alias=AliasChoices(AliasPath("function", "description"), "description")
+    )
+    destinations: list[dict[str, Any]] = []
+
+    @property
+    def built_in(self) -> BuiltIn | None:
+        between_bots = {str(to.get("type")) for to in self.destinations} == {"assistant"}
+        return "other" if between_bots else BUILT_IN.get(self.type)
+
+
+class Model(_Camel):
+    messages: list[dict[str, Any]] = []
+    tools: list[Tool] = []
+
+
+class Assistant(_Camel):
+    model: Model = Model()
+    variable_values: dict[str, Any] = {}
+    language: Any = Field(None, validation_alias=AliasPath("transcriber", "language"))
+
+
 class Artifact(_Camel):
     messages: list[Entry] | None = Field(None, max_length=MAX_ENTRIES)
     performance_metrics: Performance = Performance()
     transfers: list[Transfer | str] = []
+    variable_values: dict[str, Any] = {}
 
 
 class Report(_Camel):
     id: str = Field(validation_alias=AliasChoices(AliasPath("call", "id"), "id"))
     assistant_id: str | None = _of_the_call("assistantId")
     call_sid: str | None = _of_the_call("phoneCallProviderId")
+    call_type: str | None = _of_the_call("type")
+    assistant: Assistant | None = Field(
+        None, validation_alias=AliasChoices("assistant", AliasPath("call", "assistant"))
+    )
+    overrides: Assistant | None = _of_the_call("assistantOverrides")
     assistant_version: Any = None
     caller: str | None = Field(
         None,
@@ -99,6 +145,9 @@ def read(data: dict[str, Any]) -> Call:
     draft.settle("endCall")
     if ending == EndReason.TRANSFERRED:
         draft.settle("transferCall")
+    assistant, overrides = report.assistant or Assistant(), report.overrides or Assistant()
+    _brief(draft, overrides.model, assistant.model)
+    variables = overrides.variable_values | report.artifact.variable_values
     return draft.finish(
         id=report.id,
         started_at=start,
@@ -113,6 +162,9 @@ def read(data: dict[str, Any]) -> Call:
             if isinstance(transfer, Transfer) and transfer.status in TRANSFER_RESULTS
         ],
         transcript_withheld=entries is None and ending != EndReason.AGENT_ERROR,
+        variables={key: value for key, value in variables.items() if key not in _UNKEPT_VARIABLES},
+        language=language_of(overrides.language, assistant.language),
+        direction=direction_of(report.call_type),
         metadata={"source": "vapi", "agent_id": report.assistant_id, "summary": report.summary},
     )
 
@@ -130,6 +182,19 @@ def _finished_report(data: dict[str, Any]) -> Report:
     if not (report.started_at or report.artifact.messages or report.messages):
         raise NotACallError("not a call: this Vapi call never connected")
     return report
+
+
+def _brief(draft: Draft, *models: Model) -> None:
+    for model in models:
+        # The transcript's own prompt has its variables filled in, so it comes first.
+        if not draft.instructions:
+            draft.instruct(text_in([m for m in model.messages if m.get("role") == "system"]))
+        for tool in model.tools:
+            draft.describe(tool.name or tool.type, tool.description or "", tool.built_in)
+    # A tool that the assistant names only by its id is known by Vapi's default name for it.
+    for name in {tool_call["name"] for tool_call in draft.tool_calls} - draft.tools.keys():
+        if built_in := BUILT_IN.get("handoff" if name.startswith("handoff_to_") else name):
+            draft.describe(name, built_in=built_in)
 
 
 def _epoch_seconds(time: float | None) -> float | None:
@@ -151,6 +216,8 @@ def _transcribe(entries: list[Entry], latencies: list[TurnLatency]) -> Draft:
             draft.say(role, entry.message, at_s=at_s, latency_ms=waited)
             replies += draft.turns[-1:] if is_reply else []
             caller_stopped = _epoch_seconds(entry.end_time)
+        elif role == "system":
+            draft.instruct(entry.message)
         elif entry.role == "tool_call_result":
             draft.answer(
                 entry.tool_call_id,

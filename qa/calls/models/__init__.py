@@ -1,6 +1,7 @@
 from qa.calls.models.call import Call, CallQuerySet, Unblinding
 from qa.calls.models.erased import Erased
 from qa.calls.models.scorecard import Deduction, Scorecard
+from qa.calls.models.shared_text import SharedText
 from qa.calls.models.source import Alias, SourceEvent
 from qa.calls.models.transcript import SearchText, ToolCall, Turn
 
@@ -12,6 +13,7 @@ __all__ = [
     "Erased",
     "Scorecard",
     "SearchText",
+    "SharedText",
     "SourceEvent",
     "ToolCall",
     "Turn",

@@ -11,6 +11,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.callers import STORED_NUMBER
+from qa.calls.models.shared_text import SharedText
 from scoring.call import MAX_NAME_LENGTH
 
 REVIEW_BELOW = 80
@@ -78,6 +79,12 @@ class Call(models.Model):
     records_tool_calls = models.BooleanField()
     transcript_fingerprint = models.CharField(max_length=24)
     details = models.JSONField(default=dict, help_text="The call format's other keys.")
+    instructions = models.ForeignKey(
+        SharedText, null=True, on_delete=models.DO_NOTHING, related_name="+", db_index=False
+    )
+    tools = models.ForeignKey(
+        SharedText, null=True, on_delete=models.DO_NOTHING, related_name="+", db_index=False
+    )
 
     # The work of scoring. The row, not the broker, says what is still to do.
     scoring_due_at = models.DateTimeField(null=True, blank=True)
@@ -170,6 +177,12 @@ class Call(models.Model):
             models.Index(
                 name="call_by_scorecard", fields=["scorecard"], condition=Q(scorecard__isnull=False)
             ),
+            models.Index(
+                name="call_by_instructions",
+                fields=["instructions"],
+                condition=Q(instructions__isnull=False),
+            ),
+            models.Index(name="call_by_tools", fields=["tools"], condition=Q(tools__isnull=False)),
             # For the list's filters. Most are partial, so that an import does not pay for them.
             models.Index(STORED_NUMBER, name="call_by_number", condition=~Q(caller="")),
             # In the list's order, since an old version's calls lie behind all the newer ones.

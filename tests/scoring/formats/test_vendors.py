@@ -155,7 +155,8 @@ def test_vapi_report_and_rest_object_are_one_call():
     assert [turn.speaker for turn in call.turns] == ["agent", "caller", "agent"]
     assert (tools(call), latencies(call)) == ([("cancel_job", 2, "ok")], {3: 2300})
     assert (call.duration_s, call.end_reason) == (15, "caller_hung_up")
-    assert read_call(report.pop("call") | report) == call
+    rest_object = report.pop("call")
+    assert read_call(report | rest_object) == call
 
 
 @pytest.mark.parametrize(
