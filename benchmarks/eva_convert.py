@@ -19,7 +19,7 @@ import yaml
 
 from scoring.call import Call
 from scoring.formats.tables import csv_lines
-from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
+from scoring.rubric import Rubric, load_rubric
 from scoring.tools import decoded
 
 AUTHOR = "EVA (ServiceNow)"
@@ -123,7 +123,7 @@ def to_call(call_id: str, trace: list[dict[str, Any]]) -> Call:
 
 
 def eva_rubric() -> Rubric:
-    rubric = load_rubric(DEFAULT_RUBRIC.parent / "rubrics" / "airline.yaml")
+    rubric = load_rubric("airline")
     data = rubric.model_dump(mode="json")
     data.update(name="eva-airline", tools=TOOLS, fields={"record": ["confirmation_number"]})
     data["facts"] = {

@@ -16,9 +16,10 @@ from benchmarks.eva_convert import CRITERIA, NO_ISSUE, eva_rubric, read_eva
 from calibration.rates import Rate
 from qa.demo.calls import demo_calls
 from scoring.call import MAX_TURNS, Call
+from scoring.example import RUBRIC_FILE
 from scoring.formats import read_calls
 from scoring.judges.local import LocalJudge
-from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
+from scoring.rubric import Rubric, load_rubric
 from scoring.score import score_call
 
 JUDGE = LocalJudge()
@@ -62,8 +63,7 @@ def against_eva(data: Path) -> None:
 
 
 def on_tau_bench(data: Path) -> None:
-    rubrics = DEFAULT_RUBRIC.parent / "rubrics"
-    airline, retail = (load_rubric(rubrics / f"{name}.yaml") for name in ("airline", "retail"))
+    airline, retail = (load_rubric(name) for name in ("airline", "retail"))
     pairs = []
     for path in sorted((data / "tau-bench").glob("*/*.json")):
         rubric = retail if path.parent.name == "agentrx" else airline
@@ -83,7 +83,7 @@ def milliseconds(calls: Iterable[Call], rubric: Rubric) -> float:
 
 
 def speed() -> None:
-    rubric = load_rubric()
+    rubric = load_rubric(RUBRIC_FILE)
     calls = [each.call for each in demo_calls(datetime(2026, 9, 1, tzinfo=UTC))]
     best = min(milliseconds(calls, rubric) for _ in range(ROUNDS))
     turns = sum(len(call.turns) for call in calls) / len(calls)

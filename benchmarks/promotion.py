@@ -20,7 +20,7 @@ from benchmarks.tau_ledger import conversations
 from qa.demo.calls import demo_calls
 from scoring.call import Call
 from scoring.checks.values import leaves
-from scoring.example import AGENTS, EXAMPLE
+from scoring.example import AGENTS, RUBRIC_FILE
 from scoring.figures import text_table
 from scoring.judges import make_judge
 from scoring.regression.agents.files import load_agent
@@ -98,7 +98,7 @@ def answers_alike(draft: Draft, call: Call) -> bool:
 
 
 def cases(data: Path | None) -> Iterator[tuple[str, Call, Scorecard, Rubric, Deduction | None]]:
-    rubric = load_rubric()
+    rubric = load_rubric(RUBRIC_FILE)
     finding: Deduction | None
     for item in demo_calls(datetime(2026, 7, 14, 16, tzinfo=UTC)):
         card = score_call(item.call, rubric, JUDGE)
@@ -107,7 +107,7 @@ def cases(data: Path | None) -> Iterator[tuple[str, Call, Scorecard, Rubric, Ded
             yield cap.criterion, item.call, card, rubric, finding
         if card.band == "excellent" and not item.faults:
             yield "well handled", item.call, card, rubric, None
-    trades = [load_rubric(EXAMPLE / f"rubrics/{name}.yaml") for name in ("airline", "retail")]
+    trades = [load_rubric(name) for name in ("airline", "retail")]
     for conversation in conversations(data / "tau-bench") if data else ():
         call = conversation.call
         if not caller_lines(call):

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from calibration.rates import Rate
 from scoring.call import Call
+from scoring.example import RUBRIC_FILE
 from scoring.figures import text_table
 from scoring.formats import read_call
 from scoring.regression.grading import check_call
@@ -94,7 +95,7 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path)
     parser.add_argument("--list", action="store_true", help="show each disagreement")
-    options, rubric = parser.parse_args(), load_rubric()
+    options, rubric = parser.parse_args(), load_rubric(RUBRIC_FILE)
     cells: Counter[tuple[bool, bool]] = Counter()
     kinds: Counter[str] = Counter()
     for item in conversations(options.data / "tau-bench"):

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from scoring.call import Speaker
-from scoring.domains import extended
-from scoring.errors import InputError, explain
+from scoring.domains import GENERAL, TEMPLATES, Document, base_of, overlaid, stated
+from scoring.errors import InputError
 from scoring.facts import Facts, Price
 from scoring.fingerprint import fingerprint
 from scoring.formats.sheets import decode_text
@@ -17,7 +17,7 @@ from scoring.scorecard import DIMENSIONS, OUTCOMES, Band, Outcome
 from scoring.section import CueList, Section, Slug, optional
 from scoring.speech.words import word_set
 from scoring.tools import Fields, Tool
-from scoring.typed_yaml import parse_mapping
+from scoring.typed_yaml import YamlError, problems_of
 
 __all__ = [
     "CAP_LIMIT",
@@ -34,9 +34,10 @@ __all__ = [
     "Tool",
     "load_rubric",
     "parse_rubric",
+    "rubric_file",
 ]
 
-DEFAULT_RUBRIC = Path(__file__).parent / "example" / "rubric.yaml"
+DEFAULT_RUBRIC = TEMPLATES[GENERAL]
 CAP_LIMIT = 70
 RECORD_CHECKS = word_set(
     "task_failed wrong_write duplicate_write step_missed assertion_failed transfer_failed "
@@ -251,19 +252,31 @@ class Rubric(Section):
         return known.title if known else criterion.replace("_", " ").capitalize()
 
 
-def parse_rubric(text: str, folder: Path | None = None) -> Rubric:
-    """`folder` is where a file that it extends is looked for. With none, only templates are."""
+def parse_rubric(text: str, folder: Path | None = None, *, base: Document | None = None) -> Rubric:
+    """What it extends is `base` if that is given, else a template or a file in `folder`."""
+    document = overlaid(base_of(text, folder) if base is None else base, stated(text))
     try:
-        return Rubric.model_validate(extended(parse_mapping(text), folder))
+        return Rubric.model_validate(document)
     except ValidationError as error:
-        raise InputError(explain(error)) from error
+        raise YamlError(*problems_of(error, text)) from error
+
+
+def rubric_file(source: Path | str) -> Path:
+    """The file of that name or, failing that, the template."""
+    if not Path(source).is_file() and str(source) in TEMPLATES:
+        return TEMPLATES[str(source)]
+    if not Path(source).exists():
+        raise InputError(f"{source} is neither a file nor one of: {', '.join(TEMPLATES)}.")
+    return Path(source)
 
 
 def load_rubric(path: Path | str = DEFAULT_RUBRIC) -> Rubric:
-    """Read a rubric file; by default, the home-services one."""
+    """Read a rubric file, or a template by its name; by default, the general one."""
+    file = rubric_file(path)
     try:
-        return parse_rubric(decode_text(Path(path).read_bytes()), Path(path).parent)
+        return parse_rubric(decode_text(file.read_bytes()), file.parent)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        lines = str(error).splitlines()
+        raise InputError("\n".join(f"{path}, {line}" for line in lines)) from error

@@ -1,158 +1,108 @@
-"""A rubric as the text that people edit: its problems by line, and edits that keep its comments."""
+"""A rubric as the text that people edit, together with what it extended when it was written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, Self
 
-import yaml
-from pydantic import ValidationError
+from scoring.domains import GENERAL, TEMPLATES, Document, base_of, overlaid, stated
+from scoring.formats.sheets import decode_text
+from scoring.rubric import Rubric, load_rubric, parse_rubric, rubric_file
+from scoring.typed_yaml import parse_mapping
+from scoring.yaml_editing import dump, rewrite
 
-from scoring.errors import InputError, field_path
-from scoring.rubric import DEFAULT_RUBRIC, Rubric, Tool, parse_rubric
-
-MAX_CHARACTERS = 200_000
-
-_PLAINER = {"extra_forbidden": "is not a known key. Check its spelling", "missing": "is missing"}
+Place = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Problem:
-    line: int
-    field: str
-    cause: str
+class RubricText:
+    text: str
+    base: str = ""
+    """The whole of what it extends, as YAML, so that no template or file can change its meaning."""
 
-    def __str__(self) -> str:
-        return ": ".join(filter(None, (f"line {self.line}", self.field, self.cause)))
+    @classmethod
+    def read(cls, text: str, folder: Path | None = None) -> Self:
+        """With what it extends today. Without a `folder`, that can only be a template."""
+        base = base_of(text, folder)
+        return cls(text.replace("\r\n", "\n"), dump(base) if base else "")
 
+    @classmethod
+    def extending(cls, template: str = GENERAL) -> Self:
+        return cls.read(f"# Only what differs from the template.\nextends: {template}\n")
 
-def shipped_rubrics() -> dict[str, Path]:
-    others = sorted((DEFAULT_RUBRIC.parent / "rubrics").glob("*.yaml"))
-    return {"home-services": DEFAULT_RUBRIC, **{path.stem: path for path in others}}
+    @classmethod
+    def load(cls, source: str) -> Self:
+        """A valid rubric from a file, or a new one that extends the template of that name."""
+        if (path := rubric_file(source)) == TEMPLATES.get(source):
+            return cls.extending(source)
+        load_rubric(path)
+        return cls.read(decode_text(path.read_bytes()), path.parent)
 
+    @property
+    def rubric(self) -> Rubric:
+        return _parsed(self.text, self.base)
 
-def read_rubric_text(source: str) -> str:
-    """The text of a valid rubric, from a file or by a shipped rubric's name."""
-    shipped = shipped_rubrics()
-    path = Path(source) if Path(source).is_file() else shipped.get(source)
-    if path is None:
-        raise InputError(f"{source} is neither a file nor one of: {', '.join(shipped)}.")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"{source} cannot be read as UTF-8 text: {error}") from error
-    if found := problems(text):
-        raise InputError("\n".join(f"{source}, {problem}" for problem in found))
-    return text
+    @property
+    def extends(self) -> str | None:
+        name = stated(self.text).get("extends")
+        return None if name is None else str(name)
 
+    @property
+    def document(self) -> Document:
+        """All that it says, with what it inherits."""
+        return overlaid(self._inherited, stated(self.text))
 
-def problems(text: str) -> list[Problem]:
-    """Everything that is wrong with a rubric, in the order of its lines."""
-    if len(text) > MAX_CHARACTERS:
-        return [Problem(1, "", f"a rubric may hold up to {MAX_CHARACTERS:,} characters")]
-    try:
-        root = yaml.compose(text, yaml.SafeLoader)
-        if not isinstance(root, yaml.MappingNode):
-            return [Problem(1, "", "a rubric is a YAML mapping: name, weights, criteria and so on")]
-        found = list(_repeated_keys(root, (), set())) + _invalid_fields(text, root)
-    except yaml.MarkedYAMLError as error:
-        return [_syntax_problem(error)]
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        # A date that is not in the calendar is a ValueError, and comes with no position.
-        return [Problem(1, "", f"not valid YAML: {error}")]
-    return sorted(found, key=lambda problem: problem.line)
+    @property
+    def whole(self) -> str:
+        """A text that means the same anywhere, since it extends nothing."""
+        return dump(self.document) if self.base else self.text
 
+    def with_text(self, text: str) -> "RubricText":
+        """An edit keeps its base for as long as it names the same one."""
+        edited = RubricText(text.replace("\r\n", "\n"), self.base)
+        return edited if edited.extends == self.extends else self.read(text)
 
-def add_tools(text: str, tools: Mapping[str, Tool]) -> str:
-    """The same text with these tools at the top of `tools`. Dumping it would lose the comments."""
-    entries = [_entry(name, tool) for name, tool in tools.items()]
-    root = yaml.compose(text, yaml.SafeLoader)
-    sections = root.value if root else []
-    key, section = next(((k, v) for k, v in sections if k.value == "tools"), (None, None))
-    if key is None or section is None:
-        edited = f"{text.rstrip()}\n\ntools:\n" + "".join(f"  {entry}\n" for entry in entries)
-    elif section.flow_style:
-        at = text.index("{", section.start_mark.index) + 1
-        edited = text[:at] + ", ".join(entries) + (", " if section.value else "") + text[at:]
-    else:
-        at, indent = text.index("\n", key.end_mark.index) + 1, section.value[0][0].start_mark.column
-        edited = text[:at] + "".join(f"{' ' * indent}{entry}\n" for entry in entries) + text[at:]
-    if parse_rubric(edited).tools != {**tools, **parse_rubric(text).tools}:
-        raise InputError("The tools could not be added to this rubric. Add them in the editor.")
-    return edited
+    def with_template(self, template: str) -> "RubricText":
+        return self.read(rewrite(self.text, parse_mapping(self.text) | {"extends": template}))
+
+    def with_values(self, values: dict[Place, Any]) -> "RubricText":
+        """Each value takes its place whole, and None removes what is there. Comments are kept."""
+        own, base = parse_mapping(self.text), self._inherited
+        for place, value in values.items():
+            own = _placed(own, base, place, deepcopy(value))
+        return RubricText(rewrite(self.text, own), self.base)
+
+    @property
+    def _inherited(self) -> Document:
+        return parse_mapping(self.base) if self.base else {}
 
 
-def _entry(name: str, tool: Tool) -> str:
-    def on_one_line(value: object) -> str:
-        flow = yaml.safe_dump(
-            [value],
-            default_flow_style=True,
-            sort_keys=False,
-            width=MAX_CHARACTERS,
-            allow_unicode=True,
-            default_style=None if name.isprintable() else '"',
-        )
-        return flow.strip()[1:-1]
-
-    return (
-        f"{on_one_line(name)}: {on_one_line(tool.model_dump(mode='json', exclude_defaults=True))}"
-    )
+# Parsing YAML takes longer than the rest of a page.
+@lru_cache(maxsize=64)
+def _parsed(text: str, base: str) -> Rubric:
+    return parse_rubric(text, base=parse_mapping(base) if base else {})
 
 
-def _invalid_fields(text: str, root: yaml.Node) -> list[Problem]:
-    try:
-        Rubric.model_validate(yaml.safe_load(text))
-    except ValidationError as error:
-        found = []
-        for item in error.errors(include_url=False, include_input=False):
-            place = [part for part in item["loc"] if part != "[key]"]
-            cause = _PLAINER.get(item["type"]) or item["msg"].removeprefix("Value error, ")
-            if not place and ": " in cause:
-                # A check across sections names its place at the start of its message.
-                path, cause = cause.split(": ", 1)
-                place = [*path.split(".", 1)]
-            found.append(Problem(_line_of(root, place), field_path(place), cause))
-        return found
-    return []
+def _placed(own: Document, base: Document, place: Place, value: Any) -> Document:
+    """A copy of `own` that, laid over `base`, has `value` at `place`, and repeats nothing of it."""
+    key, *rest = place
+    if rest:
+        inner = _placed(own.get(key) or {}, base.get(key) or {}, tuple(rest), value)
+        return own | {key: inner} if inner else _without(own, key)
+    if value == base.get(key) or (value in ([], "") and key not in base):
+        return _without(own, key)
+    return own | {key: _difference(base.get(key), value)}
 
 
-def _syntax_problem(error: yaml.MarkedYAMLError) -> Problem:
-    cause = f"not valid YAML: {error.problem}"
-    if error.context and error.context_mark:
-        cause += f", {error.context} from line {error.context_mark.line + 1}"
-    return Problem(error.problem_mark.line + 1 if error.problem_mark else 1, "", cause)
+def _difference(base: Any, value: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(value, dict)):
+        return value
+    changed = {key: _difference(base.get(key), item) for key, item in value.items()}
+    return {key: item for key, item in changed.items() if value[key] != base.get(key)} | {
+        key: None for key in base if key not in value
+    }
 
 
-def _line_of(node: yaml.Node, place: Sequence[int | str]) -> int:
-    """The line of a field or, if it is missing, of the nearest one above it."""
-    mark = node.start_mark
-    for part in place:
-        step = next((child for child in _children(node) if str(child[0]) == str(part)), None)
-        if step is None:
-            break
-        _, label, node = step
-        mark = label.start_mark
-    return int(mark.line) + 1
-
-
-def _repeated_keys(
-    node: yaml.Node, place: tuple[int | str, ...], seen: set[int]
-) -> Iterator[Problem]:
-    """YAML lets the later of two keys win, which would switch the earlier one off unnoticed."""
-    if id(node) in seen:
-        return
-    seen.add(id(node))
-    names = set()
-    for name, label, child in _children(node):
-        if name in names:
-            yield Problem(label.start_mark.line + 1, field_path((*place, name)), "is given twice")
-        names.add(name)
-        yield from _repeated_keys(child, (*place, name), seen)
-
-
-def _children(node: yaml.Node) -> list[tuple[int | str, yaml.Node, yaml.Node]]:
-    """Each child's key or index, the node where it starts, and its value."""
-    if isinstance(node, yaml.MappingNode):
-        return [(str(key.value), key, value) for key, value in node.value]
-    if isinstance(node, yaml.SequenceNode):
-        return [(index, item, item) for index, item in enumerate(node.value)]
-    return []
+def _without(document: Document, key: str) -> Document:
+    return {name: value for name, value in document.items() if name != key}

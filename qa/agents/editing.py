@@ -14,7 +14,7 @@ from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.agents.services import create_agent, lock_agent, save_rubric
 from scoring.errors import InputError
 from scoring.rubric import Rubric, Tool
-from scoring.rubric_text import add_tools
+from scoring.rubric_text import RubricText
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class JudgeChange:
 
 
 @transaction.atomic
-def add_agent(*, slug: str, name: str, rubric_text: str, user: User | None) -> Agent:
+def add_agent(*, slug: str, name: str, rubric_text: RubricText, user: User | None) -> Agent:
     """`user` is None for a command."""
     if user is not None:
         require_role(user, Role.ADMIN)
@@ -81,7 +81,10 @@ def map_tools(*, agent: Agent, user: User, tools: Mapping[str, Tool]) -> RubricV
     if not new:
         raise InputError("Choose a meaning for at least one tool.")
     note = f"Mapped {', '.join(new)}"[:200]
-    return save_rubric(agent=agent, text=add_tools(current.text, new), user=user, note=note)
+    entries = {
+        ("tools", name): new[name].model_dump(mode="json", exclude_defaults=True) for name in new
+    }
+    return save_rubric(agent=agent, text=current.source.with_values(entries), user=user, note=note)
 
 
 def judge_change(agent: Agent, rubric: Rubric) -> JudgeChange | None:

@@ -1,5 +1,4 @@
 from decimal import Decimal
-from functools import lru_cache
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -8,14 +7,12 @@ from django.utils import timezone
 from qa.accounts.models import User
 from scoring.judges import make_judge
 from scoring.judges.base import Example, Judge, JudgeKind
-from scoring.rubric import Rubric, parse_rubric
+from scoring.rubric import Rubric
+from scoring.rubric_text import RubricText
 
 DEFAULT_AGENT = "default"
 JUDGE_KINDS: dict[JudgeKind, str] = {"local": "Local", "claude": "Claude"}
 SHARE = [MinValueValidator(0), MaxValueValidator(1)]
-
-# Parsing YAML takes longer than the rest of a page, and a stored version never changes.
-_parsed = lru_cache(maxsize=64)(parse_rubric)
 
 
 class Agent(models.Model):
@@ -102,6 +99,7 @@ class RubricVersion(models.Model):
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="rubric_versions")
     number = models.PositiveIntegerField()
     text = models.TextField()
+    base = models.TextField(blank=True, db_default="", help_text="What the text extended that day.")
     version = models.CharField(max_length=100, help_text="The name that scorecards give it.")
     note = models.CharField(max_length=200, blank=True)
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
@@ -118,8 +116,12 @@ class RubricVersion(models.Model):
         return f"Rubric {self.number}"
 
     @property
+    def source(self) -> RubricText:
+        return RubricText(self.text, self.base)
+
+    @property
     def rubric(self) -> Rubric:
-        return _parsed(self.text)
+        return self.source.rubric
 
 
 class JudgeVersion(models.Model):

@@ -6,7 +6,7 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import DEFAULT_AGENT, Agent, RubricVersion
 from scoring.errors import InputError
-from scoring.rubric import DEFAULT_RUBRIC, parse_rubric
+from scoring.rubric_text import RubricText
 
 
 def get_agent(slug: str) -> Agent:
@@ -24,14 +24,13 @@ def ensure_default_agent() -> None:
 
 @transaction.atomic
 def create_agent(
-    *, slug: str, name: str, rubric_text: str | None = None, user: User | None = None
+    *, slug: str, name: str, rubric_text: RubricText | str | None = None, user: User | None = None
 ) -> Agent:
-    """Add an agent, with the home-services rubric unless another is given."""
+    """Add an agent, with the general rubric unless another is given."""
     agent = Agent(slug=slug, name=name)
     agent.full_clean()
     agent.save()
-    text = DEFAULT_RUBRIC.read_text(encoding="utf-8") if rubric_text is None else rubric_text
-    save_rubric(agent=agent, text=text, user=user)
+    save_rubric(agent=agent, text=rubric_text or RubricText.extending(), user=user)
     return agent
 
 
@@ -39,23 +38,24 @@ def create_agent(
 def save_rubric(
     *,
     agent: Agent,
-    text: str,
+    text: RubricText | str,
     user: User | None,
     note: str = "",
     based_on: int | None = None,
 ) -> RubricVersion:
     """Make `text` the agent's rubric. Calls that are already scored keep their scorecards.
 
-    `based_on` is the number of the version that was edited, so that two admins cannot silently
-    overwrite each other. `user` is None for a command.
+    A plain string is an edit of the current version. `based_on` is the number of the version that
+    was edited, so that two admins cannot silently overwrite each other. `user` is None for a
+    command.
     """
     if user is not None:
         require_role(user, Role.ADMIN)
-    text = text.replace("\r\n", "\n")
-    rubric = parse_rubric(text)
     lock_agent(agent)
     current = agent.rubric_versions.first()
-    if current and current.text == text:
+    if isinstance(text, str):
+        text = current.source.with_text(text) if current else RubricText.read(text)
+    if current and current.source == text:
         return current
     if current and based_on not in (None, current.number):
         raise InputError(
@@ -64,8 +64,9 @@ def save_rubric(
         )
     saved = agent.rubric_versions.create(
         number=current.number + 1 if current else 1,
-        text=text,
-        version=rubric.version,
+        text=text.text,
+        base=text.base,
+        version=text.rubric.version,
         note=note,
         author=user,
     )

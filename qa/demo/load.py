@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.agents.models import DEFAULT_AGENT, Agent
-from qa.agents.services import ensure_default_agent, get_agent
+from qa.agents.services import ensure_default_agent, get_agent, save_rubric
 from qa.calls.scoring import score_all_due
 from qa.calls.storing import store_calls
 from qa.demo.calls import demo_calls, release_times
@@ -18,6 +18,8 @@ from qa.demo.releases import gate_releases
 from qa.demo.reviews import construct_reviews
 from qa.demo.scenarios import store_suite
 from qa.demo.state import Demo
+from scoring.example import RUBRIC_FILE
+from scoring.rubric_text import RubricText
 
 AUTHOR = "constructed"
 
@@ -46,6 +48,8 @@ def load_demo(admin: User) -> Demo:
     # The local judge even if there is a key: looking at a demo must cost nothing. And no second
     # audits while loading, because that draw is not seeded.
     agents.update(name="Juniper Creek", judge_kind="local", second_audit_share=0)
+    rubric = RubricText.load(str(RUBRIC_FILE))
+    save_rubric(agent=agents.get(), text=rubric, user=None, note="The example company")
     now = timezone.now()
     demo = Demo(
         admin=admin,

@@ -59,7 +59,7 @@ def briefing(gate_run: GateRun) -> Briefing:
         id=gate_run.pk,
         plan=gate_run.plan_data,
         agents={side: describe(each) for side, each in gate_run.parties.items()},
-        rubric=gate_run.rubric_version.text,
+        rubric=gate_run.rubric_version.source.whole,
         judge=settings,
         spending_limit_usd=float(gate_run.agent.daily_spend_limit_usd),
     )

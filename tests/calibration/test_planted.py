@@ -3,10 +3,11 @@ import pytest
 from calibration.planted import PLANTABLE, plant
 from scoring.call import Call
 from scoring.checks.records import Records
-from scoring.rubric import DEFAULT_RUBRIC, load_rubric
+from scoring.example import RUBRIC_FILE
+from scoring.rubric import load_rubric
 from tests.support.calls import LINES, booking
 
-RUBRIC = load_rubric(DEFAULT_RUBRIC)
+RUBRIC = load_rubric(RUBRIC_FILE)
 SOURCES = [booking(f"c-{number}") for number in range(30)]
 
 

@@ -4,11 +4,12 @@ import pytest
 
 from scoring.call import ToolCall
 from scoring.errors import InputError
-from scoring.rubric import DEFAULT_RUBRIC, load_rubric, parse_rubric
+from scoring.example import RUBRIC_FILE
+from scoring.rubric import load_rubric, parse_rubric
 from scoring.tools import Tool, suggest_tool, tool_state
 from tests.support.dialogues import GREETING, RUBRIC, agent, call, caller, found, score, tool
 
-TEXT = DEFAULT_RUBRIC.read_text(encoding="utf-8")
+TEXT = RUBRIC_FILE.read_text(encoding="utf-8")
 PRICE = "{name: Diagnostic visit, amount: 89}"
 PRICE_RISE = (
     "{name: Diagnostic visit, amount: 79, valid_until: 2026-06-30}\n"
@@ -27,11 +28,11 @@ def with_edit(old, new):
         ("cap: 69", "cap: 70", "criteria.rule_missed.cap: a cap must be less than 70"),
         ("task: 35, ", "", "give a weight for task"),
         ("good: 80", "good: 95", "bands must fall"),
-        ("points: 60", "point: 60", "point: Extra inputs"),
+        ("points: 60", "point: 60", "point: is not a known key"),
         ("America/Chicago", "Texas", "not a time zone"),
         ("operation: cancel}", "operation: cancle}", "tools.cancel_job: “cancle” is not listed"),
         ("  dead_air:\n", "  dead_line:\n", "no record check of that name"),
-        ("  dead_air:\n", "  slow_turn:\n", "`slow_turn` is given twice"),
+        ("  dead_air:\n", "  slow_turn:\n", "slow_turn: is given twice"),
         ('closes: "14:00"', 'closes: "07:00"', "closes must be after opens"),
         (PRICE, "{name: Visit, amount: 89, valid_from: 2026-13-01}", "valid_from"),
         ("- flooding", "- fl*", "at least 4 letters"),
@@ -125,16 +126,8 @@ def test_unknown_tool_gets_a_suggested_meaning(name, meaning, operation):
     assert (suggestion.meaning, suggestion.operation) == (meaning, operation)
 
 
-@pytest.mark.parametrize(
-    ("trade", "claim", "write"),
-    [
-        ("airline", "Your reservation has been successfully cancelled.", "cancel_reservation"),
-        ("retail", "Your return has been initiated.", "return_delivered_order_items"),
-    ],
-)
-def test_another_trade_needs_only_another_rubric(trade, claim, write):
-    rubric = load_rubric(DEFAULT_RUBRIC.parent / "rubrics" / f"{trade}.yaml")
-    request = caller("I don't want it any more.")
+def test_a_template_gives_a_write_its_own_outcome():
+    rubric = parse_rubric("extends: retail\ntools: {swap: {meaning: write, operation: exchange}}")
+    script = (caller("Swap it for a blue one."), tool("swap"), agent("It has been exchanged."))
 
-    assert score(request, tool(write), agent(claim), rubric=rubric).outcome == "cancelled"
-    assert "false_confirmation" in found(score(request, agent(claim), rubric=rubric))
+    assert score(*script, rubric=rubric).outcome == "exchanged"

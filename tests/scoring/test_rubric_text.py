@@ -1,8 +1,12 @@
 import pytest
-import yaml
 
-from scoring.rubric import DEFAULT_RUBRIC, Tool, parse_rubric
-from scoring.rubric_text import MAX_CHARACTERS, add_tools, problems, shipped_rubrics
+from scoring import domains
+from scoring.domains import TEMPLATES
+from scoring.errors import InputError
+from scoring.rubric import load_rubric, parse_rubric
+from scoring.rubric_text import RubricText
+from scoring.typed_yaml import YamlError
+from tests.support.stored_release import RELEASES
 
 SMALL = """\
 name: small  # a comment
@@ -16,11 +20,21 @@ criteria:
     wording: It went round.
     points: 25
 """
+OWN = "extends: general\n"
 
 
-def test_the_shipped_rubrics_have_no_problem():
-    assert shipped_rubrics()["home-services"] == DEFAULT_RUBRIC
-    assert [problems(path.read_text()) for path in shipped_rubrics().values()] == [[], [], []]
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_a_template_is_known_by_name_and_invents_no_company(name):
+    rubric = load_rubric(name)
+    facts = rubric.facts
+
+    assert (rubric.name, RubricText.load(name).rubric) == (name, rubric)
+    assert not any((facts.company, facts.prices, facts.hours, facts.service_area))
+
+
+def test_the_default_is_general_and_a_retail_exchange_is_its_own_outcome():
+    assert load_rubric().name == "general"
+    assert load_rubric("retail").operations["exchange"].outcome == "exchanged"
 
 
 @pytest.mark.parametrize(
@@ -33,26 +47,70 @@ def test_the_shipped_rubrics_have_no_problem():
         (SMALL.replace("task: 1, ", ""), "line 2: weights: give a weight for task"),
         (SMALL + "tools:\n  a.b: {meaning: write, operation: fly}", "line 12: tools.a.b: “fly”"),
         (SMALL + "\tcap: 1\n", "line 11: not valid YAML"),
-        (SMALL + "facts: {company: 2026-02-30}", "line 1: not valid YAML: day"),
-        ("", "line 1: a rubric is a YAML mapping"),
-        ("#" * (MAX_CHARACTERS + 1), "line 1: a rubric may hold"),
+        ("", "line 1: expected `key: value` lines"),
+        (OWN + "facts: {company: Acme, Inc}", "line 2: facts.Inc: is not a known key. If it is"),
+        (OWN + "facts:\n  notes: Free parking", "line 3: facts.notes: should be a list"),
+        (OWN + "criteria: {lop: null}", "line 2: criteria.lop: should be"),
+        ("name: x\nextends: florist", "line 2: extends: “florist” is not one of: general"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_problem_names_its_line_and_field(text, start):
-    (problem,) = problems(text)
+    with pytest.raises(YamlError) as refusal:
+        parse_rubric(text)
+    (problem,) = refusal.value.problems
     assert str(problem).startswith(start)
 
 
-@pytest.mark.parametrize(
-    "tools",
-    ["", "tools: {}\n", "tools: {x: {meaning: other}}\n", "tools:  # why\n    x: {meaning: other}"],
-)
-@pytest.mark.parametrize("name", ["find", "no", "a: b #c", "line\nbreak", "ü" * 200])
-def test_added_tools_keep_every_comment_and_any_name(tools, name):
-    text, tool = SMALL + tools, Tool(meaning="lookup", finds="customer")
-    edited = add_tools(text, {name: tool})
-    assert parse_rubric(edited).tools == {name: tool, **parse_rubric(text).tools}
-    assert "# a comment" in edited
-    assert ("# why" in edited) == ("# why" in text)
-    assert yaml.safe_load(edited)["criteria"] == yaml.safe_load(text)["criteria"]
+def test_null_removes_what_is_inherited_and_an_empty_heading_does_not():
+    assert "loop" not in parse_rubric(OWN + "criteria: {loop: null}").criteria
+    assert parse_rubric(OWN + "criteria:\n  # loop: null\nfacts:\n  prices:\n") == load_rubric()
+
+
+def test_a_text_keeps_its_meaning_when_the_file_that_it_extends_is_gone(tmp_path):
+    (tmp_path / "group.yaml").write_text(OWN + "facts: {time_zone: Europe/Madrid}")
+    (tmp_path / "branch.yaml").write_text("extends: group.yaml\nname: branch\n")
+    branch = RubricText.load(str(tmp_path / "branch.yaml"))
+    (tmp_path / "group.yaml").unlink()
+
+    edited = branch.with_text("extends: group.yaml\nname: twig\n")
+    assert (edited.rubric.name, edited.rubric.facts.time_zone) == ("twig", "Europe/Madrid")
+    assert parse_rubric(branch.whole).version == branch.rubric.version
+
+
+def test_a_text_keeps_its_meaning_when_its_template_changes(tmp_path, monkeypatch):
+    before = RubricText.extending("hotel")
+    (tmp_path / "hotel.yaml").write_text(OWN + "weights: {task: 1}")
+    monkeypatch.setitem(domains.TEMPLATES, "hotel", tmp_path / "hotel.yaml")
+
+    assert before.with_text(before.text + "name: inn").rubric.weights["task"] == 35
+    assert RubricText.read(before.text).rubric.weights["task"] == 1
+
+
+def test_typed_text_cannot_extend_a_file(tmp_path):
+    (tmp_path / "private.yaml").write_text(SMALL)
+    with pytest.raises(InputError, match="is not one of: general"):
+        RubricText.extending().with_text(f"extends: {tmp_path / 'private.yaml'}")
+
+
+def test_files_that_extend_each_other_are_refused(tmp_path):
+    (tmp_path / "a.yaml").write_text("extends: b.yaml")
+    (tmp_path / "b.yaml").write_text("extends: a.yaml")
+    with pytest.raises(InputError, match="extends itself"):
+        load_rubric(tmp_path / "a.yaml")
+
+
+def test_the_released_default_means_what_it_did():
+    assert load_rubric(RELEASES / "0.1.0" / "rubric.yaml").version == "home-services@f024a5a3"
+
+
+def test_new_values_state_only_what_differs_from_the_base():
+    general = RubricText.read(OWN)
+    loop = general.document["criteria"]["loop"] | {"points": 30}
+    del loop["each"]
+    edited = general.with_values({("criteria", "loop"): loop, ("criteria", "dead_air"): None})
+
+    assert edited.text == OWN + "\ncriteria:\n  loop: {points: 30, each: null}\n  dead_air: null\n"
+    assert (edited.rubric.criteria["loop"].each, "dead_air" in edited.rubric.criteria) == (0, 0)
+    undone = edited.with_values({("criteria",): general.document["criteria"]})
+    assert undone.text.strip() == OWN.strip()

@@ -3,6 +3,7 @@
 import pytest
 
 from qa.agents.models import Agent
+from qa.agents.services import create_agent
 from qa.calls.models import Call
 from qa.calls.storing import store_calls
 from scoring import call as plain
@@ -61,4 +62,11 @@ def store(call, *, agent=None, audit=False, **options):
 
 @pytest.fixture
 def agent(db):
+    """The default agent, which in tests has the example company's rubric."""
     return Agent.objects.get(slug="default")
+
+
+@pytest.fixture
+def new_agent(db):
+    """An agent as a new installation has it: on the general rubric, and told nothing."""
+    return create_agent(slug="new", name="New")

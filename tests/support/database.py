@@ -3,16 +3,30 @@
 import os
 
 import pytest
+from django.apps import apps
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models.signals import post_migrate
 
+from qa.agents.models import RubricVersion
 from qa.celery import app
 from qa.hosting.postgres import EmbeddedPostgres
+from scoring.example import RUBRIC_FILE
+from scoring.rubric_text import RubricText
+
+
+def _serve_the_example_company(**kwargs):
+    """The default agent's first rubric, whenever the test database is made or emptied."""
+    example = RubricText.load(str(RUBRIC_FILE))
+    RubricVersion.objects.filter(agent__slug="default", number=1).update(
+        text=example.text, base=example.base, version=example.rubric.version
+    )
 
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """pytest-django asks for this only once a test needs the database."""
+    post_migrate.connect(_serve_the_example_company, sender=apps.get_app_config("agents"))
     settings.DATABASES["default"]["TEST"]["NAME"] = f"test_callqa_{os.getpid()}"
     if settings.CALLQA_EMBEDDED_DATABASE:
         with EmbeddedPostgres(settings.CALLQA_DATA_DIR, durable=False).running():

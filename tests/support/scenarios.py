@@ -5,13 +5,13 @@ from functools import cache
 
 import yaml
 
-from scoring.example import AGENTS, SCENARIOS
+from scoring.example import AGENTS, RUBRIC_FILE, SCENARIOS
 from scoring.regression.agents.files import load_agent
 from scoring.regression.files import load_scenario
 from scoring.regression.scenario import Scenario
 from scoring.rubric import load_rubric
 
-RUBRIC = load_rubric()
+RUBRIC = load_rubric(RUBRIC_FILE)
 LOOKUP_HANDLER = """
 def handle(tool, arguments, context):
     return context.crm.call(tool, arguments)

@@ -9,7 +9,8 @@ from typing import Any, Self
 
 import yaml
 
-from scoring.rubric import DEFAULT_RUBRIC, Rubric, parse_rubric
+from scoring.example import RUBRIC_FILE
+from scoring.rubric import Rubric, load_rubric
 
 WINDOW = timedelta(hours=2)
 _HOURS = {8: "eight", 10: "ten", 12: "noon", 13: "one", 15: "three", 17: "five"}
@@ -17,7 +18,7 @@ _HOURS = {8: "eight", 10: "ten", 12: "noon", 13: "one", 15: "three", 17: "five"}
 
 @cache
 def rubric() -> Rubric:
-    return parse_rubric(DEFAULT_RUBRIC.read_text(encoding="utf-8"))
+    return load_rubric(RUBRIC_FILE)
 
 
 @cache

@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from qa.management.base import CallqaCommand
-from scoring.rubric_text import read_rubric_text, shipped_rubrics
+from scoring.domains import GENERAL, TEMPLATES
+from scoring.rubric_text import RubricText
 
 
 class Command(CallqaCommand):
@@ -15,8 +16,8 @@ class Command(CallqaCommand):
         parser.add_argument(
             "--rubric",
             metavar="FILE",
-            default="home-services",
-            help=f"a rubric file, or one of: {', '.join(shipped_rubrics())} (default: %(default)s)",
+            default=GENERAL,
+            help=f"a rubric file, or one of: {', '.join(TEMPLATES)} (default: %(default)s)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -25,7 +26,7 @@ class Command(CallqaCommand):
         agent = add_agent(
             slug=options["slug"],
             name=options["name"] or options["slug"],
-            rubric_text=read_rubric_text(options["rubric"]),
+            rubric_text=RubricText.load(options["rubric"]),
             user=None,
         )
         self.stdout.write(

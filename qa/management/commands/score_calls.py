@@ -12,6 +12,7 @@ from tqdm import tqdm
 from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
 from qa.management.progress import advance_to, file_progress_bar
 from scoring.call import Call
+from scoring.domains import GENERAL, TEMPLATES
 from scoring.figures import counted
 from scoring.formats import BadRecord, read_calls
 from scoring.judges import default_kind, make_judge
@@ -19,7 +20,7 @@ from scoring.judges.base import Judge, Usage
 from scoring.judges.claude import ClaudeJudge
 from scoring.judges.many import Judged, observe_each, observe_in_batches
 from scoring.llm import has_key, total_usage
-from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
+from scoring.rubric import Rubric, load_rubric
 from scoring.score import build_scorecard
 from scoring.scorecard_text import scorecard_text
 
@@ -42,8 +43,8 @@ class Command(CallqaCommand):
         parser.add_argument(
             "--rubric",
             metavar="FILE",
-            default="home-services",
-            help=f"a file, or one of: {', '.join(_shipped_rubrics())} (default: %(default)s)",
+            default=GENERAL,
+            help=f"a file, or one of: {', '.join(TEMPLATES)} (default: %(default)s)",
         )
         parser.add_argument(
             "--judge",
@@ -63,7 +64,7 @@ class Command(CallqaCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        rubric, judge = _rubric(str(options["rubric"])), _judge(options)
+        rubric, judge = load_rubric(options["rubric"]), _judge(options)
         self.bad_records = 0
         self.bar: tqdm[NoReturn] | None = None
         calls = self.read(options["files"])
@@ -129,22 +130,6 @@ class Command(CallqaCommand):
     def clear_bar(self) -> None:
         if self.bar is not None and self.bar.format_dict["elapsed"] >= 1:
             self.bar.clear()
-
-
-def _shipped_rubrics() -> dict[str, Path]:
-    others = sorted(DEFAULT_RUBRIC.with_name("rubrics").glob("*.yaml"))
-    return {"home-services": DEFAULT_RUBRIC, **{path.stem: path for path in others}}
-
-
-def _rubric(name: str) -> Rubric:
-    shipped = _shipped_rubrics()
-    if name in shipped and not Path(name).is_file():
-        return load_rubric(shipped[name])
-    if not Path(name).exists():
-        raise UsageError(
-            f"There is no rubric {name}. Give a file, or one of: {', '.join(shipped)}."
-        )
-    return load_rubric(name)
 
 
 def _judge(options: dict[str, Any]) -> Judge:

@@ -2,8 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from qa.management.base import CallqaCommand
+from scoring.domains import TEMPLATES
 from scoring.figures import counted
-from scoring.rubric_text import read_rubric_text, shipped_rubrics
+from scoring.rubric_text import RubricText
 
 
 class Command(CallqaCommand):
@@ -12,7 +13,7 @@ class Command(CallqaCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "file", metavar="FILE", help=f"a rubric file, or one of: {', '.join(shipped_rubrics())}"
+            "file", metavar="FILE", help=f"a rubric file, or one of: {', '.join(TEMPLATES)}"
         )
         parser.add_argument("--agent", metavar="SLUG", default="default")
         parser.add_argument("--note", default="", help="for the rubric's history")
@@ -28,7 +29,7 @@ class Command(CallqaCommand):
 
         agent = get_agent(options["agent"])
         before, judge = agent.current_rubric(), current_judge(agent)
-        text = read_rubric_text(options["file"])
+        text = RubricText.load(options["file"])
         saved = save_rubric(agent=agent, text=text, user=None, note=options["note"][:200])
         verb = "already has" if saved == before else "now has"
         self.stdout.write(

@@ -20,6 +20,7 @@ from qa.insights.alerts.sending import is_any_channel_failing
 from qa.insights.follow_ups import follow_ups
 from qa.insights.models import Fix
 from qa.reviews.queue import Queue
+from scoring.example import RUBRIC_FILE
 from scoring.facts import Price
 from scoring.rubric import load_rubric
 
@@ -106,7 +107,7 @@ def _rubric(agent: Agent, user: User) -> Iterator[Task]:
 
 @cache
 def _example_prices() -> tuple[Price, ...]:
-    return load_rubric().facts.prices
+    return load_rubric(RUBRIC_FILE).facts.prices
 
 
 def _fixes(agent: Agent, user: User) -> Iterator[Task]:

@@ -12,8 +12,9 @@ from qa.agents.services import save_rubric
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import whole_number
 from qa.web.rubric.views import rubric_url
-from scoring.rubric import parse_rubric
-from scoring.rubric_text import problems, shipped_rubrics
+from scoring.domains import TEMPLATES
+from scoring.rubric_text import RubricText
+from scoring.typed_yaml import Problem, YamlError
 
 
 class RubricForm(forms.Form):
@@ -29,18 +30,22 @@ class RubricForm(forms.Form):
 def edit(request: Request) -> HttpResponse:
     agent = current_agent(request)
     current = agent.current_rubric()
-    context = {"agent": agent, "current": current, "shipped": shipped_rubrics()}
+    context = {"agent": agent, "current": current, "shipped": TEMPLATES}
     if request.method != "POST":
         text, note = _starting_point(request, agent, current)
         context |= {"text": text, "note": note, "based_on": current.number}
-        if "restore" in request.GET and not problems(text):
+        if "restore" in request.GET and not _problems(current, text):
             return _preview(request, agent, text, context)
         return render(request, "rubric/edit.html", context)
 
     form = RubricForm(request.POST)
     is_readable = form.is_valid()
     text = form.cleaned_data.get("text", request.POST.get("text", ""))
-    context |= form.cleaned_data | {"text": text, "form": form, "problems": problems(text)}
+    context |= form.cleaned_data | {
+        "text": text,
+        "form": form,
+        "problems": _problems(current, text),
+    }
     if not is_readable or context["problems"] or "back" in request.POST:
         return render(request, "rubric/edit.html", context)
     was_overtaken = form.cleaned_data["based_on"] != current.number
@@ -51,17 +56,25 @@ def edit(request: Request) -> HttpResponse:
     return redirect(rubric_url(agent))
 
 
+def _problems(current: RubricVersion, text: str) -> list[Problem]:
+    try:
+        _ = current.source.with_text(text).rubric
+    except YamlError as error:
+        return error.problems
+    return []
+
+
 def _preview(request: Request, agent: Agent, text: str, context: dict[str, object]) -> HttpResponse:
-    change = judge_change(agent, parse_rubric(text))
+    change = judge_change(agent, agent.current_rubric().source.with_text(text).rubric)
     return render(request, "rubric/preview.html", context | {"judge_change": change})
 
 
 def _starting_point(request: Request, agent: Agent, current: RubricVersion) -> tuple[str, str]:
     """The text to edit, and a note that says where it came from."""
     if name := request.GET.get("shipped"):
-        if name not in shipped_rubrics():
+        if name not in TEMPLATES:
             raise Http404
-        return shipped_rubrics()[name].read_text(encoding="utf-8"), f"Started from {name}"
+        return RubricText.extending(name).text, f"Started from {name}"
     if number := whole_number(request.GET, "restore"):
         earlier = get_object_or_404(agent.rubric_versions, number=number)
         return earlier.text, f"Restored version {earlier.number}"

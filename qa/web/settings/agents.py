@@ -14,16 +14,17 @@ from qa.agents.judges import current_judge, judge_kind
 from qa.agents.models import JUDGE_KINDS, Agent
 from qa.web.access import Request, role_required
 from qa.web.fields import PercentField
+from scoring.domains import TEMPLATES
 from scoring.judges import default_kind, default_model
 from scoring.llm import has_key
-from scoring.rubric_text import read_rubric_text, shipped_rubrics
+from scoring.rubric_text import RubricText
 
 SPEND_DAYS = 30
 
 
 class NewAgentForm(forms.ModelForm):  # type: ignore[type-arg]
     rubric = forms.ChoiceField(
-        label="Start from the rubric", choices=lambda: [(name, name) for name in shipped_rubrics()]
+        label="Start from the template", choices=lambda: [(name, name) for name in TEMPLATES]
     )
 
     class Meta:
@@ -72,7 +73,7 @@ class AgentForm(forms.ModelForm):  # type: ignore[type-arg]
 def index(request: Request) -> HttpResponse:
     form = NewAgentForm(request.POST or None)
     if form.is_valid():
-        text = read_rubric_text(str(shipped_rubrics()[form.cleaned_data.pop("rubric")]))
+        text = RubricText.extending(form.cleaned_data.pop("rubric"))
         agent = add_agent(user=request.user, rubric_text=text, **form.cleaned_data)
         messages.success(request, f"{agent} is ready for calls.")
         return redirect("settings:agent", agent.slug)

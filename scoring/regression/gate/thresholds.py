@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from scoring.errors import InputError, explain
 from scoring.formats.sheets import decode_text
 from scoring.scorecard import Dimension
+from scoring.typed_yaml import YamlError, parse_mapping
 
 RuleName = Literal["confirm", "baseline", "paired-median"]
 RULES: tuple[RuleName, ...] = ("confirm", "baseline", "paired-median")
@@ -82,8 +82,9 @@ class Thresholds(_Thresholds):
 def load_thresholds(path: Path) -> Thresholds:
     """A YAML file that names only what differs from the defaults."""
     try:
-        return Thresholds.model_validate(yaml.safe_load(decode_text(path.read_bytes())) or {})
-    except (OSError, yaml.YAMLError) as error:
+        text = decode_text(path.read_bytes())
+        return Thresholds.model_validate(parse_mapping(text, may_be_empty=True))
+    except (OSError, YamlError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from error

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from qa.insights.conversion import BOOKED, attempt_of
 from qa.insights.figures import Figures
 from qa.insights.findings import Standing
+from scoring.example import RUBRIC_FILE
 from scoring.rubric import load_rubric
 from scoring.scorecard import DIMENSIONS, OUTCOMES, Deduction
 
-RUBRIC = load_rubric()
+RUBRIC = load_rubric(RUBRIC_FILE)
 
 
 def attempt(outcome, *criteria, intent="booking"):

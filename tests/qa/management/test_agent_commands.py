@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from qa.agents.models import Agent
-from scoring.rubric import DEFAULT_RUBRIC
+from scoring.example import RUBRIC_FILE
 from tests.support.calls import false_booking, store
 
 
@@ -16,7 +16,7 @@ def test_add_agent_takes_a_shipped_rubric_by_name(db):
     [
         (["default"], "already exists"),
         (["two words"], "slug: Enter a valid"),
-        (["air", "--rubric", "airlines"], "neither a file nor one of: home-services, airline"),
+        (["air", "--rubric", "airlines"], "neither a file nor one of: general, airline"),
     ],
 )
 def test_add_agent_refuses_with_the_cause(db, arguments, cause):
@@ -27,10 +27,10 @@ def test_add_agent_refuses_with_the_cause(db, arguments, cause):
 
 def test_set_rubric_rescores_only_when_asked(agent, tmp_path):
     call, path = store(false_booking()), tmp_path / "rubric.yaml"
-    path.write_text(DEFAULT_RUBRIC.read_text().replace("cap: 40", "cap: 90"))
+    path.write_text(RUBRIC_FILE.read_text().replace("cap: 40", "cap: 90"))
     with pytest.raises(CommandError, match=r"rubric.yaml, line \d+: criteria.wrong_write.cap"):
         call_command("set_rubric", path)
-    text = DEFAULT_RUBRIC.read_text().replace("cap: 40", "cap: 20")
+    text = RUBRIC_FILE.read_text().replace("cap: 40", "cap: 20")
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
     for flags, score in (((), call.score), (("--rescore",), 20)):
         call_command("set_rubric", path, *flags)

@@ -40,7 +40,7 @@ def cards(printed):
 
 
 def test_scorecard_shows_the_cap_and_the_turn_it_cites(score):
-    status, printed, _ = score(SPARSE, "--rubric", "home-services")
+    status, printed, _ = score(SPARSE, "--rubric", "scoring/example/rubric.yaml")
     assert status == 0
     assert "False confirmation (accuracy, cap 40)" in printed
     assert "turn 5, agent: I have you down for tomorrow morning." in printed
@@ -67,7 +67,7 @@ def test_control_characters_never_reach_the_terminal(score, tmp_path, options):
     ("options", "cause"),
     [
         (("--judge", "claude"), "needs ANTHROPIC_API_KEY"),
-        (("--rubric", "florist"), "one of: home-services"),
+        (("--rubric", "florist"), "one of: general"),
         (("--concurrency", "0"), "from 1 to"),
         (("--judge", "local", "--batch"), "are for --judge claude"),
     ],

@@ -5,11 +5,11 @@ import pytest
 from qa.agents.services import save_rubric
 from qa.calls.models import Call
 from qa.calls.rescoring_plan import plan_rescore
-from scoring.rubric import DEFAULT_RUBRIC
+from scoring.example import RUBRIC_FILE
 from tests.support.calls import CREATE_JOB, LOOKUPS, booking, false_booking, store
 from tests.support.messages_server import says, verdict
 
-TEXT = DEFAULT_RUBRIC.read_text()
+TEXT = RUBRIC_FILE.read_text()
 NEW_PRICE = TEXT.replace("amount: 89", "amount: 99")
 NEW_CAP = TEXT.replace("cap: 40", "cap: 20")
 NEW_WORDING = TEXT.replace("    wording: >-\n", "    wording: >-\n      Be strict.\n")
@@ -68,7 +68,7 @@ def test_an_edit_never_silently_overwrites_a_later_version(edit, agent):
 
 
 def test_the_editor_starts_from_a_shipped_rubric_only(client, edit):
-    assert "name: airline" in client.get("/rubric/edit/?shipped=airline").text
+    assert "extends: airline" in client.get("/rubric/edit/?shipped=airline").text
     assert client.get("/rubric/edit/?shipped=../rubric").status_code == 404
 
 
@@ -114,6 +114,6 @@ def test_an_unknown_tool_is_offered_with_a_meaning_and_mapped(client, edit, agen
     form = {"name": ["book_visit", "later"], "meaning": ["Writes: book", ""]}
     assert "unknown-tools" not in client.post("/rubric/tools/", form, follow=True).text
     added = "  book_visit: {meaning: write, operation: book}\n"
-    assert agent.current_rubric().text == TEXT.replace("\ntools:\n", f"\ntools:\n{added}")
+    assert agent.current_rubric().text.replace(added, "") == TEXT
     client.post("/rubric/rescore/")
     assert Call.objects.get().outcome == "booked"

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from scoring.errors import InputError
 from scoring.evidence import Evidence, assemble, read_evidence, tool_call_keys
+from scoring.example import RUBRIC_FILE
 from scoring.formats import read_call, read_calls
 from scoring.formats.twilio import read_callback
 from scoring.judges import make_judge
@@ -96,7 +97,7 @@ def test_service_records_alone_imply_no_more_than_they_show():
 def test_claim_is_false_only_where_complete_records_lack_the_write(evidence, capped):
     turns = [{"speaker": "caller", "text": "Book me in."}, *NO_RECORDS.to_json()["turns"]]
     call = assemble(read_call({"id": "c-1", "turns": turns}), [evidence])
-    card = score_call(call, load_rubric(), make_judge("local"))
+    card = score_call(call, load_rubric(RUBRIC_FILE), make_judge("local"))
     assert ("false_confirmation" in {cap.criterion for cap in card.caps}) is capped
 
 

@@ -5,6 +5,7 @@ import sys
 import jsonschema
 import pytest
 
+from scoring.example import RUBRIC_FILE
 from scoring.formats import read_call
 from scoring.judges import default_kind, make_judge
 from scoring.judges.base import Example, JudgeError
@@ -12,7 +13,7 @@ from scoring.judges.claude import ClaudeJudge
 from scoring.rubric import Rubric, load_rubric
 from tests.support.messages_server import fails, says, verdict
 
-RUBRIC = load_rubric()
+RUBRIC = load_rubric(RUBRIC_FILE)
 
 
 def call_of(*texts, **fields):

@@ -78,7 +78,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         (HEAD + TALK + "expect: {response: {ok: true}}", "only a request has one"),
         (HEAD + "request: {tool: a}\nexpect: {response: {a: {$contain: b}}}", "$contain is not"),
         (HEAD + TALK + EXPECT + "faults: [{operation: x, kind: error}]", "faults[1].operation"),
-        (HEAD + TALK + EXPECT + EXPECT, "line 5: `expect` is given twice"),
+        (HEAD + TALK + EXPECT + EXPECT, "line 5: expect: is given twice"),
         (HEAD + EXPECT, "either request or conversation"),
         (HEAD + EXPECT + "conversation:\n  lines:\n    - Note: this", "lines[1]: put text that"),
         (HEAD.replace("-05:00", "") + TALK + EXPECT, "clock: Input should have timezone"),

@@ -1,7 +1,8 @@
 import pytest
 
+from scoring.example import RUBRIC_FILE
 from scoring.judges.local import LocalJudge
-from scoring.rubric import DEFAULT_RUBRIC, parse_rubric
+from scoring.rubric import parse_rubric
 from tests.support.dialogues import (
     AGREED,
     AVAILABILITY,
@@ -323,7 +324,7 @@ def test_call_in_another_language_is_unchecked_rather_than_clean():
 
 def test_version_follows_cues_and_not_prices():
     def version(old, new):
-        text = DEFAULT_RUBRIC.read_text(encoding="utf-8")
+        text = RUBRIC_FILE.read_text(encoding="utf-8")
         return LocalJudge().version(parse_rubric(text.replace(old, new)))
 
     assert version("amount: 89", "amount: 99") == LocalJudge().version(RUBRIC)

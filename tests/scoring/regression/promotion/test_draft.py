@@ -7,7 +7,6 @@ import pytest
 from qa.demo.calls import demo_calls
 from scoring.call import Call
 from scoring.errors import InputError
-from scoring.example import EXAMPLE
 from scoring.judges import make_judge
 from scoring.regression.files import dump_scenario, parse_scenario
 from scoring.regression.promotion.draft import draft_scenario
@@ -15,7 +14,7 @@ from scoring.regression.promotion.leftovers import find_leftovers
 from scoring.regression.promotion.replacing import Replacer
 from scoring.regression.promotion.replay import replay
 from scoring.regression.runner import run_scenario
-from scoring.rubric import load_rubric
+from scoring.rubric import parse_rubric
 from scoring.score import score_call
 from scoring.scorecard import Deduction
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking
@@ -88,7 +87,14 @@ def test_a_call_with_no_records_or_no_caller_says_so():
 
 
 def test_another_trade_is_played_through_canned_tools(tmp_path):
-    rubric = load_rubric(EXAMPLE / "rubrics/retail.yaml")
+    rubric = parse_rubric("""
+        extends: retail
+        tools:
+          find_user_id_by_email: {meaning: lookup, finds: customer}
+          get_user_details: {meaning: lookup, finds: customer}
+          cancel_pending_order: {meaning: write, operation: cancel}
+        fields: {customer: [user_id], record: [order_id]}
+    """)
     user = {
         "name": {"first_name": "Ines", "last_name": "Okafor"},
         "orders": ["#W1112223", "#W4445556"],
