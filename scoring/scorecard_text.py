@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from scoring.call import Call
+from scoring.coverage import BASES, REMEDIES, main_gap
 from scoring.errors import printable
 from scoring.rubric import Rubric
 from scoring.scorecard import Deduction, Scorecard
@@ -19,10 +20,7 @@ def scorecard_text(card: Scorecard, call: Call, rubric: Rubric) -> str:
     for deduction in card.deductions:
         lines.append(_wrapped(_finding(deduction, card, rubric), 2))
         lines += [_wrapped(line, 6) for line in _cited(deduction, call)]
-    if card.unchecked:
-        lines.append(_wrapped(f"Unchecked: {', '.join(card.unchecked)}", 2))
-    if card.unknown_tools:
-        lines.append(_wrapped(f"Tools not in the rubric: {', '.join(card.unknown_tools)}", 2))
+    lines += [_wrapped(line, 2) for line in _coverage(card, rubric)]
     return "\n".join(lines)
 
 
@@ -32,10 +30,11 @@ def _headline(card: Scorecard) -> str:
     notes = [
         f"{card.uncapped_score:.1f} before caps" if card.score != card.uncapped_score else "",
         "provisional" if card.provisional else "",
-        "partly checked" if card.partly_checked else "",
+        "partly checked" if card.partly_checked and card.band != "partly_checked" else "",
     ]
     remark = ", ".join(filter(None, notes))
-    return f"{card.score:.1f} {card.band}" + (f" ({remark})" if remark else "")
+    band = (card.band or "").replace("_", " ")
+    return f"{card.score:.1f} {band}" + (f" ({remark})" if remark else "")
 
 
 def _summary(card: Scorecard) -> Iterator[str]:
@@ -47,13 +46,27 @@ def _summary(card: Scorecard) -> Iterator[str]:
         yield ", ".join(f"{name} {'n/a' if n is None else f'{n:g}'}" for name, n in scores)
 
 
+def _coverage(card: Scorecard, rubric: Rubric) -> Iterator[str]:
+    if card.coverage:
+        main = main_gap(card.gaps, rubric.cap_criteria)
+        step = f" To check more: {REMEDIES[main].step}" if main else ""
+        yield f"Checks made: {card.coverage.checked} of {card.coverage.applicable}.{step}"
+    for gap in dict.fromkeys(map(card.gaps.get, card.unchecked)):
+        names = ", ".join(name for name in card.unchecked if card.gaps.get(name) == gap)
+        yield f"Unchecked: {names}" + (f". {REMEDIES[gap].cause}." if gap else "")
+    if card.inferred_tools:
+        yield f"Tools whose meaning was inferred: {', '.join(card.inferred_tools)}"
+    if card.unknown_tools:
+        yield f"Tools not in the rubric: {', '.join(card.unknown_tools)}"
+
+
 def _finding(deduction: Deduction, card: Scorecard, rubric: Rubric) -> str:
     criterion = rubric.criteria.get(deduction.criterion)
     title = criterion.title if criterion else deduction.criterion
     caps = [f", cap {cap.max:g}" for cap in card.caps if cap.criterion == deduction.criterion]
-    return (
-        f"-{deduction.points:g} {title} ({deduction.dimension}{''.join(caps)}): {deduction.reason}"
-    )
+    basis = f" Rests on {BASES[deduction.basis]}." if deduction.basis else ""
+    cost = f"-{deduction.points:g} {title} ({deduction.dimension}{''.join(caps)})"
+    return f"{cost}: {deduction.reason}{basis}"
 
 
 def _cited(deduction: Deduction, call: Call) -> Iterator[str]:

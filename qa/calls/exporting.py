@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from qa.agents.models import RubricVersion
 from qa.calls.models import Call, CallQuerySet, Scorecard
 from qa.calls.rows import load_calls
 from scoring.formats.tables import csv_lines
@@ -28,6 +29,11 @@ CSV_COLUMNS = (
     "rubric",
     "judge",
     "transcript",
+    "checked",
+    "applicable",
+    "gaps",
+    "language",
+    "inferred_tools",
 )
 
 
@@ -57,29 +63,46 @@ def export_batch(calls: Sequence[Call]) -> list[dict[str, Any]]:
     return records
 
 
-def export_lines(records: Iterable[dict[str, Any]], file_format: str) -> Iterator[str]:
+def export_lines(calls: CallQuerySet, file_format: str) -> Iterator[str]:
     """The lines of a `jsonl` or `csv` file."""
+    records = export_calls(calls)
     if file_format == "csv":
-        return csv_lines(CSV_COLUMNS, _csv_rows(records))
+        columns = (*CSV_COLUMNS, *_own_columns(calls))
+        return csv_lines(columns, _csv_rows(records, columns))
     return (f"{json.dumps(record)}\n" for record in records)
 
 
-def _csv_rows(records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
-    """One row a call, under `CSV_COLUMNS`, for a spreadsheet."""
+def _csv_rows(records: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iterator[list[Any]]:
+    """One row a call, for a spreadsheet."""
     for record in records:
         card = record["scorecard"] or {}
         turns = enumerate(record["turns"], start=1)
         cells = {
             **record,
             **card,
-            **card.get("dimensions", {}),
+            **{_column(name): value for name, value in card.get("dimensions", {}).items()},
+            **(card.get("coverage") or {}),
+            "gaps": "; ".join(f"{name}: {gap}" for name, gap in card.get("gaps", {}).items()),
+            "inferred_tools": "; ".join(card.get("inferred_tools", ())),
             "call_id": record["id"],
             "caps": "; ".join(cap["criterion"] for cap in card.get("caps", ())),
             "deductions": "; ".join(map(_deduction_text, card.get("deductions", ()))),
             "unchecked": "; ".join(card.get("unchecked", ())),
             "transcript": "\n".join(f"{n}. {turn['speaker']}: {turn['text']}" for n, turn in turns),
         }
-        yield [cells.get(column) for column in CSV_COLUMNS]
+        yield [cells.get(column) for column in columns]
+
+
+def _own_columns(calls: CallQuerySet) -> list[str]:
+    used = calls.order_by().values("scorecard__rubric_version")
+    rubrics = (version.rubric for version in RubricVersion.objects.filter(pk__in=used))
+    names = {name for rubric in rubrics for name in rubric.dimensions}
+    return sorted(map(_column, names.difference(DIMENSIONS)))
+
+
+def _column(dimension: str) -> str:
+    """A rubric's own dimension could have the name of another column."""
+    return dimension if dimension in DIMENSIONS else f"dimension_{dimension}"
 
 
 def _deduction_text(deduction: dict[str, Any]) -> str:

@@ -1,12 +1,18 @@
 """The filters of the call list and of the API. docs/calls.md lists them."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import django_filters as filters
 from django import forms
 from django.db.models import Exists, OuterRef, Q
+from django.utils.dateparse import parse_datetime
 from django_filters.fields import IsoDateTimeField
 
 from qa.accounts.models import User
@@ -15,7 +21,7 @@ from qa.calls.models import Call, CallQuerySet, SourceEvent
 from qa.calls.searching import search
 from scoring.call import MAX_NAME_LENGTH
 from scoring.rubric import Rubric
-from scoring.scorecard import BANDS, DIMENSIONS, OUTCOMES
+from scoring.scorecard import BANDS
 
 ORDERS = {"newest": "-occurred_at", "oldest": "occurred_at", "lowest": "score", "highest": "-score"}
 REVIEW_STATES = {
@@ -30,18 +36,43 @@ SAFE_WHILE_BLIND = frozenset({"q", "agent", "version", "since", "until", "kind",
 """Every other filter, and any that is added later, is taken to tell something of the verdict."""
 
 
-class _LastMomentField(IsoDateTimeField):  # type: ignore[misc]
-    """A date alone means the whole of that day."""
+class _MomentField(IsoDateTimeField):  # type: ignore[misc]
+    """A date or time that names no zone stays naive, for `CallFilter` to place."""
+
+    time_of_day = time.min
 
     def to_python(self, value: Any) -> Any:
-        try:
-            return datetime.combine(date.fromisoformat(value), time.max, UTC)
-        except (TypeError, ValueError):
-            return super().to_python(value)
+        with suppress(TypeError, ValueError):
+            return datetime.combine(date.fromisoformat(value), self.time_of_day)
+        moment = super().to_python(value)
+        return moment and (parse_datetime(value.strip()) or moment.replace(tzinfo=None))
+
+
+class _LastMomentField(_MomentField):
+    """A date alone means the whole of that day."""
+
+    time_of_day = time.max.replace(fold=1)
+
+
+class _SinceFilter(filters.IsoDateTimeFilter):  # type: ignore[misc]
+    field_class = _MomentField
 
 
 class _UntilFilter(filters.IsoDateTimeFilter):  # type: ignore[misc]
     field_class = _LastMomentField
+
+
+def _in_some_rubric(kind: str, listed: Callable[[Rubric], Iterable[str]]) -> Callable[[Any], None]:
+    """A validator. Older rubrics count too, since the calls that they scored keep their names."""
+
+    def validate(value: str | list[str]) -> None:
+        unknown = {value} if isinstance(value, str) else set(value)
+        for version in RubricVersion.objects.order_by("-pk").iterator(20):
+            if not (unknown := unknown.difference(listed(version.rubric))):
+                return
+        raise forms.ValidationError(f"No rubric has the {kind} {min(unknown)!r}.")
+
+    return validate
 
 
 class _NamesField(forms.MultipleChoiceField):
@@ -78,6 +109,9 @@ class YesOrNoFilter(filters.TypedChoiceFilter):  # type: ignore[misc]
 class CallFilter(filters.FilterSet):  # type: ignore[misc]
     """`qs` is ordered and carries `is_blind`. It holds a blind call only if that tells nothing."""
 
+    keeps_local_time = False
+    """Whether a time that names no zone is on each agent's own clock, or else in UTC."""
+
     q = filters.CharFilter(
         label="Search",
         method="_search",
@@ -86,8 +120,8 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     )
     agent = filters.ModelChoiceFilter(queryset=Agent.objects.all(), to_field_name="slug")
     version = filters.CharFilter("agent_version", label="Agent version")
-    since = filters.IsoDateTimeFilter("occurred_at", "gte", label="From")
-    until = _UntilFilter("occurred_at", "lt", label="Until")
+    since = _SinceFilter("occurred_at__gte", label="From", method="_moment")
+    until = _UntilFilter("occurred_at__lt", label="Until", method="_moment")
     kind = filters.ChoiceFilter(
         label="Kind",
         choices=_choices(*Call.Kind.values, "all"),
@@ -97,13 +131,17 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     conflict = YesOrNoFilter(label="Conflict", method="_conflict")
 
     band = AnyOfFilter(*BANDS, label="Band")
-    outcome = AnyOfFilter(*OUTCOMES, label="Outcome")
+    outcome = AnyOfFilter(
+        label="Outcome", validators=[_in_some_rubric("outcome", attrgetter("outcome_names"))]
+    )
     status = AnyOfFilter(*Call.Status.values, label="Status")
     intent = filters.CharFilter(label="Intent")
     criterion = AnyOfFilter(field_name="criteria", label="Finding", method="_criterion")
     cap = filters.CharFilter(label="Cap", method="_cap", help_text="any, none or a criterion.")
-    dimension = filters.ChoiceFilter(
-        label="Lost points in", choices=_choices(*DIMENSIONS), method="_dimension"
+    dimension = filters.CharFilter(
+        label="Lost points in",
+        method="_dimension",
+        validators=[_in_some_rubric("dimension", attrgetter("dimensions"))],
     )
     score_from = filters.NumberFilter("score", "gte", label="Score from")
     score_below = filters.NumberFilter("score", "lt", label="Score below")
@@ -162,6 +200,15 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
         return {version.agent_id: version.rubric for version in latest}
 
     @cached_property
+    def zones(self) -> dict[str, list[int]]:
+        """The keys of the agents that are listed, by their time zone."""
+        zones, chosen = defaultdict(list), self.chosen.get("agent")
+        for pk, rubric in self.rubrics.items():
+            if not chosen or pk == chosen.pk:
+                zones[rubric.facts.time_zone].append(pk)
+        return dict(zones)
+
+    @cached_property
     def qs(self) -> CallQuerySet:
         """A filter that cannot be read matches nothing: ignoring it would mislead."""
         calls = self._in_scope
@@ -193,6 +240,15 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 
     def _search(self, calls: CallQuerySet, name: str, text: str) -> CallQuerySet:
         return search(calls, text)
+
+    def _moment(self, calls: CallQuerySet, lookup: str, moment: datetime) -> CallQuerySet:
+        if moment.tzinfo or not self.keeps_local_time:
+            return calls.filter(**{lookup: moment.replace(tzinfo=moment.tzinfo or UTC)})
+        within = Q(pk__in=[])
+        for zone, agents in self.zones.items():
+            bound = Q(**{lookup: moment.replace(tzinfo=ZoneInfo(zone))})
+            within |= bound if len(self.zones) == 1 else bound & Q(agent__in=agents)
+        return calls.filter(within)
 
     def _conflict(self, calls: CallQuerySet, name: str, wanted: bool) -> CallQuerySet:
         found = Exists(SourceEvent.objects.filter(call=OuterRef("pk"), kind="conflict"))

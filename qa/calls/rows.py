@@ -7,6 +7,7 @@ from typing import Any
 
 from qa.calls import shared_texts
 from qa.calls.bulk import copy_rows, execute_bound, json_text
+from qa.calls.folding import fold
 from qa.calls.models import Call, ToolCall, Turn
 from scoring import call as plain
 from scoring.evidence import tool_call_keys
@@ -133,5 +134,5 @@ def load_calls(calls: Sequence[Call]) -> list[plain.Call]:
 
 
 def _searched_text(call: plain.Call) -> str:
-    text = "\n".join(turn.text for turn in call.turns)
+    text = "\n".join(fold(turn.text) for turn in call.turns)
     return text.encode()[:SEARCHED_BYTES].decode(errors="ignore")

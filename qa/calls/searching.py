@@ -8,6 +8,7 @@ from django.db.models.expressions import RawSQL
 
 from qa.agents.models import Agent
 from qa.calls.callers import STORED_NUMBER, phone_number
+from qa.calls.folding import fold
 from qa.calls.models import Alias, Call, CallQuerySet, SearchText
 from qa.calls.rows import SEARCH_CONFIG
 
@@ -24,7 +25,7 @@ def search(calls: CallQuerySet, text: str) -> CallQuerySet:
     join it reads the calls newest first until it has a page. For a word that is rare, or was last
     said months ago, that is nearly all of them, so those matches are looked up beforehand.
     """
-    words = SearchQuery(text, search_type="websearch", config=SEARCH_CONFIG)
+    words = SearchQuery(fold(text), search_type="websearch", config=SEARCH_CONFIG)
     named, said = _named(text), SearchText.objects.filter(words=words).values("call")
     matches = named.union(said, all=True).values_list("pk", flat=True)
     found = list(matches[: FEW_MATCHES + 1])

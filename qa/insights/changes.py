@@ -19,10 +19,10 @@ class Change:
 
 def changes_in(agent: Agent, period: Period, versions: Mapping[str, Period]) -> list[Change]:
     """Each once, from the best record: a deployment, a version's first call, or a promotion."""
-    live = agent.deployments.filter(live_at__date__lte=period.last)
+    live = agent.deployments.filter(live_at__lte=period.moments[1])
     deployed = list(live.only("agent", "live_at", "version", "reverts", "gate_run"))
     changes = [
-        Change(each.live_at.date(), str(each), each.get_absolute_url())
+        Change(each.live_at.astimezone(period.zone).date(), str(each), each.get_absolute_url())
         for each in deployed
         if each.live_at
     ]
@@ -36,7 +36,7 @@ def changes_in(agent: Agent, period: Period, versions: Mapping[str, Period]) -> 
     gate_runs = {each.gate_run_id for each in deployed if each.gate_run_id}
     releases = agent.releases.filter(created_at__range=period.moments)
     for release in releases.exclude(kind=Release.Kind.FIRST).select_related("under_test"):
-        name, day = release.under_test.name, release.created_at.date()
+        name, day = release.under_test.name, release.created_at.astimezone(period.zone).date()
         if release.kind == Release.Kind.ROLLED_BACK:
             name = f"Back to {name}"
         elif name in versions or name in named or release.gate_run_id in gate_runs:

@@ -8,9 +8,10 @@ from scoring.rubric import Rubric
 
 BOOKED = "booked"
 ELIGIBLE = (
-    "Eligible calls are scored live calls from someone who wanted a new visit, less those "
-    "transferred to a person with no serious finding, such as emergencies. A call is booked if "
-    "its outcome is a booking and no finding says that the wrong thing was written."
+    "Eligible calls are scored live calls from someone who wanted a booking, or another outcome "
+    "that the rubric counts as a conversion, less those transferred to a person with no serious "
+    "finding, such as emergencies. A call is booked if it has such an outcome and no finding says "
+    "that the wrong thing was written."
 )
 SERIOUS_POINTS = 20
 NO_FAULT = {
@@ -33,11 +34,15 @@ class Attempt:
     finding: Standing | None = None
 
 
+def conversion_title(rubric: Rubric) -> str:
+    return "Booking conversion" if rubric.conversions == (BOOKED,) else "Conversion"
+
+
 def booking_intents(rubric: Rubric) -> set[str]:
     return {
         name
         for name, intent in rubric.intents.items()
-        if any(rubric.operations[item].outcome == BOOKED for item in intent.operations)
+        if any(rubric.operations[item].outcome in rubric.conversions for item in intent.operations)
     }
 
 
@@ -47,7 +52,7 @@ def attempt_of(
     """None for a scored call that is not eligible."""
     if intent not in booking_intents(rubric):
         return None
-    if outcome == BOOKED:
+    if outcome in rubric.conversions:
         cause = next((item for item in findings if item.criterion == "wrong_write"), None)
         return _missed(cause) if cause else Attempt(BOOKED)
     if cause := _gravest(findings, rubric, caller_declined=outcome == "declined"):

@@ -14,11 +14,13 @@ from django.db.models import Max, Q
 from qa.agents.models import RubricVersion
 from qa.calls.models import Call, Scorecard, Turn
 from qa.insights.conversion import BOOKED, attempt_of
+from qa.insights.days import facts_of
 from qa.insights.findings import Standing, points_lost, standing_findings
 from qa.insights.follow_ups import MISLEADING
 from qa.insights.grouping import Grouper
 from qa.insights.models import CountedCall, Occurrence
 from scoring.rubric import Rubric
+from scoring.scorecard import DIMENSIONS
 
 TENTHS = 10
 LONGEST_LATENCY_MS = 30_000
@@ -47,7 +49,7 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
         )
     }
 
-    counted, grouper = Counted(), Grouper(agent_id)
+    counted, grouper, facts = Counted(), Grouper(agent_id), facts_of(agent_id)
     for call, card in cards.items():
         rubric, standing, said = rubrics[call.pk], findings[call.pk], spoken.get(call.pk)
         counts = _verdict_counts(call, card, rubric)
@@ -67,6 +69,7 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
                 call_id=call.pk,
                 agent_id=agent_id,
                 occurred_at=call.occurred_at,
+                day=facts.local(call.occurred_at).date(),
                 agent_version=call.agent_version,
                 awaits_audit=call.audits_due > 0,
                 counts=dict(+counts),
@@ -78,9 +81,18 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
     return counted
 
 
+def dimension_key(name: str) -> str:
+    """A rubric's own dimension is set apart, since it may be called `booking` or `score`."""
+    return name if name in DIMENSIONS else f"dimension.{name}"
+
+
 def _verdict_counts(call: Call, card: Scorecard, rubric: Rubric) -> Counter[str]:
     counts = Counter({"calls": 1, f"status.{call.status}": 1})
-    if call.status != Call.Status.NOT_SCORABLE:
+    counts.update({f"gap.{gap}" for gap in card.gaps.values()})
+    caps = rubric.cap_criteria
+    counts.update({f"cap_gap.{gap}" for name, gap in card.gaps.items() if name in caps})
+    # A call that the judge could not read still had its records checked.
+    if call.status != Call.Status.NOT_SCORABLE or card.gaps:
         counts[f"intent.{call.intent}"] = 1
         counts.update(f"unchecked.{name}.{call.intent}" for name in card.unchecked)
     if call.status != Call.Status.SCORED:
@@ -91,18 +103,36 @@ def _verdict_counts(call: Call, card: Scorecard, rubric: Rubric) -> Counter[str]
     state = "capped" if call.caps else "undecided" if call.partly_checked else "clear"
     counts[f"caps.{state}"] = 1
     counts.update(f"cap.{name}" for name in call.caps)
-    counts.update(f"cap_unchecked.{name}" for name in card.unchecked if name in rubric.cap_criteria)
+    counts.update(f"cap_unchecked.{name}" for name in card.unchecked if name in caps)
     if call.judge_id:
         counts[f"judge.{call.judge_id}"] = 1
     if call.band:
         counts[f"band.{call.band}"] = 1
-    for name, value in {"score": call.score, **card.dimensions}.items():
+    dimensions = {dimension_key(name): value for name, value in card.dimensions.items()}
+    for name, value in {"score": call.score, **dimensions}.items():
         if value is not None:
             # Kept as points lost: most are 0, and a 0 takes no room.
             lost = round((100 - value) * TENTHS)
             counts.update({f"{name}.calls": 1, f"{name}.lost": lost, f"{name}.squares": lost**2})
             counts[f"{name}.docked"] = int(lost > 0)
+    counts.update(_coverage_counts(card, rubric))
     return counts
+
+
+def _coverage_counts(card: Scorecard, rubric: Rubric) -> dict[str, int]:
+    if card.coverage is None:
+        return {}
+    left = {rubric.criteria[name].dimension for name in card.unchecked if name in rubric.criteria}
+    return {
+        "checks.calls": 1,
+        "checks.made": card.coverage["checked"],
+        "checks.applicable": card.coverage["applicable"],
+        **{
+            f"{dimension_key(name)}.{'partly' if name in left else 'fully'}": 1
+            for name, value in card.dimensions.items()
+            if value is not None
+        },
+    }
 
 
 def _occurrences(

@@ -9,7 +9,7 @@ from typing import Self
 
 from calibration.rates import TWO_SIDED_95, Rate
 from qa.insights.conversion import BOOKED
-from qa.insights.counting import TENTHS
+from qa.insights.counting import TENTHS, dimension_key
 from scoring.figures import counted
 
 
@@ -96,7 +96,7 @@ class Figures:
         return kinds
 
     def mean(self, name: str = "score") -> Mean:
-        """Of the score, or of a dimension over the calls that it applies to."""
+        """Of the score, or of a `dimension_key` over the calls that it applies to."""
         from scipy.special import stdtrit
 
         calls, lost, squares = (self.counts[f"{name}.{x}"] for x in ("calls", "lost", "squares"))
@@ -108,6 +108,27 @@ class Figures:
         error = math.sqrt((calls * squares - lost**2) / (calls - 1)) / calls / TENTHS
         margin = error * float(stdtrit(calls - 1, 1 - TWO_SIDED_95))
         return Mean(calls, value, max(0, value - margin), min(100, value + margin))
+
+    def coverage(self, name: str = "score") -> str:
+        """How much checking lies behind a `mean`. Older scorecards did not count their checks."""
+        counts = self.counts
+        if name == "score":
+            known, words = counts["checks.calls"], "{} of checks made"
+            part, whole = counts["checks.made"], counts["checks.applicable"]
+        else:
+            part, words = counts[f"{name}.fully"], "{} fully checked"
+            known = whole = part + counts[f"{name}.partly"]
+        if not whole:
+            return "checks not counted" if counts[f"{name}.calls"] else ""
+        # Rounded down, so that 100% means all.
+        text = words.format(f"{100 * part // whole}%")
+        unknown = counts[f"{name}.calls"] - known
+        return f"{text}, not counted on {counted(unknown, 'call')}" if unknown > 0 else text
+
+    def dimensions(self, listed: Iterable[str]) -> dict[str, str]:
+        """Each `dimension_key` by name, with those that only an older rubric had."""
+        own = (name.partition(".")[0] for name in self.named("dimension"))
+        return {name: dimension_key(name) for name in (*listed, *own)}
 
     def status(self, name: str) -> Rate:
         return Rate.of(self.counts[f"status.{name}"], self.calls)

@@ -9,6 +9,7 @@ from qa.calls.filters import CallFilter
 from qa.calls.models import CallQuerySet
 from qa.insights.conversion import BOOKED
 from qa.insights.history import hides_audits
+from scoring.coverage import REMEDIES
 from scoring.scorecard import DIMENSIONS
 
 _DIMENSION = "|".join(DIMENSIONS)
@@ -18,6 +19,9 @@ _FIGURES = {
     f"booking\\.{BOOKED}": "bookings made",
     f"({_DIMENSION})\\.calls": r"the mean of \1",
     f"({_DIMENSION})\\.docked": r"points lost in \1",
+    r"dimension\.(\w{1,60})\.calls": r"the mean of \1",
+    r"dimension\.(\w{1,60})\.docked": r"points lost in \1",
+    **{f"gap\\.{gap}": f"checks left out. {remedy.cause}" for gap, remedy in REMEDIES.items()},
     r"cap_unchecked\.(\w{1,60})": r"unchecked for \1",
     r"pattern\.(\d{1,18})\.calls": r"pattern \1",
     r"pattern\.(\d{1,18})\.confirmed": r"pattern \1, confirmed",
@@ -32,6 +36,8 @@ def figure_title(name: str) -> str:
 
 
 class CountedCallFilter(CallFilter):
+    keeps_local_time = True
+
     counted = filters.CharFilter(
         label="Counted in",
         method="_counted",

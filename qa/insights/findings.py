@@ -55,7 +55,7 @@ def points_lost(
     findings: Sequence[Standing], rubric: Rubric, dimensions: Mapping[str, float | None]
 ) -> list[float]:
     """The points that a call lost, shared among its findings by what each would cost alone."""
-    applicable = {name for name in plain.DIMENSIONS if dimensions.get(name) is not None}
+    applicable = {name for name in rubric.dimensions if dimensions.get(name) is not None}
 
     def cost(some: Sequence[Standing]) -> float:
         score = tally(rubric, [finding.deduction for finding in some], applicable).score

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, tzinfo
 from functools import cached_property
 
 from django.db.models import Max, Min, QuerySet
 
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion
+from qa.insights.days import zone_of
 from qa.insights.figures import Figures
 from qa.insights.models import CountedCall, DayTotal
 from qa.insights.periods import Period
@@ -24,12 +25,13 @@ def hides_audits(user: User | None) -> bool:
     return user is not None and user.can_review
 
 
-def version_periods(agent: Agent) -> dict[str, Period]:
+def version_periods(agent: Agent, zone: tzinfo | None = None) -> dict[str, Period]:
     """From each version's first day with a call to its last, oldest first. "" is no version."""
+    zone = zone or zone_of(agent.pk)
     days = DayTotal.objects.filter(agent=agent).values("agent_version")
     spans = days.annotate(first=Min("day"), last=Max("day"))
     return {
-        span["agent_version"]: Period(span["first"], span["last"])
+        span["agent_version"]: Period(span["first"], span["last"], zone)
         for span in spans.order_by("first", "last", "agent_version")
     }
 

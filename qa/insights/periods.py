@@ -1,8 +1,8 @@
-"""Stretches of whole days (UTC), and their division into the steps of a chart."""
+"""Stretches of whole days, and their division into the steps of a chart."""
 
 import math
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Self
 
 MOST_DAILY_STEPS = 31
@@ -13,10 +13,11 @@ MOST_STEPS = 26
 class Period:
     first: date
     last: date
+    zone: tzinfo = field(default=UTC, compare=False)
 
     @classmethod
-    def ending(cls, last: date, *, days: int) -> Self:
-        return cls(date.fromordinal(max(1, last.toordinal() - days + 1)), last)
+    def ending(cls, last: date, *, days: int, zone: tzinfo = UTC) -> Self:
+        return cls(date.fromordinal(max(1, last.toordinal() - days + 1)), last, zone)
 
     def __contains__(self, day: date) -> bool:
         return self.first <= day <= self.last
@@ -36,9 +37,9 @@ class Period:
     @property
     def moments(self) -> tuple[datetime, datetime]:
         """For a `__range` filter."""
-        return datetime.combine(self.first, time.min, UTC), datetime.combine(
-            self.last, time.max, UTC
-        )
+        start = datetime.combine(self.first, time.min, self.zone)
+        # Where clocks go back at midnight, the day ends with the second 23:59.
+        return start, datetime.combine(self.last, time.max.replace(fold=1), self.zone)
 
     @property
     def step_days(self) -> int:
@@ -47,8 +48,8 @@ class Period:
     def steps(self) -> list["Period"]:
         """Days or whole weeks, counted back from the end so that the latest is complete."""
         ends = (self.last - timedelta(days=back) for back in range(0, self.days, self.step_days))
-        whole = [Period.ending(end, days=self.step_days) for end in ends]
-        return [Period(max(step.first, self.first), step.last) for step in reversed(whole)]
+        whole = [Period.ending(end, days=self.step_days, zone=self.zone) for end in ends]
+        return [replace(step, first=max(step.first, self.first)) for step in reversed(whole)]
 
     def place(self, day: date) -> float:
         """Where the middle of a day falls among the steps: 0 to 1 is the first of them."""

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import UTC, date
+from datetime import date
 
 from django.db import connection, transaction
 from django.db.models import Model
@@ -11,6 +11,7 @@ from psycopg.types.json import Jsonb
 from qa.agents.models import Agent
 from qa.calls.bulk import copy_rows
 from qa.insights.counting import count_calls
+from qa.insights.days import follow_zone, has_changed_zone
 from qa.insights.models import ChangedCall, CountedCall, DayTotal, Occurrence
 
 BATCH = 1000
@@ -20,6 +21,10 @@ COUNTED_WHILE_WAITING = 1000
 
 def catch_up(agent: Agent) -> bool:
     """Count what has changed, unless that would keep a reader waiting. True if up to date."""
+    if has_changed_zone(agent.pk):
+        with transaction.atomic():
+            _take_turn(agent.pk)
+            follow_zone(agent.pk)
     changes = ChangedCall.objects.filter(agent_id=agent.pk).order_by("pk")
     waiting = changes.values("pk")[: COUNTED_WHILE_WAITING + 1].count()
     if 0 < waiting <= COUNTED_WHILE_WAITING:
@@ -35,8 +40,9 @@ def count_all_changes(agent: Agent) -> None:
 @transaction.atomic
 def count_changes(agent_id: int) -> int:
     """Count one batch and return its size. A call that changes meanwhile is queued afresh."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('insights'), %s::int)", [agent_id])
+    _take_turn(agent_id)
+    if has_changed_zone(agent_id):
+        follow_zone(agent_id)
     queued = ChangedCall.objects.filter(agent_id=agent_id).order_by("pk")
     changes = dict(queued.values_list("pk", "call_id")[:BATCH])
     if not changes:
@@ -53,14 +59,18 @@ def count_changes(agent_id: int) -> int:
     return len(changes)
 
 
+def _take_turn(agent_id: int) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('insights'), %s::int)", [agent_id])
+
+
 def _adjust_totals(
     agent_id: int, before: Sequence[CountedCall], after: Sequence[CountedCall]
 ) -> None:
     sums: dict[tuple[date, str, bool], Counter[str]] = defaultdict(Counter)
     for calls, apply in ((before, Counter.subtract), (after, Counter.update)):
         for call in calls:
-            day = call.occurred_at.astimezone(UTC).date()
-            apply(sums[day, call.agent_version, call.awaits_audit], call.counts)
+            apply(sums[call.day, call.agent_version, call.awaits_audit], call.counts)
 
     stale = []
     for total in DayTotal.objects.filter(agent=agent_id, day__in={day for day, _, _ in sums}):

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
 from django.urls import reverse
 from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.insights.changes import changes_in
+from qa.insights.conversion import conversion_title
 from qa.insights.figures import Figures
 from qa.insights.history import History, load_history, version_periods
 from qa.insights.periods import Period
@@ -36,14 +38,17 @@ class Scope:
     history: History
     versions: dict[str, Period]
     is_up_to_date: bool
+    rubric: Rubric
 
     @classmethod
     def of(cls, request: Request, agent: Agent | None = None) -> Self:
         """Without `?period=`: the last eight weeks, or all time if no call is that recent."""
         agent = agent or current_agent(request)
         is_up_to_date = catch_up(agent)
-        versions = version_periods(agent)
-        today = timezone.now().date()
+        rubric = agent.current_rubric().rubric
+        zone = ZoneInfo(rubric.facts.time_zone)
+        versions = version_periods(agent, zone)
+        today = timezone.localdate(timezone=zone)
         first = min((span.first for span in versions.values()), default=today)
         last = max((span.last for span in versions.values()), default=today)
         choice = request.GET.get("period", "")
@@ -51,9 +56,9 @@ class Scope:
             usual = Period.ending(today, days=PERIODS[DEFAULT_PERIOD][1])
             choice = DEFAULT_PERIOD if usual.first <= last and first <= today else "all"
         days = PERIODS[choice][1]
-        period = Period.ending(today, days=days) if days else Period(first, last)
+        period = Period.ending(today, days=days, zone=zone) if days else Period(first, last, zone)
         history = load_history(agent, period, request.user)
-        return cls(agent, choice, history, versions, is_up_to_date)
+        return cls(agent, choice, history, versions, is_up_to_date, rubric)
 
     @property
     def choices(self) -> dict[str, str]:
@@ -64,9 +69,9 @@ class Scope:
         """Carries the scope to another page of figures."""
         return urlencode({"agent": self.agent.slug, "period": self.choice})
 
-    @cached_property
-    def rubric(self) -> Rubric:
-        return self.agent.current_rubric().rubric
+    @property
+    def conversion_title(self) -> str:
+        return conversion_title(self.rubric)
 
     @cached_property
     def labels(self) -> list[str]:

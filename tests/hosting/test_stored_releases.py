@@ -1,5 +1,6 @@
 """Data stored by any release opens, whole, in this one."""
 
+import json
 import re
 from html import unescape
 from urllib.parse import urlsplit
@@ -8,11 +9,24 @@ import httpx2
 import pytest
 from django.urls import resolve
 
+from scoring.tally import PRAISE
 from tests.support.processes import Installation
 from tests.support.stored_release import RELEASES, expected_of, read_back
 
 PASSWORD = "only-in-this-test"
 SET_PASSWORD = f"u = User.objects.get(username='admin'); u.set_password({PASSWORD!r}); u.save()"
+BANDS = """
+import json
+from collections import Counter
+from qa.insights.figures import Figures
+bands = lambda model: Figures.sum(model.objects.values_list("counts", flat=True)).named("band")
+calls = Call.objects.live().filter(counted__isnull=False).exclude(band="")
+reviews = Review.objects.filter(scorecard__partly_checked=True)
+print(json.dumps([
+    Counter(calls.values_list("band", flat=True)), bands(CountedCall), bands(DayTotal),
+    Counter(reviews.values_list("band", flat=True)),
+]))
+"""
 MUST_OPEN = {
     *("overview:index", "calls:detail", "calibration:index", "scenarios:detail"),
     *("releases:run", "fixes:fix", "rubric:index", "connections:index"),
@@ -45,7 +59,19 @@ def losses(then, now, path=""):
 def test_every_row_call_label_scenario_and_recording_is_still_there(upgraded):
     expected = expected_of(upgraded.release)
     assert all(expected.values())
+    for call in expected["calls"].values():
+        card = call["scorecard"]
+        if card["partly_checked"] and card["band"] in PRAISE:
+            card["band"] = "partly_checked"
     assert list(losses(expected, upgraded.found)) == []
+
+
+def test_totals_and_reviews_agree_with_the_calls_on_what_was_partly_checked(upgraded):
+    output = upgraded.run("shell", "--verbosity=0", "--command", BANDS).stdout
+    calls, counted, totals, reviews = json.loads(output)
+    assert calls["partly_checked"]
+    assert calls == counted == totals
+    assert reviews.keys().isdisjoint(PRAISE)
 
 
 def test_one_page_of_every_kind_that_a_link_leads_to_opens(upgraded):

@@ -16,6 +16,7 @@ UNREAD_LANGUAGE = {
     "status": "not_scorable",
     "status_reason": "The judge cannot read this call.",
     "score": None,
+    "uncapped_score": None,
     "band": None,
     "language": "ja",
     "gaps": {"false_confirmation": "language"},
@@ -29,6 +30,7 @@ def give_scorecard(call, **fields):
     defaults = {
         "status": "scored",
         "score": 100,
+        "uncapped_score": 100,
         "band": "partly_checked" if gaps else "excellent",
         "partly_checked": bool(gaps),
         "unchecked": tuple(gaps),

@@ -78,7 +78,7 @@ def _figures(figures: Figures) -> dict[str, str]:
     }
     return (
         {"Calls": f"{figures.calls:,}"}
-        | ({"Mean score": str(mean)} if mean.calls else {})
+        | ({"Mean score": f"{mean}, {figures.coverage()}"} if mean.calls else {})
         | {name: str(rate) for name, rate in rates.items() if rate.total}
     )
 

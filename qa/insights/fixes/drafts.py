@@ -12,6 +12,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.judges import record_spend, spending_limit_reached
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.insights.days import zone_of
 from qa.insights.fixes.gating import baseline_to_edit, candidate_with, prompt_of, send_to_gate
 from qa.insights.fixes.services import (
     choose_candidate,
@@ -105,8 +106,9 @@ def draft_weekly(agent: Agent) -> Draft | None:
 
 
 def _next_to_draft(agent: Agent) -> Fix | None:
-    today = timezone.now().date()
-    history = load_history(agent, Period.ending(today, days=RANKED_OVER_DAYS), None)
+    zone = zone_of(agent.pk)
+    recent = Period.ending(timezone.localdate(timezone=zone), days=RANKED_OVER_DAYS, zone=zone)
+    history = load_history(agent, recent, None)
     failed = [Fix.Verdict.NOT_FIXED, Fix.Verdict.REGRESSED]
     for ranked in ranked_patterns(history):
         new = Fix(agent=agent, pattern=ranked.pattern)

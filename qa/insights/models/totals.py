@@ -33,11 +33,12 @@ class CountedCall(models.Model):
     )
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="+", db_index=False)
     occurred_at = models.DateTimeField()
+    day = models.DateField(help_text="The day whose total holds it.")
     agent_version = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     awaits_audit = models.BooleanField()
     counts = models.JSONField()
     booking = models.CharField(
-        max_length=80, blank=True, help_text="If eligible: `booked`, or the cause of the miss."
+        max_length=121, blank=True, help_text="If eligible: `booked`, or the cause of the miss."
     )
     booking_turn = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="The turn that shows the cause."
@@ -67,8 +68,20 @@ class CountedCall(models.Model):
         return f"Counts of call {self.pk}"
 
 
+class Calendar(models.Model):
+    """The time zone in which an agent's calls are sorted into days. With no row, it is UTC."""
+
+    agent = models.OneToOneField(
+        Agent, primary_key=True, on_delete=models.CASCADE, related_name="calendar"
+    )
+    time_zone = models.TextField()
+
+    def __str__(self) -> str:
+        return self.time_zone
+
+
 class DayTotal(models.Model):
-    """The sum of the counts of one day's calls (UTC) to one version of an agent."""
+    """The sum of the counts of one day's calls to one version of an agent."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="+", db_index=False)
     day = models.DateField()

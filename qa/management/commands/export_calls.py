@@ -21,7 +21,7 @@ class Command(CallqaCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.accounts.services import record_event
         from qa.agents.services import get_agent
-        from qa.calls.exporting import export_calls, export_lines
+        from qa.calls.exporting import export_lines
         from qa.calls.models import Call
         from qa.management.progress import progress_bar
 
@@ -31,6 +31,6 @@ class Command(CallqaCommand):
         count = calls.count()
         record_event(user=None, action="calls.exported", subject=agent.slug, calls=count)
         with progress_bar("Exporting", count) as bar:
-            for line in export_lines(export_calls(calls), options["format"]):
+            for line in export_lines(calls, options["format"]):
                 self.stdout.write(line, ending="")
                 bar.update(bar.n < count)

@@ -14,7 +14,7 @@ from qa.calls.filters import CallFilter
 from qa.calls.models import Call
 from qa.insights.filters import figure_title
 from qa.web.templatetags.components import words
-from scoring.scorecard import BANDS, DIMENSIONS, OUTCOMES
+from scoring.scorecard import BANDS
 
 MAIN = ("agent", "band", "criterion", "cap", "review")
 MORE = (
@@ -34,8 +34,6 @@ RECENT_CALLS = 1000
 _YES_OR_NO = {"true": "Yes", "false": "No"}
 _FIXED = {
     "band": {name: words(name) for name in BANDS},
-    "outcome": {name: words(name) for name in OUTCOMES},
-    "dimension": {name: words(name) for name in DIMENSIONS},
     "status": {name: str(label) for name, label in Call.Status.choices},
     "kind": {"challenge": "Challenge", "scenario_run": "Scenario run", "all": "Every kind"},
     "partly_checked": _YES_OR_NO,
@@ -81,6 +79,10 @@ class Controls:
 
     def order(self) -> Menu:
         return self._menu("order")
+
+    def zone(self) -> str:
+        first, *others = self._filterset.zones
+        return "each agent's time" if others else first.rpartition("/")[2].replace("_", " ")
 
     def versions(self) -> list[str]:
         recent = Call.objects.order_by("-occurred_at", "-id").values("agent_version")
@@ -131,6 +133,8 @@ class Controls:
             **dict.fromkeys(("criterion", "confirmed", "rejected"), criteria),
             "cap": {"any": "Capped", "none": "Not capped", **caps},
             "intent": {name: words(name) for rubric in rubrics for name in rubric.intents},
+            "outcome": {name: words(name) for rubric in rubrics for name in rubric.outcome_names},
+            "dimension": {name: words(name) for rubric in rubrics for name in rubric.dimensions},
             "counted": {name: figure_title(name) for name in self._given("counted")},
             "agent": {agent.slug: agent.name for agent in self._agents},
         }

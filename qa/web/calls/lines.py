@@ -9,6 +9,7 @@ from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from qa.agents.models import JudgeVersion
+from qa.calls.folding import any_spelling, fold
 from qa.calls.models import Call, Turn
 from qa.web.calls.way_back import call_url
 from qa.web.templatetags.components import words
@@ -85,7 +86,8 @@ def _when(moment: datetime) -> tuple[str, str]:
 
 def _verdict(call: Call, titles: Mapping[str, str], is_provisional: bool) -> Verdict:
     found = sorted(call.criteria, key=lambda name: name not in call.caps)
-    marks = {"provisional": is_provisional, "partly checked": call.partly_checked}
+    is_unsaid = call.partly_checked and call.band != "partly_checked"
+    marks = {"provisional": is_provisional, "partly checked": is_unsaid}
     return Verdict(
         status=call.status,
         score=call.score,
@@ -112,9 +114,10 @@ def _review(call: Call) -> str:
 
 def _sought(query: str) -> str:
     """A pattern for the starts of the query's longer words. It only chooses the excerpt."""
-    found = re.findall(r"(?<![\w-])\w{3,}", query)
+    found = re.findall(r"(?<![\w-])\w{3,}", fold(query))
     longest = max(map(len, found), default=0)
-    return "|".join(word[:_STEM_LENGTH] for word in found if len(word) >= min(longest, 4))
+    stems = (word[:_STEM_LENGTH] for word in found if len(word) >= min(longest, 4))
+    return "|".join(map(any_spelling, stems))
 
 
 def _telling_turns(calls: Sequence[Call], pattern: str) -> dict[int, str | None]:

@@ -73,10 +73,9 @@ def export(request: Request) -> HttpResponseBase:
         # Their names only: a search may be for a caller, and this log cannot be erased.
         filters=sorted(filterset.chosen),
     )
-    records = exporting.export_calls(filterset.qs)
     filename = f"calls-{timezone.localdate()}.{extension}"
     return StreamingHttpResponse(
-        exporting.export_lines(records, extension),
+        exporting.export_lines(filterset.qs, extension),
         content_type="text/csv; charset=utf-8" if as_csv else "application/jsonl",
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )

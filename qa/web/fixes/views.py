@@ -61,7 +61,7 @@ def bookings(request: Request) -> HttpResponse:
     points = scope.over_time(
         lambda f, url: Point.of_rate(f.conversion(), url), counted=f"booking.{BOOKED}"
     )
-    title = "Booking conversion"
+    title = scope.conversion_title
     context = {
         "chosen": chosen,
         "heading": _result_title(chosen, scope) if chosen else "Missed bookings",

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
-from django.conf import settings
 from django.db.models import Q
 from django.urls import reverse
 
@@ -20,9 +18,6 @@ from qa.insights.alerts.sending import is_any_channel_failing
 from qa.insights.follow_ups import follow_ups
 from qa.insights.models import Fix
 from qa.reviews.queue import Queue
-from scoring.example import RUBRIC_FILE
-from scoring.facts import Price
-from scoring.rubric import load_rubric
 
 Tone = Literal["bad", "warn", "info"]
 _URGENCY: tuple[Tone, ...] = ("bad", "warn", "info")
@@ -97,19 +92,6 @@ def _judge(agent: Agent, user: User) -> Iterator[Task]:
         yield Task("The judge is not accepted, so its scores are provisional", "Calibrate", url)
 
 
-def _rubric(agent: Agent, user: User) -> Iterator[Task]:
-    if not user.is_admin or settings.CALLQA_DEMO:
-        return
-    if agent.current_rubric().rubric.facts.prices == _example_prices():
-        url = reverse("rubric:index", query={"agent": agent.slug})
-        yield Task("Calls are judged by an invented company's prices", "Edit", url, "warn")
-
-
-@cache
-def _example_prices() -> tuple[Price, ...]:
-    return load_rubric(RUBRIC_FILE).facts.prices
-
-
 def _fixes(agent: Agent, user: User) -> Iterator[Task]:
     undone = Q(deployment__rollback__live_at__isnull=False)
     for fix in agent.fixes.filter(~undone, closed_at=None, verdict=Fix.Verdict.REGRESSED)[:3]:
@@ -125,7 +107,6 @@ def _fixes(agent: Agent, user: User) -> Iterator[Task]:
 
 SOURCES: tuple[Callable[[Agent, User], Iterable[Task]], ...] = (
     _trouble,
-    _rubric,
     _fixes,
     _misled_callers,
     _review_queue,

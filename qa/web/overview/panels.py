@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 from calibration.rates import Rate
-from qa.insights.figures import Figures, Mean
+from qa.insights.figures import Figures
 from qa.web.charts import BarChart, Limit, LineChart, Point, Series, Sparkline
 from qa.web.charts.data import Colour
 from qa.web.scope import Scope
 from qa.web.templatetags.components import words
 from scoring.figures import counted
-from scoring.scorecard import BANDS, DIMENSIONS
+from scoring.scorecard import BANDS
 
 BAND_COLOURS: tuple[Colour, ...] = ("green", "lime", "grey", "yellow", "orange", "red")
 OUTCOME_COLOURS: dict[str, Colour] = {
@@ -34,10 +35,11 @@ CAP_STATES: dict[str, tuple[str, Colour, dict[str, str]]] = {
 }
 
 
-def mean_point(mean: Mean, url: str) -> Point:
+def mean_point(figures: Figures, url: str, *, key: str = "score") -> Point:
+    mean = figures.mean(key)
     if mean.value is None:
         return Point(None)
-    return Point(mean.value, mean.low, mean.high, str(mean), url)
+    return Point(mean.value, mean.low, mean.high, f"{mean}, {figures.coverage(key)}", url)
 
 
 def latency_point(figures: Figures, url: str, *, quantile: float) -> Point:
@@ -60,6 +62,7 @@ class Panels:
         figures = self._overall
         return {
             "score": figures.mean(),
+            "coverage": figures.coverage(),
             "conversion": figures.conversion(),
             "capped": figures.cap_state("capped"),
             "median_s": figures.latency_s(0.5),
@@ -81,22 +84,20 @@ class Panels:
         ]
 
     def score(self) -> LineChart:
-        points = self.scope.over_time(lambda f, url: mean_point(f.mean(), url), order="lowest")
+        points = self.scope.over_time(mean_point, order="lowest")
         return self._lines("Mean score", [Series("Mean score", points)], unit="score")
 
     def dimensions(self) -> Iterator[dict[str, Any]]:
-        def point(figures: Figures, url: str, *, name: str) -> Point:
-            return mean_point(figures.mean(name), url)
-
-        for name in DIMENSIONS:
-            points = self.scope.over_time(partial(point, name=name), counted=f"{name}.calls")
+        for name, key in self._overall.dimensions(self.scope.rubric.dimensions).items():
+            points = self.scope.over_time(partial(mean_point, key=key), counted=f"{key}.calls")
             series = [Series(words(name), points)]
             yield {
                 "name": name,
-                "mean": self._overall.mean(name),
-                "url": self.scope.calls_url(counted=f"{name}.calls"),
-                "docked": self._overall.counts[f"{name}.docked"],
-                "docked_url": self.scope.calls_url(counted=f"{name}.docked"),
+                "mean": self._overall.mean(key),
+                "coverage": self._overall.coverage(key),
+                "url": self.scope.calls_url(counted=f"{key}.calls"),
+                "docked": self._overall.counts[f"{key}.docked"],
+                "docked_url": self.scope.calls_url(counted=f"{key}.docked"),
                 "chart": self._lines(words(name), series, unit="score", small=True),
             }
 
@@ -110,8 +111,7 @@ class Panels:
     def outcomes(self) -> BarChart:
         series = [
             self._shares(words(name), colour, Figures.outcome, name, outcome=name, status="scored")
-            for name, colour in OUTCOME_COLOURS.items()
-            if self._overall.outcome(name).count
+            for name, colour in _outcome_colours(self._overall).items()
         ]
         return self._bars("Outcomes", series)
 
@@ -171,3 +171,12 @@ def cap_names(scope: Scope) -> list[str]:
     """A cap that only an older rubric had is listed while it has calls."""
     names = dict.fromkeys((*scope.rubric.cap_criteria, *scope.history.overall.named("cap")))
     return [name for name in names if name != "assertion_failed"]  # Only scenario runs have it.
+
+
+def _outcome_colours(figures: Figures) -> dict[str, Colour]:
+    """Of the outcomes that occur. A rubric's own take the colours that the others leave free."""
+    seen = figures.named("outcome")
+    colours = {name: colour for name, colour in OUTCOME_COLOURS.items() if name in seen}
+    free = [colour for name, colour in OUTCOME_COLOURS.items() if name not in seen]
+    spare = cycle([*free, *colours.values()])
+    return dict(zip(sorted(seen.keys() - colours.keys()), spare, strict=False)) | colours

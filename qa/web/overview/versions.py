@@ -7,11 +7,11 @@ from typing import Any
 
 from calibration.rates import Rate
 from qa.insights.figures import Figures
-from qa.web.overview.panels import OUTCOME_COLOURS, cap_names
+from qa.web.overview.panels import cap_names
 from qa.web.scope import Scope
 from qa.web.templatetags.components import criterion_title, words
 from scoring.figures import counted
-from scoring.scorecard import BANDS, DIMENSIONS
+from scoring.scorecard import BANDS
 
 MOST_VERSIONS = 5
 
@@ -51,17 +51,22 @@ def comparison(scope: Scope) -> dict[str, Any] | None:
 
 
 def _measures(scope: Scope) -> dict[str, list[Measure]]:
-    scored = {"status": "scored"}
+    scored, overall = {"status": "scored"}, scope.history.overall
     return {
         "": [
             ("Calls", lambda figures: Cell(f"{figures.calls:,}"), {}),
             ("Mean score", partial(_mean, "score"), {"order": "lowest"}),
-            ("Booking conversion", lambda f: _rate(f.conversion()), {"counted": "booking.booked"}),
+            (
+                scope.conversion_title,
+                lambda f: _rate(f.conversion()),
+                {"counted": "booking.booked"},
+            ),
             ("Capped", partial(_share, Figures.cap_state, "capped"), {"cap": "any"} | scored),
             ("Median time to reply", _latency, {"counted": "timed"}),
         ],
         "Dimensions": [
-            (words(name), partial(_mean, name), {"counted": f"{name}.calls"}) for name in DIMENSIONS
+            (words(name), partial(_mean, key), {"counted": f"{key}.calls"})
+            for name, key in overall.dimensions(scope.rubric.dimensions).items()
         ],
         "Caps": [
             (criterion_title(name, scope.rubric), partial(_cap, name), {"cap": name} | scored)
@@ -72,7 +77,7 @@ def _measures(scope: Scope) -> dict[str, list[Measure]]:
         ],
         "Outcomes": [
             (words(name), partial(_share, Figures.outcome, name), {"outcome": name} | scored)
-            for name in OUTCOME_COLOURS
+            for name in dict.fromkeys((*scope.rubric.outcome_names, *overall.named("outcome")))
         ],
     }
 
@@ -81,7 +86,7 @@ def _mean(name: str, figures: Figures) -> Cell:
     mean = figures.mean(name)
     if mean.value is None:
         return Cell()
-    return Cell(f"{mean.value:.1f}", mean.detail)
+    return Cell(f"{mean.value:.1f}", f"{mean.detail}; {figures.coverage(name)}")
 
 
 def _rate(rate: Rate) -> Cell:

@@ -9,7 +9,7 @@ from qa.calls.backlog import Count
 from qa.insights.history import hides_audits
 from qa.insights.patterns import ranked_patterns
 from qa.web.access import Request
-from qa.web.overview import attention, panels, versions
+from qa.web.overview import attention, coverage, panels, versions
 from qa.web.scope import Scope
 
 TOP_FIXES = 4
@@ -29,6 +29,7 @@ def index(request: Request) -> HttpResponse:
         | {
             "figures": scope.history.overall,
             "tasks": attention.tasks_for(scope.agent, request.user),
+            "obstacles": coverage.obstacles(scope, request.user),
             "top_fixes": ranked_patterns(scope.history)[:TOP_FIXES],
             "panels": panels.Panels(scope),
             "charts": _charts(scope),

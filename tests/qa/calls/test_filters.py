@@ -1,12 +1,17 @@
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
+from django.contrib.postgres.search import SearchVector
+from django.db import connection
+from django.db.models import Value
 from django.http import QueryDict
 
 from qa.agents.services import create_agent
 from qa.calls import searching
 from qa.calls.filters import CallFilter
-from qa.calls.models import Call
+from qa.calls.models import Call, SearchText
 from tests.support.calls import LINES, booking, false_booking, store
 from tests.support.reviews import review
 
@@ -43,7 +48,7 @@ def test_each_filter_finds_its_calls(calls, viewer):
         "conflict=true": "clean",
         "conflict=false": "rattle capped seen",
         "band=failed": "capped seen",
-        "band=failed&band=excellent": "rattle capped clean seen",
+        "band=failed&band=excellent&band=partly_checked": "rattle capped clean seen",
         "band=": "rattle capped clean seen",
         "outcome=booked": "rattle clean",
         "intent=cancel": "",
@@ -102,8 +107,43 @@ def test_an_id_that_is_also_a_word_finds_both(viewer):
 
 @pytest.mark.parametrize(
     "query",
-    ["band=great", "since=soon", "agent=nobody", "q=%00", "criterion=%00", "score_from=nan"],
+    [
+        "band=great",
+        "outcome=won",
+        "dimension=charm",
+        "since=soon",
+        "agent=nobody",
+        "q=%00",
+        "criterion=%00",
+        "score_from=nan",
+    ],
 )
 def test_a_filter_that_cannot_be_read_matches_nothing(viewer, query):
     store(booking())
     assert found(viewer, query) == ""
+
+
+TYPESET = "¿Cuándo viene José? The boiler—it leaks…badly. O\u2019Neil, Große Straße, cafe\u0301."
+PLAIN = "Cuando viene Jose? The boiler - it leaks... badly. O'Neil, Grosse Strasse, cafe."
+SPELLINGS = (
+    *("cuando", "CUÁNDO", "¿cuándo?", "jose", "José", "boiler", "boiler—it", "leaks", "badly…"),
+    *("O'Neil", "O\u2019Neil", "strasse", "Straße", "café", "“viene José”", "«cuando viene»"),
+)
+
+
+def test_accents_and_typography_matter_in_neither_query_nor_transcript(viewer):
+    store(booking("typeset", (*LINES[:5], TYPESET)))
+    store(booking("plain", (*LINES[:5], PLAIN)))
+    store(booking("other", (*LINES[:5], "ПРИВЕТ, किताब")))
+    expected = dict.fromkeys(SPELLINGS, "plain typeset")
+    expected |= {"“José viene”": "", "warm -josé": "other", "привет": "other", "किताब": "other"}
+    assert {text: found(viewer, f"q={text}") for text in expected} == expected
+
+
+def test_upgrade_indexes_stored_calls_again(viewer):
+    store(booking("typeset", (*LINES[:5], TYPESET)))
+    SearchText.objects.update(words=SearchVector(Value(TYPESET), config="english"))
+    assert found(viewer, "q=jose") == ""
+    migration = import_module("qa.calls.migrations.0012_search_without_accents")
+    migration.index_again(apps, connection.schema_editor())
+    assert {found(viewer, f"q={text}") for text in (*SPELLINGS, '"warm air"')} == {"typeset"}

@@ -55,7 +55,7 @@ def test_a_line_shows_the_verdict_its_marks_and_the_reviewed_score(page_of, view
         f"{call.score:.1f}",
         f"{call.reviewed_score:.1f}",
     ]
-    assert "provisional · partly checked" in html
+    assert "provisional" in html
     assert "<b>Cap</b>" in html
     assert "11:00 CDT" in html
 
@@ -187,3 +187,9 @@ def test_all_calls_returns_to_the_list_as_it_was_even_after_a_save(client, page_
     assert call.reviews.exists()
     for page in (client.get(url), saved):
         assert f'<a href="/calls/?{query}">← All calls' in unescape(page.text)
+
+
+def test_excerpt_marks_the_match_however_it_is_accented(page_of, viewer):
+    store(booking(lines=(*LINES[:5], "¿Cuándo viene el plomero?")))
+    assert "<mark>Cuándo</mark>" in page_of(viewer, "q=cuando")
+    assert "<mark>plomero</mark>" in page_of(viewer, "q=“plómero”")

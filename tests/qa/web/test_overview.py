@@ -9,8 +9,7 @@ from django.http import QueryDict
 from django.urls import reverse
 
 from qa.agents.judges import current_judge
-from qa.agents.services import save_rubric
-from qa.calls.models import Call
+from qa.calls.models import Call, Scorecard
 from qa.calls.storing import store_calls
 from qa.demo.calls import sample_calls
 from qa.insights.filters import CountedCallFilter
@@ -141,11 +140,11 @@ def test_charts_follow_each_new_call_and_are_not_shared_across_roles(client, rev
         return text(soup(client, "/").select_one(".chart-table td"))
 
     store(booking("first"))
-    assert calls_charted(viewer) == "100.0 (1 call)"
+    assert calls_charted(viewer).startswith("100.0 (1 call)")
     store(false_booking("blind"), audit=True)
     assert "(2 calls" in calls_charted(viewer)
     assert len(client.get("/calls/?counted=calls").context["page"].rows) == 2
-    assert calls_charted(reviewer) == "100.0 (1 call)"
+    assert calls_charted(reviewer).startswith("100.0 (1 call)")
 
 
 def test_empty_install_says_how_to_begin(client, admin):
@@ -173,6 +172,7 @@ def test_scores_are_provisional_until_the_judge_is_accepted(client, agent, admin
 def test_what_needs_a_person_depends_on_their_role(client, agent, reviewer, viewer):
     store(false_booking("capped"))
     store(booking("drawn"), audit=True)
+    Scorecard.objects.update(gaps={})
     current_judge(agent).acceptances.create(action="suspended")
 
     def tasks(user):
@@ -188,19 +188,10 @@ def test_what_needs_a_person_depends_on_their_role(client, agent, reviewer, view
     ]
 
 
-def test_an_admin_is_told_until_the_prices_are_their_own(client, agent, admin):
-    store(booking())
-    client.force_login(admin)
-    assert "invented company" in client.get("/").text
-    ours = agent.current_rubric().text.replace("amount: ", "amount: 1", 1)
-    save_rubric(agent=agent, text=ours, user=admin)
-    assert "invented company" not in client.get("/").text
-
-
 def test_charts_mark_each_change_of_the_agent_once(client, agent, admin):
     for day, version in ((1, "v1"), (10, "v2"), (20, "v3"), (28, "v3")):
         store(booking(f"c{day}", agent_version=version, started_at=f"2026-07-{day:02}T16:00:00Z"))
-    at = partial(datetime, 2026, 7, tzinfo=UTC)
+    at = partial(datetime, 2026, 7, hour=12, tzinfo=UTC)
     agent.deployments.all().delete()
     deployment = agent.deployments.create(
         method="recorded", state="live", version="v2", live_at=at(9)

@@ -1,0 +1,30 @@
+from itertools import islice
+
+from django.contrib.postgres.aggregates import StringAgg
+from django.db import migrations
+
+from qa.calls.folding import fold
+
+INDEX = """
+UPDATE calls_searchtext SET words = to_tsvector('english', text)
+FROM unnest(%s::bigint[], %s::text[]) AS folded (id, text) WHERE call_id = id
+"""
+SEARCHED_BYTES = 300_000
+
+
+def index_again(apps, schema_editor):
+    turns = apps.get_model("calls", "Turn").objects.order_by()
+    affected = turns.filter(text__regex=r"[^\x01-\x7f]").values("call")
+    texts = turns.filter(call__in=affected).values_list("call")
+    rows = texts.annotate(said=StringAgg("text", "\n", order_by="number")).iterator(500)
+    while batch := dict(islice(rows, 500)):
+        folded = [
+            fold(text).encode()[:SEARCHED_BYTES].decode(errors="ignore") for text in batch.values()
+        ]
+        with schema_editor.connection.cursor() as cursor:
+            cursor.execute(INDEX, [list(batch), folded])
+
+
+class Migration(migrations.Migration):
+    dependencies = [("calls", "0011_shared_texts")]
+    operations = [migrations.RunPython(index_again, migrations.RunPython.noop)]
