@@ -44,7 +44,7 @@ PAGES = {
     "fixes:pattern": 17,
     "fixes:record": 5,
     "fixes:start": 8,
-    "fixes:tracked": 7,
+    "fixes:tracked": 8,
     "login": 2,
     "overview:index": 31,
     "recordings:player": 5,

@@ -8,6 +8,7 @@ from django.urls import reverse
 from qa.agents.models import Agent
 from qa.insights.alerts.composing import link
 from qa.insights.alerts.conditions import ongoing_alerts
+from qa.insights.conversion import conversion_title
 from qa.insights.figures import Figures
 from qa.insights.history import History, load_shared_history
 from qa.insights.models import Channel, Message, Topic
@@ -50,9 +51,10 @@ def _lines(channel: Channel, agent: Agent, week: Period) -> Iterator[str]:
     is_up_to_date = catch_up(agent)
     history = load_shared_history(agent, week)
     earlier = load_shared_history(agent, Period.ending(week.first - timedelta(days=1), days=7))
+    conversion = conversion_title(agent.current_rubric().rubric)
     yield agent.name
-    before = _figures(earlier.overall) if earlier.overall.calls else {}
-    for name, value in _figures(history.overall).items():
+    before = _figures(earlier.overall, conversion) if earlier.overall.calls else {}
+    for name, value in _figures(history.overall, conversion).items():
         yield f"- {name}: {value}." + (f" Week before: {before[name]}." if name in before else "")
     if history.is_provisional:
         yield "Scores are provisional: the judge has not been accepted."
@@ -67,10 +69,10 @@ def _lines(channel: Channel, agent: Agent, week: Period) -> Iterator[str]:
     )
 
 
-def _figures(figures: Figures) -> dict[str, str]:
+def _figures(figures: Figures, conversion: str) -> dict[str, str]:
     mean = figures.mean()
     rates = {
-        "Booking conversion": figures.conversion(),
+        conversion: figures.conversion(),
         "Capped": figures.cap_state("capped"),
         "Partly checked": figures.partly_checked(),
         "Not scorable": figures.status("not_scorable"),
