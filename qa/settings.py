@@ -118,6 +118,7 @@ MEDIA_ROOT = CALLQA_DATA_DIR / "media"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # A price list is a form with eight fields a price.
 # Room for 200 MB of audio as base64. A view that takes so much streams it with `request.read`.
 CALLQA_MAX_REQUEST_BYTES = 280 * 2**20
 

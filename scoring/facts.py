@@ -1,26 +1,16 @@
 """What is true of the business. Facts are dated, so an old call meets the prices of its day."""
 
-from datetime import date, datetime, time
-from typing import Annotated, Any, Literal, Self, get_args
+from datetime import date, datetime
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from scoring.call import Call
 from scoring.section import CueList, Section, optional
+from scoring.typed_values import WEEKDAYS, Amount, Clock, Days, spelled_out_price
 
-Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 DATED_FACTS = ("prices", "hours", "rules", "service_area", "emergencies", "notes")
-
-
-def _clock(value: Any) -> Any:
-    """People write 8, 8:00 and 24:00 as well as 08:00."""
-    if isinstance(value, int):
-        value = f"{value}:00"
-    if isinstance(value, str):
-        return time(23, 59, 59) if value == "24:00" else value.zfill(5)
-    return value
 
 
 def _zone(name: str) -> str:
@@ -37,7 +27,6 @@ def _currency(code: str) -> str:
     return code.upper()
 
 
-Clock = Annotated[time, BeforeValidator(_clock)]
 Zone = Annotated[str, AfterValidator(_zone)]
 Currency = Annotated[str, AfterValidator(_currency)]
 RuleCheck = Literal[
@@ -65,10 +54,12 @@ class Dated(Section):
 
 class Price(Dated):
     name: str
-    amount: float = Field(ge=0)
-    up_to: float | None = optional(None, description="The top of a range.")
+    amount: Amount = Field(ge=0)
+    up_to: Amount | None = optional(None, description="The top of a range.")
     currency: Currency | None = optional(None, description="If not the business's own.")
     location: str = optional("", description="If it holds at one location only.")
+
+    _as_typed = model_validator(mode="before")(spelled_out_price)
 
     @model_validator(mode="after")
     def _rises(self) -> Self:
@@ -85,7 +76,7 @@ class Location(Section):
 
 class Hours(Dated):
     location: str = optional("", description="If they hold at one location only.")
-    days: tuple[Weekday, ...]
+    days: Days
     opens: Clock
     closes: Clock
 

@@ -17,7 +17,7 @@ from scoring.scorecard import DIMENSIONS, OUTCOMES, Band, Outcome
 from scoring.section import CueList, Section, Slug, optional
 from scoring.speech.words import word_set
 from scoring.tools import Fields, Tool
-from scoring.typed_yaml import YamlError, problems_of
+from scoring.typed_yaml import YamlError, problems_of, unclear_amounts
 
 __all__ = [
     "CAP_LIMIT",
@@ -254,7 +254,11 @@ class Rubric(Section):
 
 def parse_rubric(text: str, folder: Path | None = None, *, base: Document | None = None) -> Rubric:
     """What it extends is `base` if that is given, else a template or a file in `folder`."""
-    document = overlaid(base_of(text, folder) if base is None else base, stated(text))
+    own = stated(text)
+    document = overlaid(base_of(text, folder) if base is None else base, own)
+    # A rubric that extends nothing may be a stored one from before this was refused.
+    if "extends" in own and (unclear := list(unclear_amounts(text))):
+        raise YamlError(*unclear)
     try:
         return Rubric.model_validate(document)
     except ValidationError as error:

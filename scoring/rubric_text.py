@@ -9,8 +9,8 @@ from typing import Any, Self
 from scoring.domains import GENERAL, TEMPLATES, Document, base_of, overlaid, stated
 from scoring.formats.sheets import decode_text
 from scoring.rubric import Rubric, load_rubric, parse_rubric, rubric_file
-from scoring.typed_yaml import parse_mapping
-from scoring.yaml_editing import dump, rewrite
+from scoring.typed_yaml import dump_mapping, parse_mapping
+from scoring.yaml_edits import edit_yaml
 
 Place = tuple[str, ...]
 
@@ -25,7 +25,7 @@ class RubricText:
     def read(cls, text: str, folder: Path | None = None) -> Self:
         """With what it extends today. Without a `folder`, that can only be a template."""
         base = base_of(text, folder)
-        return cls(text.replace("\r\n", "\n"), dump(base) if base else "")
+        return cls(text.replace("\r\n", "\n"), dump_mapping(base) if base else "")
 
     @classmethod
     def extending(cls, template: str = GENERAL) -> Self:
@@ -56,7 +56,7 @@ class RubricText:
     @property
     def whole(self) -> str:
         """A text that means the same anywhere, since it extends nothing."""
-        return dump(self.document) if self.base else self.text
+        return dump_mapping(self.document) if self.base else self.text
 
     def with_text(self, text: str) -> "RubricText":
         """An edit keeps its base for as long as it names the same one."""
@@ -64,14 +64,14 @@ class RubricText:
         return edited if edited.extends == self.extends else self.read(text)
 
     def with_template(self, template: str) -> "RubricText":
-        return self.read(rewrite(self.text, parse_mapping(self.text) | {"extends": template}))
+        return self.read(edit_yaml(self.text, parse_mapping(self.text) | {"extends": template}))
 
     def with_values(self, values: dict[Place, Any]) -> "RubricText":
         """Each value takes its place whole, and None removes what is there. Comments are kept."""
         own, base = parse_mapping(self.text), self._inherited
         for place, value in values.items():
             own = _placed(own, base, place, deepcopy(value))
-        return RubricText(rewrite(self.text, own), self.base)
+        return RubricText(edit_yaml(self.text, own), self.base)
 
     @property
     def _inherited(self) -> Document:

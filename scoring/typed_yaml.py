@@ -18,6 +18,7 @@ from scoring.storable import MAX_DEPTH
 
 MAX_CHARACTERS = 2_000_000
 MAX_VALUES = 200_000
+LINE_WIDTH = 100
 
 _TAG = "tag:yaml.org,2002:"
 _PLAINER = {
@@ -75,6 +76,24 @@ for _tag, _pattern in {
     _Loader.add_implicit_resolver(_TAG + _tag, re.compile(f"({_pattern})$"), None)
 
 
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        # Only double quotes keep these line breaks; any other style folds them to a space.
+        return super().represent_scalar(
+            tag, value, '"' if re.search("[\x85\u2028\u2029]", value) else style
+        )
+
+
+def dump_mapping(data: dict[str, Any]) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=LINE_WIDTH)
+
+
 def parse_mapping(
     text: str, *, skip_blank: bool = False, may_be_empty: bool = False
 ) -> dict[str, Any]:
@@ -104,6 +123,34 @@ def compose(text: str) -> yaml.MappingNode:
     if repeats:
         raise YamlError(*repeats)
     return root
+
+
+def with_numbers_quoted(text: str) -> str:
+    """The same document, in which other YAML readers also see `{amount: 1,450}` as one value."""
+    lines = re.split("(?<=[\n\x85\u2028\u2029])", text)
+    values = (
+        value
+        for _, mapping in _mappings(compose(text), (), set())
+        for _, value in mapping.value
+        if mapping.flow_style and isinstance(value, yaml.ScalarNode) and not value.style
+    )
+    for value in values:
+        if "," in value.value:
+            plain = rf"(?<=:\s){re.escape(value.value)}(?=\s*(,(?!\d)|\}}|$))"
+            line = value.start_mark.line
+            lines[line] = re.sub(plain, r'"\g<0>"', lines[line])
+    return "".join(lines)
+
+
+def unclear_amounts(text: str) -> Iterator[Problem]:
+    """To some people 1.450 is over a thousand, and to YAML it is under two."""
+    for place, mapping in _mappings(compose(text), (), set()):
+        for name, label, value in _children(mapping):
+            if name in ("amount", "up_to") and re.fullmatch(
+                r"[1-9]\d{0,2}\.\d{3}", str(value.value)
+            ):
+                cause = f"write {value.value.replace('.', '')}, or give two decimals"
+                yield Problem(label.start_mark.line + 1, field_path((*place, name)), cause)
 
 
 def problem_at(text: str, place: Sequence[int | str], cause: str) -> Problem:

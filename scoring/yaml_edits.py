@@ -11,10 +11,14 @@ import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.resolver import VersionedResolver
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, PlainScalarString
+from ruamel.yaml.scalarstring import (
+    DoubleQuotedScalarString,
+    LiteralScalarString,
+    PlainScalarString,
+)
 
 from scoring.errors import InputError
-from scoring.typed_yaml import parse_mapping
+from scoring.typed_yaml import parse_mapping, with_numbers_quoted
 
 _COMMENT_OR_BLANK = re.compile(r"\s*(#|$)")
 _MERGE = "<<"
@@ -27,6 +31,7 @@ def edit_yaml(text: str, after: dict[str, Any], *, before: dict[str, Any] | None
     own way or leaves out defaults.
     """
     before = parse_mapping(text) if before is None else before
+    text = with_numbers_quoted(text)
     original = (text.removesuffix("\n") + "\n").splitlines(keepends=True)
     # ruamel ties a comment to the entry above it, and would delete it with that entry. So it sees
     # only the comments at the ends of lines, and the others are put back afterwards.
@@ -129,6 +134,8 @@ def _new(value: Any) -> Any:
         return CommentedSeq(map(_new, value))
     if not isinstance(value, str):
         return PlainScalarString(yaml.safe_dump(value).partition("\n")[0])
+    if "\n" in value and value == value.strip() and value.replace("\n", "").isprintable():
+        return LiteralScalarString(value)
     is_plain = value.isprintable() and _read(f"key: {value}") == {"key": value}
     return value if is_plain else DoubleQuotedScalarString(value)
 

@@ -5,7 +5,7 @@ from scoring.domains import TEMPLATES
 from scoring.errors import InputError
 from scoring.rubric import load_rubric, parse_rubric
 from scoring.rubric_text import RubricText
-from scoring.typed_yaml import YamlError
+from scoring.typed_yaml import YamlError, parse_mapping
 from tests.support.stored_release import RELEASES
 
 SMALL = """\
@@ -21,6 +21,7 @@ criteria:
     points: 25
 """
 OWN = "extends: general\n"
+FACTS = OWN + "facts:\n  "
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
@@ -51,9 +52,21 @@ def test_the_default_is_general_and_a_retail_exchange_is_its_own_outcome():
         (OWN + "facts: {company: Acme, Inc}", "line 2: facts.Inc: is not a known key. If it is"),
         (OWN + "facts:\n  notes: Free parking", "line 3: facts.notes: should be a list"),
         (OWN + "criteria: {lop: null}", "line 2: criteria.lop: should be"),
+        (
+            FACTS + "prices: [{name: A, amount: 1.450}]",
+            "line 3: facts.prices[1].amount: write",
+        ),
+        (
+            FACTS + "prices: [{name: A, amount: 1,4,5}]",
+            "line 3: facts.prices[1].amount: should",
+        ),
+        (
+            FACTS + "hours: [{days: mon, opens: 8:75, closes: 9}]",
+            "line 3: facts.hours[1].opens",
+        ),
         ("name: x\nextends: florist", "line 2: extends: “florist” is not one of: general"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_problem_names_its_line_and_field(text, start):
     with pytest.raises(YamlError) as refusal:
@@ -110,7 +123,56 @@ def test_new_values_state_only_what_differs_from_the_base():
     del loop["each"]
     edited = general.with_values({("criteria", "loop"): loop, ("criteria", "dead_air"): None})
 
-    assert edited.text == OWN + "\ncriteria:\n  loop: {points: 30, each: null}\n  dead_air: null\n"
+    stated = {"loop": {"points": 30, "each": None}, "dead_air": None}
+    assert parse_mapping(edited.text) == {"extends": "general", "criteria": stated}
     assert (edited.rubric.criteria["loop"].each, "dead_air" in edited.rubric.criteria) == (0, 0)
     undone = edited.with_values({("criteria",): general.document["criteria"]})
     assert undone.text.strip() == OWN.strip()
+
+
+@pytest.mark.parametrize("layout", ["- {{name: A, amount: {}}}", "- name: A\n    amount: {}"])
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("1,450", (1450, None, None)),
+        ("1,000,000.50", (1_000_000.5, None, None)),
+        ("$1,450", (1450, None, None)),
+        ("1.450,50", (1450.5, None, None)),
+        ("89,50 €", (89.5, None, "EUR")),
+        ("€1.450", (1450, None, "EUR")),
+        ("1,200-1,450 GBP", (1200, 1450, "GBP")),
+    ],
+)
+def test_an_amount_is_read_as_it_was_meant(layout, typed, meant):
+    text = RubricText.read(f"{OWN}facts:\n  prices:\n  {layout.format(typed)}  # why\n")
+    prices = [text.document["facts"]["prices"][0] | {"name": "B"}]
+    renamed = text.with_values({("facts", "prices"): prices})
+
+    for (price,) in (text.rubric.facts.prices, renamed.rubric.facts.prices):
+        assert (price.amount, price.up_to, price.currency) == meant
+    assert "# why" in renamed.text
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "days: [mon, tue, wed], opens: 8:30, closes: 17",
+        "days: Monday to Wednesday, opens: 8.30, closes: 5pm",
+        "days: [mon-tue, Wed], opens: 8:30 a.m., closes: 17h",
+    ],
+)
+def test_hours_are_read_as_they_were_meant(typed):
+    (hours,) = parse_rubric(f"{OWN}facts:\n  hours: [{{{typed}}}]").facts.hours
+    assert (hours.days, f"{hours.opens} {hours.closes}") == (
+        ("mon", "tue", "wed"),
+        "08:30:00 17:00:00",
+    )
+
+
+def test_instructions_are_kept_word_for_word():
+    words = "You are Mia.\n\n# Prices\n- Crown: $1,200  \n  indented"
+    edited = RubricText.extending().with_values({("facts", "instructions"): words})
+    again = edited.with_values({("facts", "company"): "Brightwater"})
+
+    assert again.rubric.facts.instructions == words
+    assert "\n    # Prices\n" in again.text

@@ -5,6 +5,7 @@ from qa.web.rubric import editor, views
 app_name = "rubric"
 urlpatterns = [
     path("", views.index, name="index"),
+    path("setup/", views.index, name="setup"),
     path("edit/", editor.edit, name="edit"),
     path("history/", views.history, name="history"),
     path("history/<int:number>/", views.version, name="version"),

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 
 from qa.agents.services import create_agent
 from qa.calls.models import Call
+from scoring.example import RUBRIC_FILE
 from tests.support.calls import LINES, booking, false_booking, store
 
 
@@ -58,7 +59,7 @@ def test_an_export_imports_back_as_the_same_calls_and_scorecards(agent, tmp_path
     assert json.loads(path.read_text())["scorecard"]["caps"][0]["criterion"] == "false_confirmation"
     assert "1 already stored" in run("import_calls", path)
 
-    create_agent(slug="copy", name="Copy")
+    create_agent(slug="copy", name="Copy", rubric_text=RUBRIC_FILE.read_text())
     run("import_calls", path, "--agent", "copy")
     assert run("export_calls", "--agent", "copy") == path.read_text()
 
