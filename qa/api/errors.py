@@ -9,6 +9,7 @@ from django.http import Http404
 from rest_framework import exceptions, serializers, status
 from rest_framework.response import Response
 
+from qa.reviews.services import OvertakenError
 from scoring.errors import InputError, explain, field_path
 
 _CODES = {
@@ -58,6 +59,8 @@ def _as_refusal(error: Exception) -> exceptions.APIException | None:
             )
         case exceptions.APIException():
             return error
+        case OvertakenError(decided_at=at) if at:
+            return Conflict(f'{error} To replace that, send `"based_on": "{at.isoformat()}"`.')
         case InputError():
             return exceptions.ValidationError(str(error))
         case pydantic.ValidationError():

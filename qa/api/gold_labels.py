@@ -61,6 +61,7 @@ class LabelReceiptSerializer(serializers.Serializer[Any]):
     replaced = serializers.IntegerField(help_text="Those imported in place of an earlier label.")
     disputed = serializers.IntegerField(help_text="Those imported whose authors disagree.")
     unchanged = serializers.IntegerField()
+    kept_out = serializers.IntegerField(help_text="Audits and reviews, which are no challenge.")
     unused_columns = serializers.ListField(child=serializers.CharField())
 
 

@@ -11,31 +11,32 @@ from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
 from qa.calls.models import Call, Deduction, Scorecard, ToolCall, Turn
 from qa.calls.models.scorecard import COPIED_FIELDS
+from qa.calls.signals import decided_calls_scored
 from scoring import scorecard as plain
 from scoring.judges.base import Verdict
 from scoring.storable import storable
 
 # One statement for the batch: `bulk_update` would spend longer building its SQL than scoring took.
-# A reviewed call goes back to the queue when it gains a cap that no person has ruled on.
 _MAKE_CURRENT = """
     UPDATE calls_call AS call
     SET scorecard_id = card.id, status = card.status, score = card.score,
         judge_id = CASE WHEN card.verdict IS NOT NULL THEN card.judge_id END,
         band = coalesce(card.band, ''), intent = coalesce(card.intent, ''), outcome = card.outcome,
-        partly_checked = card.partly_checked, caps = fired.caps,
-        criteria = ARRAY(
-            SELECT DISTINCT criterion FROM calls_deduction WHERE scorecard_id = card.id ORDER BY 1
-        ),
-        review_state = CASE
-            WHEN call.review_state = 'reviewed' AND NOT fired.caps
-                <@ (call.caps || call.confirmed_criteria || call.rejected_criteria)
-            THEN 'reopened' ELSE call.review_state
-        END,
+        partly_checked = card.partly_checked, caps = fired.caps, criteria = fired.criteria,
+        standing_score = card.score, standing_band = coalesce(card.band, ''),
+        standing_caps = fired.caps, standing_criteria = fired.criteria,
         scoring_due_at = NULL, revision = call.revision + 1
     FROM calls_scorecard AS card, LATERAL (
-        SELECT ARRAY(SELECT (cap ->> 'criterion')::varchar FROM jsonb_array_elements(card.caps) cap)
-    ) AS fired (caps)
+        SELECT
+            ARRAY(SELECT (cap ->> 'criterion')::varchar FROM jsonb_array_elements(card.caps) cap),
+            ARRAY(
+                SELECT DISTINCT criterion FROM calls_deduction
+                WHERE scorecard_id = card.id ORDER BY 1
+            )
+        OFFSET 0 -- Or PostgreSQL runs each subquery once for every use.
+    ) AS fired (caps, criteria)
     WHERE card.id = ANY(%s) AND call.id = card.call_id
+    RETURNING call.id, call.decided_at
 """
 
 
@@ -67,6 +68,9 @@ def save_scorecards(
     _save_deductions(cards)
     with connection.cursor() as cursor:
         cursor.execute(_MAKE_CURRENT, [list(cards)])
+        decided = [pk for pk, decided_at in cursor.fetchall() if decided_at]
+    if decided:
+        decided_calls_scored.send(Call, pks=decided)
     return fresh
 
 

@@ -1,6 +1,6 @@
 """Accepting, waiving, revoking and suspending a judge version, each with its figures."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -105,12 +105,22 @@ def revoke(*, judge: JudgeVersion, reason: str, user: User) -> Acceptance:
     return _withdraw(measure(judge), Acceptance.Action.REVOKED, user, reason, judge.waivers.all())
 
 
+def suspensions_under(*, agent: Agent, limits: Mapping[str, Limits], user: User) -> list[str]:
+    """Why `set_limits` would suspend a judge, if it would. Nothing is changed."""
+    with transaction.atomic():
+        reasons = [each.reason for each in set_limits(agent=agent, limits=limits, user=user)]
+        transaction.set_rollback(True)
+    return reasons
+
+
 @transaction.atomic
-def set_limits(*, agent: Agent, limits: Mapping[str, Limits], user: User) -> None:
-    """Change the limits of some criteria. A look that is already taken keeps its own."""
+def set_limits(*, agent: Agent, limits: Mapping[str, Limits], user: User) -> list[Acceptance]:
+    """Change some limits, and return the suspensions. A look already taken keeps its own."""
     require_role(user, Role.ADMIN)
     judge = current_judge(agent)
-    before = limits_of(agent, measure(judge).rubric)
+    calibration = measure(judge)
+    before = limits_of(agent, calibration.rubric)
+    changes: list[str] = []
     for name, new in limits.items():
         if name not in before:
             raise InputError(f"The rubric has no criterion {name!r}.")
@@ -120,19 +130,31 @@ def set_limits(*, agent: Agent, limits: Mapping[str, Limits], user: User) -> Non
             record_event(
                 user=user, action="limits.set", subject=agent.slug, criterion=name, **shares
             )
-    check_judges(agent=agent)
+            changes += _tightenings(calibration.rubric.title_of(name), before[name], new)
+    return check_judges(agent=agent, cause=changes, user=user if changes else None)
 
 
-def check_judges(*, agent: Agent) -> None:
+def _tightenings(title: str, old: Limits, new: Limits) -> Iterator[str]:
+    for words, was, now, is_tighter in (
+        ("false-pass limit", old.false_pass, new.false_pass, new.false_pass < old.false_pass),
+        ("least precision", old.precision, new.precision, new.precision > old.precision),
+    ):
+        if is_tighter:
+            yield f"The {words} for “{title}” is tightened from {was * 100:g}% to {now * 100:g}%."
+
+
+def check_judges(
+    *, agent: Agent, cause: Sequence[str] = (), user: User | None = None
+) -> list[Acceptance]:
     """Suspend each version in use that the labels now show to be over a limit."""
     now = timezone.now()
     waived = Waiver.objects.filter(ended_at=None, expires_at__gt=now).values("judge")
-    for judge in agent.judge_versions.filter(Q(accepted_at__isnull=False) | Q(pk__in=waived)):
-        _check(judge)
+    in_use = agent.judge_versions.filter(Q(accepted_at__isnull=False) | Q(pk__in=waived))
+    return [suspension for judge in in_use if (suspension := _check(judge, cause, user))]
 
 
 @transaction.atomic
-def _check(judge: JudgeVersion) -> None:
+def _check(judge: JudgeVersion, cause: Sequence[str], user: User | None) -> Acceptance | None:
     _lock(judge)
     calibration, waivers = measure(judge), waivers_in_force(judge)
     latest = judge.acceptances.first()
@@ -146,10 +168,11 @@ def _check(judge: JudgeVersion) -> None:
             else judge.is_accepted and _is_overturned(each, was_proven=each.name in proven)
         )
     ]
-    if broken:
-        reason = " ".join(f"{each.criterion.title}: {each.leading.sentence}" for each in broken)
-        ended = judge.waivers.filter(criterion__in=[each.name for each in broken])
-        _withdraw(calibration, Acceptance.Action.SUSPENDED, None, reason, ended)
+    if not broken:
+        return None
+    reasons = [*cause, *(f"{each.criterion.title}: {each.leading.sentence}" for each in broken)]
+    ended = judge.waivers.filter(criterion__in=[each.name for each in broken])
+    return _withdraw(calibration, Acceptance.Action.SUSPENDED, user, " ".join(reasons), ended)
 
 
 def _is_overturned(measured: Measured, *, was_proven: bool) -> bool:

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 
 
 class GoldConfig(AppConfig):
@@ -7,3 +8,6 @@ class GoldConfig(AppConfig):
 
     def ready(self) -> None:
         from qa.gold import receivers  # noqa: F401
+        from qa.gold.upgrading import finish_upgrade
+
+        post_migrate.connect(finish_upgrade, sender=self)

@@ -1,6 +1,6 @@
 """Gold labels into and out of a table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -15,6 +15,7 @@ from qa.calls.models import Call
 from qa.gold.labels import save_labels
 from qa.gold.models import Evidence, GoldLabel, GoldLabelQuerySet
 from qa.gold.pairs import wording_of
+from qa.gold.reviewed import follow_reviews
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
 from scoring.figures import counted
@@ -24,6 +25,7 @@ from scoring.storable import storable
 
 REQUIRED = ("call_id", "criterion", "label")
 COLUMNS = (*REQUIRED, "turns", "author", "evidence", "origin", "split", "constructed", "created_at")
+HISTORY_COLUMNS = ("ended_at", "retraction")
 _ALIASES = {"call": "call_id", "turn": "turns", "reviewer": "author"}
 
 Key = tuple[int, str, str]
@@ -35,6 +37,8 @@ class LabelImport:
     replaced: int
     unchanged: int
     disputed: int
+    kept_out: int
+    """Rows that were offered to the challenge set, and are audits or reviews."""
     unused_columns: tuple[str, ...]
 
     def __str__(self) -> str:
@@ -42,6 +46,7 @@ class LabelImport:
             "in place of earlier ones": self.replaced,
             "disputed between authors and sent to adjudication": self.disputed,
             "already stored": self.unchanged,
+            "kept out of the challenge set as audits or reviews": self.kept_out,
         }
         others = (f"{count:,} {words}" for words, count in parts.items() if count)
         return ", ".join([f"{counted(self.imported, 'label')} imported", *others])
@@ -61,9 +66,14 @@ def import_labels(
     lock_agent(agent)
     ids = {storable(row.values.get("callid", "")) for row in table}
     found = agent.calls.filter(external_id__in=ids).exclude(kind=Call.Kind.SCENARIO_RUN)
-    calls = {call.external_id: call for call in found}
+    locked = found.order_by("pk").select_for_update(no_key=True)
+    calls = {call.external_id: call for call in locked}
+    stored = GoldLabel.objects.filter(call__in=found).order_by("pk")
+    standing = {_key(label): label for label in stored.standing()}
     lengths = dict(found.values_list("pk").annotate(Count("turns")))
-    reader = _Reader(agent, agent.current_rubric().rubric, calls, lengths, challenge, user)
+    reader = _Reader(
+        agent, agent.current_rubric().rubric, calls, lengths, standing, challenge, user
+    )
     errors = []
     for row in table:
         try:
@@ -74,45 +84,41 @@ def import_labels(
         summary = f"{counted(len(errors), 'row')} refused, so nothing was imported."
         raise InputError("\n".join([*errors[:MAX_ERRORS_SHOWN], summary]))
 
-    stored = GoldLabel.objects.filter(call__in=found)
-    standing = {_key(label): label for label in stored.standing()}
-    # A dispute that was imported before and has been settled since stays settled.
-    disputes = {_key(label) for label in stored.filter(origin="import", label="disputed")}
-    new: dict[Key, GoldLabel] = {}
-    for key, label in sorted(reader.labels.items()):
-        is_settled = label.label == GoldLabel.Label.DISPUTED and key in disputes
-        if is_settled or _says_the_same(label, standing.get(key)):
-            continue
-        if label.evidence == Evidence.AUDIT:
-            label.evidence = Evidence.REVIEW
-            if _key(label) in reader.labels or _says_the_same(label, standing.get(_key(label))):
-                continue
-        new[_key(label)] = label
+    new = _new_labels(reader.labels, standing, stored)
     save_labels(agent=agent, labels=list(new.values()))
+    for call in {label.call for label in new.values() if label.call.decided_at}:
+        follow_reviews(call)
+    disputed = {_key(label) for label in stored.standing().filter(label=GoldLabel.Label.DISPUTED)}
     record_event(user=user, action="labels.imported", subject=agent.slug, labels=len(new))
     return LabelImport(
         imported=len(new),
-        replaced=len(new.keys() & standing.keys()),
+        replaced=len(new.keys() & standing.keys() - disputed),
         unchanged=len(reader.labels) - len(new),
-        disputed=sum(label.label == GoldLabel.Label.DISPUTED for label in new.values()),
+        disputed=len(new.keys() & disputed),
+        kept_out=reader.kept_out,
         unused_columns=tuple(name for name in table.columns if name not in COLUMNS),
     )
 
 
-def export_lines(labels: GoldLabelQuerySet) -> Iterator[str]:
-    """The settled labels among these, as CSV that `import_labels` reads."""
-    settled = labels.standing().filter(label__in=("pass", "fail"))
-    ordered = settled.select_related("call__gold", "author").order_by("call_id", "criterion", "id")
-    rows = (
-        (
-            *(label.call.external_id, label.criterion, label.label),
-            *(" ".join(map(str, label.turns)), label.by, label.evidence, label.origin),
-            *(label.call.gold.split, str(label.constructed).lower()),
-            label.created_at.isoformat(timespec="seconds"),
-        )
-        for label in ordered.iterator(chunk_size=2000)
-    )
-    return csv_lines(COLUMNS, rows)
+def importable(labels: GoldLabelQuerySet) -> GoldLabelQuerySet:
+    """Those that `import_labels` reads back."""
+    return labels.standing().filter(label__in=("pass", "fail"))
+
+
+def export_lines(labels: GoldLabelQuerySet, *, as_history: bool = False) -> Iterator[str]:
+    """These labels as CSV. A history also says when and why each one ended."""
+
+    def cells(label: GoldLabel) -> Iterator[str]:
+        yield from (label.call.external_id, label.criterion, label.label)
+        yield from (" ".join(map(str, label.turns)), label.by, label.evidence, label.origin)
+        yield from (label.call.gold.split, str(label.constructed).lower())
+        yield label.created_at.isoformat(timespec="seconds")
+        if as_history and label.ended_at:
+            yield from (label.ended_at.isoformat(timespec="seconds"), label.retraction)
+
+    ordered = labels.select_related("call__gold", "author").order_by("call_id", "criterion", "id")
+    rows = (list(cells(label)) for label in ordered.iterator(chunk_size=2000))
+    return csv_lines(COLUMNS + HISTORY_COLUMNS if as_history else COLUMNS, rows)
 
 
 class _Reader:
@@ -122,11 +128,13 @@ class _Reader:
         rubric: Rubric,
         calls: Mapping[str, Call],
         lengths: Mapping[int, int],
+        standing: Collection[Key],
         challenge: bool,
         user: User | None,
     ) -> None:
         self.agent, self.calls, self.lengths = agent, calls, lengths
-        self.challenge, self.user = challenge, user
+        self.standing, self.challenge, self.user = standing, challenge, user
+        self.kept_out = 0
         self.wordings = {name: wording_of(rubric, name) for name in rubric.criteria}
         self.titles = {item.title.casefold(): name for name, item in rubric.criteria.items()}
         self.labels: dict[Key, GoldLabel] = {}
@@ -155,11 +163,12 @@ class _Reader:
         turns = sorted(set(row.integers("turns")))
         if turns and not 1 <= turns[0] <= turns[-1] <= self.lengths[call.pk]:
             raise row.error("turns", f"is outside this call's turns, 1 to {self.lengths[call.pk]}")
-        evidence = row.choice("evidence", Evidence.values) if row.text("evidence") else "review"
+        if row.text("ended_at"):
+            raise row.error("ended_at", "shows a label that was retracted or replaced. Remove it")
         return GoldLabel(
             call=call,
             criterion=criterion,
-            evidence=Evidence.CHALLENGE if self.challenge else evidence,
+            evidence=self._evidence(row, call, criterion),
             label=row.choice("label", ("pass", "fail")),
             turns=turns,
             wording=self.wordings[criterion],
@@ -168,6 +177,39 @@ class _Reader:
             author_name=storable(row.text("author"))[:MAX_NAME_LENGTH],
             constructed=bool(row.boolean("constructed")),
         )
+
+    def _evidence(self, row: Row, call: Call, criterion: str) -> str:
+        """A row that names its evidence keeps it, and what an audit counts is not counted again."""
+        usual = Evidence.CHALLENGE if self.challenge else Evidence.REVIEW
+        evidence = row.choice("evidence", Evidence.values) if row.text("evidence") else usual
+        is_offered = self.challenge or evidence == Evidence.CHALLENGE
+        is_audited = (call.pk, criterion, Evidence.AUDIT) in self.standing
+        is_new = (call.pk, criterion, Evidence.CHALLENGE) not in self.standing
+        if evidence == Evidence.CHALLENGE and is_audited and is_new:
+            evidence = Evidence.AUDIT
+        self.kept_out += is_offered and evidence != Evidence.CHALLENGE
+        return evidence
+
+
+def _new_labels(
+    read: Mapping[Key, GoldLabel], standing: Mapping[Key, GoldLabel], stored: GoldLabelQuerySet
+) -> dict[Key, GoldLabel]:
+    """A row that has been disputed or ruled on since it was last imported is not new either."""
+    latest = {_key(label): label for label in stored.filter(origin=GoldLabel.Origin.IMPORT)}
+    imported = {key: label for key, label in latest.items() if not label.retraction}
+
+    def is_known(label: GoldLabel) -> bool:
+        return any(_says_the_same(label, known.get(_key(label))) for known in (standing, imported))
+
+    new: dict[Key, GoldLabel] = {}
+    for _, label in sorted(read.items()):
+        if label.evidence == Evidence.AUDIT and not is_known(label):
+            label.evidence = Evidence.REVIEW
+            if _key(label) in read:
+                continue
+        if not is_known(label):
+            new[_key(label)] = label
+    return new
 
 
 def _key(label: GoldLabel) -> Key:

@@ -1,6 +1,5 @@
 """Giving, settling and retracting gold labels. Every change adds a row."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from django.core.exceptions import PermissionDenied
@@ -15,14 +14,15 @@ from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet
 from qa.gold.pairs import meanings, wording_of
+from qa.gold.reviewed import follow_reviews, ruled_label
 from qa.gold.tasks import queue_check
-from qa.reviews.audits import audited_criteria, check_turns, lock_call, owes_audit
-from qa.reviews.models import MAX_NOTE_LENGTH, Audit, Finding, Review
+from qa.reviews.audits import check_turns, lock_call, owes_audit
+from qa.reviews.copying import restate
+from qa.reviews.models import MAX_NOTE_LENGTH, Audit, Review, Ruling
 from scoring.errors import InputError
 from scoring.storable import storable
 
 Label, Origin = GoldLabel.Label, GoldLabel.Origin
-RULINGS = (Label.PASS, Label.FAIL, Label.NOT_APPLICABLE)
 
 
 @transaction.atomic
@@ -88,46 +88,21 @@ def label_audit(*, audit: Audit) -> None:
 
 
 @transaction.atomic
-def promote_review(*, review: Review, user: User) -> list[GoldLabel]:
-    """Make a finished review gold. Promoting it again changes nothing.
+def promote_review(*, review: Review, user: User) -> None:
+    """Make a finished review gold. From then on its call's labels follow every correction.
 
     It was given with the findings in view, so it is descriptive and never alters an audit's label.
     """
     require_role(user, Role.REVIEWER)
     call = _lock_seen_call(review.call, user)
-    if not call.reviews.current().filter(pk=review.pk).exists():
+    current = call.reviews.current().filter(pk=review.pk)
+    if not current.exists():
         raise InputError("This review was undone or replaced. Promote the call's latest review.")
-    if promoted := list(review.gold_labels.standing().order_by("pk")):
-        return promoted
-
-    rubric = review.scorecard.rubric_version.rubric
-    findings: dict[str, list[Finding]] = defaultdict(list)
-    for finding in review.findings.all():
-        findings[finding.criterion].append(finding)
-    labels = []
-    for name in dict.fromkeys([*audited_criteria(rubric), *findings]):
-        verdict, turns = _reviewed(findings[name])
-        labels.append(
-            GoldLabel(
-                call=call,
-                criterion=name,
-                evidence=Evidence.REVIEW,
-                label=verdict,
-                turns=turns,
-                wording=wording_of(rubric, name),
-                origin=Origin.REVIEW,
-                author=review.reviewer,
-                review=review,
-            )
-        )
-    save_labels(agent=call.agent, labels=labels)
-    return labels
-
-
-def retract_review(*, review: Review) -> None:
-    review.gold_labels.standing().update(
-        ended_at=timezone.now(), retraction="Its review was undone."
-    )
+    review.promoted_at = timezone.now()
+    if current.filter(promoted_at=None).update(promoted_at=review.promoted_at):
+        make_gold(agent=call.agent, calls=[call])
+        follow_reviews(call)
+        record_event(user=user, action="review.promoted", subject=_subject(call), review=review.pk)
 
 
 @transaction.atomic
@@ -138,17 +113,49 @@ def adjudicate(
     require_role(user, Role.REVIEWER)
     call = _lock_seen_call(label.call, user)
     agent, rubric = call.agent, call.agent.current_rubric().rubric
-    if ruling not in RULINGS:
+    if ruling not in Ruling.Label.values:
         raise InputError("Choose pass, fail or not applicable.")
     open_labels = unsettled_labels(agent) | stale_labels(agent, label.criterion)
     if not open_labels.filter(pk=label.pk).exists():
         raise InputError("This label has been settled in the meantime.")
     check_turns(call, turns)
-    ruled = _successor(label, user, ruling, note)
-    ruled.wording = wording_of(rubric, label.criterion)
-    ruled.turns = sorted(set(turns or label.turns)) if ruling == Label.FAIL else []
+    given = call.rulings.create(
+        criterion=label.criterion,
+        label=ruling,
+        turns=sorted(set(turns or label.turns)) if ruling == Label.FAIL else [],
+        wording=wording_of(rubric, label.criterion),
+        note=_note(note),
+        author=user,
+    )
+    ruled = ruled_label(label, given)
     save_labels(agent=agent, labels=[ruled])
+    call.decided_at = given.created_at
+    call.save(update_fields=["decided_at"])
+    restate([call.pk])
+    follow_reviews(call)
+    _record_ruling(given, "ruling.given", user)
     return ruled
+
+
+@transaction.atomic
+def withdraw_ruling(*, ruling: Ruling, user: User, reason: str = "") -> None:
+    """The label that it settled waits for adjudication again."""
+    require_role(user, Role.REVIEWER)
+    call = _lock_seen_call(ruling.call, user)
+    if ruling.author_id != user.pk and not user.is_admin:
+        raise PermissionDenied("Only its author or an admin can withdraw a ruling.")
+    now = timezone.now()
+    if not call.rulings.standing().filter(pk=ruling.pk).update(withdrawn_at=now):
+        raise InputError("This ruling has already been withdrawn.")
+    for label in ruling.gold_labels.standing():
+        label.ended_at, label.retracted_by = now, user
+        label.retraction = _note(reason) or "Its ruling was withdrawn."
+        label.save(update_fields=["ended_at", "retracted_by", "retraction"])
+        if label.evidence != Evidence.REVIEW:
+            _restore_before(label)
+    restate([call.pk])
+    follow_reviews(call)
+    _record_ruling(ruling, "ruling.withdrawn", user)
 
 
 @transaction.atomic
@@ -165,15 +172,20 @@ def retract_label(*, label: GoldLabel, user: User, reason: str) -> None:
     if not (reason := _note(reason)):
         raise InputError("Say why the label is retracted.")
     standing = GoldLabel.objects.standing().filter(pk=label.pk)
-    if not standing.update(ended_at=timezone.now(), retracted_by=user, retraction=reason):
+    if not standing.exists():
         raise InputError("This label has already been retracted or replaced.")
+    if label.ruling:
+        withdraw_ruling(ruling=label.ruling, user=user, reason=reason)
+        return
+    standing.update(ended_at=timezone.now(), retracted_by=user, retraction=reason)
     if label.evidence == Evidence.AUDIT:
-        save_labels(agent=call.agent, labels=[_successor(label, user, Label.UNSURE, reason)])
+        save_labels(agent=call.agent, labels=[_in_doubt(label, user, reason)])
     record_event(user=user, action="label.retracted", subject=f"label {label.pk}")
 
 
 def may_retract(label: GoldLabel, user: User) -> bool:
-    is_own = label.author_id == user.pk and user.can_review
+    """A dispute is not one person's to retract, though the last to differ is its author."""
+    is_own = label.author_id == user.pk and user.can_review and label.label != Label.DISPUTED
     is_blind = label.evidence == Evidence.AUDIT and label.origin == Origin.AUDIT
     return user.is_admin or (is_own and not is_blind)
 
@@ -211,29 +223,39 @@ def _lock_seen_call(call: Call, user: User) -> Call:
     return call
 
 
-def _reviewed(findings: Sequence[Finding]) -> tuple[str, list[int]]:
-    """One confirmed finding fails the criterion, and a criterion with no finding passes."""
-    for decision, label in (("confirmed", Label.FAIL), ("unsure", Label.UNSURE)):
-        if decided := [finding for finding in findings if finding.decision == decision]:
-            return label, sorted({turn for finding in decided for turn in finding.turns})
-    return Label.PASS, []
+def _restore_before(label: GoldLabel) -> None:
+    """Let the label that this one replaced stand again, passing over withdrawn rulings."""
+    earlier = label.call.gold_labels.filter(
+        criterion=label.criterion, evidence=label.evidence, retraction="", pk__lt=label.pk
+    )
+    latest = earlier.filter(ruling__withdrawn_at=None).order_by("-pk").values("pk")[:1]
+    GoldLabel.objects.filter(pk__in=latest).update(ended_at=None)
+    queue_check(label.call.agent)
 
 
-def _successor(label: GoldLabel, user: User, verdict: str, note: str) -> GoldLabel:
+def _in_doubt(label: GoldLabel, user: User, note: str) -> GoldLabel:
     return GoldLabel(
         call=label.call,
         criterion=label.criterion,
         evidence=label.evidence,
-        label=verdict,
+        label=Label.UNSURE,
         turns=label.turns,
         wording=label.wording,
         origin=Origin.ADJUDICATION,
         author=user,
-        review_id=label.review_id,
-        note=_note(note),
+        note=note,
         revealed=label.revealed,
         constructed=label.constructed,
     )
+
+
+def _record_ruling(ruling: Ruling, action: str, user: User) -> None:
+    # Without the label: an admin who still owes this call an audit can read the log.
+    record_event(user=user, action=action, subject=_subject(ruling.call), ruling=ruling.pk)
+
+
+def _subject(call: Call) -> str:
+    return f"call {call.pk}"
 
 
 def _note(text: str) -> str:

@@ -6,7 +6,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.calls.models import Call
-from qa.reviews.models import Review
+from qa.reviews.models import Review, Ruling
 from scoring.call import MAX_NAME_LENGTH
 
 
@@ -89,6 +89,9 @@ class GoldLabel(models.Model):
     )
     review = models.ForeignKey(
         Review, null=True, blank=True, on_delete=models.CASCADE, related_name="gold_labels"
+    )
+    ruling = models.ForeignKey(
+        Ruling, null=True, blank=True, on_delete=models.CASCADE, related_name="gold_labels"
     )
     note = models.TextField(blank=True)
     revealed = models.BooleanField(default=False, help_text="The auditor had seen the verdict.")

@@ -1,10 +1,10 @@
 """Planting faults in the team's own clean calls, and confirming them into the challenge set."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from calibration.planted import PLANTABLE, Case, plant
@@ -49,10 +49,7 @@ def clean_calls(agent: Agent) -> CallQuerySet:
         .filter(criteria=len(required))
         .values("call")
     )
-    reviewed = Review.objects.standing().filter(
-        call__review_state=Call.ReviewState.REVIEWED,
-        call__caps__contained_by=F("call__rejected_criteria"),
-    )
+    reviewed = Review.objects.standing().filter(call__review_state=Call.ReviewState.REVIEWED)
     doubts = labels.filter(
         call=OuterRef("pk"), criterion__in=caps, label__in=("fail", *GoldLabel.UNSETTLED)
     )
@@ -60,10 +57,22 @@ def clean_calls(agent: Agent) -> CallQuerySet:
         Call.objects.live()
         # A call that awaits an audit is left out: being offered here would say that it is clean.
         .filter(agent=agent, audits_due=0, pk__in=passed.union(reviewed.order_by().values("call")))
-        .exclude(Q(confirmed_criteria__overlap=caps) | Exists(doubts))
+        .exclude(Q(decided_at__isnull=False, standing_caps__len__gt=0) | Exists(doubts))
         # Spam and wrong numbers are not scored, and a copy of one would not be either.
         .exclude(status=Call.Status.NOT_SCORABLE)
     )
+
+
+def case_counts(agent: Agent) -> Iterator[tuple[str, str, int]]:
+    """By criterion and state. A confirmed case counts as its label now stands, if it still does."""
+    labels = GoldLabel.objects.standing().filter(
+        call=OuterRef("call"), criterion=OuterRef("criterion"), evidence=Evidence.CHALLENGE
+    )
+    cases = agent.planted_cases.annotate(label=Subquery(labels.values("label"))).order_by()
+    groups = cases.values_list("criterion", "state", "label").annotate(Count("pk"))
+    for criterion, state, label, count in groups:
+        confirmed = {"fail": "faults", "pass": "look_alikes"}.get(label, State.DISCARDED)
+        yield criterion, confirmed if state == State.CONFIRMED else state, count
 
 
 @transaction.atomic

@@ -7,8 +7,9 @@ from qa.calls.models import Call
 from qa.gold import labels
 from qa.gold.candidates import forget_example
 from qa.gold.models import GoldCall, PlantedCase
-from qa.reviews.models import Audit, Review
-from qa.reviews.signals import audit_submitted, review_undone
+from qa.gold.reviewed import follow_reviews
+from qa.reviews.models import Audit
+from qa.reviews.signals import audit_submitted, review_changed
 
 
 @receiver(audit_submitted)
@@ -16,9 +17,9 @@ def _label_audited_call(audit: Audit, **kwargs: Any) -> None:
     labels.label_audit(audit=audit)
 
 
-@receiver(review_undone)
-def _retract_promoted_review(review: Review, **kwargs: Any) -> None:
-    labels.retract_review(review=review)
+@receiver(review_changed)
+def _relabel_reviewed_call(call: Call, **kwargs: Any) -> None:
+    follow_reviews(call)
 
 
 # Erasing a call must also reach the copies of its words that no foreign key leads to.

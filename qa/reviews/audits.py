@@ -4,12 +4,15 @@ import random
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from pydantic import BaseModel
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call, Unblinding
+from qa.reviews.copying import restate
 from qa.reviews.models import Audit, Mark
 from qa.reviews.signals import audit_submitted
 from scoring.errors import InputError
@@ -64,7 +67,10 @@ def submit_audit(*, call: Call, reviewer: User, answers: Mapping[str, Answer]) -
         for name in asked
     )
     _unblind(call, reviewer, Unblinding.Reason.AUDITED)
-    Call.objects.filter(pk=call.pk).update(audits_due=int(_goes_to_second_reviewer(call, reviewer)))
+    Call.objects.filter(pk=call.pk).update(
+        audits_due=int(_goes_to_second_reviewer(call, reviewer)), decided_at=audit.created_at
+    )
+    restate([call.pk])
     audit_submitted.send(Audit, audit=audit)
     return audit
 
@@ -90,6 +96,14 @@ def reveal_by_alert(calls: Sequence[Call]) -> None:
     )
 
 
+def release_second_audits() -> None:
+    """Stop waiting for the second audits that nobody is left to give."""
+    given = Audit.objects.filter(call=OuterRef(OuterRef("pk")), reviewer=OuterRef("pk"))
+    audited = Exists(Audit.objects.filter(call=OuterRef("pk")))
+    waiting = Call.objects.filter(audited, audits_due__gt=0)
+    waiting.exclude(Exists(_auditors().exclude(Exists(given)))).update(audits_due=0)
+
+
 def lock_call(call: Call) -> Call:
     """The call as it now stands, held until the transaction ends."""
     calls = Call.objects.select_related("agent").select_for_update(no_key=True, of=["self"])
@@ -108,9 +122,14 @@ def _unblind(call: Call, reviewer: User, reason: str) -> None:
 
 def _goes_to_second_reviewer(call: Call, first: User) -> bool:
     """A draw of its own, which looks at neither the label nor the verdict."""
-    others = User.objects.filter(is_active=True).exclude(role=Role.VIEWER).exclude(pk=first.pk)
     return (
         random.random() < call.agent.second_audit_share
         and call.audits.count() == 1
-        and others.exists()
+        and _auditors().exclude(pk=first.pk).exists()
     )
+
+
+def _auditors() -> QuerySet[User]:
+    """An invitee has no password until they join."""
+    joined = User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    return joined.filter(is_active=True).exclude(role=Role.VIEWER)

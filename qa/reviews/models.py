@@ -108,6 +108,7 @@ class Review(models.Model):
     score = models.FloatField(null=True, blank=True)
     band = models.CharField(max_length=14, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    promoted_at = models.DateTimeField(null=True, blank=True, help_text="When it was made gold.")
     undone_at = models.DateTimeField(null=True, blank=True)
 
     objects = ReviewQuerySet.as_manager()
@@ -151,3 +152,35 @@ class Finding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.criterion}: {self.decision}"
+
+
+class RulingQuerySet(models.QuerySet["Ruling"]):
+    def standing(self) -> "RulingQuerySet":
+        return self.filter(withdrawn_at=None)
+
+
+class Ruling(models.Model):
+    """The last word on one criterion of a call, given where people were unsure or disagreed."""
+
+    class Label(models.TextChoices):
+        PASS = "pass"
+        FAIL = "fail"
+        NOT_APPLICABLE = "not_applicable", "Not applicable"
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="rulings")
+    criterion = models.CharField(max_length=60)
+    label = models.CharField(max_length=14, choices=Label)
+    turns = ArrayField(models.PositiveSmallIntegerField(), default=list, blank=True)
+    wording = models.CharField(max_length=24, help_text="A hash of the criterion's wording then.")
+    note = models.TextField(blank=True)
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
+
+    objects = RulingQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["created_at"]
+
+    def __str__(self) -> str:
+        return f"{self.criterion}: {self.label}"

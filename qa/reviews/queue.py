@@ -193,11 +193,12 @@ def reasons(call: Call, rubric: Rubric) -> list[str]:
         found.append(f"Flagged by {flag.author}" + (f": {flag.note}" if flag.note else ""))
     elif call.review_state == Call.ReviewState.REOPENED:
         found.append("Gained a cap after it was reviewed")
-    if call.caps:
-        known = rubric.criteria
-        titles = (known[name].title if name in known else name for name in call.caps)
-        found.append(f"Capped: {', '.join(titles)}")
-    elif call.score is not None and call.score < REVIEW_BELOW:
+    marked = [name for name in call.standing_caps if name not in call.caps]
+    for words, caps in (("Capped", call.caps), ("A person found a cap", marked)):
+        if caps:
+            found.append(f"{words}: {', '.join(map(rubric.title_of, caps))}")
+    scores = [score for score in (call.score, call.standing_score) if score is not None]
+    if not (call.caps or marked) and min(scores, default=100) < REVIEW_BELOW:
         found.append(f"Scored under {REVIEW_BELOW}")
     if call.status == Call.Status.INCOMPLETE:
         found.append("The judge could not finish")

@@ -1,23 +1,28 @@
 """Reviewing a scorecard: confirming, rejecting and adding findings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
 from typing import Annotated, Literal
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
-from pydantic import BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call, Deduction, Scorecard
+from qa.calls.standing import StandingVerdict
 from qa.reviews.audits import check_turns, lock_call, owes_audit
-from qa.reviews.models import MAX_NOTE_LENGTH, Claim, Finding, Flag, Review
-from qa.reviews.signals import review_undone
-from scoring import scorecard as plain
+from qa.reviews.copying import copy_to_call, restate
+from qa.reviews.models import MAX_NOTE_LENGTH, Claim, Finding, Flag, Mark, Review
+from qa.reviews.signals import review_changed
+from qa.reviews.standing import standing_verdict
+from qa.reviews.work import Work, work_on
 from scoring.errors import InputError
+from scoring.rubric import Rubric
 from scoring.storable import Text, storable
-from scoring.tally import Tally, tally
 
 Note = Annotated[Text, Field(max_length=MAX_NOTE_LENGTH)]
 
@@ -37,6 +42,19 @@ class Decisions(BaseModel):
     deductions: dict[int, Literal["confirmed", "rejected", "unsure"]] = {}
     added: list[AddedFinding] = Field(default=[], max_length=200)
     note: Note = ""
+    based_on: AwareDatetime | None = Field(
+        default=None,
+        description="The standing verdict's `decided_at` as you read it. A later review is not "
+        "replaced. Without this key, only your own is.",
+    )
+
+
+class OvertakenError(InputError):
+    """The save would replace decisions that its reviewer has not seen."""
+
+    def __init__(self, message: str, decided_at: datetime | None) -> None:
+        super().__init__(message)
+        self.decided_at = decided_at
 
 
 @transaction.atomic
@@ -46,53 +64,54 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
     call = lock_call(call)
     _refuse_before_audit(call, reviewer)
     scorecard = _scorecard(call, decisions)
-    deductions = list(scorecard.deductions.all())
-    if {deduction.pk for deduction in deductions} != decisions.deductions.keys():
+    before = work_on(call)
+    if unseen := list(_unseen(before, reviewer, decisions, scorecard.rubric_version.rubric)):
+        raise OvertakenError(" ".join(unseen), before.decided_at)
+    if {deduction.pk for deduction in scorecard.deductions.all()} != decisions.deductions.keys():
         raise InputError("Confirm, reject or mark as unsure each finding of this scorecard.")
-    result = _reviewed_tally(call, scorecard, decisions)
 
-    review = Review.objects.create(
-        call=call,
-        scorecard=scorecard,
-        reviewer=reviewer,
-        note=decisions.note.strip(),
-        score=result.score if result else None,
-        band=(result.band if result else None) or "",
-    )
-    findings = [_decided(review, item, decisions.deductions[item.pk]) for item in deductions]
-    findings += [
-        Finding(
-            review=review,
-            criterion=added.criterion,
-            decision=Finding.Decision.CONFIRMED,
-            reason=added.reason.strip(),
-            turns=sorted(set(added.turns)),
-        )
-        for added in decisions.added
-    ]
-    Finding.objects.bulk_create(findings)
-    _copy_to_call(call, review, findings)
+    review = Review(call=call, scorecard=scorecard, reviewer=reviewer, note=decisions.note.strip())
+    work = replace(before, review=review, findings=_findings(review, decisions))
+    own = standing_verdict(scorecard, replace(work, rulings={}))
+    review.score, review.band = own.score, own.band or ""
+    review.save()
+    Finding.objects.bulk_create(work.findings)
+
+    call.flagged_at = None
+    if scorecard.pk != call.scorecard_id:
+        scorecard = call.scorecards.one_with_deductions().get(pk=call.scorecard_id or 0)
+    copy_to_call(call, scorecard, work)
     Claim.objects.filter(call=call).delete()
+    if before.review:
+        review_changed.send(Review, call=call)
     return review
 
 
-def preview_score(*, call: Call, reviewer: User, decisions: Decisions) -> Tally | None:
-    """The reviewed score of a draft, in which undecided findings still count."""
+def preview_verdict(*, call: Call, reviewer: User, decisions: Decisions) -> StandingVerdict:
+    """What would stand if a draft were saved. Undecided findings still count."""
     _refuse_before_audit(call, reviewer)
-    return _reviewed_tally(call, _scorecard(call, decisions), decisions)
+    review = Review(call=call, scorecard=_scorecard(call, decisions), reviewer=reviewer)
+    work = replace(work_on(call), review=review, findings=_findings(review, decisions))
+    return standing_verdict(review.scorecard, work)
 
 
 @transaction.atomic
 def undo_review(*, review: Review, user: User) -> None:
-    """Withdraw a review. It stays in the history, and the one before it stands again."""
+    """Withdraw a review. It stays in the history, and what stood before it stands again."""
     require_role(user, Role.REVIEWER)
     if review.reviewer_id != user.pk and not user.is_admin:
         raise PermissionDenied("Only its author or an admin can undo a review.")
     call = lock_call(review.call)
-    if Review.objects.standing().filter(pk=review.pk).update(undone_at=timezone.now()):
-        earlier = call.reviews.standing().first()
-        _copy_to_call(call, earlier, list(earlier.findings.all()) if earlier else [])
-        review_undone.send(Review, review=review)
+    if not Review.objects.standing().filter(pk=review.pk).update(undone_at=timezone.now()):
+        return
+    flags = call.flags.order_by("id")
+    if current := call.reviews.standing().first():
+        flags = flags.filter(created_at__gte=current.created_at)
+    call.flagged_at = flags.values_list("created_at", flat=True).last()
+    call.save(update_fields=["flagged_at"])
+    restate([call.pk])
+    review_changed.send(Review, call=call)
+    record_event(user=user, action="review.undone", subject=f"call {call.pk}", review=review.pk)
 
 
 @transaction.atomic
@@ -104,15 +123,31 @@ def flag_call(*, call: Call, user: User, note: str = "") -> Flag:
     call = lock_call(call)
     flag = Flag.objects.create(call=call, author=user, note=storable(note)[:MAX_NOTE_LENGTH])
     call.flagged_at = flag.created_at
-    if call.review_state == Call.ReviewState.REVIEWED:
-        call.review_state = Call.ReviewState.REOPENED
-    call.save(update_fields=["flagged_at", "review_state"])
+    call.save(update_fields=["flagged_at"])
+    restate([call.pk])
     return flag
 
 
 def _refuse_before_audit(call: Call, reviewer: User) -> None:
     if owes_audit(call, reviewer):
         raise InputError("This call was drawn for audit. Submit your own marks first.")
+
+
+def _unseen(work: Work, reviewer: User, decisions: Decisions, rubric: Rubric) -> Iterator[str]:
+    """A sentence for each decision that this save would replace, and that is news to its author."""
+
+    def is_news(author: User, at: datetime) -> bool:
+        if "based_on" not in decisions.model_fields_set:
+            return author != reviewer
+        return decisions.based_on is None or at > decisions.based_on
+
+    if (review := work.review) and is_news(review.reviewer, review.created_at):
+        score = "" if review.score is None else f", at {review.score:.1f}"
+        yield f"{review.reviewer} has saved a review of this call{score}."
+    for mark in work.unreviewed_marks:
+        audit = mark.audit
+        if mark.label == Mark.Label.FAIL and is_news(audit.reviewer, audit.created_at):
+            yield f"{audit.reviewer} has marked “{rubric.title_of(mark.criterion)}” in an audit."
 
 
 def _scorecard(call: Call, decisions: Decisions) -> Scorecard:
@@ -123,65 +158,34 @@ def _scorecard(call: Call, decisions: Decisions) -> Scorecard:
     return scorecard
 
 
-def _reviewed_tally(call: Call, scorecard: Scorecard, decisions: Decisions) -> Tally | None:
-    """The score less the rejected findings, plus the added ones. An unsure finding stands."""
-    rubric = scorecard.rubric_version.rubric
-    check_turns(call, [turn for added in decisions.added for turn in added.turns])
-    deductions = [
-        deduction.to_plain()
-        for deduction in scorecard.deductions.all()
-        if decisions.deductions.get(deduction.pk) != "rejected"
+def _findings(review: Review, decisions: Decisions) -> list[Finding]:
+    check_turns(review.call, [turn for added in decisions.added for turn in added.turns])
+    findings = [
+        _decided(review, deduction, decisions.deductions.get(deduction.pk, "unsure"))
+        for deduction in review.scorecard.deductions.all()
     ]
     for added in decisions.added:
-        if (criterion := rubric.criteria.get(added.criterion)) is None:
+        if added.criterion not in review.scorecard.rubric_version.rubric.criteria:
             raise InputError(f"The rubric has no criterion {added.criterion!r}.")
-        deductions.append(
-            plain.Deduction(
+        findings.append(
+            Finding(
+                review=review,
                 criterion=added.criterion,
-                dimension=criterion.dimension,
-                points=criterion.points,
-                source="judge",
-                reason=added.reason,
+                decision=Finding.Decision.CONFIRMED,
+                reason=added.reason.strip(),
+                turns=sorted(set(added.turns)),
             )
         )
-    if scorecard.status == Call.Status.NOT_SCORABLE and not deductions:
-        return None
-    applicable = {name for name in rubric.dimensions if scorecard.dimensions.get(name) is not None}
-    # The reviewer has read the call, so these have been checked even where the judge failed.
-    applicable |= {"task", "accuracy", "conversation"}
-    return tally(rubric, deductions, applicable, partly_checked=scorecard.partly_checked)
+    return findings
 
 
 def _decided(review: Review, deduction: Deduction, decision: str) -> Finding:
-    cited = deduction.to_plain()
     return Finding(
         review=review,
         deduction=deduction,
         criterion=deduction.criterion,
         decision=decision,
         reason=deduction.reason,
-        turns=list(cited.turns),
-        tool_calls=list(cited.tool_calls),
-    )
-
-
-def _copy_to_call(call: Call, review: Review | None, findings: Sequence[Finding]) -> None:
-    def criteria(*decisions: str) -> set[str]:
-        return {finding.criterion for finding in findings if finding.decision in decisions}
-
-    latest_flag = call.flags.order_by("id").last()
-    if latest_flag and review and latest_flag.created_at < review.created_at:
-        latest_flag = None
-    if review is None:
-        state = Call.ReviewState.UNREVIEWED
-    elif latest_flag or set(call.caps) - criteria(*Finding.Decision):
-        state = Call.ReviewState.REOPENED
-    else:
-        state = Call.ReviewState.REVIEWED
-    Call.objects.filter(pk=call.pk).update(
-        review_state=state,
-        flagged_at=latest_flag.created_at if latest_flag else None,
-        reviewed_score=review.score if review else None,
-        confirmed_criteria=sorted(criteria("confirmed")),
-        rejected_criteria=sorted(criteria("rejected") - criteria("confirmed", "unsure")),
+        turns=sorted(deduction.turn_numbers),
+        tool_calls=sorted(deduction.tool_call_numbers),
     )

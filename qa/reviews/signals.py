@@ -5,5 +5,5 @@ from django.dispatch import Signal
 audit_submitted = Signal()
 """With `audit`."""
 
-review_undone = Signal()
-"""With `review`."""
+review_changed = Signal()
+"""With `call`: one of its reviews has been replaced or undone."""

@@ -17,7 +17,7 @@ PAGES = {
     "calibration:index": 22,
     "calibration:judge": 17,
     "calibration:judges": 11,
-    "calibration:labels": 6,
+    "calibration:labels": 7,
     "calibration:misses": 8,
     "calibration:planted": 8,
     "calibration:planted_case": 7,

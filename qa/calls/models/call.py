@@ -3,8 +3,8 @@ from typing import Self
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Case, Exists, F, OuterRef, Q, When
-from django.db.models.functions import Coalesce
+from django.db.models import Case, Exists, OuterRef, Q, When
+from django.db.models.functions import Coalesce, Least
 from django.urls import reverse
 from django.utils import timezone
 
@@ -129,11 +129,26 @@ class Call(models.Model):
     confirmed_criteria = ArrayField(models.CharField(max_length=60), db_default=[], blank=True)
     rejected_criteria = ArrayField(models.CharField(max_length=60), db_default=[], blank=True)
 
+    # The standing verdict. Until a person decides something, these repeat the scorecard.
+    decided_at = models.DateTimeField(
+        null=True, blank=True, help_text="Of the latest review, audit or ruling that stands."
+    )
+    standing = models.JSONField(
+        null=True, blank=True, help_text="Empty while it is the machine's. See qa.calls.standing."
+    )
+    standing_score = models.FloatField(null=True, blank=True)
+    standing_band = models.CharField(max_length=14, blank=True, db_default="")
+    standing_criteria = ArrayField(models.CharField(max_length=60), db_default=[], blank=True)
+    standing_caps = ArrayField(models.CharField(max_length=60), db_default=[], blank=True)
+
     severity = models.GeneratedField(
         expression=Case(
             When(~Q(kind="live") | Q(review_state="reviewed") | Q(status="pending"), then=None),
             When(flagged_at__isnull=False, then=0.0),
-            When(score__lt=REVIEW_BELOW, then=F("score")),
+            When(
+                Q(score__lt=REVIEW_BELOW) | Q(standing_score__lt=REVIEW_BELOW),
+                then=Least("score", "standing_score"),
+            ),
             When(status="incomplete", scoring_due_at=None, then=INCOMPLETE_SEVERITY),
             When(Q(status="not_scorable") & ~Q(criteria=[]), then=INCOMPLETE_SEVERITY),
             output_field=models.FloatField(),
@@ -191,6 +206,14 @@ class Call(models.Model):
             ),
             models.Index(
                 name="call_by_score", fields=["score", "id"], condition=Q(score__isnull=False)
+            ),
+            models.Index(
+                name="call_by_standing_score",
+                fields=["standing_score", "id"],
+                condition=Q(standing_score__isnull=False),
+            ),
+            models.Index(
+                name="call_decided", fields=["decided_at"], condition=Q(decided_at__isnull=False)
             ),
             models.Index(name="call_by_band", fields=["band"], condition=~Q(band="")),
             models.Index(name="call_by_outcome", fields=["outcome"], condition=~Q(outcome="")),

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from qa.management.base import CallqaCommand
+from scoring.figures import counted
 
 
 class Command(CallqaCommand):
@@ -18,10 +19,13 @@ class Command(CallqaCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.accounts.services import record_event
         from qa.agents.services import get_agent
-        from qa.gold.files import export_lines
+        from qa.gold.files import export_lines, importable
         from qa.gold.models import GoldLabel
 
         agent = get_agent(options["agent"])
         record_event(user=None, action="labels.exported", subject=agent.slug)
-        for line in export_lines(GoldLabel.objects.of(agent)):
+        labels = GoldLabel.objects.of(agent).standing()
+        for line in export_lines(importable(labels)):
             self.stdout.write(line, ending="")
+        if left := labels.count() - importable(labels).count():
+            self.stderr.write(f"Left out {counted(left, 'label')} with neither a pass nor a fail.")

@@ -21,6 +21,7 @@ from qa.gold.remembered import recall
 from qa.web.access import Request, role_required
 from qa.web.calibration.frame import chosen_judge, get_judge, show
 from qa.web.fields import PercentField
+from scoring.fingerprint import fingerprint
 
 RECORDS_SHOWN = 30
 
@@ -97,8 +98,16 @@ def limits(request: Request, pk: int) -> HttpResponse:
     if not all(form.is_valid() for form in bound.values()):
         return _show(request, calibration, limit_forms=bound)
     chosen = {name: Limits(**form.cleaned_data) for name, form in bound.items()}
-    acceptance.set_limits(agent=calibration.judge.agent, limits=chosen, user=request.user)
-    return _done(request, calibration.judge, "The limits are saved.")
+    judge, user = calibration.judge, request.user
+    # The consent is to these figures: changing one after the warning brings the warning back.
+    consent = fingerprint({name: each.model_dump() for name, each in chosen.items()})
+    if request.POST.get("suspend") != consent and (
+        reasons := acceptance.suspensions_under(agent=judge.agent, limits=chosen, user=user)
+    ):
+        return _show(request, calibration, limit_forms=bound, reasons=reasons, consent=consent)
+    for suspension in acceptance.set_limits(agent=judge.agent, limits=chosen, user=user):
+        messages.warning(request, f"The judge is suspended. {suspension.reason}")
+    return _done(request, judge, "The limits are saved.")
 
 
 def _show(request: Request, calibration: Calibration, **given: object) -> HttpResponse:

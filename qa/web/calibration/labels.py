@@ -21,7 +21,7 @@ from qa.gold.candidates import example_calls
 from qa.gold.labels import may_retract, retract_label
 from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet
 from qa.web.access import Request, current_agent, role_required
-from qa.web.calibration.frame import show
+from qa.web.calibration.frame import blind_calls, show
 from qa.web.paging import keyset_page
 from scoring.errors import InputError
 from scoring.rubric import Rubric
@@ -103,11 +103,18 @@ def upload(request: Request) -> HttpResponse:
 
 def export(request: Request) -> StreamingHttpResponse:
     agent = current_agent(request)
-    labels = _filtered(request, agent, Filters(agent.current_rubric().rubric, request.GET))
+    filters = Filters(agent.current_rubric().rubric, request.GET)
+    labels = _filtered(request, agent, filters)
+    as_history = bool(filters.cleaned_data.get("state"))
+    if not as_history and not filters.cleaned_data.get("label"):
+        labels = files.importable(labels)
+    name = f"{agent.slug}-labels"
+    if hidden := len(blind_calls(request, agent)):
+        name += f"-without-{hidden}-awaiting-your-audit"
     record_event(user=request.user, action="labels.exported", subject=agent.slug)
-    disposition = content_disposition_header(True, f"{agent.slug}-labels.csv")
+    disposition = content_disposition_header(True, f"{name}.csv")
     return StreamingHttpResponse(
-        files.export_lines(labels),
+        files.export_lines(labels, as_history=as_history),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": disposition or ""},
     )
@@ -152,6 +159,8 @@ def _list(request: Request, agent: Agent, form: ImportForm) -> HttpResponse:
         "rubric": rubric,
         "filters": filters,
         "form": form,
+        # Whatever the filters, since a count under one of them would tell those calls' labels.
+        "hidden": len(blind_calls(request, agent)),
         "page": keyset_page(labels, "-id", request.GET, size=50),
     }
     return show(request, "labels", agent, context)

@@ -1,7 +1,6 @@
 """Planting faults, and confirming each with one key."""
 
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -26,9 +25,7 @@ def index(request: Request) -> HttpResponse:
     agent = current_agent(request)
     rubric = agent.current_rubric().rubric
     rows: dict[str, dict[str, int]] = {name: {} for name in planting.plantable_criteria(rubric)}
-    groups = agent.planted_cases.order_by().values_list("criterion", "state", "is_fault")
-    for criterion, state, is_fault, count in groups.annotate(Count("pk")):
-        key = state if state != State.CONFIRMED else "faults" if is_fault else "look_alikes"
+    for criterion, key, count in planting.case_counts(agent):
         row = rows.setdefault(criterion, {})
         row[key] = row.get(key, 0) + count
     context = {

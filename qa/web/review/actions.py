@@ -59,7 +59,9 @@ def reveal(request: Request, call: Call) -> HttpResponse:
 
 @action
 def preview(request: Request, call: Call) -> HttpResponse:
-    result = services.preview_score(call=call, reviewer=request.user, decisions=_decisions(request))
+    result = services.preview_verdict(
+        call=call, reviewer=request.user, decisions=_decisions(request)
+    )
     return render(request, "review/reviewed_score.html", {"result": result, "is_draft": True})
 
 

@@ -42,9 +42,10 @@ def test_a_cap_that_a_reviewer_adds_is_a_miss_and_one_they_confirm_is_not(agent,
 
 def test_a_promoted_review_is_descriptive_and_goes_when_it_is_undone(agent, reviewer):
     saved = review(store(false_booking()), reviewer)
-    assert promote_review(review=saved, user=reviewer) == promote_review(
-        review=saved, user=reviewer
-    )
+    promote_review(review=saved, user=reviewer)
+    given = GoldLabel.objects.count()
+    promote_review(review=saved, user=reviewer)
+    assert GoldLabel.objects.count() == given
     bodies = measured(agent).bodies
     assert [len(bodies[name].pairs) for name in ("audit", "challenge", "review")] == [0, 0, 1]
     undo_review(review=saved, user=reviewer)

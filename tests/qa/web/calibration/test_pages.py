@@ -34,7 +34,7 @@ QUERIES = {
     "/calibration/adjudication/next/": 11,
     "/calibration/judges/": 12,
     "/calibration/judges/{judge}/": 19,
-    "/calibration/labels/": 6,
+    "/calibration/labels/": 7,
     "/calibration/calls/{call}/": 6,
     "/calibration/misses/": 9,
     "/calibration/planted/": 8,
