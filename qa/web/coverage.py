@@ -12,10 +12,10 @@ from scoring.rubric import Rubric
 from scoring.scorecard import Gap, Scorecard
 
 _PAGES: dict[Gap, str] = {
-    "unknown_tool": "rubric:index",
-    "no_policy": "rubric:index",
-    "no_prices": "rubric:index",
-    "no_time_zone": "rubric:index",
+    "unknown_tool": "rubric:setup",
+    "no_policy": "rubric:setup",
+    "no_prices": "rubric:setup",
+    "no_time_zone": "rubric:setup",
     "unread": "calls:upload",
     "no_tool_records": "calls:upload",
     "no_timings": "calls:upload",

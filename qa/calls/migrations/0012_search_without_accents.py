@@ -1,7 +1,9 @@
 from itertools import islice
 
+from django.apps.registry import Apps
 from django.contrib.postgres.aggregates import StringAgg
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from qa.calls.folding import fold
 
@@ -12,7 +14,7 @@ FROM unnest(%s::bigint[], %s::text[]) AS folded (id, text) WHERE call_id = id
 SEARCHED_BYTES = 300_000
 
 
-def index_again(apps, schema_editor):
+def index_again(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     turns = apps.get_model("calls", "Turn").objects.order_by()
     affected = turns.filter(text__regex=r"[^\x01-\x7f]").values("call")
     texts = turns.filter(call__in=affected).values_list("call")

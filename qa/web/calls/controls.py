@@ -32,7 +32,7 @@ RECENT_CALLS = 1000
 """The versions on offer are those of so many of the newest calls. Any other can be typed."""
 
 _YES_OR_NO = {"true": "Yes", "false": "No"}
-_FIXED = {
+_FIXED: dict[str, Mapping[str, str]] = {
     "band": {name: words(name) for name in BANDS},
     "status": {name: str(label) for name, label in Call.Status.choices},
     "kind": {"challenge": "Challenge", "scenario_run": "Scenario run", "all": "Every kind"},

@@ -12,6 +12,7 @@ from qa.agents.services import create_agent
 from qa.calls import searching
 from qa.calls.filters import CallFilter
 from qa.calls.models import Call, SearchText
+from scoring.example import RUBRIC_FILE
 from tests.support.calls import LINES, booking, false_booking, store
 from tests.support.reviews import review
 
@@ -23,7 +24,7 @@ def found(user, query=""):
 
 @pytest.fixture
 def calls(reviewer):
-    other = create_agent(slug="other", name="Other")
+    other = create_agent(slug="other", name="Other", rubric_text=RUBRIC_FILE.read_text())
     gas = (*LINES[:5], "Thanks. The furnaces rattle too.")
     store(booking("clean", started_at="2026-07-01T23:59:30Z", agent_version="v1", aliases=["CA1"]))
     store(false_booking("capped", started_at="2026-07-02T00:00:00Z", caller="(737) 555-0100"))

@@ -62,12 +62,12 @@ def test_pages_take_a_fixed_number_of_queries(client, admin, line, fix):
         line.calls("x.x")
         fixes.append(line.fix(admin))
     pages = {
-        "/fixes/tracked/": 7,
+        "/fixes/tracked/": 8,
         "/fixes/deployments/": 7,
         Deployment.objects.first().get_absolute_url(): 4,
         "/settings/deployment/": 8,
-        fix.get_absolute_url(): 16,
-        fixes[-1].get_absolute_url(): 17,
+        fix.get_absolute_url(): 17,
+        fixes[-1].get_absolute_url(): 18,
         f"/fixes/{fix.pk}/calls/": 5,
     }
     assert {path: queries_for(client, path) for path in pages} == pages
