@@ -147,9 +147,15 @@ class Facts(Section):
                 raise ValueError(f"“{name}” is not listed under locations")
         return self
 
+    @property
+    def knows_zone(self) -> bool:
+        return "time_zone" in self.model_fields_set
+
     def local(self, moment: datetime) -> datetime:
         """The moment on the business's clock. One with no offset is taken to be on it already."""
         zone = ZoneInfo(self.time_zone)
+        if moment.tzinfo and not self.knows_zone:
+            return moment  # The offset that a system wrote is the best sign of the local time.
         try:
             return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
         except OverflowError:  # The first or last day of the calendar: some system's "never".
@@ -166,8 +172,37 @@ class Facts(Section):
         return self.model_copy(update=in_force)
 
     def for_call(self, call: Call) -> "Facts":
-        """The facts in force on the day of the call, by the business's calendar."""
-        return self.on(self.local(call.started_at).date() if call.started_at else None)
+        """The facts in force on the day of the call, at its location if that can be told."""
+        facts = self._at(place) if (place := self._location_of(call)) else self
+        return facts.on(facts.local(call.started_at).date() if call.started_at else None)
+
+    def _location_of(self, call: Call) -> Location | None:
+        """The one location named in the tools' arguments, or else in speech, or else as data."""
+        sources = (
+            [tool_call.arguments for tool_call in call.tool_calls or ()],
+            [turn.text for turn in call.turns],
+            [call.variables, call.metadata],
+        )
+        for source in sources if self.locations else ():
+            text = str(source).casefold()
+            if named := [place for place in self.locations if place.name.casefold() in text]:
+                return named[0] if len(named) == 1 else None
+        return None
+
+    def _at(self, place: Location) -> "Facts":
+        own = {price.name for price in self.prices if price.location == place.name}
+        update: dict[str, Any] = {
+            "prices": tuple(
+                price
+                for price in self.prices
+                if price.location == (place.name if price.name in own else "")
+            ),
+            "hours": tuple(entry for entry in self.hours if entry.location == place.name)
+            or tuple(entry for entry in self.hours if not entry.location),
+        }
+        return self.model_copy(
+            update=update | ({"time_zone": place.time_zone} if place.time_zone else {})
+        )
 
     def is_open(self, moment: datetime) -> bool | None:
         """None when no hours are given for that date."""

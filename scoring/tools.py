@@ -12,12 +12,35 @@ from scoring.section import Section, Slug
 Meaning = Literal["lookup", "availability", "write", "transfer", "other"]
 ToolState = Literal["succeeded", "failed", "unknown"]
 
-_FAILURE_TEXT = re.compile(r"\W*(?:error|failed|failure|exception|unable to|could not)\b", re.I)
+_FAILURE_TEXT = re.compile(
+    r"\W*(?:\w*error|failed|failure|\w*exception|unable to|could ?n[o']t|can ?n?[o']t|sorry"
+    r"|(?:http\W*)?[45]\d\d\b(?: [a-z]|$)|no se (?:pudo|puede)|erreur|fehler|erro\b)"
+    r"|.{0,60}?\b(?:failed|unsuccessful|unavailable|declined|(?:no longer|not) available"
+    r"|already (?:taken|booked)|slot (?:is )?taken|(?:http|status|code)\W{0,3}[45]\d\d\b"
+    r"|(?:could|was|were|has) ?n[o']t (?:been |be )?(?:\w+ed|made)\b)",
+    re.I,
+)
 _FAILURE_STATUS = re.compile(
-    r"error|fail|unavailable|not_|unsuccess|conflict|reject|denied|invalid|^[45]\d\d$", re.I
+    r"error|fail|unavailable|not[_ ]|unsuccess|conflict|reject|denied|declin|invalid|taken"
+    r"|^full|sold.out|^[45]\d\d$",
+    re.I,
 )
 _UNSETTLED_STATUS = re.compile(r"timeout|timed.out|^unknown$", re.I)
 _SUCCESS_TEXT = re.compile(r"\bok\b|success|created|booked|confirmed|scheduled|done|^20\d$", re.I)
+_NOBODY = re.compile(
+    r"not[ _-]?found|no[ _](?:\w+[ _]){0,3}(?:found|match|result|record)|no such|does ?n[o']t exist"
+    r"|no (?:se )?encontr|\b404\b",
+    re.I,
+)
+_READ_ERROR = re.compile(
+    r"\W*(?:\w*error|failed to|\w*exception|unable to|could not|(?:http\W*)?[45]\d\d\b(?: [a-z]|$))"
+    r"|.{0,60}?(?:service unavailable|request failed|(?:http|status|code)\W{0,3}[45]\d\d\b)",
+    re.I,
+)
+_NO_ERROR: tuple[object, ...] = (None, False, "", "none", "null", "false", [], {})
+_STATUS_KEYS = ("status", "status_code", "statusCode", "http_status", "code", "result", "outcome")
+_VERDICT_KEYS = ("success", "ok", "succeeded", "successful")
+_DONE_KEYS = ("booked", "created", "confirmed", "scheduled", "cancelled", "updated", "paid", "sent")
 
 
 class ResultTest(Section):
@@ -79,31 +102,51 @@ def decoded(value: Any) -> Any:
     return value
 
 
+def found_nobody(result: Any) -> bool:
+    """Whether a read's answer is that there is no such person or record."""
+    if isinstance(result, dict):
+        if result.get("found") is False:
+            return True
+        result = [result.get(key) for key in ("error", "error_type", "message", *_STATUS_KEYS)]
+    elif not isinstance(result, str):
+        return False
+    said = str(result)[:400]
+    # A platform that cannot find the tool itself says so in the same words.
+    return bool(_NOBODY.search(said)) and not re.search(r"tool|function|route|cannot", said, re.I)
+
+
 def tool_state(tool_call: ToolCall, tool: Tool | None) -> ToolState:
     """What really happened: a platform says `ok` of any reply, even `{"success": false}`."""
+    result = decoded(tool_call.result)
+    reads = tool is not None and tool.meaning in ("lookup", "availability")
+    if tool and tool_call.status == "ok" and any(test.passes(result) for test in tool.fails_when):
+        return "failed"
+    if reads and tool_call.status != "unknown" and found_nobody(result):
+        return "succeeded"
     if tool_call.status != "ok":
         return "failed" if tool_call.status == "error" else "unknown"
-    result = decoded(tool_call.result)
-    if tool and any(test.passes(result) for test in tool.fails_when):
-        return "failed"
-    stated = _stated_state(result)
-    if stated == "failed" and _denies_success(result):
+    if _denies_success(result):
         return "failed"
     if tool and any(test.passes(result) for test in tool.succeeds_when):
         return "succeeded"
-    if stated == "failed" and tool and tool.meaning in ("lookup", "availability"):
-        # A read's `status` is usually that of the thing read: a failed payment, a full day.
-        is_error = isinstance(result, str) or (result and result.get("status") == "error")
-        return "failed" if is_error else "succeeded"
+    stated = _stated_state(result)
+    if stated == "failed" and reads:
+        # A read's words are usually about the thing read: a failed payment, a full day.
+        said = result if isinstance(result, str) else " ".join(_statuses(result))
+        return "failed" if _READ_ERROR.match(said) else "succeeded"
     return stated or ("unknown" if tool and tool.succeeds_when and result else "succeeded")
 
 
 def _denies_success(result: Any) -> bool:
     return isinstance(result, dict) and (
-        result.get("success") in (False, "false")
-        or result.get("ok") in (False, "false")
-        or bool(result.get("error") or result.get("errors"))
+        any(result.get(key) in (False, "false") for key in _VERDICT_KEYS)
+        or any(result.get(key) not in _NO_ERROR for key in ("error", "errors", "is_error"))
     )
+
+
+def _statuses(result: Any) -> list[str]:
+    values = map(result.get, _STATUS_KEYS) if isinstance(result, dict) else ()
+    return [str(value) for value in values if isinstance(value, str | int) and len(str(value)) < 40]
 
 
 def _stated_state(result: Any) -> ToolState | None:
@@ -116,53 +159,19 @@ def _stated_state(result: Any) -> ToolState | None:
         return "succeeded" if result else "failed"
     if not isinstance(result, dict):
         return None
-    status = str(result.get("status", ""))
-    if _denies_success(result) or _FAILURE_STATUS.search(status):
+    if any(result.get(key) for key in _VERDICT_KEYS) and "status" not in result:
+        return "succeeded"
+    statuses = _statuses(result)
+    if any(map(_FAILURE_STATUS.search, statuses)):
         return "failed"
-    if _UNSETTLED_STATUS.search(status):
+    if any(map(_UNSETTLED_STATUS.search, statuses)):
         return "unknown"
-    affirmed = result.get("success") or result.get("ok") or _SUCCESS_TEXT.search(status)
-    return "succeeded" if affirmed else None
-
-
-_READ_VERBS = "get list find search lookup look fetch check read query retrieve verify validate"
-_WRITE_VERBS = "create add update set send modify edit save submit log record place issue process"
-_OPERATION_WORDS = {
-    "reschedule": "reschedule rebook move",
-    "cancel": "cancel delete",
-    "callback": "callback",
-    "lead": "lead",
-    "book": "book booking schedule reserve appointment job",
-}
-
-
-def suggest_tool(name: str, sample: ToolCall | None = None) -> Tool:
-    """Guess what a tool means from its name and one call to it, for an admin to confirm."""
-    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-    result = decoded(sample.result) if sample else None
-    keys = set(result) if isinstance(result, dict) else set()
-
-    def says(options: str) -> bool:
-        return not words.isdisjoint(options.split())
-
-    if says("transfer handoff escalate forward"):
-        between_bots = says("agent assistant") and not says("human live")
-        return Tool(meaning="other" if between_bots else "transfer")
-    about_customer = says("customer caller contact user client account")
-    reads = says(_READ_VERBS)
-    writes = not reads and says(f"{_WRITE_VERBS} book schedule reserve reschedule rebook cancel")
-    if not writes and (says("availability available slots openings") or "slots" in keys):
-        return Tool(meaning="availability")
-    if reads:
-        about_record = says("appointment appointments job jobs booking order reservation")
-        finds = "record" if about_record else "customer" if about_customer else None
-        return Tool.model_validate({"meaning": "lookup", "finds": finds})
-    operation = next((key for key, options in _OPERATION_WORDS.items() if says(options)), None)
-    if operation == "book" and says("update modify edit"):
-        operation = "reschedule"
-    if writes or operation:
-        creates_customer = about_customer and not operation
-        return Tool(
-            meaning="write", operation=operation, finds="customer" if creates_customer else None
-        )
-    return Tool(meaning="other")
+    if any(result.get(key) for key in _VERDICT_KEYS) or any(map(_SUCCESS_TEXT.search, statuses)):
+        return "succeeded"
+    # With no id beside it, `{"booked": false}` or a bare message is all that the result says.
+    flags = [result[key] for key in _DONE_KEYS if isinstance(result.get(key), bool)]
+    if not any(key.lower().endswith("id") and result[key] for key in result):
+        if flags:
+            return "succeeded" if any(flags) else "failed"
+        return _stated_state(result.get("message") or result.get("result") or result.get("detail"))
+    return None

@@ -7,8 +7,8 @@ from django.db.models import Count, Max
 from qa.agents.models import Agent
 from qa.calls.models import ToolCall
 from scoring import call as plain
+from scoring.inference import infer_tool
 from scoring.rubric import Rubric, Tool
-from scoring.tools import suggest_tool
 
 RECENT_CALLS = 2000
 MOST_TOOLS = 50
@@ -42,6 +42,4 @@ def unknown_tools(agent: Agent, rubric: Rubric) -> list[UnknownTool]:
 
 def _suggestion(sample: ToolCall, rubric: Rubric) -> Tool:
     seen = plain.ToolCall(name=sample.name, arguments=sample.arguments, result=sample.result)
-    tool = suggest_tool(sample.name, seen)
-    is_known = tool.operation in rubric.operations
-    return tool if is_known else tool.model_copy(update={"operation": None})
+    return infer_tool(sample.name, [seen], None, rubric.operations) or Tool(meaning="other")

@@ -6,7 +6,7 @@ from scoring.call import ToolCall
 from scoring.errors import InputError
 from scoring.example import RUBRIC_FILE
 from scoring.rubric import load_rubric, parse_rubric
-from scoring.tools import Tool, suggest_tool, tool_state
+from scoring.tools import Tool, tool_state
 from tests.support.dialogues import GREETING, RUBRIC, agent, call, caller, found, score, tool
 
 TEXT = RUBRIC_FILE.read_text(encoding="utf-8")
@@ -105,25 +105,6 @@ def test_rubric_can_say_how_failure_shows():
 
     assert tool_state(ToolCall(name="x", result={"data": {"code": "17"}}), known) == "failed"
     assert tool_state(ToolCall(name="x", result={"data": {"code": 0}}), known) == "succeeded"
-
-
-@pytest.mark.parametrize(
-    ("name", "meaning", "operation"),
-    [
-        ("findCustomer", "lookup", None),
-        ("get_available_slots", "availability", None),
-        ("bookAppointment", "write", "book"),
-        ("cancel-booking", "write", "cancel"),
-        ("update_appointment", "write", "reschedule"),
-        ("transfer_to_human_agent", "transfer", None),
-        ("transfer_to_agent", "other", None),
-        ("hang_up", "other", None),
-    ],
-)
-def test_unknown_tool_gets_a_suggested_meaning(name, meaning, operation):
-    suggestion = suggest_tool(name)
-
-    assert (suggestion.meaning, suggestion.operation) == (meaning, operation)
 
 
 def test_a_template_gives_a_write_its_own_outcome():
