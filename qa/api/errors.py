@@ -59,7 +59,7 @@ def _as_refusal(error: Exception) -> exceptions.APIException | None:
             )
         case exceptions.APIException():
             return error
-        case OvertakenError(decided_at=at) if at:
+        case OvertakenError(decided_at=at):
             return Conflict(f'{error} To replace that, send `"based_on": "{at.isoformat()}"`.')
         case InputError():
             return exceptions.ValidationError(str(error))

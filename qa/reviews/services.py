@@ -52,7 +52,7 @@ class Decisions(BaseModel):
 class OvertakenError(InputError):
     """The save would replace decisions that its reviewer has not seen."""
 
-    def __init__(self, message: str, decided_at: datetime | None) -> None:
+    def __init__(self, message: str, decided_at: datetime) -> None:
         super().__init__(message)
         self.decided_at = decided_at
 
@@ -66,7 +66,7 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
     scorecard = _scorecard(call, decisions)
     before = work_on(call)
     if unseen := list(_unseen(before, reviewer, decisions, scorecard.rubric_version.rubric)):
-        raise OvertakenError(" ".join(unseen), before.decided_at)
+        raise OvertakenError(" ".join(unseen), before.decided_at or timezone.now())
     if {deduction.pk for deduction in scorecard.deductions.all()} != decisions.deductions.keys():
         raise InputError("Confirm, reject or mark as unsure each finding of this scorecard.")
 

@@ -142,7 +142,9 @@ def of_call(request: Request, pk: int) -> HttpResponse:
 def retract(request: Request, pk: int) -> HttpResponse:
     label = get_object_or_404(GoldLabel, pk=pk)
     retract_label(label=label, user=request.user, reason=request.POST.get("reason", ""))
-    onward = " It waits for adjudication." if label.evidence == Evidence.AUDIT else ""
+    onward = (
+        " It waits for adjudication." if label.evidence == Evidence.AUDIT or label.ruling_id else ""
+    )
     messages.success(request, f"The label is retracted.{onward}")
     return redirect("calibration:call_labels", label.call_id)
 

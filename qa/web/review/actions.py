@@ -5,8 +5,9 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
+from django.contrib import messages
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
@@ -14,12 +15,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from qa.accounts.models import Role
 from qa.calls.models import Call
-from qa.gold.labels import promote_review
+from qa.gold.labels import promote_review, withdraw_ruling
+from qa.gold.models import GoldLabel
 from qa.reviews import audits, queue, services
 from qa.reviews.models import Review
 from qa.scenarios.promoting import promote_worst
 from qa.web.access import Request, role_required
-from qa.web.review.screen import get_call, queue_of, show_call, show_next
+from qa.web.review.screen import Saved, get_call, queue_of, show_call, show_next
 from qa.web.scenarios.growing import next_page
 from scoring.errors import InputError, explain
 
@@ -39,6 +41,9 @@ def action(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
             if not request.htmx:
                 raise InputError(cause) from error
+            if isinstance(error, services.OvertakenError):
+                conflict = {"cause": cause, "based_on": error.decided_at.isoformat()}
+                return JsonResponse(conflict, status=HTTPStatus.CONFLICT)
             return HttpResponse(cause, "text/plain", HTTPStatus.UNPROCESSABLE_ENTITY)
 
     return act
@@ -76,15 +81,18 @@ def save(request: Request, call: Call) -> HttpResponse:
         scenario = (
             promote_worst(call=call, user=request.user) if "scenario" in request.POST else None
         )
+    disputed = review.gold_labels.standing().filter(label=GoldLabel.Label.DISPUTED)
+    may_differ = "gold" in request.POST or call.review_state != Call.ReviewState.UNREVIEWED
+    saved = Saved(review, disputed.count() if may_differ else 0)
     if scenario:
         page = next_page(scenario)
         response: HttpResponse = (
             HttpResponseClientRedirect(page) if request.htmx else redirect(page)
         )
     elif _in_queue(request):
-        response = show_next(request, saved=review)
+        response = show_next(request, saved=saved)
     else:
-        response = show_call(request, get_call(call.pk), saved=review)
+        response = show_call(request, get_call(call.pk), saved=saved)
     return trigger_client_event(response, "review:saved")
 
 
@@ -93,8 +101,15 @@ def undo(request: Request, call: Call, review_pk: int) -> HttpResponse:
     review = get_object_or_404(call.reviews, pk=review_pk)
     services.undo_review(review=review, user=request.user)
     if not request.htmx:
+        messages.success(request, f"The review of {call} is withdrawn.")
         return redirect("review:call", call.pk)
     return _show_again(request, call, undone=review)
+
+
+@action
+def withdraw(request: Request, call: Call, ruling_pk: int) -> HttpResponse:
+    withdraw_ruling(ruling=get_object_or_404(call.rulings, pk=ruling_pk), user=request.user)
+    return _show_again(request, call)
 
 
 @action

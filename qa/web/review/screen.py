@@ -1,5 +1,6 @@
 """Rendering the review screen: whole for a link, or just its inside for htmx."""
 
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
@@ -25,6 +26,13 @@ AHEAD = "Screen-Ahead"
 """The header that names a screen fetched ahead of its turn: see static/js/review/ahead.js."""
 
 
+@dataclass(frozen=True)
+class Saved:
+    review: Review
+    disputes: int
+    """Gold labels on which it leaves its reviewer at odds with another."""
+
+
 def get_call(pk: int) -> Call:
     return get_object_or_404(Call.objects.select_related("agent"), pk=pk)
 
@@ -43,7 +51,7 @@ def queue_query(queue: Queue) -> str:
     return f"?{query.urlencode()}" if query else ""
 
 
-def show_next(request: Request, *, saved: Review | None = None) -> HttpResponse:
+def show_next(request: Request, *, saved: Saved | None = None) -> HttpResponse:
     queue = queue_of(request)
     progress = queue.progress()
     call = queue.take_next(progress.done)
@@ -78,12 +86,13 @@ def show_call(
     call: Call,
     *,
     queue: Queue | None = None,
-    saved: Review | None = None,
+    saved: Saved | None = None,
     undone: Review | None = None,
 ) -> HttpResponse:
     held_by = holder(call)
     context = _call_context(request, call, queue, undone)
-    context |= {"saved": saved, "held_by": held_by if held_by != request.user else None}
+    context |= {"saved": saved, "undone": undone}
+    context["held_by"] = held_by if held_by != request.user else None
     if queue:
         context |= _queue_context(queue) | {"progress": queue.progress()}
     return _render(request, "review/call.html", context)
@@ -127,7 +136,8 @@ def _queue_context(queue: Queue) -> dict[str, Any]:
 
 def _state(call: Call) -> str:
     """Changes when the call does, or what is asked about it. It owes nothing to the verdict."""
-    return fingerprint(call.pk, call.revision, call.scorecard_id, call.audits_due, call.flagged_at)
+    people = (call.audits_due, call.flagged_at, call.decided_at)
+    return fingerprint(call.pk, call.revision, call.scorecard_id, *people)
 
 
 def _render(request: Request, template: str, context: dict[str, Any]) -> HttpResponse:

@@ -17,4 +17,5 @@ urlpatterns = [
     path("<int:pk>/save/", actions.save, name="save"),
     path("<int:pk>/skip/", actions.skip, name="skip"),
     path("<int:pk>/undo/<int:review_pk>/", actions.undo, name="undo"),
+    path("<int:pk>/withdraw/<int:ruling_pk>/", actions.withdraw, name="withdraw"),
 ]

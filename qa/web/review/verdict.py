@@ -1,13 +1,18 @@
 """The right-hand side of the review screen: the scorecard, and what people made of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.shortcuts import get_object_or_404
 
 from qa.accounts.models import User
+from qa.calls import models
 from qa.calls.models import Call, Scorecard
+from qa.calls.standing import StandingVerdict
+from qa.gold.models import GoldLabel
 from qa.reviews.models import Finding, Mark, Review
+from qa.reviews.standing import deductions_meant
+from qa.reviews.work import Work, work_on
 from qa.web.access import Request
 from qa.web.fields import whole_number
 from qa.web.timeline import ToolEntry, timeline
@@ -15,6 +20,9 @@ from scoring import call as plain
 from scoring.rubric import Criterion, Rubric
 from scoring.scorecard import CheckedClaim, Deduction
 from scoring.scorecard import Scorecard as PlainScorecard
+
+Meant = list[tuple[Finding, models.Deduction | None]]
+"""A review's findings, each with its deduction on the scorecard that is shown."""
 
 
 @dataclass(frozen=True)
@@ -40,80 +48,97 @@ def verdict_context(
     stored = get_object_or_404(Scorecard.objects.one_with_deductions(), call=call, pk=pk)
     scorecard, rubric = stored.to_plain(call), stored.rubric_version.rubric
 
+    is_earlier = stored.pk != call.scorecard_id
     reviews = list(call.reviews.select_related("reviewer"))
-    review = next((review for review in reviews if review.undone_at is None), None)
-    starting_from = undone or review
-    findings = list(starting_from.findings.all()) if starting_from else []
-    marks = _own_marks(call, request.user) if call.drawn_for_audit else []
-    rows = _finding_rows(stored, rubric, findings, marks)
+    work = _work_on_earlier(stored, reviews) if is_earlier else work_on(call)
+    start = work
+    if undone:
+        start = replace(work, review=undone, findings=list(undone.findings.all()))
+    meant = list(zip(start.findings, deductions_meant(start.findings, stored), strict=True))
+    rows = _finding_rows(stored, rubric, meant, work.marks, request.user)
+    added = _added(stored, meant, start, rubric)
     return {
         "stored": stored,
         "scorecard": scorecard,
         "rubric": rubric,
-        "is_earlier": stored.pk != call.scorecard_id,
+        "is_earlier": is_earlier,
         "dimensions": [(name, scorecard.dimensions.get(name)) for name in rubric.dimensions],
         "findings": rows,
         "said_and_written": _said_and_written(scorecard, conversation, rubric),
         "addable": {k: v for k, v in rubric.criteria.items() if k != "assertion_failed"},
-        "review": review,
+        "standing": work.review if is_earlier else StandingVerdict.stored(call),
+        "review": work.review,
+        "rulings": work.rulings.values(),
+        "sought": None if is_earlier else _sought(request, call),
         "reviews": reviews,
-        "added": [finding for finding in findings if finding.deduction_id is None],
+        "added": added,
         "history": call.scorecards.select_related("rubric_version", "judge")
         .only("call", "created_at", "score", "status", "rubric_version__number", "judge__version")
         .order_by("-pk"),
         "start": {
             "deductions": {row.pk: row.decision for row in rows if row.decision},
-            "added": _added(rows, findings, [] if starting_from else marks, rubric),
-            "note": starting_from.note if starting_from else "",
+            "added": added,
+            "note": start.review.note if start.review else "",
+            # Whole, since the page's JSON would cut it to milliseconds.
+            "based_on": call.decided_at and call.decided_at.isoformat(),
         },
     }
 
 
-def _own_marks(call: Call, user: User) -> list[Mark]:
-    return list(Mark.objects.filter(audit__call=call, audit__reviewer=user))
+def _work_on_earlier(stored: Scorecard, reviews: list[Review]) -> Work:
+    """An earlier scorecard is shown with its own last review."""
+    own = (each for each in reviews if each.scorecard_id == stored.pk and not each.undone_at)
+    review = next(own, None)
+    return Work(review, list(review.findings.all()) if review else [])
+
+
+def _sought(request: Request, call: Call) -> GoldLabel | None:
+    """The gold label that a link from Calibration is about: by its id, or else its criterion."""
+    if pk := whole_number(request.GET, "label"):
+        return call.gold_labels.filter(pk=pk).first()
+    if criterion := request.GET.get("criterion", "").replace("\0", ""):
+        labels = call.gold_labels.standing().filter(criterion=criterion)
+        return min(labels, key=lambda label: label.label != "fail", default=None)
+    return None
 
 
 def _finding_rows(
-    stored: Scorecard, rubric: Rubric, findings: list[Finding], marks: list[Mark]
+    stored: Scorecard, rubric: Rubric, meant: Meant, marks: list[Mark], user: User
 ) -> list[FindingRow]:
-    """The worst first. A decision carries over to the same finding on a later scorecard."""
-    by_pk = {finding.deduction_id: finding.decision for finding in findings}
-    by_evidence = {
-        (finding.criterion, tuple(finding.turns), finding.reason): finding.decision
-        for finding in findings
-        if finding.deduction_id
-    }
-    labels = {mark.criterion: mark.label for mark in marks}
-    rows = []
-    for row in stored.deductions.all():
-        deduction = row.to_plain()
-        evidence = (deduction.criterion, deduction.turns, deduction.reason)
-        decision = by_pk.get(row.pk) or by_evidence.get(evidence, "")
-        criterion = rubric.criteria[deduction.criterion]
-        rows.append(
-            FindingRow(row.pk, deduction, criterion, decision, labels.get(row.criterion, ""))
+    """The worst first."""
+    decisions = {now.pk: finding.decision for finding, now in meant if now}
+    own = {mark.criterion: mark.label for mark in marks if mark.audit.reviewer_id == user.pk}
+    rows = [
+        FindingRow(
+            pk=row.pk,
+            deduction=row.to_plain(),
+            criterion=rubric.criteria[row.criterion],
+            decision=decisions.get(row.pk, ""),
+            own_mark=own.get(row.criterion, ""),
         )
+        for row in stored.deductions.all()
+    ]
     return sorted(
         rows,
         key=lambda row: (row.criterion.cap is None, row.criterion.cap or 0, -row.deduction.points),
     )
 
 
-def _added(
-    rows: list[FindingRow], findings: list[Finding], marks: list[Mark], rubric: Rubric
-) -> list[dict[str, Any]]:
-    """Earlier additions, or else the faults that the audit found and the machine did not."""
-    found = {row.deduction.criterion for row in rows}
+def _added(stored: Scorecard, meant: Meant, work: Work, rubric: Rubric) -> list[dict[str, Any]]:
+    """The faults that people have found and this scorecard lacks."""
+    found = {deduction.criterion for deduction in stored.deductions.all()}
+    is_older = work.review and work.review.scorecard_id != stored.pk
     added = [
         {"criterion": finding.criterion, "turns": finding.turns, "reason": finding.reason}
-        for finding in findings
-        if finding.deduction_id is None
+        for finding, now in meant
+        if now is None and finding.decision == Finding.Decision.CONFIRMED
+        if not (is_older and finding.criterion in found)
     ]
-    added += [
-        {"criterion": mark.criterion, "turns": mark.turns, "reason": "Marked in the blind audit."}
-        for mark in marks
-        if mark.label == Mark.Label.FAIL and mark.criterion not in found
-    ]
+    for mark in work.unreviewed_marks:
+        is_listed = any(mark.criterion == each["criterion"] for each in added)
+        if mark.label == Mark.Label.FAIL and mark.criterion not in found and not is_listed:
+            reason = f"Marked by {mark.audit.reviewer} in a blind audit."
+            added.append({"criterion": mark.criterion, "turns": mark.turns, "reason": reason})
     return [finding for finding in added if finding["criterion"] in rubric.criteria]
 
 

@@ -25,7 +25,7 @@ export function auditStep(root, items, turns) {
 
   function choose(label, item = items.current) {
     if (!item) return;
-    draft.change(({ marks }) => {
+    draft.change(items.all.indexOf(item), ({ marks }) => {
       const name = item.dataset.criterion;
       const chosen = turns.chosen();
       if (marks[name]?.label === label && !chosen.length) delete marks[name];

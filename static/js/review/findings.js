@@ -15,7 +15,7 @@ export function reviewStep(root, items, turns) {
   function showAdded({ criterion, turns: cited, reason }, index) {
     const item = $("#added-finding").content.firstElementChild.cloneNode(true);
     const title = options.find((option) => option.value === criterion)?.dataset.title;
-    Object.assign(item.dataset, { added: index, turns: cited.join(" ") });
+    Object.assign(item.dataset, { added: index, criterion, turns: cited.join(" ") });
     item.querySelector(".item-title").textContent = title ?? criterion;
     item.querySelector(".reason").textContent = reason;
     item.querySelector("[data-cites]").textContent = describeTurns(cited) || "the whole call";
@@ -27,13 +27,14 @@ export function reviewStep(root, items, turns) {
     const decided = found.filter(decision).map((item) => [item.dataset.deduction, decision(item)]);
     const { scorecard } = $("#draft").dataset;
     const deductions = Object.fromEntries(decided);
-    $("#draft").value = JSON.stringify({ ...draft.value, deductions, scorecard });
+    $("#draft").value = JSON.stringify({ based_on: null, ...draft.value, deductions, scorecard });
   }
 
   function show({ preview = true } = {}) {
     for (const item of found) Items.showChoice(item, decision(item));
     for (const item of root.querySelectorAll("#findings > [data-added]")) item.remove();
     $("#findings").append(...draft.value.added.map(showAdded));
+    $("#finding-count").textContent = items.all.length;
     $("#note").value = draft.value.note;
     write();
     if (preview) htmx.trigger($("#reviewed-score"), "review:changed");
@@ -41,10 +42,11 @@ export function reviewStep(root, items, turns) {
 
   function choose(choice, item = items.current) {
     if (!item) return;
+    const place = items.all.indexOf(item);
     if (item.dataset.deduction) {
-      draft.change(({ deductions }) => (deductions[item.dataset.deduction] = choice));
+      draft.change(place, ({ deductions }) => (deductions[item.dataset.deduction] = choice));
     } else if (choice === "rejected") {
-      draft.change(({ added }) => added.splice(item.dataset.added, 1));
+      draft.change(place, ({ added }) => added.splice(item.dataset.added, 1));
     } else return;
     show();
     const later = undecided().find((other) => found.indexOf(other) > found.indexOf(item));
@@ -53,7 +55,8 @@ export function reviewStep(root, items, turns) {
 
   function confirmRest() {
     const rest = undecided();
-    draft.change(({ deductions }) => {
+    if (!rest.length) return;
+    draft.change(found.indexOf(rest[0]), ({ deductions }) => {
       for (const item of rest) deductions[item.dataset.deduction] = "confirmed";
     });
     show();
@@ -72,7 +75,7 @@ export function reviewStep(root, items, turns) {
     write();
   });
   const openAddDialog = addDialog($("#add"), options, turns, (finding) => {
-    draft.change(({ added }) => added.push(finding));
+    draft.change(items.all.indexOf(items.current), ({ added }) => added.push(finding));
     show();
     items.select(items.all.at(-1));
   });
@@ -86,7 +89,7 @@ export function reviewStep(root, items, turns) {
     u: () => choose("unsure"),
     n: () => $("#note").focus(),
   };
-  show({ preview: draft.isRestored });
+  show({ preview: draft.isRestored || Boolean($("#undone")) });
   return { draft, keys, choose, show, whatIsMissing, first: undecided()[0] ?? items.all[0] };
 }
 
@@ -119,11 +122,12 @@ function addDialog(dialog, options, turns, onAdd) {
     dialog.close();
     const finding = { criterion: list.value, turns: turns.chosen(), reason: reason.value };
     turns.clearChosen();
+    reason.value = "";
     onAdd(finding);
   });
 
   return () => {
-    search.value = reason.value = "";
+    search.value = "";
     filter();
     dialog.querySelector("[data-cites]").textContent =
       describeTurns(turns.chosen()) || "On the whole call. To cite turns, choose them first with ↓ and x.";

@@ -9,16 +9,20 @@ import { Turns } from "./turns.js";
 
 const HOLD_EVERY_MS = 120_000;
 const STEPS = { audit: auditStep, review: reviewStep };
+const LOST = "Keys pressed while this call was loading were not used.";
 const FAILURES = {
   0: "the server could not be reached",
   403: "you are not allowed to, or your login has changed: reload the page",
 };
 
 let screen;
+// Whether a key was pressed between one screen and the next, and so landed on neither.
+let lostKey = false;
 
 function open(root) {
   // A link to a turn or a finding keeps its fragment; a newly swapped call has none.
   const fragment = screen ? "" : location.hash;
+  const sought = screen ? undefined : (root.querySelector("#sought")?.dataset ?? soughtInAddress());
   if (screen || location.pathname === "/review/") history.replaceState(null, "", root.dataset.address);
   screen = { root, keys: {}, heldAt: Date.now() };
   fetchAhead(root);
@@ -39,9 +43,12 @@ function open(root) {
     x: () => turns.toggleChosen(),
     d: () => turns.toggleToolCalls(),
     z: () => {
-      if (!step?.draft.undo()) return undoSave();
+      // Once work on this call has begun, one press too many must not reach the call before.
+      if (!step?.draft.isTouched) return undoSave();
+      const undone = step.draft.undo();
+      if (!undone) return showProblem("There is nothing more to undo on this call.");
       step.show();
-      items.select(step.first?.isConnected ? items.current ?? step.first : items.current);
+      items.select(items.all[undone.item]);
     },
     ...step?.keys,
   };
@@ -51,9 +58,34 @@ function open(root) {
     if (choice) step.choose(choice, item);
     else if (item && !event.target.closest("a, summary")) items.select(item);
   });
-  const linked = items.all.find((item) => `#${item.id}` === fragment);
-  items.select(linked ?? step?.first ?? items.all[0], { scroll: !fragment || Boolean(linked) });
-  root.querySelector(".panel-body").scrollTop = linked ? root.querySelector(".panel-body").scrollTop : 0;
+  const isLinked = ({ id, dataset }) => `#${id}` === fragment || (sought && dataset.criterion === sought.criterion);
+  const linked = items.all.find(isLinked);
+  // A fault that this scorecard lacks has no item, and no other may stand in for it.
+  const first = sought ? linked : (linked ?? step?.first ?? items.all[0]);
+  items.select(first, { scroll: !fragment || Boolean(linked) });
+  if (sought?.turns) turns.lightUp(sought, { scroll: !fragment });
+  root.querySelector(".panel-body").scrollTop = linked && !sought ? root.querySelector(".panel-body").scrollTop : 0;
+}
+
+// A link may name a criterion that has no gold label. An audit's own items are not meant.
+function soughtInAddress() {
+  const criterion = new URLSearchParams(location.search).get("criterion");
+  return criterion && document.getElementById("review").dataset.step !== "audit" ? { criterion } : undefined;
+}
+
+// A colleague saved first. Nothing is replaced, or dropped, until the reviewer says which.
+function offerChoice({ based_on }, submitter) {
+  const { root, step } = screen;
+  root.querySelector("#overtaken").hidden = false;
+  root.querySelector('[data-does="replace"]').onclick = () => {
+    step.draft.amend((value) => (value.based_on = based_on));
+    step.show({ preview: false });
+    root.querySelector("#decide").requestSubmit(submitter);
+  };
+  root.querySelector('[data-does="drop-draft"]').onclick = () => {
+    step.draft.discard();
+    location.reload();
+  };
 }
 
 function showProblem(text) {
@@ -78,11 +110,13 @@ window.addEventListener(
       if (saves) screen.root.querySelector("#decide").requestSubmit();
     }
     if (!isShortcut(event) || document.querySelector("dialog[open]")) return;
+    // While a save is on its way, a key would land on a call that is already decided.
+    const isBetween = document.querySelector("#review :is(#decide, .btn).htmx-request");
+    if (isBetween && event.key.length === 1 && !event.repeat) lostKey = true;
     if (!Object.hasOwn(screen.keys, event.key)) return;
     event.preventDefault();
     const moves = ["j", "k", "ArrowDown", "ArrowUp"].includes(event.key);
-    // While a save is on its way, a key would land on a call that is already decided.
-    if ((event.repeat && !moves) || screen.root.querySelector("#decide.htmx-request")) return;
+    if ((event.repeat && !moves) || isBetween) return;
     showProblem("");
     screen.keys[event.key]();
   },
@@ -92,12 +126,21 @@ for (const type of ["keydown", "pointerdown", "wheel"]) addEventListener(type, h
 
 document.addEventListener("htmx:confirm", (event) => {
   if (event.target.id !== "decide") return;
-  const missing = screen.step.whatIsMissing?.() ?? "";
+  // The keys that were lost may have been this call's marks, so it is not passed without a pause.
+  const isUnmarked = screen.hasLostKeys && !screen.step.draft.isTouched;
+  screen.hasLostKeys = false;
+  const missing = screen.step.whatIsMissing?.() || (isUnmarked ? `${LOST} Press again to go on without them.` : "");
   showProblem(missing);
   if (missing) event.preventDefault();
 });
-document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful, xhr } }) => {
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful, xhr, requestConfig } }) => {
   if (elt.id !== "decide" || successful) return;
+  lostKey = false;
+  if (xhr.status === 409) {
+    const conflict = JSON.parse(xhr.responseText);
+    showProblem(`Not saved: since you began, ${conflict.cause} Your draft is kept.`);
+    return offerChoice(conflict, requestConfig.triggeringEvent.submitter);
+  }
   const cause = xhr.status === 422 ? xhr.responseText : `${FAILURES[xhr.status] ?? "the server failed"}.`;
   showProblem(`Not saved: ${cause} Your draft is kept.`);
 });
@@ -108,5 +151,9 @@ document.addEventListener("htmx:beforeSwap", ({ detail: { shouldSwap, target } }
 document.addEventListener("review:saved", () => screen.step.draft.discard());
 document.addEventListener("htmx:load", () => {
   const root = document.getElementById("review");
-  if (root !== screen?.root) open(root);
+  if (root === screen?.root) return;
+  open(root);
+  if (lostKey) showProblem(LOST);
+  [screen.hasLostKeys, lostKey] = [lostKey, false];
+  dispatchEvent(new Event("review:ready"));
 });
