@@ -60,10 +60,16 @@ def load(under_test: AgentUnderTest) -> AgentFile:
     file = with_text(on_disk, prompt=under_test.prompt, rules=under_test.rules)
     if file.identity != under_test.identity:
         raise InputError(
-            f"The code or settings of {under_test} have changed since it was registered. "
+            f"The code, data or settings of {under_test} have changed since it was registered. "
             f"Restore them, or run `callqa register_agent {under_test.path}`."
         )
     return replace(file, name=under_test.name)
+
+
+def refuse_if_changed(under_test: AgentUnderTest) -> None:
+    """Before a stored pass is relied on. What ran on another machine cannot be looked at."""
+    if under_test.path:
+        load(under_test)
 
 
 def baseline_of(agent: Agent) -> AgentUnderTest | None:

@@ -14,6 +14,7 @@ from qa.insights.deploying.making import NO_PASS
 from qa.insights.deploying.routes import github_file
 from qa.insights.fixes.gating import follow_deployment, passing_run
 from qa.insights.models import Deployment, Topic
+from qa.scenarios.under_test import refuse_if_changed
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
 from scoring.vendors.client import VendorError
@@ -48,6 +49,9 @@ def _check_gate(deployment: Deployment) -> None:
         return
     if deployment.attempts == 1 and not passing_run(deployment.candidate):
         raise InputError(NO_PASS)
+    if deployment.attempts == 1 and deployment.candidate.under_test.kind == "elevenlabs":
+        # The prompt would join the hosted settings as they are now, not as they passed.
+        refuse_if_changed(deployment.candidate.under_test)
     if block := deployment.candidate.standing_blocks().last():
         raise InputError(
             f"{block} has since blocked this candidate. Check that no earlier attempt got through."

@@ -16,7 +16,7 @@ from qa.releases.models import Candidate, GateRun, Release, Verdict
 from qa.releases.planning import open_gate_run
 from qa.releases.playing import queue_gate_run
 from qa.scenarios.models import AgentUnderTest
-from qa.scenarios.under_test import baseline_of, derive
+from qa.scenarios.under_test import baseline_of, derive, refuse_if_changed
 from scoring.errors import InputError
 from scoring.vendors.prompts import same_prompt
 
@@ -50,6 +50,7 @@ def send_to_gate(*, fix: Fix, user: User | None, records_only: bool = False) -> 
     lock_in_hand(fix)
     if fix.candidate is None:
         raise InputError("There is no candidate yet. Draft or choose one first.")
+    refuse_if_changed(fix.candidate.under_test)
     candidate = _propose(fix.candidate.under_test, fix, user)
     gate_run = open_gate_run(candidate=candidate, records_only=records_only, user=user)
     queue_gate_run(gate_run=gate_run, user=user)

@@ -27,7 +27,7 @@ def digest(paths: Iterable[Path], *, suffix: str = "") -> str:
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} does not exist")
-        for file in _walk(path, suffix) if path.is_dir() else [path]:
+        for file in walk(path, suffix) if path.is_dir() else [path]:
             try:
                 content = hashlib.sha256(file.read_bytes()).hexdigest()
             except OSError as error:
@@ -99,7 +99,7 @@ def _is_in(root: Path, package: str) -> bool:
     return (root / package).is_dir() or (root / f"{package}.py").is_file()
 
 
-def _walk(root: Path, suffix: str) -> Iterator[Path]:
+def walk(root: Path, suffix: str = "") -> Iterator[Path]:
     seen: set[Path] = set()
     # Python imports through a linked folder, so its code counts too.
     for folder, subfolders, names in os.walk(root, followlinks=True):

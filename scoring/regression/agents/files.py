@@ -1,5 +1,6 @@
 """Reading an agent file. It runs none of the code that the file names."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.regression.agents.claude import ClaudeSpec
 from scoring.regression.agents.code import digest, python_digest
+from scoring.regression.agents.data_files import data_files
 from scoring.regression.agents.elevenlabs.spec import ElevenLabsSpec
 from scoring.regression.agents.own import HttpSpec, PythonSpec
 from scoring.regression.agents.spec import AgentFile, AgentSpec, expand, is_address
@@ -20,7 +22,7 @@ KINDS: dict[str, type[AgentSpec]] = {
 }
 
 # Renaming or moving an agent must not shed the verdicts that it has earned.
-_NOT_IDENTITY = {"name", "description", "prompt", "rules", "path", "code", "revision"}
+_NOT_IDENTITY = {"name", "description", "prompt", "rules", "path", "code", "outputs", "revision"}
 
 
 def load_agent(path: Path | str) -> AgentFile:
@@ -42,11 +44,11 @@ def _identity(spec: AgentSpec, prompt: str, rules: str, revision: str) -> str:
 
 
 def _load(path: Path) -> AgentFile:
-    data = parse_mapping(read_text(path))
-    kind = KINDS.get(str(data.get("kind")))
+    keys = parse_mapping(read_text(path))
+    kind = KINDS.get(str(keys.get("kind")))
     if kind is None:
         raise InputError(f"kind: give one of {', '.join(KINDS)}")
-    spec, folder = validate(kind, data), path.parent
+    spec, folder = validate(kind, keys), path.parent
     if any(map(is_address, spec.routes)) and not (spec.revision or spec.code):
         raise InputError(
             "give `revision` (such as ${GITHUB_SHA}) or `code` (the service's source folders), "
@@ -57,7 +59,10 @@ def _load(path: Path) -> AgentFile:
     root = (folder / spec.path).resolve()
     python = python_digest(root, spec.functions) if spec.functions else ""
     listed = digest(folder / name for name in spec.code) if spec.code else ""
-    hashed = fingerprint(python, listed)[:12] if python or listed else ""
+    data, hosted = _data_digest(folder, spec), spec.hosted_digest()
+    # Left out when empty, so that an agent with neither keeps its stored verdicts.
+    parts = [python, listed, *filter(None, [data, hosted])]
+    hashed = fingerprint(*parts)[:12] if any(parts) else ""
     revision = "+".join(filter(None, [expand(spec.revision or ""), hashed]))
     return AgentFile(
         path=path,
@@ -68,4 +73,12 @@ def _load(path: Path) -> AgentFile:
         prompt=prompt,
         rules=rules,
         python_digest=python,
+        data_digest=data,
+        hosted_digest=hosted,
     )
+
+
+def _data_digest(folder: Path, spec: AgentSpec) -> str:
+    root = (folder / spec.path).resolve()
+    files = {os.path.relpath(file, root): file for file in data_files(folder, spec)}
+    return fingerprint({name: digest([file]) for name, file in files.items()}) if files else ""

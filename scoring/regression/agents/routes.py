@@ -32,7 +32,8 @@ def open_route(route: str, agent: AgentFile) -> Route:
         return HttpRoute(route, agent.spec)
     if python_digest(agent.root, agent.spec.functions) != agent.python_digest:
         raise InputError("the code changed after the agent file was read; start again")
-    function = import_target(route, agent.root, agent.python_digest)
+    # A module may read its data as it is imported.
+    function = import_target(route, agent.root, agent.python_digest + agent.data_digest)
     return PythonRoute(function, agent.spec.turn_timeout_s)
 
 

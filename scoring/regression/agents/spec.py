@@ -74,6 +74,7 @@ class AgentSpec(Section):
     headers: dict[Name, Text] = Field(default={}, description="Sent to the agent's addresses.")
     path: Text = Field(default=".", description="The folder that Python functions are found in.")
     code: tuple[Text, ...] = Field(default=(), description="More files or folders to hash.")
+    outputs: tuple[Text, ...] = Field(default=(), description="What it writes, and is not hashed.")
     revision: Name | None = Field(default=None, description="Such as `${GITHUB_SHA}`.")
     wiring: Request = Request(tool="lookup_customer", arguments={"phone": "{phone}"})
     turn_timeout_s: float = Field(default=30, gt=0, le=600)
@@ -87,6 +88,10 @@ class AgentSpec(Section):
     def functions(self) -> tuple[str, ...]:
         return tuple(route for route in self.routes if not is_address(route))
 
+    def hosted_digest(self) -> str:
+        """A hash of the settings that a platform holds for it, if one does."""
+        return ""
+
     @abstractmethod
     def connect(self, agent: "AgentFile") -> Driver:
         """Import or address the user's code. Nothing before this runs any of it."""
@@ -98,12 +103,14 @@ class AgentFile:
     spec: AgentSpec
     name: str
     identity: str
-    """A hash of the file, its prompt and rules, and the code. Its name and place are not in it."""
+    """A hash of the file, its prompt and rules, and `revision`, but not of its name or place."""
     revision: str
-    """The stated revision, the hash of the code, or both."""
+    """Any stated revision, with a hash of the code, its data files and its hosted settings."""
     prompt: str
     rules: str
     python_digest: str
+    data_digest: str
+    hosted_digest: str
 
     @property
     def kind(self) -> str:

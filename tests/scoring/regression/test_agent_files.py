@@ -97,3 +97,56 @@ def test_a_services_revision_comes_from_the_environment(tmp_path, monkeypatch):
 def test_errors_name_the_file_and_the_cause(tmp_path, keys, cause):
     with pytest.raises(InputError, match=f"agent.yaml: .*{cause}"):
         load_agent(write_agent(tmp_path, **keys))
+
+
+READS_DATA = """
+from pathlib import Path
+
+HERE = Path(__file__).parent
+PRICES = (HERE / "prices.json").read_text()
+NOTES = HERE / "notes"
+LOG = "seen.txt"
+
+def respond(turns, context):
+    return PRICES + f"{context.seed}.csv"[:0]
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "counts"),
+    [
+        ("prices.json", True),
+        ("notes/hours.md", True),
+        ("monday.csv", True),
+        ("menu.txt", True),
+        ("shop/stock.db", True),
+        ("shop/debug.log", False),
+        ("seen.txt", False),
+        ("gate.xml", False),
+        ("README.md", False),
+    ],
+)
+def test_the_data_that_an_agent_reads_is_part_of_its_identity(tmp_path, file, counts):
+    for name in (file, "prices.json", "shop/__init__.py"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("1")
+    before = python_agent(tmp_path, READS_DATA, settings={"menu": "menu.txt"}, outputs=["seen.*"])
+    (tmp_path / file).write_text("2")
+
+    assert (load_agent(before.path).identity != before.identity) == counts
+
+
+def test_changed_data_is_read_again(tmp_path):
+    for price in ("89", "99"):
+        (tmp_path / "prices.json").write_text(price)
+        made = run_scenario(
+            example("question-hours"), python_agent(tmp_path, READS_DATA), rubric=RUBRIC
+        )
+        assert made.call.turns[1].text == price
+
+
+def test_another_version_in_the_same_folder_is_not_part_of_the_identity(copy):
+    (copy / "rules/v1.yaml").write_text("x: 1")
+    (copy / "hasty.yaml").unlink()
+    (copy / "rules/hasty.yaml").unlink()
+    assert load_agent(copy / "v2.yaml").identity == wren("v2").identity

@@ -249,3 +249,18 @@ def test_a_wrong_or_missing_key_is_named(hosted, candidate, monkeypatch):
     monkeypatch.delenv("ELEVENLABS_API_KEY", raising=False)
     with pytest.raises(InputError, match="needs CALLQA_ELEVENLABS_API_KEY"):
         run(candidate())
+
+
+def test_hosted_settings_are_part_of_the_identity_but_the_published_prompt_is_not(
+    hosted, candidate
+):
+    first = candidate()
+    hosted.prompt["prompt"] = "Deployed since."
+    assert candidate().identity == first.identity
+
+    hosted.prompt["temperature"] = 0.9
+    second = candidate()
+    hosted.tools["tool_create_job"]["description"] = "Book it at once."
+    assert len({first.identity, second.identity, candidate().identity}) == 3
+    with pytest.raises(InputError, match="edited at ElevenLabs after its file was read"):
+        run(first)

@@ -1,6 +1,5 @@
 """Playing a scenario against a hosted agent."""
 
-import os
 import weakref
 
 from scoring.call import Call
@@ -11,6 +10,8 @@ from scoring.regression.agents.elevenlabs.hosted import (
     fetch_agent,
     fingerprint_of,
     inspect_agent,
+    open_client,
+    settings_digest,
 )
 from scoring.regression.agents.elevenlabs.mocks import Json, mocks_for
 from scoring.regression.agents.elevenlabs.replay import MockedTool, UnmockedError, replay
@@ -25,9 +26,7 @@ from scoring.regression.errors import RunError, WiringError
 from scoring.regression.scenario import Conversation
 from scoring.regression.stage import Stage
 from scoring.vendors.client import VendorError
-from scoring.vendors.elevenlabs import DEFAULT_URL, ElevenLabs
 
-_KEY_VARIABLES = ("CALLQA_ELEVENLABS_API_KEY", "ELEVENLABS_API_KEY")
 # The platform would fill these with the real time, and with no number at all.
 _SYSTEM_VARIABLES = {
     "system__time": "now",
@@ -38,10 +37,7 @@ _SYSTEM_VARIABLES = {
 
 class ElevenLabsDriver:
     def __init__(self, agent: AgentFile, spec: ElevenLabsSpec) -> None:
-        key = next(filter(None, (os.environ.get(name, "").strip() for name in _KEY_VARIABLES)), "")
-        if not key:
-            raise InputError(f"an `elevenlabs` agent needs {' or '.join(_KEY_VARIABLES)}")
-        self._client = ElevenLabs(key, os.environ.get("CALLQA_ELEVENLABS_URL") or DEFAULT_URL)
+        self._client = open_client()
         weakref.finalize(self, self._client.close)
         self._agent, self._spec = agent, spec
         self._handlers = open_route(spec.handlers, agent) if spec.handlers else None
@@ -51,6 +47,8 @@ class ElevenLabsDriver:
     def check_wiring(self) -> None:
         try:
             self._hosted = inspect_agent(self._client, self._fetch())
+            if settings_digest(self._client, self._spec) != self._agent.hosted_digest:
+                raise InputError("it was edited at ElevenLabs after its file was read; start again")
         except InputError as error:
             raise WiringError(f"{self._agent.name}: {error}") from error
         if self._handlers:

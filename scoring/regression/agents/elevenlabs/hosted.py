@@ -4,16 +4,20 @@ ElevenLabs never mocks system tools or a workflow's tool nodes. What is not know
 is refused, so that a kind of tool added after this was written does not run either.
 """
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
+from scoring.regression.agents.elevenlabs.spec import ElevenLabsSpec
 from scoring.regression.errors import WiringError
-from scoring.vendors.elevenlabs import ElevenLabs, path
+from scoring.vendors.elevenlabs import DEFAULT_URL, ElevenLabs, path
 
 Json = dict[str, Any]
 
+_KEY_VARIABLES = ("CALLQA_ELEVENLABS_API_KEY", "ELEVENLABS_API_KEY")
 _MOCKED_TYPES = {"webhook", "client", "api_integration_webhook"}
 _HARMLESS_NODES = {"start", "end", "say", "override_agent", "update_state", "phone_number"}
 SYSTEM_TOOLS = {
@@ -41,6 +45,25 @@ class HostedAgent:
     fingerprint: str
 
 
+def open_client() -> ElevenLabs:
+    key = next(filter(None, (os.environ.get(name, "").strip() for name in _KEY_VARIABLES)), "")
+    if not key:
+        raise InputError(f"an `elevenlabs` agent needs {' or '.join(_KEY_VARIABLES)}")
+    return ElevenLabs(key, os.environ.get("CALLQA_ELEVENLABS_URL") or DEFAULT_URL)
+
+
+def settings_digest(client: ElevenLabs, spec: ElevenLabsSpec) -> str:
+    """Leaves out what a run overrides, so that deploying a prompt does not change the baseline."""
+    agent = fetch_agent(client, spec.agent_id, spec.branch_id)
+    speaker = _at(agent, "conversation_config", "agent")
+    _at(speaker, "prompt").pop("prompt", None)
+    if spec.model:
+        _at(speaker, "prompt").pop("llm", None)
+    if spec.greeting:
+        speaker.pop("first_message", None)
+    return fingerprint(fingerprint_of(agent), _tools(client, agent))
+
+
 def fetch_agent(client: ElevenLabs, agent_id: str, branch_id: str | None) -> Json:
     return client.request("GET", path("agents", agent_id), params={"branch_id": branch_id})
 
@@ -55,21 +78,10 @@ def inspect_agent(client: ElevenLabs, agent: Json) -> HostedAgent:
     """Raises `WiringError` if anything that the agent can call would be carried out for real."""
     if not _at(agent, "conversation_config", "agent", "prompt"):
         raise WiringError("ElevenLabs did not say which tools the agent has. No scenario was run.")
-    nodes = _at(agent, "workflow", "nodes")
-    # A workflow's node can replace any of the agent's settings, its tools included.
-    speakers = [_at(owner, "conversation_config", "agent") for owner in (agent, *nodes.values())]
+    nodes, speakers = _at(agent, "workflow", "nodes"), _speakers(agent)
     prompts = [_at(speaker, "prompt") for speaker in speakers]
     procedures = list(_at(agent, "procedures").values())
-    ids = [
-        tool_id
-        for owner in (*prompts, *nodes.values(), *procedures)
-        for key in ("tool_ids", "additional_tool_ids", "referenced_tool_ids")
-        for tool_id in owner.get(key) or ()
-    ]
-    tools = {
-        tool_id: _at(client.request("GET", path("tools", tool_id)), "tool_config")
-        for tool_id in dict.fromkeys(ids)
-    }
+    tools = _tools(client, agent)
     mocked = {
         tool_id: str(tool.get("name"))
         for tool_id, tool in tools.items()
@@ -88,6 +100,31 @@ def inspect_agent(client: ElevenLabs, agent: Json) -> HostedAgent:
         )
     tells_the_time = bool(prompts[0].get("timezone"))
     return HostedAgent(mocked, tells_the_time, fingerprint_of(agent))
+
+
+def _speakers(agent: Json) -> list[Json]:
+    """A workflow's node can replace any of the agent's settings, its tools included."""
+    owners = (agent, *_at(agent, "workflow", "nodes").values())
+    return [_at(owner, "conversation_config", "agent") for owner in owners]
+
+
+def _tools(client: ElevenLabs, agent: Json) -> dict[str, Json]:
+    """The settings of each tool that it refers to, by id."""
+    owners = (
+        *(_at(speaker, "prompt") for speaker in _speakers(agent)),
+        *_at(agent, "workflow", "nodes").values(),
+        *_at(agent, "procedures").values(),
+    )
+    ids = [
+        tool_id
+        for owner in owners
+        for key in ("tool_ids", "additional_tool_ids", "referenced_tool_ids")
+        for tool_id in owner.get(key) or ()
+    ]
+    return {
+        tool_id: _at(client.request("GET", path("tools", tool_id)), "tool_config")
+        for tool_id in dict.fromkeys(ids)
+    }
 
 
 def _listed(prompt: Json) -> list[Json]:

@@ -27,6 +27,12 @@ class ElevenLabsSpec(AgentSpec):
             raise ValueError(f"{unknown[0]} is not one of {', '.join(OPERATIONS)}")
         return operations
 
+    def hosted_digest(self) -> str:
+        from scoring.regression.agents.elevenlabs.hosted import open_client, settings_digest
+
+        with open_client() as client:
+            return settings_digest(client, self)
+
     def connect(self, agent: AgentFile) -> Driver:
         # Here, so that reading any agent file does not pay for an HTTP client.
         from scoring.regression.agents.elevenlabs.driver import ElevenLabsDriver
