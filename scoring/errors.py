@@ -23,8 +23,12 @@ def explain(error: ValidationError) -> str:
     for item in error.errors(include_url=False, include_input=False):
         path, message = field_path(item["loc"]), item["msg"].removeprefix("Value error, ")
         causes.append(f"{path}: {message}" if path else message)
+    return some_of(causes)
+
+
+def some_of(causes: list[str]) -> str:
     if len(causes) > MAX_CAUSES_SHOWN:
-        causes[MAX_CAUSES_SHOWN:] = [f"and {len(causes) - MAX_CAUSES_SHOWN} more"]
+        causes = [*causes[:MAX_CAUSES_SHOWN], f"and {len(causes) - MAX_CAUSES_SHOWN} more"]
     return "; ".join(causes)
 
 

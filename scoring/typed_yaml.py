@@ -12,6 +12,7 @@ from typing import Any
 
 import yaml
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from scoring.errors import InputError, field_path
 from scoring.storable import MAX_DEPTH
@@ -32,6 +33,16 @@ _PLAINER = {
     "float_parsing": "should be a number",
     "float_type": "should be a number",
     "string_pattern_mismatch": "should be lower-case letters, digits and underscores",
+    "string_too_short": "is empty",
+    "string_too_long": "should have at most {max_length} characters",
+    "too_short": "should list at least {min_length}",
+    "too_long": "should list at most {max_length}",
+    **dict.fromkeys(("int_parsing", "int_type", "int_from_float"), "should be a whole number"),
+    **dict.fromkeys(("bool_parsing", "bool_type"), "should be true or false"),
+    **dict.fromkeys(
+        ("timezone_aware", "datetime_type", "datetime_parsing", "datetime_from_date_parsing"),
+        "should be a time with its UTC offset, such as 2026-07-14T11:00:00-05:00",
+    ),
     "date_from_datetime_parsing": "should be a date, such as 2026-09-01",
     "date_from_datetime_inexact": "should be a date, such as 2026-09-01",
 }
@@ -162,17 +173,23 @@ def problems_of(error: ValidationError, text: str) -> Iterator[Problem]:
     root = compose(text)
     for item in error.errors(include_url=False):
         place = [part for part in item["loc"] if part != "[key]"]
-        message = item["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        cause = _PLAINER.get(item["type"], message)
-        if item["type"] == "extra_forbidden" and item["input"] is None:
-            cause = _STRAY_WORDS
-        elif item["type"] == "string_type" and isinstance(item["input"], dict):
-            cause = "has a colon in it. Put it in quotes"
-        elif not place and ": " in cause:
+        cause = plain_cause(item)
+        if not place and ": " in cause:
             # A check across sections names its place at the start of its message.
             path, cause = cause.split(": ", 1)
             place = [*path.split(".", 1)]
         yield Problem(_line_of(root, place), field_path(place), cause)
+
+
+def plain_cause(item: ErrorDetails) -> str:
+    """One of a model's refusals, in words that follow the field's name."""
+    if item["type"] == "extra_forbidden" and item["input"] is None:
+        return _STRAY_WORDS
+    if item["type"] == "string_type" and isinstance(item["input"], dict):
+        return "has a colon in it. Put it in quotes"
+    if plainer := _PLAINER.get(item["type"]):
+        return plainer.format_map(item.get("ctx", {}))
+    return item["msg"].removeprefix("Value error, ").removeprefix("Input ")
 
 
 @contextmanager

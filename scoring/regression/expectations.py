@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 from scoring.call import Name
 from scoring.regression.matching import Fields, matches
@@ -17,11 +17,20 @@ def _spoken(value: object) -> object:
     if isinstance(value, dict):
         raise ValueError("put text that holds a colon in quotes")
     if value is None or (isinstance(value, str) and not value.strip()):
-        raise ValueError('it is empty; a caller\'s silence is written "..."')
+        raise ValueError("it is empty, so write a phrase or remove it")
     return value
 
 
 Phrase = Annotated[Text, Field(max_length=5_000), BeforeValidator(_spoken)]
+Choices = Annotated[tuple[Phrase, ...], Field(min_length=1)]
+_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)
+_PHRASE = TypeAdapter[str](Phrase, config=_AS_TEXT)
+_CHOICES = TypeAdapter[tuple[str, ...]](Choices, config=_AS_TEXT)
+
+
+def _as_written(value: object) -> object:
+    """A union's own refusal would name both of its kinds, and pydantic's names for them."""
+    return (_CHOICES if isinstance(value, list | tuple) else _PHRASE).validate_python(value)
 
 
 class Write(Section):
@@ -63,7 +72,7 @@ class WriteExpectations(Section):
 class Expectations(Section):
     writes: WriteExpectations = WriteExpectations()
     response: Fields = Field(default={}, description="Fields of the handler's reply to a request.")
-    says: tuple[Phrase | Annotated[tuple[Phrase, ...], Field(min_length=1)], ...] = Field(
+    says: tuple[Annotated[Phrase | Choices, BeforeValidator(_as_written)], ...] = Field(
         default=(), description="Phrases that the agent says. A nested list means any one of them."
     )
     never_says: tuple[Phrase, ...] = ()

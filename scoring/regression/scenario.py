@@ -1,8 +1,9 @@
 """A scenario: a frozen clock, a CRM, faults, a request or conversation, and what is expected."""
 
+import re
 from typing import Annotated, Any, Self
 
-from pydantic import AwareDatetime, Field, model_validator
+from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
 
 from scoring.call import Name
 from scoring.errors import InputError
@@ -16,19 +17,45 @@ from scoring.storable import JsonObject, Text
 
 MAX_CALLER_TURNS = 100
 _LABELS = {"name", "description", "safety_critical", "intent", "tags"}
+_NAME = r"^[a-z0-9][a-z0-9_-]*$"
+_TOOL = r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$"
+
+
+def _spelt(pattern: str, advice: str) -> BeforeValidator:
+    """Comes before the pattern's own check, whose refusal would quote the pattern."""
+
+    def check(value: object) -> object:
+        if isinstance(value, str | int | float) and not re.fullmatch(pattern, str(value)):
+            raise ValueError(advice)
+        return value
+
+    return BeforeValidator(check)
+
+
+def _not_silent(value: object) -> object:
+    if value is None or (isinstance(value, str) and not value.strip()):
+        raise ValueError('it is empty; a caller\'s silence is written "..."')
+    return value
+
+
+Line = Annotated[Phrase, BeforeValidator(_not_silent)]
 
 
 class Request(Section):
     """One call to the agent's request handlers."""
 
-    tool: Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", max_length=200)]
+    tool: Annotated[
+        str,
+        Field(pattern=_TOOL, max_length=200),
+        _spelt(_TOOL, "use letters, digits, dots, - and _"),
+    ]
     arguments: JsonObject = {}
 
 
 class Conversation(Section):
     """The caller: either scripted `lines`, or a `goal` with `facts`."""
 
-    lines: tuple[Phrase, ...] = Field(default=(), max_length=MAX_CALLER_TURNS)
+    lines: tuple[Line, ...] = Field(default=(), max_length=MAX_CALLER_TURNS)
     goal: Text = Field(default="", description="What the caller wants, in their own words.")
     facts: dict[Name, Text] = Field(default={}, description="What they answer when asked.")
     max_turns: int = Field(
@@ -43,11 +70,11 @@ class Conversation(Section):
 
 
 class Scenario(Section):
-    name: str = Field(
-        pattern=r"^[a-z0-9][a-z0-9_-]*$",
-        max_length=100,
-        description="Lower-case letters, digits, `-` and `_`. It is also the file's name.",
-    )
+    name: Annotated[
+        str,
+        Field(pattern=_NAME, max_length=100),
+        _spelt(_NAME, "use lower-case letters, digits, - and _, starting with a letter or digit"),
+    ] = Field(description="Lower-case letters, digits, `-` and `_`. It is also the file's name.")
     description: Text = ""
     safety_critical: bool = False
     intent: Name | None = None
@@ -104,7 +131,12 @@ class Scenario(Section):
         return self.model_dump(mode="json", exclude_defaults=True)
 
     def check_against(self, rubric: Rubric) -> None:
-        """Refuse criteria that this rubric does not have, since they could never fire."""
+        """Refuse an outcome or criteria that this rubric does not have: they could never come."""
+        if self.expect.outcome not in (None, *rubric.outcome_names):
+            raise InputError(
+                f"{self.name}: expect.outcome: the rubric has no outcome {self.expect.outcome}. "
+                f"It has {', '.join(rubric.outcome_names)}"
+            )
         if unknown := [name for name in self.expect.never_fires if name not in rubric.criteria]:
             raise InputError(
                 f"{self.name}: expect.never_fires: the rubric has no criterion {', '.join(unknown)}"

@@ -18,6 +18,7 @@ from scoring.regression.files import load_scenarios, rubric_beside
 from scoring.regression.run import Run
 from scoring.regression.runner import DEFAULT_WORKERS, interleave, run_many
 from scoring.regression.scenario import Scenario
+from scoring.regression.write_fields import missing_fields
 from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
 
 EXIT_CODES = {"passed": 0, "failed": 1, "error": 3}
@@ -114,7 +115,7 @@ class Command(CallqaCommand):
             tqdm(total=len(jobs), unit="run", disable=None, leave=False) as bar,
             redirect_stdout(sys.stderr),
         ):
-            return run_many(
+            runs = run_many(
                 jobs,
                 rubric=rubric,
                 judge=judge,
@@ -123,6 +124,13 @@ class Command(CallqaCommand):
                 caller=options["caller"],
                 on_run=lambda run: bar.update(),
             )
+        for scenario in scenarios:
+            ledger = (
+                entry for run in runs if run.scenario == scenario.name for entry in run.ledger
+            )
+            for doubt in missing_fields(scenario, ledger):
+                self.progress(f"{scenario}: {doubt}")
+        return runs
 
     def report(self, runs: Sequence[Run], options: dict[str, Any]) -> None:
         self.stdout.write(

@@ -1,3 +1,5 @@
+import re
+
 import jsonschema
 import pytest
 from hypothesis import given
@@ -5,7 +7,8 @@ from hypothesis import strategies as st
 
 from scoring.errors import InputError
 from scoring.example import SCENARIOS
-from scoring.regression.document import parse_mapping
+from scoring.regression.agents.files import KINDS
+from scoring.regression.document import parse_mapping, validate
 from scoring.regression.files import (
     dump_scenario,
     load_scenario,
@@ -13,6 +16,9 @@ from scoring.regression.files import (
     parse_scenario,
     scenario_schema,
 )
+from scoring.regression.ledger import LedgerEntry
+from scoring.regression.scenario import Scenario
+from scoring.regression.write_fields import missing_fields
 from tests.support.scenarios import example
 
 HEAD = "name: a\nclock: 2026-07-14T11:00:00-05:00\n"
@@ -81,7 +87,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         (HEAD + TALK + EXPECT + EXPECT, "line 5: expect: is given twice"),
         (HEAD + EXPECT, "either request or conversation"),
         (HEAD + EXPECT + "conversation:\n  lines:\n    - Note: this", "lines[1]: put text that"),
-        (HEAD.replace("-05:00", "") + TALK + EXPECT, "clock: Input should have timezone"),
+        (HEAD.replace("-05:00", "") + TALK + EXPECT, "clock: should be a time with its UTC offset"),
         ("name: [", "not valid YAML"),
         ("a: !!python/name:os.getcwd", "not valid YAML"),
         ("", "expected `key: value`"),
@@ -114,3 +120,62 @@ def test_the_fingerprint_follows_what_affects_a_run():
     )
     assert example("book-repair", clock="2026-07-14T20:00:00-05:00").fingerprint != original
     assert example("book-repair", expect={"says": ["booked"]}).fingerprint != original
+
+
+@pytest.mark.parametrize(
+    ("phrases", "cause"),
+    [
+        ('[""]', "expect.says[1]: it is empty, so write a phrase or remove it"),
+        ('[a, [" "]]', "expect.says[2][1]: it is empty, so write a phrase or remove it"),
+        ("[[]]", "expect.says[1]: should list at least 1"),
+        ("[{a: b}]", "expect.says[1]: put text that holds a colon in quotes"),
+    ],
+)
+def test_a_bad_phrase_is_refused_in_one_sentence(phrases, cause):
+    with pytest.raises(InputError) as error:
+        parse_scenario(f"{HEAD}{TALK}expect: {{says: {phrases}}}")
+    assert str(error.value) == cause
+
+
+def spoiled(value):
+    """The document with each value in turn replaced by one of the wrong kind."""
+    yield from (None, "", "Not it!", -1.5, True, [], [""], [[]], {}, {"zz": 1}, "x" * 6000)
+    if isinstance(value, dict):
+        for key in value:
+            yield from (value | {key: wrong} for wrong in spoiled(value[key]))
+    elif isinstance(value, list) and value:
+        yield from ([wrong] for wrong in spoiled(value[0]))
+
+
+@pytest.mark.parametrize(
+    ("model", "document"),
+    [
+        (Scenario, example("book-during-outage").to_json()),
+        (Scenario, example("handler-books-once").to_json()),
+        (Scenario, example("question-price", tools=[{"name": "t", "results": [{}]}]).to_json()),
+        *(
+            (kind, dict.fromkeys(kind.model_fields, "a:b") | {"tools": [{"name": "t"}]})
+            for kind in KINDS.values()
+        ),
+    ],
+)
+def test_no_refusal_shows_a_librarys_words(model, document):
+    internals = re.compile(
+        r"Input |String |[Tt]uple|function-|instance of|dictionary|\^|valid\w+ion"
+    )
+    for wrong in spoiled(document):
+        try:
+            validate(model, wrong)
+        except InputError as error:
+            assert not internals.search(str(error))  # noqa: PT017
+
+
+def test_a_write_field_that_does_not_exist_is_named():
+    never = [{"operation": "create_job", "fields": {"custmer_id": 1, "priority": "high"}}]
+    scenario = example("book-repair", expect={"writes": {"never": never}})
+    sent = LedgerEntry(operation="create_job", arguments={"priority": "low"}, state="written")
+
+    assert missing_fields(scenario, [sent]) == [
+        "create_job has no field custmer_id, so no write can match it. Did you mean customer_id?"
+    ]
+    assert not [doubt for each in load_scenarios(SCENARIOS) for doubt in missing_fields(each)]
