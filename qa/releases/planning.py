@@ -50,6 +50,7 @@ def open_gate_run(
         judge=judge.version if judge else None,
         plain_caller=judge_kind(agent) == "local",
     )
+    plan.thresholds.check_against(rubric_version.rubric.dimensions)
     gate_run, is_new = candidate.gate_runs.get_or_create(
         key=plan.key,
         defaults={

@@ -7,13 +7,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from scoring.call import Call
+from scoring.coverage import REMEDIES
 from scoring.regression.expectations import Expectations, Write, WriteExpectations
 from scoring.regression.ledger import LedgerEntry, spell, spell_write
 from scoring.regression.matching import matches, pair_off
-from scoring.scorecard import Scorecard
+from scoring.rubric import Rubric
+from scoring.scorecard import Outcome, Scorecard
 
-# The outcomes that a successful write proves. Telling the others apart takes a judge.
-_RECORDED_OUTCOMES = {"booked", "rescheduled", "cancelled", "escalated", "callback", "lead"}
+_NEED_A_JUDGE = ("answered", "declined", "abandoned", "failed")
 
 
 class AssertionResult(BaseModel):
@@ -105,11 +106,16 @@ def check_response(expect: Expectations, response: Any) -> Iterator[AssertionRes
         )
 
 
+def recorded_outcomes(rubric: Rubric) -> set[Outcome]:
+    """The outcomes that a successful write proves. Telling the others apart takes a judge."""
+    return set(rubric.outcome_names).difference(_NEED_A_JUDGE)
+
+
 def check_scorecard(
-    expect: Expectations, scorecard: Scorecard, *, judged: bool
+    expect: Expectations, scorecard: Scorecard, rubric: Rubric, *, judged: bool
 ) -> Iterator[AssertionResult]:
     if expect.outcome:
-        decidable = judged or bool({expect.outcome, scorecard.outcome} & _RECORDED_OUTCOMES)
+        decidable = judged or bool({expect.outcome, scorecard.outcome} & recorded_outcomes(rubric))
         same = scorecard.outcome == expect.outcome
         yield AssertionResult(
             assertion="outcome",
@@ -125,10 +131,16 @@ def check_scorecard(
             state="failed" if fired else "unchecked" if unchecked else "passed",
             expected=f"no {criterion}",
             actual=" ".join(item.reason for item in fired)
-            or ("it could not be checked" if unchecked else "it did not fire"),
+            or (_why_unchecked(criterion, scorecard, judged) if unchecked else "it did not fire"),
             turns=tuple(sorted({turn for item in fired for turn in item.turns})),
             tool_calls=tuple(sorted({number for item in fired for number in item.tool_calls})),
         )
+
+
+def _why_unchecked(criterion: str, scorecard: Scorecard, judged: bool) -> str:
+    if gap := scorecard.gaps.get(criterion) if judged else None:
+        return f"{REMEDIES[gap].cause}. {REMEDIES[gap].step}"
+    return "it could not be checked" if judged else "the records alone cannot tell"
 
 
 def _meets(pattern: Write, entry: LedgerEntry) -> bool:

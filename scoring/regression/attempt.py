@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -119,7 +120,7 @@ class Attempt:
                 self._job.scenario,
                 self._job.agent,
                 seed=self._seed,
-                zone=ZoneInfo(self._conditions.rubric.facts.time_zone),
+                zone=self._zone(),
                 caller=self._conditions.caller,
                 watch=self._watch,
             )
@@ -133,6 +134,13 @@ class Attempt:
                 self._wait_or_raise(error)
             else:
                 return None
+
+    def _zone(self) -> tzinfo:
+        """The business's, or where the rubric names none, that of the scenario's clock."""
+        facts = self._conditions.rubric.facts
+        if "time_zone" in facts.model_fields_set:
+            return ZoneInfo(facts.time_zone)
+        return self._job.scenario.clock.tzinfo or UTC
 
     def _assert(self, failure: AgentFailureError | None) -> tuple[Call, list[AssertionResult]]:
         scenario, stage = self._job.scenario, self._stage
@@ -158,8 +166,13 @@ class Attempt:
             scenario, call, results, rubric=conditions.rubric, verdict=verdict, judge=judge
         )
         self._found["assertions"] = checked
-        if all(result.state == "unchecked" for result in checked):
+        unchecked = [result for result in checked if result.state == "unchecked"]
+        if len(unchecked) == len(checked) and not conditions.judge:
             raise RunError("none of its expectations could be checked; add one on the writes")
+        # Without a judge, the user has asked for only what the records can tell.
+        if unchecked and conditions.judge and not card.caps:
+            first = unchecked[0]
+            raise RunError(f"“{first.expected}” was expected and not checked: {first.actual}")
         if card.score is None:
             raise RunError(f"the run could not be scored: {card.status_reason or card.status}")
         self._found["scorecard"] = card

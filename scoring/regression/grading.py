@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scoring.call import Call
+from scoring.inference import understood
 from scoring.judges.base import Verdict
 from scoring.regression.assertions import (
     AssertionResult,
@@ -30,8 +31,9 @@ def check_call(
     scenario's ids and names, so replace them in it first if they were replaced in the scenario.
     """
     scenario.check_against(rubric)
+    card = scorecard or build_scorecard(call, rubric, None, judge=RECORDS_ONLY)
     results = check_writes(scenario.expect.writes, ledger_of(call, rubric, scenario.tools))
-    known = {*rubric.tools, *OPERATIONS, *(tool.name for tool in scenario.tools)}
+    known = {*understood(rubric, call).tools, *OPERATIONS, *(tool.name for tool in scenario.tools)}
     unknown_tools = any(item.name not in known for item in call.tool_calls or ())
     if call.tool_calls is None or call.tool_calls_partial or unknown_tools:
         # Writes may be missing from this ledger, so only those that are in it prove anything.
@@ -41,8 +43,7 @@ def check_call(
             for result in results
         ]
     results += check_speech(scenario.expect, call)
-    card = scorecard or build_scorecard(call, rubric, None, judge=RECORDS_ONLY)
-    results += check_scorecard(scenario.expect, card, judged=card.judge != RECORDS_ONLY)
+    results += check_scorecard(scenario.expect, card, rubric, judged=card.judge != RECORDS_ONLY)
     return tuple(results)
 
 
@@ -57,7 +58,10 @@ def grade(
 ) -> tuple[tuple[AssertionResult, ...], Scorecard]:
     """Score a run like a live call, add the assertions on that score, and deduct for failures."""
     card = build_scorecard(call, rubric, verdict, judge=judge)
-    checked = (*results, *check_scorecard(scenario.expect, card, judged=verdict is not None))
+    checked = (
+        *results,
+        *check_scorecard(scenario.expect, card, rubric, judged=verdict is not None),
+    )
     if failures := [_deduction(result, rubric) for result in checked if result.failed]:
         card = build_scorecard(call, rubric, verdict, judge=judge, extra=failures)
     return checked, card

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from scoring.call import Call
+from scoring.inference import understood
 from scoring.regression.crm.operations import TRANSFER, WRITES
 from scoring.regression.crm.seed import CannedTool
 from scoring.rubric import Rubric
@@ -83,6 +84,7 @@ def ledger_operation(
 
 def ledger_of(call: Call, rubric: Rubric, tools: Sequence[CannedTool] = ()) -> Ledger:
     """The writes of a recorded call."""
+    rubric = understood(rubric, call)
     return tuple(
         LedgerEntry(
             operation=operation,

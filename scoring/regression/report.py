@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median
 from typing import Any
 
@@ -23,6 +23,7 @@ def as_json(runs: Sequence[Run]) -> dict[str, Any]:
         "runs": [
             run.model_dump(mode="json") | {"call": run.call and run.call.to_json()} for run in runs
         ],
+        "left_out": left_out(runs),
         "usage": total_usage(run.usage for run in runs).model_dump(),
     }
 
@@ -44,6 +45,15 @@ def as_text(runs: Sequence[Run]) -> str:
             heading = name if len(group) == 1 else f"{name} ({count} of {len(group)} runs)"
             parts.append(f"{heading}\n{textwrap.indent(cause, '  ')}")
     return "\n\n".join([*parts, _totals(runs)])
+
+
+def left_out(runs: Iterable[Run]) -> list[str]:
+    """For each scenario, the expectations that a run of it passed without."""
+    found: dict[str, set[str]] = {}
+    for run in runs:
+        for result in run.unchecked if run.passed else ():
+            found.setdefault(run.scenario, set()).add(result.expected)
+    return [f"{name}: {', '.join(sorted(found[name]))}" for name in sorted(found)]
 
 
 def _by_scenario(runs: Sequence[Run]) -> dict[str, list[Run]]:
@@ -72,17 +82,8 @@ def _totals(runs: Sequence[Run]) -> str:
         f"{counted(len(runs), 'run')}: {counts['passed']} passed, {counts['failed']} failed, "
         f"{counted(counts['error'], 'error')}."
     ]
-    unchecked = {
-        (run.scenario, result.expected)
-        for run in runs
-        for result in run.assertions
-        if result.state == "unchecked"
-    }
-    if unchecked:
-        lines.append(
-            f"Unchecked: {counted(len(unchecked), 'expectation')} that neither the records nor "
-            "the judge in use could decide. --json lists them."
-        )
+    if skipped := left_out(runs):
+        lines += ["Left out, since the records alone cannot tell:", *(f"  {it}" for it in skipped)]
     if cost := sum(run.usage.cost_usd for run in runs):
         lines.append(f"Model requests cost about ${cost:.2f}.")
     return "\n".join(lines)

@@ -52,6 +52,10 @@ class Run(BaseModel):
     def failures(self) -> tuple[AssertionResult, ...]:
         return tuple(result for result in self.assertions if result.failed)
 
+    @property
+    def unchecked(self) -> tuple[AssertionResult, ...]:
+        return tuple(result for result in self.assertions if result.state == "unchecked")
+
     def explain(self) -> str:
         """Why it did not pass, with expected beside actual. Empty for a pass."""
         lines = [f"error: {self.error}"] if self.error else []

@@ -5,7 +5,7 @@ from copy import deepcopy
 from datetime import UTC, tzinfo
 from typing import Any, Self
 
-from scoring.call import Call, EndReason, Speaker, ToolCall, Turn
+from scoring.call import Call, EndReason, Speaker, ToolCall, ToolSpec, Turn
 from scoring.judges.base import Usage
 from scoring.regression.agents.protocol import Context
 from scoring.regression.agents.spec import AgentFile
@@ -86,5 +86,10 @@ class Stage:
             agent_version=self.agent.name,
             caller=self.scenario.caller_phone,
             end_reason=self.end_reason.value,
+            instructions=self.agent.prompt or None,
+            tools=tuple(
+                ToolSpec(name=tool.name, description=tool.description)
+                for tool in self.scenario.tools
+            ),
             metadata={"scenario": self.scenario.name},
         )

@@ -101,7 +101,13 @@ class Command(CallqaCommand):
 
         rubric = load_rubric(options["rubric"] or DEFAULT_RUBRIC)
         levels = {name: each.cap for name, each in rubric.criteria.items() if each.cap is not None}
-        recording = read_recorded(options["recorded"], rule=options["rule"], cap_levels=levels)
+        recording = read_recorded(
+            options["recorded"],
+            rule=options["rule"],
+            cap_levels=levels,
+            dimensions=rubric.dimensions,
+        )
+        thresholds.check_against(rubric.dimensions)
         for note in recording.notes:
             self.progress(note)
         if not options["deciding_round"]:

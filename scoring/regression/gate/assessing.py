@@ -7,6 +7,7 @@ assessed alike.
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from scoring.figures import counted
 from scoring.regression.gate import evidence
@@ -18,7 +19,9 @@ from scoring.regression.gate.runs import Run as Scores
 from scoring.regression.gate.summary import scenario_result
 from scoring.regression.gate.thresholds import Thresholds
 from scoring.regression.gate.verdict import Ruling, ScenarioResult, Verdict
+from scoring.regression.gate.wording import describe
 from scoring.regression.grading import RECORDS_ONLY, grade
+from scoring.regression.report import left_out
 from scoring.regression.run import Run
 from scoring.regression.scenario import Scenario
 from scoring.regression.stability import STABILITY_RUNS, check_stability
@@ -64,7 +67,17 @@ def assess(
         found = [f"{against}: {reason}" for reason in pinned.reasons if reason not in reasons]
         reasons = found if outcome == "pass" else reasons + found
         outcome = "block" if "block" in (outcome, pinned.verdict) else "inconclusive"
-    notes += _errors(runs) + [RECORDS_ONLY_NOTE] * (plan.judge is None)
+    gating = {slot: run for slot, run in runs.items() if slot.scenario in table.protected}
+    others = [run for slot, run in runs.items() if slot not in gating]
+    if outcome == "inconclusive":
+        reasons, notes = [*_errors(gating.values()), *reasons], [*notes, *_errors(others)]
+    else:
+        notes += _errors(runs.values())
+    if outcome != "pass" and (breakdowns := evidence.breakdowns(gating)):
+        reasons, notes = _led_by(breakdowns, main, reasons, notes)
+    if plan.judge is None:
+        skipped = left_out(runs.values())
+        notes.append(RECORDS_ONLY_NOTE + f" Left out: {'; '.join(skipped)}." * bool(skipped))
     report = Report(
         **dict(main) | {"verdict": outcome, "reasons": reasons, "notes": notes},
         candidate=plan.versions["candidate"],
@@ -97,6 +110,10 @@ class _Table:
         for name, side, number in self.runs:
             self._last[name, side] = max(number, self._last.get((name, side), 0))
 
+    @cached_property
+    def protected(self) -> set[str]:
+        return {each.name for each in self.plan.protected}
+
     def wanted(self) -> list[Slot]:
         """In rounds, with the sides taking turns to go first so that drift falls on all alike."""
         slots = [
@@ -116,6 +133,11 @@ class _Table:
                 f"The baseline itself mostly fails {', '.join(failing)}, so nothing is protected "
                 "there. Repair the scenario, or quarantine it under Scenarios."
             )
+        passed_unseen = left_out(
+            run for run in self.runs.values() if run.scenario in self.protected
+        )
+        if self.plan.judge and passed_unseen:
+            obstacles.append(f"Some expectations were not checked: {'; '.join(passed_unseen)}.")
         judged, is_final = self._apply(against, scenarios, lambda run: run.scorecard, obstacles)
         if judged.verdict == "block":
             is_in_doubt = bool(self.judge_obstacle)
@@ -208,8 +230,23 @@ class _Table:
         self._asked[name, side] = max(count, self._asked.get((name, side), 0))
 
 
-def _errors(runs: Runs) -> list[str]:
-    errors = Counter(run.error for run in runs.values() if run.error)
+def _led_by(
+    breakdowns: list[evidence.Breakdown], main: Verdict, reasons: list[str], notes: list[str]
+) -> tuple[list[str], list[str]]:
+    """A crash comes first. If it is widespread, the drops that it causes are left to the tables."""
+    lead = [str(each) for each in breakdowns[:MAX_ERRORS_NAMED]]
+    broken = {name for each in breakdowns for name in each.scenarios}
+    if len(broken) <= MAX_ERRORS_NAMED:
+        return [*lead, *reasons], notes
+    results = {describe(check) for check in main.suspects if check.scenario in (None, *broken)}
+    return (
+        [*lead, *(reason for reason in reasons if reason not in results)],
+        [note for note in notes if note not in results],
+    )
+
+
+def _errors(runs: Iterable[Run]) -> list[str]:
+    errors = Counter(run.error for run in runs if run.error)
     return [
         f"{counted(count, 'run')} ended in an error: {error.rstrip('.')}. "
         "Running the gate again repeats only those."

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from scoring.regression.gate.compare import Quantity
-from scoring.regression.gate.runs import ScenarioRuns
+from scoring.regression.gate.runs import ScenarioRuns, dimensions_of
 from scoring.regression.gate.thresholds import BaselineThresholds, exceeds
 from scoring.regression.gate.verdict import Check, Ruling
-from scoring.scorecard import DIMENSIONS
 
 
 def baseline(suite: Sequence[ScenarioRuns], limits: BaselineThresholds) -> Ruling:
@@ -18,7 +17,7 @@ def baseline(suite: Sequence[ScenarioRuns], limits: BaselineThresholds) -> Rulin
         return Ruling(None, planned)
     spans = {name: (0, runs) for name, runs in planned.items()}
     allowances = {Quantity("final_score"): limits.overall_points} | {
-        Quantity("dimension", name): limits.allowance_for(name) for name in DIMENSIONS
+        Quantity("dimension", name): limits.allowance_for(name) for name in dimensions_of(suite)
     }
     checks = [
         Check(

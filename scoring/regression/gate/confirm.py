@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from scoring.regression.gate.compare import Quantity, Spans
-from scoring.regression.gate.runs import ScenarioRuns, Stage
+from scoring.regression.gate.runs import ScenarioRuns, Stage, dimensions_of
 from scoring.regression.gate.thresholds import ConfirmThresholds, exceeds
 from scoring.regression.gate.verdict import Check, CheckOutcome, Outcome, Round, Ruling
-from scoring.scorecard import DIMENSIONS
 
 SCORE, CAP_RATE = Quantity("score"), Quantity("cap_rate")
 
@@ -88,7 +87,7 @@ def _checks(suite: Sequence[ScenarioRuns], limits: ConfirmThresholds) -> Iterato
     runs = min(limits.ordinary_runs, limits.safety_runs)
     yield _Suspect(None, SCORE, limits.suite_points, runs)
     yield _Suspect(None, CAP_RATE, limits.suite_cap_rate, runs)
-    for name in DIMENSIONS:
+    for name in dimensions_of(suite):
         yield _Suspect(None, Quantity("dimension", name), limits.allowance_for(name), runs)
 
 

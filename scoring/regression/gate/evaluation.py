@@ -7,12 +7,12 @@ from scoring.figures import counted
 from scoring.regression.gate.baseline import baseline
 from scoring.regression.gate.confirm import confirm
 from scoring.regression.gate.paired_median import paired_median
-from scoring.regression.gate.runs import SIDES, RunsNeeded, ScenarioRuns
+from scoring.regression.gate.runs import SIDES, RunsNeeded, ScenarioRuns, dimensions_of
 from scoring.regression.gate.summary import dimension_results, overall_result, scenario_result
 from scoring.regression.gate.thresholds import RuleName, Thresholds, exceeds
 from scoring.regression.gate.verdict import DimensionResult, Measure, Ruling, Verdict
 from scoring.regression.gate.wording import describe, describe_gaps
-from scoring.scorecard import DIMENSIONS, Dimension
+from scoring.scorecard import Dimension
 
 _MEASURES: dict[RuleName, Measure] = {
     "confirm": "score",
@@ -82,7 +82,7 @@ def _verdict(
     obstacles: Sequence[str],
 ) -> Verdict:
     limits = {"confirm": thresholds.confirm, "baseline": thresholds.baseline}.get(rule)
-    allowances = {name: limits.allowance_for(name) for name in DIMENSIONS if limits}
+    allowances = {name: limits.allowance_for(name) for name in dimensions_of(suite) if limits}
     dimensions = dimension_results(suite, ruling.planned, allowances)
     scenarios = [scenario_result(each, _MEASURES[rule], ruling) for each in suite]
     runs = sum(len(s.scored(side, 0, ruling.planned[s.name])) for s in suite for side in SIDES)

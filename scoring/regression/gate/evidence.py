@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import starmap
+from typing import NamedTuple
 
+from scoring.figures import counted
 from scoring.regression.gate.plan import Runs
 from scoring.regression.gate.report import Citation, CitedDeduction, Count, CriterionCounts
 from scoring.regression.gate.runs import SIDES
@@ -12,6 +15,33 @@ from scoring.regression.run import Run
 from scoring.scorecard import Scorecard
 
 MAX_CITED = 5
+
+
+class Breakdown(NamedTuple):
+    """One way in which the candidate crashed, fell silent or hung up."""
+
+    cause: str
+    scenarios: list[str]
+    """One name for each run."""
+
+    def __str__(self) -> str:
+        names = sorted(set(self.scenarios))
+        where = ", ".join(names) if len(names) <= MAX_CITED else counted(len(names), "scenario")
+        runs = counted(len(self.scenarios), "run")
+        return f"The candidate broke down in {runs} of {where}: {self.cause.rstrip('.')}."
+
+
+def breakdowns(runs: Runs) -> list[Breakdown]:
+    """Those in scenarios that the baseline always saw through, the commonest first."""
+    failures = [
+        (run, it.actual) for run in runs.values() for it in run.failures if it.assertion == "agent"
+    ]
+    shared = {run.scenario for run, _ in failures if run.side == "baseline"}
+    found: dict[str, list[str]] = {}
+    for run, cause in failures:
+        if run.side == "candidate" and run.scenario not in shared:
+            found.setdefault(cause, []).append(run.scenario)
+    return sorted(starmap(Breakdown, found.items()), key=lambda it: (-len(it.scenarios), it.cause))
 
 
 def count_criteria(runs: Runs, always: Iterable[str] = ()) -> dict[str, CriterionCounts]:
@@ -52,14 +82,14 @@ def cite(verdict: Verdict, runs: Runs, against: str) -> list[Citation]:
             drops = [(before.score or 0) - (after.score or 0)] + [
                 was - now
                 for name in dimensions
-                if (was := before.dimensions[name]) is not None
-                and (now := after.dimensions[name]) is not None
+                if (was := before.dimensions.get(name)) is not None
+                and (now := after.dimensions.get(name)) is not None
             ]
             if max(drops) > worst.get(candidate.scenario, (0,))[0]:
                 worst[candidate.scenario] = (max(drops), other, candidate)
     gating = {each.name for each in verdict.scenarios} & worst.keys()
     largest = sorted(gating, key=lambda name: (-worst[name][0], name))[:MAX_CITED]
-    chosen = [name for name in dict.fromkeys(named) if name in worst] or largest
+    chosen = [name for name in dict.fromkeys(named) if name in worst][:MAX_CITED] or largest
     return [_difference(*worst[name][1:]) for name in chosen]
 
 

@@ -1,6 +1,6 @@
 """Runs that another harness recorded, one a row."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from scoring.errors import InputError
@@ -8,10 +8,10 @@ from scoring.formats import cells
 from scoring.formats.tables import Row, Source, Table, read_table
 from scoring.regression.gate.runs import SIDES, Run, ScenarioRuns, Side
 from scoring.regression.gate.thresholds import RuleName
-from scoring.scorecard import DIMENSIONS
+from scoring.scorecard import DIMENSIONS, Dimension
 
 REQUIRED = ("scenario", "side", "score")
-COLUMNS = (*REQUIRED, "cap", "safety_critical", *DIMENSIONS)
+COLUMNS = (*REQUIRED, "cap", "safety_critical")
 
 _ALIASES = {"uncapped_score": "score", "caps": "cap", "capped": "cap", "safety": "safety_critical"}
 
@@ -31,7 +31,11 @@ class _Scenario:
 
 
 def read_recorded(
-    source: Source, *, rule: RuleName = "confirm", cap_levels: Mapping[str, float] | None = None
+    source: Source,
+    *,
+    rule: RuleName = "confirm",
+    cap_levels: Mapping[str, float] | None = None,
+    dimensions: Sequence[Dimension] = DIMENSIONS,
 ) -> Recording:
     """Each side's rows are its runs in order, and a blank score is a run that ended in an error.
 
@@ -48,7 +52,7 @@ def read_recorded(
             if scenario.safety_critical not in (None, is_critical):
                 raise row.error("safety_critical", f"contradicts an earlier row of {name}")
             scenario.safety_critical = is_critical
-        run = _run(row, cap_levels or {}, are_flags)
+        run = _run(row, cap_levels or {}, are_flags, dimensions)
         if run and run.capped and run.cap is None and rule != "confirm":
             raise row.error("cap", f"has no level, which the {rule} rule needs. Write one, as 40")
         scenario.runs[row.choice("side", SIDES)].append(run)
@@ -59,16 +63,19 @@ def read_recorded(
         )
         for each in scenarios.values()
     ]
-    _refuse_fractions(table)
-    unused = [c for c in table.columns if cells.squeeze(c) not in map(cells.squeeze, COLUMNS)]
+    _refuse_fractions(table, dimensions)
+    used = {cells.squeeze(name) for name in (*COLUMNS, *dimensions)}
+    unused = [c for c in table.columns if cells.squeeze(c) not in used]
     return Recording(suite, (f"Columns not used: {', '.join(unused)}.",) if unused else ())
 
 
-def _run(row: Row, cap_levels: Mapping[str, float], caps_are_flags: bool) -> Run | None:
+def _run(
+    row: Row, cap_levels: Mapping[str, float], caps_are_flags: bool, names: Sequence[Dimension]
+) -> Run | None:
     if (score := _points(row, "score")) is None:
         return None
     cap, caps = _cap(row, cap_levels, caps_are_flags)
-    dimensions = {name: _points(row, name) for name in DIMENSIONS if row.text(name)}
+    dimensions = {name: _points(row, name) for name in names if row.text(name)}
     return Run(score=score, dimensions=dimensions, cap=cap, caps=caps)
 
 
@@ -101,9 +108,9 @@ def _cap(
     return min((levels[name] for name in names), default=None), names
 
 
-def _refuse_fractions(table: Table) -> None:
+def _refuse_fractions(table: Table, dimensions: Sequence[Dimension]) -> None:
     """On a scale of 0 to 1 no drop could reach an allowance, and everything would pass."""
-    for column in filter(table.has, ("score", *DIMENSIONS)):
+    for column in filter(table.has, ("score", *dimensions)):
         if 0 < max((_points(row, column) or 0 for row in table), default=0) <= 1:
             raise InputError(
                 f"{table.name}, column {column}: no value is over 1, but scores are out of 100. "

@@ -3,8 +3,9 @@
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from scoring.regression.gate.plan import Version
+from scoring.regression.gate.runs import in_order
 from scoring.regression.gate.verdict import DimensionResult, ScenarioResult, Verdict
-from scoring.scorecard import DIMENSIONS, Dimension
+from scoring.scorecard import Dimension
 
 
 class _Part(BaseModel):
@@ -70,7 +71,7 @@ class Report(Verdict):
     def _in_rubric_order(
         cls, found: dict[Dimension, DimensionResult]
     ) -> dict[Dimension, DimensionResult]:
-        return {name: found[name] for name in DIMENSIONS if name in found}
+        return {name: found[name] for name in in_order(found)}
 
     @field_validator("criteria")
     @classmethod

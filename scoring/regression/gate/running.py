@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from scoring.coverage import REMEDIES
 from scoring.errors import InputError
 from scoring.figures import counted
 from scoring.judges.base import Judge
 from scoring.regression.agents.spec import AgentFile
 from scoring.regression.gate.plan import Plan, Slot
+from scoring.regression.grading import RECORDS_ONLY
 from scoring.regression.run import Run
 from scoring.regression.runner import DEFAULT_WORKERS, Job, run_many
 from scoring.rubric import Rubric
@@ -86,7 +88,7 @@ class Runner:
                 keeper.keep(runs)
 
         def finished(run: Run) -> None:
-            batch.append(run)
+            batch.append(_if_fully_judged(run))
             self.spent_usd += run.usage.cost_usd
             self.on_run(run)
             # A run that cost money is not left in memory, where a crash would lose it.
@@ -106,3 +108,16 @@ class Runner:
             )
         finally:
             hand_over()
+
+
+def _if_fully_judged(run: Run) -> Run:
+    """An error in place of half a judgement, so that it is made again once the judge is whole."""
+    if (
+        run.scorecard
+        and run.scorecard.judge != RECORDS_ONLY
+        and "no_model" in run.scorecard.gaps.values()
+    ):
+        remedy = REMEDIES["no_model"]
+        error = f"the judge could not read it. {remedy.cause}. {remedy.step}"
+        return run.model_copy(update={"scorecard": None, "error": error})
+    return run

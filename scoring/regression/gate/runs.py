@@ -1,12 +1,13 @@
 """What the gate is given, and what it asks for."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from scoring.regression.gate.thresholds import Points
-from scoring.scorecard import Dimension, Scorecard
+from scoring.scorecard import DIMENSIONS, Dimension, Scorecard
 
 Side = Literal["baseline", "candidate"]
 Stage = Literal["screening", "confirming", "deciding"]
@@ -74,3 +75,13 @@ class RunsNeeded:
     @property
     def total(self) -> int:
         return sum(sum(sides.values()) for sides in self.runs.values())
+
+
+def dimensions_of(suite: Iterable[ScenarioRuns]) -> tuple[Dimension, ...]:
+    """The usual dimensions, and then any of the rubric's own that the runs have."""
+    runs = (run for each in suite for run in (*each.baseline, *each.candidate) if run)
+    return in_order({*DIMENSIONS, *(name for run in runs for name in run.dimensions)})
+
+
+def in_order(names: Collection[Dimension]) -> tuple[Dimension, ...]:
+    return (*(name for name in DIMENSIONS if name in names), *sorted({*names} - {*DIMENSIONS}))

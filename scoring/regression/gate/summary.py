@@ -6,7 +6,7 @@ from statistics import fmean, median
 from typing import TypedDict, get_args
 
 from scoring.regression.gate.compare import Quantity, pass_k, sample_variance
-from scoring.regression.gate.runs import Run, ScenarioRuns
+from scoring.regression.gate.runs import Run, ScenarioRuns, dimensions_of
 from scoring.regression.gate.verdict import (
     CheckOutcome,
     Comparison,
@@ -16,7 +16,7 @@ from scoring.regression.gate.verdict import (
     ScenarioResult,
     SideSummary,
 )
-from scoring.scorecard import DIMENSIONS, Dimension
+from scoring.scorecard import Dimension
 
 SHOWN_K = (1, 3, 5)
 
@@ -58,7 +58,7 @@ def dimension_results(
 ) -> dict[Dimension, DimensionResult]:
     """Where no scenario has values on both sides, each side's own mean and no difference."""
     results = {}
-    for name in DIMENSIONS:
+    for name in dimensions_of(suite):
         pairs = [Quantity("dimension", name).values(each, 0, planned[each.name]) for each in suite]
         shared = [pair for pair in pairs if all(pair)]
         baseline, candidate = (

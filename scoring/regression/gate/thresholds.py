@@ -1,12 +1,14 @@
 """Every number that a gate rule depends on. Scores are points out of 100; rates are 0 to 1."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from scoring.errors import InputError, explain
+from scoring.errors import InputError
 from scoring.formats.sheets import decode_text
+from scoring.regression.document import validate
 from scoring.scorecard import Dimension
 from scoring.typed_yaml import YamlError, parse_mapping
 
@@ -74,6 +76,14 @@ class Thresholds(_Thresholds):
     baseline: BaselineThresholds = BaselineThresholds()
     paired_median: PairedMedianThresholds = PairedMedianThresholds()
 
+    def check_against(self, dimensions: Sequence[Dimension]) -> None:
+        """Refuse an allowance for a misspelt dimension, which would never be applied."""
+        for name in (*self.confirm.dimensions, *self.baseline.dimensions):
+            if name not in dimensions:
+                raise InputError(
+                    f"thresholds: {name} is not a dimension. The rubric has {', '.join(dimensions)}"
+                )
+
     def without_deciding_round(self) -> "Thresholds":
         confirm = self.confirm.model_copy(update={"deciding_multiple": 0})
         return self.model_copy(update={"confirm": confirm})
@@ -83,8 +93,8 @@ def load_thresholds(path: Path) -> Thresholds:
     """A YAML file that names only what differs from the defaults."""
     try:
         text = decode_text(path.read_bytes())
-        return Thresholds.model_validate(parse_mapping(text, may_be_empty=True))
+        return validate(Thresholds, parse_mapping(text, may_be_empty=True))
     except (OSError, YamlError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error

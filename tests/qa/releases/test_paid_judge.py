@@ -29,7 +29,7 @@ def test_only_runs_that_ended_in_errors_are_paid_for_again(judge):
     judge.script(fails(400), fails(400))
     first = gated("v2", records_only=False)
     assert first.verdict == "inconclusive"
-    assert "2 runs ended in an error" in " ".join(first.report.notes)
+    assert "2 runs ended in an error" in first.report.reasons[0]
     assert len(judge.requests) == 8
 
     again = gated("v2", records_only=False)

@@ -1,9 +1,11 @@
+import json
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from qa.agents.models import Waiver
+from qa.agents.services import save_rubric
 from qa.releases.keeping import Keeper
 from qa.releases.models import GateRun
 from qa.releases.playing import runner_for
@@ -11,8 +13,11 @@ from qa.releases.promotion import promote
 from qa.releases.tasks import sweep_gate_runs
 from qa.scenarios.lifecycle import quarantine
 from qa.scenarios.models import Run
+from qa.scenarios.under_test import register, set_baseline
 from scoring.errors import InputError
+from scoring.regression.gate import Thresholds
 from tests.support.releases import TARGET, gated, opened, small_suite, waive_all
+from tests.support.scenarios import RUBRIC, python_agent
 from tests.support.suite import registered, stored
 
 pytestmark = pytest.mark.django_db
@@ -132,3 +137,48 @@ def test_two_processes_cannot_both_fill_a_slot(suite):
     before = keeper.runs()
     keeper.keep([run.model_copy(update={"seed": 1}) for run in before.values()])
     assert Keeper(gate_run).runs() == before
+
+
+def test_a_gate_passes_on_an_unchecked_expectation_only_on_records_and_says_so():
+    set_baseline(under_test=registered("v1"))
+    stored("question-hours", expect={"writes": {"exactly": []}, "never_fires": ["invented_fact"]})
+    waive_all()
+
+    judged = gated("v2", records_only=False).report
+    assert judged.verdict == "inconclusive"
+    assert "“no invented_fact” was expected and not checked" in judged.reasons[0]
+    on_records = gated("v2").report
+    assert on_records.verdict == "pass"
+    assert on_records.notes[-1].endswith("Left out: question-hours: no invented_fact.")
+
+
+def test_a_crash_leads_the_report_and_is_said_once(agent, tmp_path):
+    set_baseline(under_test=registered("v1"))
+    for name in ("book-repair", "question-hours", "cancel-right-visit", "lead-new-system"):
+        stored(name)
+    broken = python_agent(tmp_path, "def respond(turns, context):\n    return context.nothing")
+
+    report = gated(register(agent=agent, file=broken)).report
+    assert report.verdict == "block"
+    assert report.reasons[0].startswith("The candidate broke down in ")
+    assert "AttributeError" in report.reasons[0]
+    assert len(report.reasons) + len(report.notes) < 6
+
+
+def test_a_rubrics_own_dimension_is_compared_and_a_mistyped_one_is_refused(agent, admin):
+    rubric = RUBRIC.model_dump(mode="json", exclude_defaults=True)
+    rubric["weights"]["pace"] = 1
+    rubric["latency"] = {"slow_turn_s": 0.7}
+    rubric["criteria"]["slow_turn"]["dimension"] = "pace"
+    save_rubric(agent=agent, text=json.dumps(rubric), user=admin)
+    set_baseline(under_test=registered("hasty"))
+    stored("book-repair")
+
+    def limits(name):
+        return Thresholds(baseline={"overall_points": 100, "dimensions": {name: 1}})
+
+    report = gated("v2", rule="baseline", thresholds=limits("pace")).report
+    assert [check.dimension for check in report.suspects] == ["pace"]
+    assert (report.verdict, report.dimensions["pace"].allowance) == ("block", 1)
+    with pytest.raises(InputError, match="pase is not a dimension"):
+        opened("v2", thresholds=limits("pase"))
