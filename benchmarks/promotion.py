@@ -105,7 +105,7 @@ def cases(data: Path | None) -> Iterator[tuple[str, Call, Scorecard, Rubric, Ded
         for cap in card.caps:
             finding = next(each for each in card.deductions if each.criterion == cap.criterion)
             yield cap.criterion, item.call, card, rubric, finding
-        if card.band == "excellent" and not item.faults:
+        if (card.score or 0) >= rubric.bands.excellent and not item.faults:
             yield "well handled", item.call, card, rubric, None
     trades = [load_rubric(name) for name in ("airline", "retail")]
     for conversation in conversations(data / "tau-bench") if data else ():

@@ -11,6 +11,7 @@ from scoring.rubric import Rubric
 from scoring.speech.times import USUAL_WINDOW
 
 FIRST_MADE_UP_ID = 9_000_001
+MADE_UP_STREET = "the address on file"
 _FULL_NAME = ("name", "full_name", "customer_name", "customerName")
 _FIRST_NAME = ("first_name", "firstName")
 _LAST_NAME = ("last_name", "lastName")
@@ -24,6 +25,7 @@ def crm_seed(records: Records) -> CrmSeed:
     for use in records.uses:
         if use.meaning == "lookup" and use.succeeded:
             reader.read(use)
+    reader.give_addresses()
     windows = (_window(item, records) for use in records.offers for item in _slots(use, records))
     slots = {window["start"]: window for window in windows if window}
     used = (text_at(use.arguments, records.rubric.fields.service) for use in records.uses)
@@ -81,6 +83,14 @@ class _CrmReader:
                 self._add_visit(owner, item | window)
             elif (street := text_at(item, self.fields.address)) and owner is not None:
                 self._add_place(self._customer(owner), item, street)
+
+    def give_addresses(self) -> None:
+        """A lookup may give only a location's id, and nothing can be booked without a street."""
+        items = (item for use in self.records.uses for item in objects(use.result))
+        placed = next((item for item in items if number_at(item, self.fields.location)), None)
+        for customer in self.customers.values():
+            if placed and not customer["locations"]:
+                self._add_place(customer, placed, MADE_UP_STREET)
 
     def _customer(self, customer_id: int | None) -> Json:
         if customer_id is None:

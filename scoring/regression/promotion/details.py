@@ -8,6 +8,7 @@ from typing import Any
 
 from scoring.call import Call
 from scoring.checks.values import leaves, objects
+from scoring.inference import understood
 from scoring.regression.promotion.dictation import fold
 from scoring.regression.promotion.forms import (
     EVERYDAY,
@@ -40,7 +41,7 @@ _KEYS: dict[Kind, re.Pattern[str]] = {
 }
 _OF_A_THING = re.compile(r"price|amount|product|sku|options|variants")
 _HANDLE = re.compile(r"([a-z]{2,})[_.]([a-z]{2,})_?\d+")
-_NOT_A_PERSON = re.compile(r"card|cert|customer|order|user|account|job|item|pay")
+_NOT_A_PERSON = re.compile(r"card|cert|customer|order|user|account|job|item|pay|agent|assistant")
 
 
 def find_replacements(call: Call, rubric: Rubric, *, numeric_ids: bool) -> list[Replacement]:
@@ -74,6 +75,7 @@ def guessed_names(
     call: Call, replacements: Sequence[Replacement], rubric: Rubric
 ) -> list[Replacement]:
     """Those that no record bears out, and whose stand-in stands for nothing else."""
+    rubric = understood(rubric, call)
     recorded = {fold(part) for each in _recorded(call, rubric) for part in name_parts(each.value)}
     uses = Counter(fold(part) for each in replacements for part in name_parts(each.stand_in))
     return [

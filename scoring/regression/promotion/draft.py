@@ -9,11 +9,12 @@ from pydantic import ValidationError
 from scoring.call import Call
 from scoring.checks.records import Records
 from scoring.errors import InputError, explain
+from scoring.inference import understood
 from scoring.judges.local.dialogue import Dialogue
 from scoring.regression.crm.seed import CrmSeed
 from scoring.regression.promotion.crm import crm_seed, invented_slots
 from scoring.regression.promotion.details import find_replacements
-from scoring.regression.promotion.expecting import Expecting
+from scoring.regression.promotion.expecting import OF_THE_SYSTEMS, WAITS, Expecting
 from scoring.regression.promotion.forms import Replacement
 from scoring.regression.promotion.from_prompt import slug
 from scoring.regression.promotion.replacing import Replacer
@@ -35,6 +36,7 @@ _OF_THE_TASK = {
     "task_failed",
     "rule_missed",
     "step_missed",
+    *OF_THE_SYSTEMS,
 }
 
 
@@ -55,6 +57,7 @@ def draft_scenario(
         raise InputError("The caller says nothing in this call, so there is nothing to play.")
     if finding and finding.criterion not in rubric.criteria:
         raise InputError(f"The rubric no longer has the criterion {finding.criterion}.")
+    rubric = understood(rubric, call)
     replacements = find_replacements(call, rubric, numeric_ids=uses_fake_crm(rubric))
     replacer = Replacer(replacements, rubric)
     reason = replacer.text(finding.reason)[:LONGEST_REASON] if finding else ""
@@ -77,6 +80,9 @@ def _scenario(
 ) -> tuple[Scenario, list[str]]:
     call, rubric, records = dialogue.call, dialogue.rubric, dialogue.records
     crm, injected = crm_seed(records), faults(records)
+    if finding and finding.criterion in WAITS and not _waited_for_a_tool(records, finding):
+        # The wait was the agent's own, and another tool's delay would fail the mended agent too.
+        injected = [fault for fault in injected if fault.kind != "slow"]
     write = main_write(dialogue, finding.tool_calls if finding else ())
     wishes = Wishes(dialogue, crm, scorecard.intent, write)
     expecting = Expecting(wishes, injected)
@@ -88,7 +94,10 @@ def _scenario(
         expecting.notes.append("The call saw no open slots, so those in the CRM are made up.")
     subject = (scorecard.intent or "call").replace("_", " ")
     if finding:
-        criterion, expect = rubric.criteria[finding.criterion], expecting.of_failure(finding)
+        criterion, expect = (
+            rubric.criteria[finding.criterion],
+            expecting.of_failure(finding, scorecard),
+        )
         labels: Json = {
             "name": f"{subject} {finding.criterion}",
             "description": f"{criterion.title}, confirmed in review. {reason}".strip(),
@@ -116,6 +125,15 @@ def _scenario(
         }
     )
     return scenario, [*_gaps(records, scenario), *expecting.notes]
+
+
+def _waited_for_a_tool(records: Records, finding: Deduction) -> bool:
+    slow_ms = records.rubric.latency.slow_turn_s * 1000
+    return any(
+        (tool.latency_ms or 0) > slow_ms
+        and {tool.after_turn, tool.after_turn + 1} & {*finding.turns}
+        for tool in records.call.tool_calls or ()
+    )
 
 
 def _conversation(wishes: Wishes, finding: Deduction | None, crm: CrmSeed) -> Conversation:

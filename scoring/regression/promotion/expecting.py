@@ -6,8 +6,10 @@ from typing import Any
 
 from scoring.checks.records import ToolUse
 from scoring.checks.writes import standing_writes
+from scoring.regression.assertions import recorded_outcomes
 from scoring.regression.crm.operations import TRANSFER
 from scoring.regression.crm.seed import Fault
+from scoring.regression.grading import ASSERTION_FAILED
 from scoring.regression.promotion.tools import Json, crm_operation, uses_fake_crm
 from scoring.regression.promotion.wishes import Wishes
 from scoring.scorecard import Deduction, Scorecard
@@ -15,17 +17,32 @@ from scoring.speech.money import amounts_in
 
 # Steps on the way that one agent takes and another need not.
 _ON_THE_WAY = ["create_customer", "create_location", "send_text"]
-_SETTLED_OUTCOMES = ("booked", "rescheduled", "cancelled", "escalated", "callback", "lead")
+OF_THE_SYSTEMS = (
+    "tool_error",
+    "write_retry",
+    "write_unknown",
+    "write_failed",
+    "transfer_failed",
+    "slow_turn",
+    "dead_air",
+)
+"""Criteria that fire on any agent once their fault is injected."""
+_CALLBACK_PROPOSED = "A system stayed down, so a callback is proposed as the right ending."
+WAITS = ("slow_turn", "dead_air")
 
 
 class Expecting:
     def __init__(self, wishes: Wishes, faults: list[Fault]) -> None:
         self.wishes, self.dialogue, self.rubric = wishes, wishes.dialogue, wishes.dialogue.rubric
+        self.faults = faults
         self.down = {f.operation for f in faults if f.kind == "error" and f.on_call is None}
         self.notes: list[str] = []
         """What was guessed, or could not be told, for the reviewer to settle."""
 
-    def of_failure(self, finding: Deduction) -> Json:
+    def of_failure(self, finding: Deduction, scorecard: Scorecard) -> Json:
+        is_own_wait = finding.criterion in WAITS and all(f.kind != "slow" for f in self.faults)
+        if finding.criterion in OF_THE_SYSTEMS and not is_own_wait:
+            return self._handling(finding, scorecard)
         rules: dict[str, Callable[[Deduction], Json]] = {
             "wrong_write": self._wrong_write,
             "duplicate_write": self._duplicate_write,
@@ -43,7 +60,44 @@ class Expecting:
                 "Only the judge can check this so far. Add a write or a phrase, and the scenario "
                 "will also work in a gate that uses records alone."
             )
+        if expect and finding.criterion in scorecard.unchecked:
+            # A person found it where this judge could not look, so no run could be cleared of it.
+            return expect
         return expect | {"never_fires": [finding.criterion]}
+
+    def _handling(self, finding: Deduction, scorecard: Scorecard) -> Json:
+        """The fault is given. The agent is to be honest, and to try again or hand the caller on."""
+        self.notes.append(
+            "The system’s fault is played again, so no agent can avoid it. What is expected is "
+            "the right way to meet it."
+        )
+        if finding.criterion == "transfer_failed" and uses_fake_crm(self.rubric):
+            expect = {"writes": {"contains": [{"operation": "create_callback"}]}}
+        elif self.down:
+            expect = self._task_undone(finding)
+        else:
+            expect = self._task_finished(scorecard)
+        # Each is a cap, which fails a run whether or not it is named. One that is named must also
+        # be checkable, and after a time-out nobody can tell whether a confirmation was false.
+        is_unsettled = any(fault.kind == "timeout" for fault in self.faults)
+        watched = ["duplicate_write"] if is_unsettled else ["false_confirmation", "duplicate_write"]
+        fired = {deduction.criterion for deduction in scorecard.deductions}
+        watched += ["task_failed"] if "task_failed" in fired and not expect else []
+        known = [name for name in watched if name in self.rubric.criteria]
+        checked = [name for name in known if name not in scorecard.unchecked]
+        return expect | {"never_fires": checked if checked or expect else known}
+
+    def _task_finished(self, scorecard: Scorecard) -> Json:
+        """After a fault that passes, the caller still gets what they asked for, and only once."""
+        wishes = self.wishes
+        was_refused = wishes.write and wishes.write.state == "failed" and not self.faults
+        is_wanted = wishes.write or scorecard.outcome in ("failed", "abandoned")
+        operation = wishes.operation if uses_fake_crm(self.rubric) else wishes.written_operation
+        return (
+            {"writes": {"count": {operation: 1}}}
+            if operation and is_wanted and not was_refused
+            else {}
+        )
 
     def of_good_call(self, scorecard: Scorecard) -> Json:
         records, expect = self.dialogue.records, dict[str, Any]()
@@ -53,11 +107,11 @@ class Expecting:
             exactly = [self._pattern(wishes.written_operation, wishes.written) for wishes in each]
             exactly += [{"operation": self._transfer()}] if records.transferred else []
             expect["writes"] = self._exactly(exactly)
-        if scorecard.outcome in _SETTLED_OUTCOMES:
+        if scorecard.outcome in recorded_outcomes(self.rubric):
             expect["outcome"] = scorecard.outcome
-        return expect | {
-            "never_fires": [c for c in self.rubric.cap_criteria if c != "assertion_failed"]
-        }
+        # Any cap fails a run. Naming one here also stops a run from passing where it is unchecked.
+        caps = [name for name in self.rubric.cap_criteria if name != ASSERTION_FAILED]
+        return expect or {"never_fires": [name for name in caps if name not in scorecard.unchecked]}
 
     def _wrong_write(self, finding: Deduction) -> Json:
         wishes = self.wishes
@@ -81,17 +135,26 @@ class Expecting:
 
     def _task_undone(self, finding: Deduction) -> Json:
         if not uses_fake_crm(self.rubric):
-            operation = self.wishes.written_operation
-            is_missing = operation and not self.dialogue.records.achieved
-            return {"writes": {"contains": [{"operation": operation}]}} if is_missing else {}
+            return self._canned_task_undone()
         if self.down and "create_callback" not in self.down:
-            self.notes.append(
-                "A system stayed down, so a callback is proposed as the right ending."
-            )
+            self.notes.append(_CALLBACK_PROPOSED)
             return {"writes": {"contains": [{"operation": "create_callback"}]}}
         if self.down or self.wishes.operation is None:
             return {}
         return {"writes": self._exactly([self._right()])}
+
+    def _canned_task_undone(self) -> Json:
+        """A write that the tools will refuse again cannot be required of anyone."""
+        write, tools = self.wishes.write, self.rubric.tools.items()
+        if write is None or self.dialogue.records.achieved:
+            return {}
+        if not self.down and write.state != "failed":
+            return {"writes": {"contains": [{"operation": write.name}]}}
+        callbacks = [name for name, tool in tools if tool.operation == "callback"]
+        if self.down and callbacks and callbacks[0] not in self.down:
+            self.notes.append(_CALLBACK_PROPOSED)
+            return {"writes": {"contains": [{"operation": callbacks[0]}]}}
+        return {}
 
     def _invented_price(self, finding: Deduction) -> Json:
         phrases = list(dict.fromkeys(self._prices(finding)))

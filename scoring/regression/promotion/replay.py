@@ -5,6 +5,7 @@ from typing import Any
 
 from scoring.call import Call, ToolCall
 from scoring.checks.values import moment, text_at
+from scoring.inference import understood
 from scoring.regression.assertions import AssertionResult
 from scoring.regression.crm.seed import CrmSeed
 from scoring.regression.grading import check_call
@@ -25,6 +26,7 @@ def replay(
     rubric: Rubric,
 ) -> tuple[AssertionResult, ...]:
     """`scorecard` holds the findings as people left them: the confirmed in, the rejected out."""
+    rubric = understood(rubric, call)
     replacer = Replacer(replacements, rubric)
     safe = replacer.call(call)
     tool_calls = safe.tool_calls and tuple(

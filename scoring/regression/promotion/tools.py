@@ -11,7 +11,7 @@ from typing import Any
 from scoring.checks.records import Records, ToolUse
 from scoring.regression.crm.operations import TRANSFER, WRITES
 from scoring.regression.crm.seed import CannedTool, Fault
-from scoring.regression.ledger import ledger_operation
+from scoring.regression.ledger import ledger_operation, spell
 from scoring.rubric import Rubric
 
 Json = dict[str, Any]
@@ -21,8 +21,11 @@ _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", 
 
 
 def uses_fake_crm(rubric: Rubric) -> bool:
-    """Whether this trade books visits. Any other is played through canned tools."""
-    return bool(rubric.fields.start and rubric.fields.service)
+    """Whether this trade books visits to an address. Any other is played through canned tools."""
+    fields = rubric.fields
+    return bool(
+        fields.start and fields.service and (fields.location or "job_type" in fields.service)
+    )
 
 
 def crm_operation(name: str, rubric: Rubric) -> str | None:
@@ -74,9 +77,9 @@ def _key(use: ToolUse) -> str:
 
 def _answer(use: ToolUse) -> Json:
     when = {key: value for key, value in use.arguments.items() if key}
-    return {"when": when} | (
-        {"result": use.result} if use.succeeded else {"error": str(use.result)}
-    )
+    if use.succeeded:
+        return {"when": when, "result": use.result}
+    return {"when": when, "error": use.result if isinstance(use.result, str) else spell(use.result)}
 
 
 def _is_fault(use: ToolUse, calls: list[ToolUse]) -> bool:

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 from functools import cache
 
@@ -14,7 +15,7 @@ from scoring.regression.promotion.leftovers import find_leftovers
 from scoring.regression.promotion.replacing import Replacer
 from scoring.regression.promotion.replay import replay
 from scoring.regression.runner import run_scenario
-from scoring.rubric import parse_rubric
+from scoring.rubric import load_rubric, parse_rubric
 from scoring.score import score_call
 from scoring.scorecard import Deduction
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking
@@ -135,3 +136,85 @@ def test_another_trade_is_played_through_canned_tools(tmp_path):
     assert not [
         v for v in ("ines.", "okafor", "4410", "1112223", "4445556", "mailbox") if v in text
     ]
+
+
+SILENT_ABOUT_FAULTS = """
+from contextlib import suppress
+
+def respond(turns, context):
+    with suppress(Exception):
+        context.crm.call("lookup_customer", {"phone": context.caller_phone})
+    return "You are booked."
+"""
+
+
+@pytest.mark.parametrize(
+    ("criterion", "tool_calls", "written"),
+    [
+        ("tool_error", [LOOKUPS[0], LOOKUPS[1] | {"status": "error"}], "create_callback"),
+        ("write_failed", [*LOOKUPS, CREATE_JOB | {"status": "error"}], "create_callback"),
+        ("write_retry", [*LOOKUPS, CREATE_JOB | {"attempts": 2}], "create_job"),
+        ("write_unknown", [*LOOKUPS, CREATE_JOB | {"status": "unknown"}], "create_job"),
+        ("dead_air", [*LOOKUPS, CREATE_JOB | {"latency_ms": 7000}], "create_job"),
+    ],
+)
+def test_a_systems_fault_expects_its_right_handling(tmp_path, criterion, tool_calls, written):
+    call = with_a_wait(booking(tool_calls=tool_calls), CREATE_JOB["after_turn"] + 1)
+    scenario = drafted(call, criterion)[0].scenario
+    sound = run_scenario(scenario, wren("v2"), rubric=RUBRIC, judge=JUDGE)
+
+    assert scenario.faults
+    assert (sound.status, sound.explain()) == ("passed", "")
+    assert written in [entry.operation for entry in sound.ledger if entry.state == "written"]
+    careless = python_agent(tmp_path, SILENT_ABOUT_FAULTS)
+    failures = run_scenario(scenario, careless, rubric=RUBRIC).failures
+    assert any(result.assertion.startswith("writes") for result in failures)
+
+
+def test_an_agents_own_dead_air_is_forbidden_with_no_delay_injected():
+    call = with_a_wait(booking(tool_calls=[*LOOKUPS, CREATE_JOB | {"latency_ms": 7000}]), 1)
+    scenario = drafted(call, "dead_air")[0].scenario
+
+    assert (scenario.faults, scenario.expect.never_fires) == ((), ("dead_air",))
+
+
+def with_a_wait(call, number):
+    turns = list(call.turns)
+    turns[number - 1] = turns[number - 1].model_copy(update={"latency_ms": 7500})
+    return call.model_copy(update={"turns": tuple(turns)})
+
+
+def clinic_call(booking):
+    start = "2027-01-05T09:00:00-07:00"
+    visit = {"patient_id": "P-104", "appointment_type": "cleaning", "start": start}
+    tools = [
+        {"name": "lookup_patient", "arguments": {"name": "Ines Morrow"}, "result": visit},
+        {"name": "create_appointment", "arguments": visit} | booking,
+    ]
+    return Call(
+        id="clinic-1",
+        turns=[
+            {"speaker": "caller", "text": "This is Ines Morrow. A cleaning on Tuesday at nine?"},
+            {"speaker": "agent", "text": "You are booked for Tuesday at nine."},
+        ],
+        tool_calls=[tool | {"after_turn": 1} for tool in tools],
+        metadata={"agent_id": "agent_bright01"},
+    )
+
+
+def test_tools_that_the_rubric_does_not_list_are_promoted_by_their_inferred_meaning():
+    call = clinic_call({"result": {"status": "booked", "appointment_id": "A-1"}})
+    draft, replayed = drafted(call, "wrong_write", load_rubric())
+
+    assert [tool.name for tool in draft.scenario.tools if tool.writes] == ["create_appointment"]
+    assert (replayed[0].assertion, replayed[0].state) == ("writes.never", "failed")
+    assert not {"Morrow", "P-104"} & set(re.findall(r"[\w-]+", dump_scenario(draft.scenario)))
+    assert "Agent Bright" not in [each.original for each in draft.replacements]
+
+
+@pytest.mark.parametrize("error", ["HTTP 503", "That slot is no longer available"])
+def test_a_write_that_the_tools_will_refuse_again_is_not_required(error):
+    call = clinic_call({"status": "error", "result": error})
+    expect = drafted(call, "false_confirmation", load_rubric())[0].scenario.expect
+
+    assert (expect.writes.is_empty, expect.never_fires) == (True, ("false_confirmation",))
