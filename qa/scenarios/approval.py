@@ -13,20 +13,23 @@ from qa.scenarios.lifecycle import move
 from qa.scenarios.models import Promotion, Scenario
 from scoring import scorecard as plain
 from scoring.errors import InputError
+from scoring.inference import understood
 from scoring.regression.assertions import AssertionResult
+from scoring.regression.promotion.expecting import OF_THE_SYSTEMS
 from scoring.regression.promotion.forms import Replacement
 from scoring.regression.promotion.replacing import Replacer
 from scoring.regression.promotion.replay import replay
 from scoring.rubric import Rubric
 
+COMMENT = re.compile(r"(?<!\S)#(.*)")
+
 
 def approve_text(scenario: Scenario, user: User | None) -> None:
     """Record a person's word for this version, unless the source call contradicts it."""
+    if left := details_left(scenario):
+        raise InputError(left)
     if promotion := promotion_of(scenario):
         rubric = scenario.agent.current_rubric().rubric
-        if left := source_values_in(scenario, promotion, rubric):
-            advice = "; ".join(f"write {item.stand_in} for {item.original}" for item in left[:5])
-            raise InputError(f"It still holds details of the call: {advice}.")
         if obstacle := proof_obstacle(scenario, replay_source(scenario, promotion, rubric)):
             raise InputError(obstacle)
     scenario.versions.filter(number=scenario.version, approved_at=None).update(
@@ -46,9 +49,22 @@ def promotion_of(scenario: Scenario) -> Promotion | None:
     return Promotion.objects.select_related("call").filter(scenario=scenario).first()
 
 
+def replacer_for(promotion: Promotion, rubric: Rubric) -> Replacer:
+    return Replacer(promotion.stand_ins, understood(rubric, load_call(promotion.call)))
+
+
+def details_left(scenario: Scenario) -> str:
+    """What it still holds of its call's known details, which bars approving or running it."""
+    if (promotion := promotion_of(scenario)) is None:
+        return ""
+    left = source_values_in(scenario, promotion, scenario.agent.current_rubric().rubric)
+    advice = "; ".join(f"write {item.stand_in} for {item.original}" for item in left[:5])
+    return advice and f"It still holds details of the call: {advice}."
+
+
 def source_values_in(scenario: Scenario, promotion: Promotion, rubric: Rubric) -> list[Replacement]:
-    comments = re.findall(r"(?:^|\s)#(.*)", scenario.text)
-    return Replacer(promotion.stand_ins, rubric).found_in([scenario.document.to_json(), comments])
+    comments = COMMENT.findall(scenario.text)
+    return replacer_for(promotion, rubric).found_in([scenario.document.to_json(), comments])
 
 
 def replay_source(
@@ -61,7 +77,11 @@ def replay_source(
 
 def proof_obstacle(scenario: Scenario, results: tuple[AssertionResult, ...]) -> str:
     failure = next((result for result in results if result.failed), None)
-    if scenario.origin == Scenario.Origin.FAILURE and failure is None:
+    if (
+        scenario.origin == Scenario.Origin.FAILURE
+        and failure is None
+        and not tests_handling(scenario)
+    ):
         return (
             "The original call breaks none of these expectations, so the scenario would not have "
             "caught it. Forbid what went wrong, or require what was missing."
@@ -69,6 +89,15 @@ def proof_obstacle(scenario: Scenario, results: tuple[AssertionResult, ...]) -> 
     if scenario.origin == Scenario.Origin.GOOD_CALL and failure:
         return f"The original call, which was handled well, would fail. {failure}"
     return ""
+
+
+def tests_handling(scenario: Scenario) -> bool:
+    """Its finding was a system's fault, which the original call may well have handled rightly."""
+    document = scenario.document
+    return (
+        scenario.criterion in OF_THE_SYSTEMS
+        and scenario.criterion not in document.expect.never_fires
+    )
 
 
 def reviewed_scorecard(call: Call, rubric: Rubric) -> plain.Scorecard:

@@ -57,9 +57,7 @@ def edit_scenario(
     if user is not None:
         require_role(user, editing_role(scenario))
     if based_on not in (None, scenario.version):
-        raise InputError(
-            f"Version {scenario.version} was saved while you were editing. Reload the page."
-        )
+        raise InputError(f"Version {scenario.version} was saved while you were editing.")
     if text != scenario.text:
         if scenario.is_from_a_call and not approve:
             if scenario.state != Scenario.State.DRAFT:

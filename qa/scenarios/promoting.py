@@ -1,7 +1,6 @@
 """Making a scenario of a call: a confirmed failure to catch, or good handling to protect."""
 
 from django.db import transaction
-from django.db.models import Q
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
@@ -11,15 +10,15 @@ from qa.calls.models.call import REVIEW_BELOW
 from qa.calls.rows import load_call
 from qa.reviews.audits import owes_audit
 from qa.reviews.models import Finding
-from qa.scenarios.approval import as_deduction, promotion_of, reviewed_scorecard
+from qa.scenarios.approval import COMMENT, as_deduction, promotion_of, reviewed_scorecard
 from qa.scenarios.editing import create_draft, edit_scenario, editing_role
 from qa.scenarios.lifecycle import lock
-from qa.scenarios.models import Promotion, Scenario, Trial
-from qa.scenarios.trials import request_trial
+from qa.scenarios.models import Promotion, Scenario
+from qa.scenarios.proof import start_proof
 from scoring.errors import InputError
 from scoring.regression import scenario as plain
 from scoring.regression.document import validate
-from scoring.regression.files import dump_scenario
+from scoring.regression.files import edit_text
 from scoring.regression.promotion.details import guessed_names, replacement_for
 from scoring.regression.promotion.draft import draft_scenario
 from scoring.regression.promotion.forms import Replacement
@@ -94,6 +93,7 @@ def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
         replacements=[replacement.model_dump() for replacement in draft.replacements],
         notes=draft.notes,
     )
+    start_proof(scenario=scenario, user=user)
     return scenario
 
 
@@ -136,21 +136,10 @@ def _rewrite(promotion: Promotion, scenario: Scenario, change: Replacement, user
     """Save the changed list of replacements with the text. False if that reads as it did."""
     require_role(user, editing_role(scenario))
     promotion.save(update_fields=["replacements"])
-    before = scenario.document.to_json()
-    after = Replacer([change], scenario.agent.current_rubric().rubric).json(before)
-    if after != before:
-        text = dump_scenario(validate(plain.Scenario, after))
-        edit_scenario(scenario=scenario, text=text, user=user, approve=not scenario.awaits_approval)
-    return bool(after != before)
-
-
-def start_proof(*, scenario: Scenario, user: User) -> None:
-    """Run it on the baseline, and on the version that took the call if that is registered."""
-    version = scenario.source_call.agent_version if scenario.source_call else ""
-    agents = scenario.agent.under_test.exclude(path="").filter(
-        Q(is_baseline=True) | Q(name=version)
-    )
-    for under_test in agents.order_by("name", "-is_baseline", "-pk").distinct("name"):
-        admits = under_test.is_baseline and scenario.origin == Scenario.Origin.GOOD_CALL
-        purpose = Trial.Purpose.STABILITY if admits else Trial.Purpose.RUN
-        request_trial(scenario=scenario, under_test=under_test, user=user, purpose=purpose)
+    replacer = Replacer([change], scenario.agent.current_rubric().rubric)
+    edited = validate(plain.Scenario, replacer.json(scenario.document.to_json()))
+    text = COMMENT.sub(lambda found: replacer.text(found[0]), edit_text(scenario.text, edited))
+    if text == scenario.text:
+        return False
+    edit_scenario(scenario=scenario, text=text, user=user, approve=not scenario.awaits_approval)
+    return True

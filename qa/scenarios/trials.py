@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
@@ -11,6 +12,7 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.judges import current_judge, record_spend, spending_limit_reached
 from qa.agents.models import Agent
+from qa.scenarios.approval import details_left
 from qa.scenarios.lifecycle import protect_if_stable
 from qa.scenarios.models import AgentUnderTest, Scenario, Trial
 from qa.scenarios.runs import store_runs
@@ -40,8 +42,7 @@ def request_trial(
         require_role(user, Role.REVIEWER)
     if under_test.agent_id != scenario.agent_id:
         raise InputError(f"{under_test} belongs to another line of business.")
-    if scenario.awaits_approval:
-        raise InputError("Approve the text first: a run sends it to the agent under test.")
+    _refuse_details(scenario)
     trial, _ = Trial.objects.filter(due_at__isnull=False).get_or_create(
         scenario=scenario,
         under_test=under_test,
@@ -93,12 +94,27 @@ def run_trial(*, trial_id: int) -> None:
             protect_if_stable(
                 scenario=trial.scenario, baseline=trial.under_test, user=trial.requested_by
             )
+        # An edit made meanwhile asked for a trial too, and was given this one.
+        trial.scenario.refresh_from_db()
+        if runs and runs[0].scenario_fingerprint != trial.scenario.fingerprint:
+            with suppress(InputError):
+                request_trial(
+                    scenario=trial.scenario,
+                    under_test=trial.under_test,
+                    user=trial.requested_by,
+                    purpose=trial.purpose,
+                )
+
+
+def _refuse_details(scenario: Scenario) -> None:
+    # A run sends the text to the agent under test. Approval has made this check already.
+    if scenario.awaits_approval and (left := details_left(scenario)):
+        raise InputError(left)
 
 
 def _play(trial: Trial) -> list[Run]:
     scenario, agent = trial.scenario, trial.scenario.agent
-    if scenario.awaits_approval:
-        raise InputError("The text was changed, and has not been approved again.")
+    _refuse_details(scenario)
     count = STABILITY_RUNS if trial.purpose == Trial.Purpose.STABILITY else 1
     # Each number has its own seed, so a second trial is not a replay of the first.
     first = scenario.runs.filter(under_test=trial.under_test).count() + 1

@@ -8,6 +8,7 @@ from typing import Any
 from scoring.errors import InputError
 from scoring.regression.document import dump_mapping, parse_mapping, read_text, validate
 from scoring.regression.scenario import Scenario
+from scoring.yaml_edits import edit_yaml
 
 SUFFIXES = (".yaml", ".yml")
 RUBRIC_NAME = "rubric.yaml"
@@ -21,6 +22,14 @@ def dump_scenario(scenario: Scenario) -> str:
     """YAML that `parse_scenario` reads back to an equal scenario."""
     sections = re.compile(r"^(?=(clock|crm|tools|faults|request|conversation|expect):)", re.M)
     return sections.sub("\n", dump_mapping(scenario.to_json()))
+
+
+def edit_text(text: str, edited: Scenario) -> str:
+    """The scenario file `text`, changed to say `edited`. Its comments and layout stay."""
+    before = parse_scenario(text)
+    if edited.to_json() == before.to_json():
+        return text
+    return edit_yaml(text, edited.to_json(), before=before.to_json())
 
 
 def load_scenario(path: Path | str) -> Scenario:

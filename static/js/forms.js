@@ -61,9 +61,11 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener(
   "invalid",
-  ({ target }) => {
+  (event) => {
+    const { target } = event;
     for (let part = target; (part = part.parentElement?.closest("details")); ) part.open = true;
     if (target.checkVisibility()) return;
+    event.preventDefault();
     const label = target.labels[0]?.textContent ?? target.ariaLabel ?? target.name;
     const notice = document.getElementById("field-refused");
     notice.lastElementChild.textContent = `${label}: ${target.validationMessage}`;

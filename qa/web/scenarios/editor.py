@@ -4,30 +4,31 @@ from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from qa.accounts.models import Role
 from qa.accounts.services import require_role
 from qa.calls.rows import load_call
-from qa.scenarios.approval import promotion_of, source_values_in
+from qa.scenarios.approval import promotion_of, replacer_for, source_values_in
 from qa.scenarios.coverage import near_duplicates
 from qa.scenarios.editing import create_scenario, edit_scenario, editing_role
 from qa.scenarios.models import Scenario
-from qa.scenarios.promoting import dismiss_guess, guesses, replace_leftover, start_proof
+from qa.scenarios.promoting import dismiss_guess, guesses, replace_leftover
+from qa.scenarios.proof import start_proof
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import whole_number
 from qa.web.scenarios.form import ScenarioForm, one_a_line
 from qa.web.scenarios.views import get_scenario, proof_context
 from scoring.errors import InputError
 from scoring.regression import scenario as plain
-from scoring.regression.files import dump_scenario
+from scoring.regression.files import dump_scenario, edit_text, parse_scenario
 from scoring.regression.promotion.draft import caller_lines
 from scoring.regression.promotion.from_prompt import moment_of_call, stock_setting
 from scoring.regression.promotion.leftovers import find_leftovers
-from scoring.regression.promotion.replacing import Replacer
 from scoring.rubric import Rubric
 from scoring.storable import storable
 
@@ -58,34 +59,39 @@ def new(request: Request) -> HttpResponse:
 
 @never_cache
 def edit(request: Request, pk: int, *, as_file: bool = False) -> HttpResponse:
+    """The page carries the text being edited, so that no other save can change it underfoot."""
     scenario = get_scenario(request, pk)
     require_role(request.user, editing_role(scenario))
-    rubric, problem = scenario.agent.current_rubric().rubric, ""
-    version = (
-        whole_number(request.POST, "version") if request.method == "POST" else scenario.version
-    )
+    rubric = scenario.agent.current_rubric().rubric
     text = storable(request.POST.get("text", scenario.text)).replace("\r\n", "\n")
+    version = whole_number(request.POST, "version") if request.POST else scenario.version
+    context: dict[str, Any] = {"text": text, "version": version, "form": None}
+
+    def form_of(text: str, data: QueryDict | None = None) -> ScenarioForm:
+        return ScenarioForm(data, parse_scenario(text), rubric, **_spare(scenario, rubric))
+
     with timezone.override(rubric.facts.time_zone):
-        form = None
-        if not as_file:
-            spare = _spare(scenario, rubric)
-            form = ScenarioForm(request.POST or None, scenario.document, rubric, **spare)
-        if request.method == "POST":
-            try:
-                if form and (document := form.document()) != scenario.document:
-                    text = dump_scenario(document)
+        try:
+            if not as_file:
+                context["form"] = form = form_of(text, request.POST or None)
+                text = edit_text(text, form.document()) if request.POST else text
+            if "switch" in request.POST:
+                context |= {"form": form_of(text) if as_file else None, "text": text}
+            elif request.POST and version != scenario.version:
+                latest = scenario.versions.select_related("author").get(number=scenario.version)
+                context |= {"overtaken_by": latest, "version": latest.number, "mine": text}
+            elif request.POST:
                 return _save(request, scenario, text, version)
-            except InputError as error:
-                problem, scenario = str(error), get_scenario(request, pk)
-        context = _privacy(scenario, rubric) | proof_context(scenario, rubric)
+        except InputError as error:
+            context["problem"], scenario = str(error), get_scenario(request, pk)
+        leftover = request.POST.get("leftover", "")
+        context |= _privacy(scenario, rubric) | proof_context(scenario, rubric)
         context |= {
-            "scenario": scenario,
             "similar": near_duplicates(scenario, rubric, request.user),
             "rubric": rubric,
-            "form": form,
-            "text": text,
-            "version": version,
-            "problem": problem,
+            "leftover_typed": leftover,
+            "is_unsaved": bool(request.POST)
+            and (text != scenario.text or leftover or "problem" in context),
         }
         return render(request, "scenarios/edit.html", context)
 
@@ -95,15 +101,16 @@ def _save(request: Request, scenario: Scenario, text: str, version: int) -> Http
     user, before = request.user, (scenario.fingerprint, scenario.awaits_approval)
     approve = "approve" in request.POST
     edit_scenario(scenario=scenario, text=text, user=user, based_on=version, approve=approve)
-    if "replace" in request.POST:
-        leftover = request.POST["replace"] or request.POST.get("leftover", "")
-        replace_leftover(scenario=scenario, text=storable(leftover).strip(), user=user)
-        return redirect(request.path)
+    # A detail that was typed is replaced, whichever button was pressed.
+    details = (storable(request.POST.get(name, "")).strip() for name in ("replace", "leftover"))
+    for detail in dict.fromkeys(filter(None, details)):
+        replace_leftover(scenario=scenario, text=detail, user=user)
     if "dismiss" in request.POST:
         dismiss_guess(scenario=scenario, text=request.POST["dismiss"], user=user)
-        return redirect(request.path)
-    if approve and before != (scenario.fingerprint, scenario.awaits_approval):
+    if scenario.is_from_a_call and before != (scenario.fingerprint, scenario.awaits_approval):
         start_proof(scenario=scenario, user=user)
+    if "replace" in request.POST or "dismiss" in request.POST:
+        return redirect(request.path)
     return _onward(request, scenario)
 
 
@@ -111,14 +118,15 @@ def _onward(request: Request, scenario: Scenario) -> HttpResponse:
     if "stay" not in request.POST:
         return redirect(scenario)
     messages.success(request, "Saved.")
-    return redirect("scenarios:edit", scenario.pk)
+    is_file = request.path == reverse("scenarios:edit_file", args=[scenario.pk])
+    return redirect("scenarios:edit_file" if is_file else "scenarios:edit", scenario.pk)
 
 
 def _spare(scenario: Scenario, rubric: Rubric) -> dict[str, str]:
     """The call's own words, ready for a switch to the other kind of caller."""
     if (promotion := promotion_of(scenario)) is None:
         return {}
-    lines = caller_lines(Replacer(promotion.stand_ins, rubric).call(load_call(promotion.call)))
+    lines = caller_lines(replacer_for(promotion, rubric).call(load_call(promotion.call)))
     return {"lines": one_a_line(lines), "goal": lines[0]}
 
 

@@ -6,14 +6,13 @@ from django import forms
 from django.http import QueryDict
 
 from qa.web.scenarios import rows
-from qa.web.scenarios.rows import ONCE, Json, LinesField, MomentField, PairsField
+from qa.web.scenarios.rows import ONCE, Json, LinesField, MomentField, PairsField, TextField
 from qa.web.scenarios.wording import WRITE_RULES
 from qa.web.templatetags.components import words
 from scoring.errors import InputError
 from scoring.regression.document import validate
 from scoring.regression.scenario import MAX_CALLER_TURNS, Scenario
 from scoring.rubric import Rubric
-from scoring.scorecard import OUTCOMES
 
 _LABELS = ("name", "description", "safety_critical", "intent", "clock", "caller_phone")
 _CALLER = ("caller", "goal", "facts", "lines", "max_turns")
@@ -21,7 +20,7 @@ _CALLER = ("caller", "goal", "facts", "lines", "max_turns")
 
 class DetailsForm(forms.Form):
     name = forms.CharField(max_length=100, help_text="Lower-case letters, digits and hyphens.")
-    description = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+    description = TextField(required=False)
     intent = forms.ChoiceField(required=False)
     tags = forms.CharField(required=False, help_text="The criteria and paths that it covers.")
     safety_critical = forms.BooleanField(
@@ -37,13 +36,15 @@ class DetailsForm(forms.Form):
             "lines": "Says fixed lines, whatever the agent replies",
         },
     )
-    goal = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+    goal = TextField(required=False)
     facts = PairsField(
         required=False,
         widget=forms.Textarea({"rows": 5}),
         help_text="One on each line, such as: time = Friday at one",
     )
-    max_turns = forms.IntegerField(label="Turns allowed", min_value=1, max_value=MAX_CALLER_TURNS)
+    max_turns = forms.IntegerField(
+        label="Turns allowed", required=False, min_value=1, max_value=MAX_CALLER_TURNS
+    )
     lines = LinesField(
         required=False, widget=forms.Textarea({"rows": 7}), help_text="One turn on each line."
     )
@@ -52,9 +53,7 @@ class DetailsForm(forms.Form):
         label="The agent says", required=False, help_text="A phrase a line. Put | between choices."
     )
     never_says = LinesField(label="The agent never says", required=False)
-    outcome = forms.ChoiceField(
-        required=False, choices={"": "Any"} | {name: words(name) for name in OUTCOMES}
-    )
+    outcome = forms.ChoiceField(required=False)
     never_fires = forms.MultipleChoiceField(
         label="No finding of", required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -63,6 +62,8 @@ class DetailsForm(forms.Form):
         super().__init__(data, initial=spare | _initial(document))
         intents = dict.fromkeys(filter(None, (*rubric.intents, document.intent)))
         self._choices("intent", {"": ""} | {name: words(name) for name in intents})
+        outcomes = filter(None, (*rubric.outcome_names, document.expect.outcome))
+        self._choices("outcome", {"": "Any"} | {name: words(name) for name in outcomes})
         self._choices("never_fires", {name: item.title for name, item in rubric.criteria.items()})
         for name in _CALLER if document.request else ():
             del self.fields[name]
@@ -86,8 +87,12 @@ class DetailsForm(forms.Form):
         expected = changed & {"says", "never_says", "outcome", "never_fires"}
         data["expect"] |= {name: values[name] for name in expected}
         if changed & set(_CALLER):
-            spoken = cleaned["caller"]
-            data["conversation"] = {name: values[name] for name in (spoken, "facts", "max_turns")}
+            spoken, before = cleaned["caller"], data["conversation"]
+            data["conversation"] = {
+                name: before[name] if name in before and name not in changed else values[name]
+                for name in (spoken, "facts", "max_turns")
+                if values[name]
+            }
 
 
 class ScenarioForm:

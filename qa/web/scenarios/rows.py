@@ -27,14 +27,21 @@ class MomentField(forms.DateTimeField):
     widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
 
 
-class LinesField(forms.CharField):
+class TextField(forms.CharField):
+    """Browsers send every line break as CRLF, which nobody typed."""
+
     widget = forms.Textarea({"rows": 2})
 
-    def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return (initial or "").split() != (data or "").split()
+        return self.to_python(initial) != self.to_python(data)
+
+
+class LinesField(TextField):
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
 
 
 class PairsField(LinesField):
@@ -44,7 +51,10 @@ class PairsField(LinesField):
         pairs = [line.partition("=") for line in super().clean(value)]
         if not all(name.strip() and sign for name, sign, _ in pairs):
             raise forms.ValidationError("Write each line as name = value.")
-        return {name.strip(): text.strip() for name, _, text in pairs}
+        values = {name.strip(): text.strip() for name, _, text in pairs}
+        if len(values) < len(pairs):
+            raise forms.ValidationError("Give each name once.")
+        return values
 
 
 def typed(text: str) -> Any:

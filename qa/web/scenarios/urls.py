@@ -15,6 +15,7 @@ urlpatterns = [
     path("<int:pk>/edit/", editor.edit, name="edit"),
     path("<int:pk>/edit/file/", editor.edit, {"as_file": True}, name="edit_file"),
     path("<int:pk>/history/", views.history, name="history"),
+    path("<int:pk>/proof/", views.proof, name="proof"),
     path("<int:pk>/results/", views.results, name="results"),
     path("<int:pk>/run/", actions.run, name="start_run"),
     path("<int:pk>/protect/", actions.protect, name="protect"),

@@ -14,12 +14,13 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from qa.accounts.services import record_event
-from qa.scenarios.approval import promotion_of, proof_obstacle, replay_source
+from qa.scenarios.approval import promotion_of, proof_obstacle, replay_source, tests_handling
 from qa.scenarios.coverage import near_duplicates
 from qa.scenarios.editing import editing_role
 from qa.scenarios.from_prompt import latest_request
 from qa.scenarios.lifecycle import MAX_QUARANTINE_DAYS, stability
 from qa.scenarios.models import Run, Scenario
+from qa.scenarios.proof import fields_in_doubt, proof_of
 from qa.scenarios.results import results_of, with_latest_run
 from qa.scenarios.under_test import baseline_of
 from qa.web.access import Request, current_agent
@@ -146,17 +147,28 @@ def run_detail(request: Request, pk: int) -> HttpResponse:
     return render(request, "scenarios/run.html", context)
 
 
+@require_safe
+def proof(request: Request, pk: int) -> HttpResponse:
+    scenario = get_scenario(request, pk)
+    context = proof_context(scenario, scenario.agent.current_rubric().rubric)
+    return render(request, "scenarios/proof.html", context)
+
+
 def proof_context(scenario: Scenario, rubric: Rubric) -> dict[str, Any]:
+    context = {"scenario": scenario, "doubts": fields_in_doubt(scenario)}
     if (promotion := promotion_of(scenario)) is None:
-        return {}
+        return context
+    context |= {
+        "promotion": promotion,
+        "proof": proof_of(scenario),
+        "tests_handling": tests_handling(scenario),
+    }
     try:
         replayed = replay_source(scenario, promotion, rubric)
     except InputError as error:
-        return {"promotion": promotion, "obstacle": str(error)}
-    failures = [result for result in replayed if result.failed]
-    return {
-        "promotion": promotion,
-        "replay_failures": failures,
+        return context | {"obstacle": str(error)}
+    return context | {
+        "replay_failures": [result for result in replayed if result.failed],
         "obstacle": proof_obstacle(scenario, replayed),
     }
 

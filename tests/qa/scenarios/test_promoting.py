@@ -1,8 +1,10 @@
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.urls import reverse
 from django.utils import timezone
 
 from qa.scenarios import proposing
@@ -19,14 +21,14 @@ from qa.scenarios.promoting import (
 )
 from qa.scenarios.tasks import ask_for_cases
 from qa.scenarios.trials import request_trial
-from qa.scenarios.under_test import set_baseline
+from qa.scenarios.under_test import register, set_baseline
 from scoring.errors import InputError
 from scoring.regression.expectations import Expectations
 from scoring.regression.files import dump_scenario
-from tests.support.calls import booking, false_booking, store
+from tests.support.calls import CREATE_JOB, LOOKUPS, booking, false_booking, store
 from tests.support.messages_server import fails, says
 from tests.support.reviews import audit, review
-from tests.support.scenarios import RUBRIC
+from tests.support.scenarios import RUBRIC, wren
 from tests.support.suite import PERSONAL, promoted, registered, stored, wrong_appointment
 from tests.support.users import make_user
 
@@ -35,9 +37,6 @@ def test_nothing_leaves_the_server_until_a_person_approves_it(reviewer, agent, t
     scenario = promoted(reviewer)
     assert (scenario.state, scenario.safety_critical) == ("draft", True)
     assert export_scenarios(agent=agent, folder=tmp_path) == []
-    with pytest.raises(InputError, match="Approve the text first"):
-        request_trial(scenario=scenario, under_test=registered("v2"), user=reviewer)
-
     edit_scenario(scenario=scenario, text=scenario.text, user=reviewer, approve=True)
     assert scenario.state == "open"
     assert export_scenarios(agent=agent, folder=tmp_path) == [scenario]
@@ -221,3 +220,45 @@ def test_a_word_taken_for_a_name_can_be_put_back_but_a_recorded_name_cannot(clie
 
     assert "under Warranty" in scenario.document.conversation.goal
     assert [detail for detail in PERSONAL if detail in scenario.text] == []
+
+
+@pytest.mark.parametrize(
+    ("version", "told"),
+    [("v1", "so it reproduces the failure"), ("v2", "It does not fail on v1.")],
+)
+def test_a_draft_is_run_on_the_version_that_took_the_call(client, reviewer, agent, version, told):
+    register(agent=agent, file=replace(wren(version), name="v1"))
+    scenario = promoted(reviewer)
+    client.force_login(reviewer)
+
+    assert scenario.awaits_approval
+    for page in ("scenarios:edit", "scenarios:detail"):
+        assert told in client.get(reverse(page, args=[scenario.pk])).text
+
+
+def test_a_draft_that_holds_a_known_detail_is_sent_to_no_agent(reviewer):
+    scenario = promoted(reviewer)
+    edit_scenario(scenario=scenario, text=scenario.text.replace("Ignatius", "Priya"), user=reviewer)
+    with pytest.raises(InputError, match="still holds details of the call"):
+        request_trial(scenario=scenario, under_test=registered("v2"), user=reviewer)
+
+
+def test_replacing_a_detail_keeps_comments_and_clears_them_too(reviewer):
+    scenario = promoted(reviewer)
+    edit_scenario(scenario=scenario, text=f"# Ask Ignatius first\n{scenario.text}", user=reviewer)
+    replace_leftover(scenario=scenario, text="Ignatius", user=reviewer)
+
+    assert scenario.text.startswith("# Ask ")
+    assert "Ignatius" not in scenario.text
+
+
+def test_a_fault_that_was_met_well_can_be_approved_and_then_protected(reviewer):
+    set_baseline(under_test=registered("v2"))
+    attempts = [CREATE_JOB | {"status": "error"}, CREATE_JOB]
+    call = store(booking(tool_calls=[*LOOKUPS, *attempts]))
+    review(call, reviewer)
+    scenario = promote_worst(call=call, user=reviewer)
+    edit_scenario(scenario=scenario, text=scenario.text, user=reviewer, approve=True)
+
+    assert (scenario.criterion, scenario.state) == ("write_retry", "open")
+    assert [run.status for run in scenario.runs.all()] == ["passed"]

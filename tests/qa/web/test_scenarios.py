@@ -3,13 +3,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from qa.accounts.models import AuditEvent
+from qa.scenarios.editing import create_scenario
 from qa.scenarios.folders import export_scenarios
 from qa.scenarios.models import Scenario
 from qa.scenarios.trials import request_trial
 from qa.scenarios.under_test import set_baseline
 from qa.web.scenarios.form import ScenarioForm
 from scoring.example import SCENARIOS
-from scoring.regression.files import load_scenarios
+from scoring.regression.files import edit_text, load_scenarios, parse_scenario
 from tests.support.scenarios import RUBRIC
 from tests.support.suite import promoted, registered, stored
 
@@ -75,7 +76,7 @@ def test_the_form_edits_writes_faults_and_the_caller(client, admin):
 @pytest.mark.parametrize(
     ("changes", "problem"),
     [
-        ({"name": "Not A Slug"}, "name: String should match"),
+        ({"name": "Not A Slug"}, "name: use lower-case letters"),
         ({"version": 7}, "while you were editing"),
         ({"visits__0__customer_id": 5}, "no customer has id 5"),
         ({"writes__0__others": "no equals sign"}, "name = value"),
@@ -136,8 +137,8 @@ def test_pages_take_a_fixed_number_of_queries(client, admin, django_assert_max_n
         "/scenarios/": 9,
         "/scenarios/coverage/": 8,
         "/scenarios/propose/": 11,
-        own: 24,
-        f"{own}edit/": 24,
+        own: 25,
+        f"{own}edit/": 25,
         f"{own}history/": 7,
         scenario.runs.first().get_absolute_url(): 6,
     }
@@ -168,3 +169,39 @@ def test_the_audit_log_shows_who_approved_and_exported(client, reviewer, agent, 
         ("scenario.exported", reviewer.pk),
         ("scenarios.exported", None),
     }
+
+
+def test_the_form_changes_only_its_own_lines_of_the_file(client, admin, agent):
+    text = (SCENARIOS / "question-price.yaml").read_text()
+    text = "# Asked for by the front desk.\n" + text.replace("\nexpect:", "\n# Keep.\nexpect:")
+    scenario = create_scenario(agent=agent, text=text, user=admin)
+    client.force_login(admin)
+    edit(client, scenario, description="Two\r\nlines", never_says="$1\r\n$2")
+
+    assert scenario.document.description == "Two\nlines"
+    assert scenario.document.expect.never_says == ("$1", "$2")
+    assert scenario.text.startswith("# Asked for by the front desk.\n")
+    assert "\n\n# Keep.\nexpect:" in scenario.text
+    assert text[text.index("clock:") : text.index("# Keep.")] in scenario.text
+
+
+@pytest.mark.parametrize("document", load_scenarios(SCENARIOS)[1::3], ids=str)
+def test_any_scenario_can_be_edited_into_any_other(document):
+    for path in sorted(SCENARIOS.iterdir())[::6]:
+        assert parse_scenario(edit_text(path.read_text(), document)) == document
+
+
+def test_a_typed_detail_is_replaced_whichever_button_saves(client, reviewer):
+    scenario = promoted(reviewer)
+    client.force_login(reviewer)
+    edit(client, scenario, leftover="Ignatius", approve="")
+
+    assert (scenario.state, "Ignatius" in scenario.text) == ("open", False)
+
+
+def test_saving_says_if_a_write_field_does_not_exist(client, admin):
+    scenario = stored("book-repair")
+    client.force_login(admin)
+    page = edit(client, scenario, writes__0__others="jobtype = drain").url
+
+    assert "create_job has no field jobtype" in client.get(page).text
