@@ -20,6 +20,7 @@ from qa.calls.exporting import export_batch
 from qa.calls.filters import CallFilter
 from qa.calls.importing import ImportReport, import_records
 from qa.calls.models import Call
+from qa.calls.standing import StandingVerdict
 from qa.calls.storing import Arrival, Result, find_call
 from scoring import call as plain
 from scoring.errors import MAX_CAUSES_SHOWN, InputError
@@ -42,7 +43,10 @@ _EXAMPLE = {
 
 
 class CurrentScorecard(Scorecard):
+    """The machine's, with what stands once people's decisions are counted."""
+
     reviewed_score: float | None
+    standing: StandingVerdict
 
 
 class StoredCall(plain.Call):

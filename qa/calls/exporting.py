@@ -8,6 +8,7 @@ from typing import Any
 from qa.agents.models import RubricVersion
 from qa.calls.models import Call, CallQuerySet, Scorecard
 from qa.calls.rows import load_calls
+from qa.calls.standing import StandingVerdict
 from scoring.formats.tables import csv_lines
 from scoring.scorecard import DIMENSIONS
 
@@ -34,6 +35,7 @@ CSV_COLUMNS = (
     "gaps",
     "language",
     "inferred_tools",
+    *("standing_score", "standing_band", "standing_caps", "standing_deductions", "decided"),
 )
 
 
@@ -56,11 +58,16 @@ def export_batch(calls: Sequence[Call]) -> list[dict[str, Any]]:
     records = []
     for call, plain in zip(calls, load_calls(calls), strict=True):
         card = cards.get(call.pk)
-        scorecard = card.to_plain(call).model_dump(mode="json") if card else None
-        if scorecard:
-            scorecard["reviewed_score"] = call.reviewed_score
-        records.append(plain.to_json() | {"scorecard": scorecard})
+        records.append(plain.to_json() | {"scorecard": card and _scorecard(call, card)})
     return records
+
+
+def _scorecard(call: Call, stored: Scorecard) -> dict[str, Any]:
+    scorecard = stored.to_plain(call)
+    return scorecard.model_dump(mode="json") | {
+        "reviewed_score": call.reviewed_score,
+        "standing": StandingVerdict.of(call, scorecard).model_dump(mode="json"),
+    }
 
 
 def export_lines(calls: CallQuerySet, file_format: str) -> Iterator[str]:
@@ -76,6 +83,7 @@ def _csv_rows(records: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iter
     """One row a call, for a spreadsheet."""
     for record in records:
         card = record["scorecard"] or {}
+        standing = card.get("standing", {})
         turns = enumerate(record["turns"], start=1)
         cells = {
             **record,
@@ -85,12 +93,25 @@ def _csv_rows(records: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iter
             "gaps": "; ".join(f"{name}: {gap}" for name, gap in card.get("gaps", {}).items()),
             "inferred_tools": "; ".join(card.get("inferred_tools", ())),
             "call_id": record["id"],
-            "caps": "; ".join(cap["criterion"] for cap in card.get("caps", ())),
-            "deductions": "; ".join(map(_deduction_text, card.get("deductions", ()))),
+            **_verdict_cells(card),
+            **{f"standing_{name}": cell for name, cell in _verdict_cells(standing).items()},
+            "decided": "; ".join(
+                f"{name}: {each['label']} ({each['source']})"
+                for name, each in standing.get("decided", {}).items()
+            ),
             "unchecked": "; ".join(card.get("unchecked", ())),
             "transcript": "\n".join(f"{n}. {turn['speaker']}: {turn['text']}" for n, turn in turns),
         }
         yield [cells.get(column) for column in columns]
+
+
+def _verdict_cells(verdict: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "score": verdict.get("score"),
+        "band": verdict.get("band"),
+        "caps": "; ".join(cap["criterion"] for cap in verdict.get("caps", ())),
+        "deductions": "; ".join(map(_deduction_text, verdict.get("deductions", ()))),
+    }
 
 
 def _own_columns(calls: CallQuerySet) -> list[str]:

@@ -23,7 +23,14 @@ from scoring.call import MAX_NAME_LENGTH
 from scoring.rubric import Rubric
 from scoring.scorecard import BANDS
 
-ORDERS = {"newest": "-occurred_at", "oldest": "occurred_at", "lowest": "score", "highest": "-score"}
+ORDERS = {
+    "newest": "-occurred_at",
+    "oldest": "occurred_at",
+    "lowest": "score",
+    "highest": "-score",
+    "standing_lowest": "standing_score",
+    "standing_highest": "-standing_score",
+}
 REVIEW_STATES = {
     "queued": Q(severity__isnull=False),
     "flagged": Q(flagged_at__isnull=False),
@@ -106,6 +113,13 @@ class YesOrNoFilter(filters.TypedChoiceFilter):  # type: ignore[misc]
         super().__init__(choices=_choices("true", "false"), coerce="true".__eq__, **options)
 
 
+_CAP = {"method": "_cap", "help_text": "any, none or a criterion."}
+_DIMENSION = {
+    "method": "_dimension",
+    "validators": [_in_some_rubric("dimension", attrgetter("dimensions"))],
+}
+
+
 class CallFilter(filters.FilterSet):  # type: ignore[misc]
     """`qs` is ordered and carries `is_blind`. It holds a blind call only if that tells nothing."""
 
@@ -130,22 +144,37 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     )
     conflict = YesOrNoFilter(label="Conflict", method="_conflict")
 
-    band = AnyOfFilter(*BANDS, label="Band")
+    standing_band = AnyOfFilter(*BANDS, label="Band", method="_among")
+    standing_status = AnyOfFilter(
+        *Call.Status.values,
+        label="Status",
+        method="_standing_status",
+        help_text="A call that people have given a score is `scored`.",
+    )
+    standing_criterion = AnyOfFilter(
+        field_name="standing_criteria", label="Finding", method="_criterion"
+    )
+    standing_cap = filters.CharFilter("standing_caps", label="Cap", **_CAP)
+    standing_dimension = filters.CharFilter(
+        "standing_criteria", label="Lost points in", **_DIMENSION
+    )
+    standing_score_from = filters.NumberFilter("standing_score", "gte", label="Score from")
+    standing_score_below = filters.NumberFilter("standing_score", "lt", label="Score below")
+    standing_partly_checked = YesOrNoFilter(label="Partly checked", method="_standing_partly")
+
+    band = AnyOfFilter(*BANDS, label="Machine's band")
+    status = AnyOfFilter(*Call.Status.values, label="Machine's status")
+    criterion = AnyOfFilter(field_name="criteria", label="Machine's finding", method="_criterion")
+    cap = filters.CharFilter("caps", label="Machine's cap", **_CAP)
+    dimension = filters.CharFilter("criteria", label="Machine took points in", **_DIMENSION)
+    score_from = filters.NumberFilter("score", "gte", label="Machine's score from")
+    score_below = filters.NumberFilter("score", "lt", label="Machine's score below")
+    partly_checked = YesOrNoFilter(label="Partly checked by the machine")
+
     outcome = AnyOfFilter(
         label="Outcome", validators=[_in_some_rubric("outcome", attrgetter("outcome_names"))]
     )
-    status = AnyOfFilter(*Call.Status.values, label="Status")
     intent = filters.CharFilter(label="Intent")
-    criterion = AnyOfFilter(field_name="criteria", label="Finding", method="_criterion")
-    cap = filters.CharFilter(label="Cap", method="_cap", help_text="any, none or a criterion.")
-    dimension = filters.CharFilter(
-        label="Lost points in",
-        method="_dimension",
-        validators=[_in_some_rubric("dimension", attrgetter("dimensions"))],
-    )
-    score_from = filters.NumberFilter("score", "gte", label="Score from")
-    score_below = filters.NumberFilter("score", "lt", label="Score below")
-    partly_checked = YesOrNoFilter(label="Partly checked")
     confirmed = AnyOfFilter(
         field_name="confirmed_criteria", method="_criterion", label="Confirmed in review"
     )
@@ -215,7 +244,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
         for name in sorted(self.chosen.keys() - SAFE_WHILE_BLIND):
             calls = self.filters[name].filter(calls, self.chosen[name])
         if self.is_by_score:
-            calls = calls.filter(score__isnull=False)
+            calls = calls.filter(**{f"{self.ordering.lstrip('-')}__isnull": False})
         if self.tells_verdict:
             calls = calls.open_to(self.user)
         tie_break = "-pk" if self.ordering.startswith("-") else "pk"
@@ -257,12 +286,28 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     def _criterion(self, calls: CallQuerySet, column: str, criteria: list[str]) -> CallQuerySet:
         return calls.filter(_has_any(column, criteria))
 
-    def _cap(self, calls: CallQuerySet, name: str, cap: str) -> CallQuerySet:
-        if cap == "none":
-            return calls.filter(caps=[], status=Call.Status.SCORED)
-        return calls.exclude(caps=[]) if cap == "any" else calls.filter(_has_any("caps", [cap]))
+    def _among(self, calls: CallQuerySet, column: str, names: list[str]) -> CallQuerySet:
+        return calls.filter(_indexed(column, lambda name: Q(**{f"{name}__in": names})))
 
-    def _dimension(self, calls: CallQuerySet, name: str, dimension: str) -> CallQuerySet:
+    def _standing_status(self, calls: CallQuerySet, name: str, states: list[str]) -> CallQuerySet:
+        found = Q(status__in=set(states) - {Call.Status.SCORED}, standing_score=None)
+        if Call.Status.SCORED in states:
+            found |= Q(standing_score__isnull=False)
+        return calls.filter(found)
+
+    def _standing_partly(self, calls: CallQuerySet, name: str, wanted: bool) -> CallQuerySet:
+        undecided = Q(decided_at=None, partly_checked=wanted)
+        return calls.filter(undecided | Q(standing__partly_checked=wanted))
+
+    def _cap(self, calls: CallQuerySet, column: str, cap: str) -> CallQuerySet:
+        if cap == "none":
+            score = column.replace("caps", "score")
+            return calls.filter(**{column: [], f"{score}__isnull": False})
+        if cap == "any":
+            return calls.filter(_indexed(column, lambda name: ~Q(**{name: []})))
+        return calls.filter(_has_any(column, [cap]))
+
+    def _dimension(self, calls: CallQuerySet, column: str, dimension: str) -> CallQuerySet:
         lost = Q(pk__in=[])
         for agent_id, rubric in self.rubrics.items():
             criteria = [
@@ -270,7 +315,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
                 for name, criterion in rubric.criteria.items()
                 if criterion.dimension == dimension and criterion.points
             ]
-            lost |= Q(agent=agent_id) & _has_any("criteria", criteria)
+            lost |= Q(agent=agent_id) & _has_any(column, criteria)
         return calls.filter(lost)
 
     def _review(self, calls: CallQuerySet, name: str, state: str) -> CallQuerySet:
@@ -279,4 +324,12 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 
 def _has_any(column: str, names: list[str]) -> Q:
     # The second half adds nothing, but is how PostgreSQL knows that the partial index serves.
-    return Q(**{f"{column}__overlap": names}) & ~Q(**{column: []})
+    return _indexed(column, lambda name: Q(**{f"{name}__overlap": names}) & ~Q(**{name: []}))
+
+
+def _indexed(column: str, condition: Callable[[str], Q]) -> Q:
+    """A standing column differs from the machine's only on decided calls, so shares its index."""
+    machines = column.removeprefix("standing_")
+    if machines == column:
+        return condition(column)
+    return condition(column) & (condition(machines) | Q(decided_at__isnull=False))

@@ -13,6 +13,7 @@ from django.db.models import Max, Q
 
 from qa.agents.models import RubricVersion
 from qa.calls.models import Call, Scorecard, Turn
+from qa.calls.standing import StandingVerdict
 from qa.insights.conversion import BOOKED, attempt_of
 from qa.insights.days import facts_of
 from qa.insights.findings import Standing, points_lost, standing_findings
@@ -39,7 +40,8 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
     cards = {call: call.scorecard for call in found.defer(*unread) if call.scorecard}
     versions = RubricVersion.objects.in_bulk({card.rubric_version_id for card in cards.values()})
     rubrics = {call.pk: versions[card.rubric_version_id].rubric for call, card in cards.items()}
-    findings = standing_findings(list(cards), rubrics)
+    verdicts = {call.pk: verdict for call in cards if (verdict := StandingVerdict.stored(call))}
+    findings = standing_findings(list(cards), verdicts)
     turns = Turn.objects.filter(call__in=list(rubrics)).order_by().values("call")
     spoken = {
         row["call"]: row
@@ -52,17 +54,18 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
     counted, grouper, facts = Counted(), Grouper(agent_id), facts_of(agent_id)
     for call, card in cards.items():
         rubric, standing, said = rubrics[call.pk], findings[call.pk], spoken.get(call.pk)
-        counts = _verdict_counts(call, card, rubric)
+        verdict = verdicts.get(call.pk, card)
+        counts = _verdict_counts(call, card, verdict, rubric)
         counts.update(f"latency_ms.{_rounded_up(ms)}" for ms in (said and said["latencies"]) or ())
         counts["timed"] = int(bool(said and said["latencies"]))
-        is_scored = call.status == Call.Status.SCORED
+        is_scored = call.standing_score is not None
         attempt = attempt_of(call.intent, call.outcome, standing, rubric) if is_scored else None
         cause = attempt.finding if attempt else None
         if attempt:
             counts[f"booking.{attempt.result}"] = 1
-            if attempt.result == BOOKED and "false_confirmation" in card.unchecked:
+            if attempt.result == BOOKED and "false_confirmation" in verdict.unchecked:
                 counts["unconfirmed_bookings"] = 1
-        points = points_lost(standing, rubric, card.dimensions) if is_scored else []
+        points = points_lost(standing, rubric, verdict.dimensions) if is_scored else []
         counted.occurrences += _occurrences(call, standing, points, cause, grouper, counts)
         counted.calls.append(
             CountedCall(
@@ -86,50 +89,58 @@ def dimension_key(name: str) -> str:
     return name if name in DIMENSIONS else f"dimension.{name}"
 
 
-def _verdict_counts(call: Call, card: Scorecard, rubric: Rubric) -> Counter[str]:
-    counts = Counter({"calls": 1, f"status.{call.status}": 1})
+def _verdict_counts(
+    call: Call, card: Scorecard, verdict: StandingVerdict | Scorecard, rubric: Rubric
+) -> Counter[str]:
+    """The gaps and checks are the machine's. The rest is the verdict that stands."""
+    status = call.status if verdict.score is None else Call.Status.SCORED
+    counts = Counter({"calls": 1, f"status.{status}": 1})
     counts.update({f"gap.{gap}" for gap in card.gaps.values()})
     caps = rubric.cap_criteria
     counts.update({f"cap_gap.{gap}" for name, gap in card.gaps.items() if name in caps})
     # A call that the judge could not read still had its records checked.
-    if call.status != Call.Status.NOT_SCORABLE or card.gaps:
+    if status != Call.Status.NOT_SCORABLE or card.gaps:
         counts[f"intent.{call.intent}"] = 1
-        counts.update(f"unchecked.{name}.{call.intent}" for name in card.unchecked)
-    if call.status != Call.Status.SCORED:
+        counts.update(f"unchecked.{name}.{call.intent}" for name in verdict.unchecked)
+    if status != Call.Status.SCORED:
         return counts
 
     counts[f"outcome.{call.outcome}"] = 1
-    counts["partly_checked"] = int(call.partly_checked)
-    state = "capped" if call.caps else "undecided" if call.partly_checked else "clear"
+    counts["partly_checked"] = int(verdict.partly_checked)
+    state = "capped" if call.standing_caps else "undecided" if verdict.partly_checked else "clear"
     counts[f"caps.{state}"] = 1
-    counts.update(f"cap.{name}" for name in call.caps)
-    counts.update(f"cap_unchecked.{name}" for name in card.unchecked if name in caps)
+    counts.update(f"cap.{name}" for name in call.standing_caps)
+    counts.update(f"cap_unchecked.{name}" for name in verdict.unchecked if name in caps)
     if call.judge_id:
         counts[f"judge.{call.judge_id}"] = 1
-    if call.band:
-        counts[f"band.{call.band}"] = 1
-    dimensions = {dimension_key(name): value for name, value in card.dimensions.items()}
-    for name, value in {"score": call.score, **dimensions}.items():
+    if verdict.band:
+        counts[f"band.{verdict.band}"] = 1
+    dimensions = {dimension_key(name): value for name, value in verdict.dimensions.items()}
+    for name, value in {"score": verdict.score, **dimensions}.items():
         if value is not None:
             # Kept as points lost: most are 0, and a 0 takes no room.
             lost = round((100 - value) * TENTHS)
             counts.update({f"{name}.calls": 1, f"{name}.lost": lost, f"{name}.squares": lost**2})
             counts[f"{name}.docked"] = int(lost > 0)
-    counts.update(_coverage_counts(card, rubric))
+    counts.update(_coverage_counts(card, verdict, rubric))
     return counts
 
 
-def _coverage_counts(card: Scorecard, rubric: Rubric) -> dict[str, int]:
+def _coverage_counts(
+    card: Scorecard, verdict: StandingVerdict | Scorecard, rubric: Rubric
+) -> dict[str, int]:
     if card.coverage is None:
         return {}
-    left = {rubric.criteria[name].dimension for name in card.unchecked if name in rubric.criteria}
+    left = {
+        rubric.criteria[name].dimension for name in verdict.unchecked if name in rubric.criteria
+    }
     return {
         "checks.calls": 1,
         "checks.made": card.coverage["checked"],
         "checks.applicable": card.coverage["applicable"],
         **{
             f"{dimension_key(name)}.{'partly' if name in left else 'fully'}": 1
-            for name, value in card.dimensions.items()
+            for name, value in verdict.dimensions.items()
             if value is not None
         },
     }

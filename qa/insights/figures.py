@@ -63,7 +63,7 @@ class Prevalence:
 
 @dataclass(frozen=True)
 class Figures:
-    """Scores, bands, caps and outcomes are the machine's. Bookings and patterns heed reviews."""
+    """Of the calls' standing verdicts."""
 
     counts: Counter[str]
 

@@ -16,17 +16,22 @@ from qa.insights.filters import figure_title
 from qa.web.templatetags.components import words
 from scoring.scorecard import BANDS
 
-MAIN = ("agent", "band", "criterion", "cap", "review")
+MAIN = ("agent", "standing_band", "standing_criterion", "standing_cap", "review")
 MORE = (
     "outcome",
     "intent",
-    "dimension",
-    "status",
-    "partly_checked",
+    "standing_dimension",
+    "standing_status",
+    "standing_partly_checked",
+    "criterion",
     "confirmed",
     "rejected",
     "kind",
     "conflict",
+)
+LINKED_ONLY = (
+    *("band", "cap", "dimension", "status", "partly_checked"),
+    *("score_from", "score_below", "counted"),
 )
 RECENT_CALLS = 1000
 """The versions on offer are those of so many of the newest calls. Any other can be typed."""
@@ -46,7 +51,13 @@ _FIXED: dict[str, Mapping[str, str]] = {
         "awaiting_audit": "Awaiting audit",
         "audited": "Audited",
     },
-    "order": {"oldest": "Oldest first", "lowest": "Lowest score", "highest": "Highest score"},
+    "order": {
+        "oldest": "Oldest first",
+        "standing_lowest": "Lowest score",
+        "standing_highest": "Highest score",
+        "lowest": "Machine's lowest",
+        "highest": "Machine's highest",
+    },
 }
 _UNSET = {"kind": "Live", "order": "Newest first"}
 
@@ -96,7 +107,7 @@ class Controls:
         return [
             Chip(
                 self._label(name),
-                self._options.get(name, {}).get(value, value),
+                self._choices(name).get(value, value),
                 self._without(name, value),
             )
             for name in self._filterset.filters
@@ -108,7 +119,7 @@ class Controls:
         """What a link asked for that no control can show, so that the form does not drop it."""
         for name in (*MAIN, *MORE):
             yield from ((name, value) for value in self._given(name)[:-1])
-        yield from (("counted", value) for value in self._given("counted"))
+        yield from ((name, value) for name in LINKED_ONLY for value in self._given(name))
         for name in ("since", "until"):
             yield from ((name, value) for value in self._given(name) if "T" in value)
 
@@ -139,12 +150,15 @@ class Controls:
             "agent": {agent.slug: agent.name for agent in self._agents},
         }
 
+    def _choices(self, name: str) -> Mapping[str, str]:
+        return self._options.get(name.removeprefix("standing_"), {})
+
     def _titled(self, names: Iterable[str]) -> dict[str, str]:
         return {name: self.titles[name] for name in sorted(set(names), key=self.titles.__getitem__)}
 
     def _menu(self, name: str) -> Menu:
         chosen = self._parameters.get(name, "")
-        options = {"": _UNSET.get(name, "Any"), **self._options[name]}
+        options = {"": _UNSET.get(name, "Any"), **self._choices(name)}
         options.setdefault(chosen, words(chosen))
         # A template would spend longer on these 150 options than the database does on the list.
         markup = format_html_join(

@@ -26,7 +26,8 @@ class Verdict:
     status: str
     score: float | None
     band: str
-    reviewed_score: float | None
+    machine_score: float | None
+    """Only where people have changed it."""
     intent: str
     outcome: str
     findings: list[tuple[str, bool]]
@@ -85,21 +86,23 @@ def _when(moment: datetime) -> tuple[str, str]:
 
 
 def _verdict(call: Call, titles: Mapping[str, str], is_provisional: bool) -> Verdict:
-    found = sorted(call.criteria, key=lambda name: name not in call.caps)
-    is_unsaid = call.partly_checked and call.band != "partly_checked"
+    caps, score = call.standing_caps, call.standing_score
+    found = sorted(call.standing_criteria, key=lambda name: name not in caps)
+    is_partial = call.standing["partly_checked"] if call.standing else call.partly_checked
+    is_unsaid = is_partial and call.standing_band != "partly_checked"
     marks = {"provisional": is_provisional, "partly checked": is_unsaid}
     return Verdict(
         status=call.status,
-        score=call.score,
-        band=call.band,
-        reviewed_score=call.reviewed_score,
+        score=score,
+        band=call.standing_band,
+        machine_score=None if call.score == score else call.score,
         intent=words(call.intent),
         outcome=words(call.outcome),
         findings=[
-            (titles.get(name) or words(name), name in call.caps) for name in found[:FINDINGS_SHOWN]
+            (titles.get(name) or words(name), name in caps) for name in found[:FINDINGS_SHOWN]
         ],
         more_findings=len(found[FINDINGS_SHOWN:]),
-        marks=[mark for mark, applies in marks.items() if applies and call.score is not None],
+        marks=[mark for mark, applies in marks.items() if applies and score is not None],
         review=_review(call),
     )
 
@@ -109,7 +112,9 @@ def _review(call: Call) -> str:
         return "Awaiting audit"
     if call.review_state == Call.ReviewState.REVIEWED:
         return "Reviewed"
-    return "" if call.severity is None else "In the queue"
+    if call.severity is not None:
+        return "In the queue"
+    return "Audited" if call.drawn_for_audit else ""
 
 
 def _sought(query: str) -> str:

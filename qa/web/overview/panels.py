@@ -29,9 +29,17 @@ OUTCOME_COLOURS: dict[str, Colour] = {
     "failed": "red",
 }
 CAP_STATES: dict[str, tuple[str, Colour, dict[str, str]]] = {
-    "capped": ("Capped", "red", {"cap": "any", "status": "scored"}),
-    "undecided": ("No cap, partly checked", "grey", {"cap": "none", "partly_checked": "true"}),
-    "clear": ("Clear of every cap", "green", {"cap": "none", "partly_checked": "false"}),
+    "capped": ("Capped", "red", {"standing_cap": "any", "standing_status": "scored"}),
+    "undecided": (
+        "No cap, partly checked",
+        "grey",
+        {"standing_cap": "none", "standing_partly_checked": "true"},
+    ),
+    "clear": (
+        "Clear of every cap",
+        "green",
+        {"standing_cap": "none", "standing_partly_checked": "false"},
+    ),
 }
 
 
@@ -74,17 +82,17 @@ class Panels:
         """The calls that the scores say nothing, or not everything, about."""
         figures, url = self._overall, self.scope.calls_url
         return [
-            ("Not scorable", figures.status("not_scorable"), url(status="not_scorable")),
-            ("Incomplete", figures.status("incomplete"), url(status="incomplete")),
+            ("Not scorable", figures.status("not_scorable"), url(standing_status="not_scorable")),
+            ("Incomplete", figures.status("incomplete"), url(standing_status="incomplete")),
             (
                 "Partly checked",
                 figures.partly_checked(),
-                url(partly_checked="true", status="scored"),
+                url(standing_partly_checked="true", standing_status="scored"),
             ),
         ]
 
     def score(self) -> LineChart:
-        points = self.scope.over_time(mean_point, order="lowest")
+        points = self.scope.over_time(mean_point, order="standing_lowest")
         return self._lines("Mean score", [Series("Mean score", points)], unit="score")
 
     def dimensions(self) -> Iterator[dict[str, Any]]:
@@ -103,14 +111,16 @@ class Panels:
 
     def bands(self) -> BarChart:
         series = [
-            self._shares(words(name), colour, Figures.band, name, band=name)
+            self._shares(words(name), colour, Figures.band, name, standing_band=name)
             for name, colour in zip(BANDS, BAND_COLOURS, strict=True)
         ]
         return self._bars("Bands", series)
 
     def outcomes(self) -> BarChart:
         series = [
-            self._shares(words(name), colour, Figures.outcome, name, outcome=name, status="scored")
+            self._shares(
+                words(name), colour, Figures.outcome, name, outcome=name, standing_status="scored"
+            )
             for name, colour in _outcome_colours(self._overall).items()
         ]
         return self._bars("Outcomes", series)
@@ -129,7 +139,7 @@ class Panels:
             {
                 "name": name,
                 "prevalence": cap,
-                "url": self.scope.calls_url(cap=name, status="scored"),
+                "url": self.scope.calls_url(standing_cap=name, standing_status="scored"),
                 "unchecked_url": self.scope.calls_url(counted=f"cap_unchecked.{name}"),
                 "trend": Sparkline([f.cap(name).rate.value for _, f in self.scope.history.steps]),
             }

@@ -51,17 +51,21 @@ def comparison(scope: Scope) -> dict[str, Any] | None:
 
 
 def _measures(scope: Scope) -> dict[str, list[Measure]]:
-    scored, overall = {"status": "scored"}, scope.history.overall
+    scored, overall = {"standing_status": "scored"}, scope.history.overall
     return {
         "": [
             ("Calls", lambda figures: Cell(f"{figures.calls:,}"), {}),
-            ("Mean score", partial(_mean, "score"), {"order": "lowest"}),
+            ("Mean score", partial(_mean, "score"), {"order": "standing_lowest"}),
             (
                 scope.conversion_title,
                 lambda f: _rate(f.conversion()),
                 {"counted": "booking.booked"},
             ),
-            ("Capped", partial(_share, Figures.cap_state, "capped"), {"cap": "any"} | scored),
+            (
+                "Capped",
+                partial(_share, Figures.cap_state, "capped"),
+                {"standing_cap": "any"} | scored,
+            ),
             ("Median time to reply", _latency, {"counted": "timed"}),
         ],
         "Dimensions": [
@@ -69,11 +73,16 @@ def _measures(scope: Scope) -> dict[str, list[Measure]]:
             for name, key in overall.dimensions(scope.rubric.dimensions).items()
         ],
         "Caps": [
-            (criterion_title(name, scope.rubric), partial(_cap, name), {"cap": name} | scored)
+            (
+                criterion_title(name, scope.rubric),
+                partial(_cap, name),
+                {"standing_cap": name} | scored,
+            )
             for name in cap_names(scope)
         ],
         "Bands": [
-            (words(name), partial(_share, Figures.band, name), {"band": name}) for name in BANDS
+            (words(name), partial(_share, Figures.band, name), {"standing_band": name})
+            for name in BANDS
         ],
         "Outcomes": [
             (words(name), partial(_share, Figures.outcome, name), {"outcome": name} | scored)

@@ -66,7 +66,7 @@ def test_call_awaiting_audit_is_in_no_figure_that_a_reviewer_sees(agent, reviewe
     assert (blind.overall.counts, blind.withheld) == (Counter(), 1)
     assert history(agent, viewer).overall.cap_state("capped").count == 1
 
-    audit(call, reviewer)
+    audit(call, reviewer, false_confirmation="fail")
     assert history(agent, reviewer).overall.cap_state("capped").count == 1
 
 

@@ -17,15 +17,22 @@ from tests.support.calls import LINES, booking, false_booking, store
 from tests.support.reviews import audit, review
 from tests.support.users import make_user
 
+BY_EITHER_VERDICT = [
+    *["band=failed", "band=excellent", "status=scored", "criterion=false_confirmation"],
+    *["cap=any", "cap=none", "dimension=accuracy", "score_from=80", "score_below=80"],
+    *["partly_checked=true", "partly_checked=false"],
+]
 BY_VERDICT = [
     *(f"order={name}" for name in ORDERS),
     *(f"review={name}" for name in REVIEW_STATES),
-    *["band=failed", "band=excellent", "outcome=booked", "status=scored", "intent=booking"],
-    *["criterion=false_confirmation", "cap=any", "cap=none", "dimension=accuracy"],
-    *["score_from=80", "score_below=80", "partly_checked=true", "partly_checked=false"],
+    *(whose + query for whose in ("", "standing_") for query in BY_EITHER_VERDICT),
+    *["outcome=booked", "intent=booking"],
     *["confirmed=false_confirmation", "rejected=false_confirmation"],
 ]
-VERDICT_COLUMNS = ("scorecard", "score", "band", "outcome", "intent", "criteria", "caps", "status")
+VERDICT_COLUMNS = (
+    *("scorecard", "score", "band", "outcome", "intent", "criteria", "caps", "status"),
+    *("standing_score", "standing_band", "standing_criteria", "standing_caps"),
+)
 
 
 @pytest.fixture
@@ -47,16 +54,15 @@ def exported(client, query="", file_format="jsonl"):
     return client.post(f"/calls/export/?{query}", {"format": file_format}).getvalue().decode()
 
 
-def test_a_line_shows_the_verdict_its_marks_and_the_reviewed_score(page_of, viewer, reviewer):
+def test_a_line_shows_the_standing_verdict_beside_the_machines_score(page_of, viewer, reviewer):
     call = store(false_booking())
-    review(call, reviewer, "rejected")
-    html = page_of(viewer)
-    assert re.findall(r'call-score">([\d.]+)', html) == [
-        f"{call.score:.1f}",
-        f"{call.reviewed_score:.1f}",
-    ]
+    assert "<b>Cap</b> False confirmation" in page_of(viewer)
+    review(call, reviewer, "rejected", added=[{"criterion": "invented_price"}])
+    html = page_of(viewer, "standing_criterion=invented_price")
+    assert re.findall(r'call-score">([\d.]+)', html) == ["50.0"]
+    assert re.findall(r"<b>Cap</b> ([\w ]+)", html) == ["Invented price"]
+    assert f"machine: {call.score:.1f}" in html
     assert "provisional" in html
-    assert "<b>Cap</b>" in html
     assert "11:00 CDT" in html
 
 
