@@ -1,12 +1,16 @@
 """Constructed calls, and ways to store them through the real services."""
 
+from pathlib import Path
+
 import pytest
 
 from qa.agents.models import Agent
 from qa.agents.services import create_agent
 from qa.calls.models import Call
+from qa.calls.scorecards import Scored, save_scorecards
 from qa.calls.storing import store_calls
 from scoring import call as plain
+from scoring.formats import read_calls
 
 SLOT = {"start": "2026-07-15T13:00:00Z", "end": "2026-07-15T15:00:00Z"}
 LINES = (
@@ -58,6 +62,23 @@ def store(call, *, agent=None, audit=False, **options):
     agent = agent or Agent.objects.get(slug="default")
     (arrival,) = store_calls(agent=agent, calls=[call], audit_rate=int(audit), **options)
     return Call.objects.get(pk=arrival.pk)
+
+
+def store_file(name):
+    """Store the one call in a vendor's sample file."""
+    with (Path(__file__).parents[1] / "fixtures" / "vendors" / name).open("rb") as file:
+        (call,) = read_calls(file)
+    return store(call)
+
+
+def rescore(call, **changes):
+    """Give a call a new scorecard: its current one with these changes."""
+    call.refresh_from_db()
+    stored = call.scorecard
+    scored = Scored(call, stored.to_plain(call).model_copy(update=changes))
+    save_scorecards([scored], rubric_version=stored.rubric_version, judge=stored.judge)
+    call.refresh_from_db()
+    return call
 
 
 @pytest.fixture

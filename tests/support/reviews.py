@@ -8,7 +8,9 @@ def review(call, reviewer, decision="confirmed", **fields):
     """Give every finding of the call's current scorecard the same decision."""
     call.refresh_from_db()
     decided = {deduction.pk: decision for deduction in call.scorecard.deductions.all()}
-    decisions = Decisions(scorecard=call.scorecard_id, deductions=decided, **fields)
+    decisions = Decisions(
+        scorecard=call.scorecard_id, deductions=decided, based_on=call.decided_at, **fields
+    )
     saved = save_review(call=call, reviewer=reviewer, decisions=decisions)
     call.refresh_from_db()
     return saved
