@@ -51,7 +51,7 @@ class RubricText:
     @property
     def document(self) -> Document:
         """All that it says, with what it inherits."""
-        return overlaid(self._inherited, stated(self.text))
+        return overlaid(self.inherited, stated(self.text))
 
     @property
     def whole(self) -> str:
@@ -68,13 +68,13 @@ class RubricText:
 
     def with_values(self, values: dict[Place, Any]) -> "RubricText":
         """Each value takes its place whole, and None removes what is there. Comments are kept."""
-        own, base = parse_mapping(self.text), self._inherited
+        own, base = parse_mapping(self.text), self.inherited
         for place, value in values.items():
             own = _placed(own, base, place, deepcopy(value))
         return RubricText(edit_yaml(self.text, own), self.base)
 
     @property
-    def _inherited(self) -> Document:
+    def inherited(self) -> Document:
         return parse_mapping(self.base) if self.base else {}
 
 

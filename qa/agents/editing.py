@@ -1,6 +1,5 @@
 """What an admin changes about an agent, and what a change would do to its judge."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -10,10 +9,10 @@ from django.db import transaction
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.judges import current_judge
-from qa.agents.models import Agent, JudgeVersion, RubricVersion
-from qa.agents.services import create_agent, lock_agent, save_rubric
+from qa.agents.models import Agent, JudgeVersion
+from qa.agents.services import create_agent
 from scoring.errors import InputError
-from scoring.rubric import Rubric, Tool
+from scoring.rubric import Rubric
 from scoring.rubric_text import RubricText
 
 
@@ -70,21 +69,6 @@ def update_agent(
         agent.save(update_fields=changed)
         record_event(user=user, action="agent.changed", subject=agent.slug, **changed)
     return agent
-
-
-@transaction.atomic
-def map_tools(*, agent: Agent, user: User, tools: Mapping[str, Tool]) -> RubricVersion:
-    """Save a rubric that also knows these tools."""
-    lock_agent(agent)
-    current = agent.current_rubric()
-    new = {name: tool for name, tool in tools.items() if name not in current.rubric.tools}
-    if not new:
-        raise InputError("Choose a meaning for at least one tool.")
-    note = f"Mapped {', '.join(new)}"[:200]
-    entries = {
-        ("tools", name): new[name].model_dump(mode="json", exclude_defaults=True) for name in new
-    }
-    return save_rubric(agent=agent, text=current.source.with_values(entries), user=user, note=note)
 
 
 def judge_change(agent: Agent, rubric: Rubric) -> JudgeChange | None:

@@ -11,6 +11,7 @@ from qa.agents.models import Agent
 from qa.agents.secrets import get_secret, set_secret
 from scoring.errors import InputError
 from scoring.vendors.elevenlabs import ElevenLabs
+from scoring.vendors.elevenlabs_prompt import read_prompt
 
 API_KEY = "elevenlabs_api_key"
 
@@ -35,3 +36,9 @@ def elevenlabs_client(agent: Agent) -> ElevenLabs:
     if not (key := get_secret(agent, API_KEY)):
         raise InputError(f"{agent} has no ElevenLabs API key. Save one on the Connections page.")
     return ElevenLabs(key, settings.CALLQA_ELEVENLABS_URL)
+
+
+def live_instructions(agent: Agent) -> str:
+    if not agent.elevenlabs_agent_id:
+        raise InputError(f"{agent} is not linked to ElevenLabs. Link it on the Connections page.")
+    return read_prompt(elevenlabs_client(agent), agent.elevenlabs_agent_id).text

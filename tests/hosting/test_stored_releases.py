@@ -4,6 +4,7 @@ import json
 import re
 from html import unescape
 from urllib.parse import urlsplit
+from zipfile import ZipFile
 
 import httpx2
 import pytest
@@ -31,6 +32,22 @@ MUST_OPEN = {
     *("overview:index", "calls:detail", "calibration:index", "scenarios:detail"),
     *("releases:run", "fixes:fix", "rubric:index", "connections:index"),
 }
+# As `add_agent` of 0.1.0 left one: the shipped rubric, and nothing that rests on it.
+ADD_IDLE_AGENT = b"""
+CREATE TEMP TABLE idle AS SELECT * FROM public.agents_agent;
+UPDATE idle SET id = 900, slug = 'idle';
+INSERT INTO public.agents_agent SELECT * FROM idle;
+INSERT INTO public.agents_rubricversion (number, text, version, note, created_at, agent_id)
+SELECT 1, text, version, '', created_at, 900 FROM public.agents_rubricversion;
+"""
+READ_RUBRICS = """
+import json
+from qa.agents.upgrading import is_first_default
+print(json.dumps([
+    [it.agent.slug, it.rubric.name, it.version == it.rubric.version, is_first_default(it.text)]
+    for it in RubricVersion.objects.order_by("agent", "number")
+]))
+"""
 
 
 @pytest.fixture(scope="module", params=sorted(RELEASES.iterdir()), ids=lambda path: path.name)
@@ -89,3 +106,19 @@ def test_one_page_of_every_kind_that_a_link_leads_to_opens(upgraded):
                 links += map(unescape, re.findall(r'<a [^>]*href="(/[^"]*)"', page.text))
     assert {name: status for name, status in statuses.items() if status != 200} == {}
     assert statuses.keys() >= MUST_OPEN
+
+
+def test_an_idle_agent_moves_to_the_general_rubric_and_one_with_scenarios_is_offered_it(tmp_path):
+    made, backup = Installation(tmp_path), tmp_path / "backup.zip"
+    with ZipFile(RELEASES / "0.1.0" / "backup.zip") as stored, ZipFile(backup, "w") as copy:
+        for name in stored.namelist():
+            copy.writestr(name, stored.read(name) + ADD_IDLE_AGENT * (name == "database.sql"))
+    with made.postgres.running():
+        made.run("restore", backup)
+        printed = made.run("shell", "--command", READ_RUBRICS).stdout
+
+    assert json.loads(printed.splitlines()[-1]) == [
+        ["default", "home-services", True, True],
+        ["idle", "home-services", True, True],
+        ["idle", "general", True, False],
+    ]

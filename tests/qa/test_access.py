@@ -35,7 +35,8 @@ RULES = [
     # These two send a viewer on to the calls.
     (VIEWER, VIEWER, "review:next review:call"),
     (REVIEWER, REVIEWER, "review:*"),
-    (ADMIN, ADMIN, "rubric:edit rubric:tools rubric:rescore*"),
+    (ADMIN, ADMIN, "rubric:edit rubric:tools rubric:rescore* rubric:setup rubric:facts"),
+    (ADMIN, ADMIN, "rubric:weights rubric:*criterion"),
     (REVIEWER, REVIEWER, "calibration:promote calibration:rule calibration:adjudicate"),
     (REVIEWER, REVIEWER, "calibration:plant calibration:planted_case calibration:decide"),
     (ADMIN, ADMIN, "calibration:accept calibration:waive calibration:revoke calibration:limits"),

@@ -1,20 +1,13 @@
 import json
-import sys
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from tqdm import tqdm
-
-from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
-from qa.management.progress import advance_to, file_progress_bar
-from scoring.call import Call
+from qa.management.base import UsageError
+from qa.management.call_files import CallFilesCommand
 from scoring.domains import GENERAL, TEMPLATES
 from scoring.figures import counted
-from scoring.formats import BadRecord, read_calls
 from scoring.judges import default_kind, make_judge
 from scoring.judges.base import Judge, Usage
 from scoring.judges.claude import ClaudeJudge
@@ -27,19 +20,16 @@ from scoring.scorecard_text import scorecard_text
 MAX_CONCURRENCY = 64
 
 
-class Command(CallqaCommand):
+class Command(CallFilesCommand):
     help = (
         "Score calls from files, with no database. Reads the call format, ElevenLabs, Retell and "
         "Vapi calls, OpenAI, Anthropic and tau-bench logs, and CSV or Excel with one row a turn. "
         "Bad records are reported and the good ones scored; the exit status is then 2."
     )
-    example = "callqa score_calls july.jsonl --rubric rubric.yaml --json > scorecards.jsonl"
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return False
+    example = "callqa score_calls july.jsonl --instructions prompt.txt --json > scorecards.jsonl"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", metavar="FILE", nargs="+", help="- reads standard input")
+        super().add_arguments(parser)
         parser.add_argument(
             "--rubric",
             metavar="FILE",
@@ -65,8 +55,9 @@ class Command(CallqaCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         rubric, judge = load_rubric(options["rubric"]), _judge(options)
-        self.bad_records = 0
-        self.bar: tqdm[NoReturn] | None = None
+        if instructions := self.instructions(options):
+            facts = rubric.facts.model_copy(update={"instructions": instructions})
+            rubric = rubric.model_copy(update={"facts": facts})
         calls = self.read(options["files"])
         if not isinstance(judge, ClaudeJudge):
             self.report(observe_each(calls, rubric, judge), rubric, judge, options)
@@ -80,21 +71,7 @@ class Command(CallqaCommand):
         else:
             judged = observe_each(calls, rubric, judge, concurrency=options["concurrency"])
             self.report(judged, rubric, judge, options)
-        if self.bad_records:
-            self.progress(f"{counted(self.bad_records, 'record')} could not be read.")
-            sys.exit(BAD_USAGE)
-
-    def read(self, names: list[str]) -> Iterator[Call]:
-        for path in map(Path, names):
-            source = sys.stdin.buffer if str(path) == "-" else path
-            with file_progress_bar(path) as bar:
-                self.bar = bar
-                for record in read_calls(source, progress=partial(advance_to, bar)):
-                    if isinstance(record, BadRecord):
-                        self.bad_records += 1
-                        self.note(str(record))
-                    else:
-                        yield record
+        self.exit_if_any_was_bad()
 
     def report(
         self, judged: Iterator[Judged], rubric: Rubric, judge: Judge, options: dict[str, Any]
@@ -122,14 +99,6 @@ class Command(CallqaCommand):
         if self.stdout.isatty():
             self.clear_bar()
         self.stdout.write(text)
-
-    def note(self, message: str) -> None:
-        self.clear_bar()
-        self.progress(message)
-
-    def clear_bar(self) -> None:
-        if self.bar is not None and self.bar.format_dict["elapsed"] >= 1:
-            self.bar.clear()
 
 
 def _judge(options: dict[str, Any]) -> Judge:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from django.conf import settings
 from django.db.models import Q
 from django.urls import reverse
 
 from qa.accounts.models import User
 from qa.agents.judges import current_judge
 from qa.agents.models import Acceptance, Agent
+from qa.agents.upgrading import is_first_default
 from qa.calls.backlog import Count, backlog
 from qa.gold.labels import unsettled_labels
 from qa.insights.alerts.composing import OUTAGE
@@ -92,6 +94,12 @@ def _judge(agent: Agent, user: User) -> Iterator[Task]:
         yield Task("The judge is not accepted, so its scores are provisional", "Calibrate", url)
 
 
+def _rubric(agent: Agent, user: User) -> Iterator[Task]:
+    if user.is_admin and not settings.CALLQA_DEMO and is_first_default(agent.current_rubric().text):
+        url = reverse("rubric:index", query={"agent": agent.slug})
+        yield Task("Calls are judged by an invented company's prices", "Move", url, "warn")
+
+
 def _fixes(agent: Agent, user: User) -> Iterator[Task]:
     undone = Q(deployment__rollback__live_at__isnull=False)
     for fix in agent.fixes.filter(~undone, closed_at=None, verdict=Fix.Verdict.REGRESSED)[:3]:
@@ -107,6 +115,7 @@ def _fixes(agent: Agent, user: User) -> Iterator[Task]:
 
 SOURCES: tuple[Callable[[Agent, User], Iterable[Task]], ...] = (
     _trouble,
+    _rubric,
     _fixes,
     _misled_callers,
     _review_queue,

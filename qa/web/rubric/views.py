@@ -1,5 +1,6 @@
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,17 +10,14 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
-from qa.agents.editing import map_tools
-from qa.agents.judges import current_judge
 from qa.agents.models import Agent
+from qa.agents.upgrading import has_newer_template, is_first_default
 from qa.calls import rescoring
 from qa.calls.backlog import backlog
 from qa.calls.rescoring_plan import plan_rescore, rescore_progress
 from qa.web.access import Request, current_agent, role_required
 from qa.web.paging import keyset_page
-from qa.web.rubric.tools import chosen_tools
 from scoring.figures import counted
-from scoring.scorecard import DIMENSIONS
 
 PERIODS = {
     "": "All calls",
@@ -43,7 +41,7 @@ def index(request: Request) -> HttpResponse:
             rubric.weights[name] / sum(rubric.weights.values()),
             [item for item in rubric.criteria.items() if item[1].dimension == name],
         )
-        for name in DIMENSIONS
+        for name in rubric.dimensions
     ]
     context = {
         "agent": agent,
@@ -53,13 +51,20 @@ def index(request: Request) -> HttpResponse:
         # As pairs, since a template would take a key named "items" for the method.
         "intents": [(name, item, item.steps.values()) for name, item in rubric.intents.items()],
         "tools": sorted(rubric.tools.items()),
+        "switched_off": [
+            (key, criterion["title"])
+            for key, criterion in saved.source.inherited.get("criteria", {}).items()
+            if key not in rubric.criteria
+        ],
+        "is_first_default": is_first_default(saved.text) and not settings.CALLQA_DEMO,
+        "has_newer_template": has_newer_template(saved),
     }
     return render(request, "rubric/index.html", context)
 
 
 def history(request: Request) -> HttpResponse:
     agent = current_agent(request)
-    versions = agent.rubric_versions.select_related("author").defer("text")
+    versions = agent.rubric_versions.select_related("author").defer("text", "base")
     page = keyset_page(versions, "-number", request.GET)
     return render(request, "rubric/history.html", {"agent": agent, "page": page})
 
@@ -83,21 +88,6 @@ def download(request: Request, number: int) -> HttpResponse:
     return HttpResponse(
         saved.text, "application/yaml; charset=utf-8", headers={"Content-Disposition": disposition}
     )
-
-
-@require_POST
-@role_required(Role.ADMIN)
-def save_tools(request: Request) -> HttpResponse:
-    agent = current_agent(request)
-    judge = current_judge(agent)
-    tools = chosen_tools(request.POST, agent.current_rubric().rubric)
-    saved = map_tools(agent=agent, user=request.user, tools=tools)
-    messages.success(
-        request, f"Saved as version {saved.number}, with {counted(len(tools), 'new tool')}."
-    )
-    if judge.is_accepted and not current_judge(agent).is_accepted:
-        messages.warning(request, "This made a new judge version, which needs its own acceptance.")
-    return redirect(rubric_url(agent))
 
 
 @role_required(Role.ADMIN)

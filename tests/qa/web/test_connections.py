@@ -74,11 +74,11 @@ def test_an_unreadable_delivery_is_shown_as_text_and_replayed(client):
     assert (Delivery.objects.count(), Call.objects.count()) == (0, 1)
 
 
-def test_a_tool_that_the_rubric_lacks_can_be_mapped_here(client):
+def test_a_tool_that_the_rubric_lacks_is_pointed_out(client):
     save_secret(client)
     deliver("elevenlabs", as_bytes(example(BOOKED)).replace(b"create_job", b"make_visit"))
 
-    assert 'aria-label="Meaning of make_visit"' in client.get("/connections/").text
+    assert "make_visit" in client.get("/connections/").text
 
 
 @pytest.mark.parametrize("path", ["", "deliveries/", *(f"senders/{one}/" for one in Sender)])

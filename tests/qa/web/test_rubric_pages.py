@@ -3,11 +3,12 @@ import re
 import pytest
 
 from qa.agents.services import save_rubric
-from qa.calls.models import Call
 from qa.calls.rescoring_plan import plan_rescore
 from scoring.example import RUBRIC_FILE
-from tests.support.calls import CREATE_JOB, LOOKUPS, booking, false_booking, store
+from scoring.rubric_text import RubricText
+from tests.support.calls import booking, false_booking, store
 from tests.support.messages_server import says, verdict
+from tests.support.pages import Page
 
 TEXT = RUBRIC_FILE.read_text()
 NEW_PRICE = TEXT.replace("amount: 89", "amount: 99")
@@ -108,12 +109,23 @@ def test_stored_verdicts_make_a_new_cap_free_but_not_a_new_price(agent, messages
     assert plan_rescore(agent).requests == 1
 
 
-def test_an_unknown_tool_is_offered_with_a_meaning_and_mapped(client, edit, agent):
-    store(booking(tool_calls=[*LOOKUPS, CREATE_JOB | {"name": "book_visit"}]))
-    assert "<option selected>Writes: book</option>" in client.get("/rubric/").text
-    form = {"name": ["book_visit", "later"], "meaning": ["Writes: book", ""]}
-    assert "unknown-tools" not in client.post("/rubric/tools/", form, follow=True).text
-    added = "  book_visit: {meaning: write, operation: book}\n"
-    assert agent.current_rubric().text.replace(added, "") == TEXT
-    client.post("/rubric/rescore/")
-    assert Call.objects.get().outcome == "booked"
+def test_a_restored_version_gets_back_what_it_extended(client, edit, agent, tmp_path):
+    (tmp_path / "group.yaml").write_text("extends: general\nweights: {task: 7}")
+    save_rubric(agent=agent, text=RubricText.read("extends: group.yaml", tmp_path), user=None)
+    save_rubric(agent=agent, text=RubricText.extending(), user=None)
+    assert "is not one of: general" in edit(f"extends: {tmp_path}/group.yaml", based_on=3)
+
+    Page(client, "/rubric/edit/?restore=2").send("save")
+    assert (agent.current_rubric().number, agent.current_rubric().rubric.weights["task"]) == (4, 7)
+
+
+def test_a_changed_template_is_offered_and_never_taken_unasked(client, edit, agent):
+    today = RubricText.extending()
+    older = RubricText(today.text, today.base.replace("task: 35", "task: 34"))
+    save_rubric(agent=agent, text=older, user=None)
+    edit(today.text + "name: ours", based_on=2, save="")
+    assert agent.current_rubric().rubric.weights["task"] == 34
+
+    Page(client, "/rubric/").follow("See what would change").send("save")
+    assert agent.current_rubric().rubric.weights["task"] == 35
+    assert "template has changed" not in client.get("/rubric/").text

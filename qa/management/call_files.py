@@ -1,0 +1,70 @@
+"""What the commands that read calls from files, with no database, have in common."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+from tqdm import tqdm
+
+from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
+from qa.management.progress import advance_to, file_progress_bar
+from scoring.call import Call
+from scoring.figures import counted
+from scoring.formats import BadRecord, read_calls
+from scoring.formats.sheets import decode_text
+
+
+class CallFilesCommand(CallqaCommand):
+    bad_records = 0
+    bar: "tqdm[NoReturn] | None" = None
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", metavar="FILE", nargs="+", help="- reads standard input")
+        parser.add_argument(
+            "--instructions",
+            metavar="FILE",
+            type=Path,
+            help="the agent's system prompt, for calls that carry none",
+        )
+
+    def instructions(self, options: dict[str, Any]) -> str:
+        if not (path := options["instructions"]):
+            return ""
+        try:
+            text = decode_text(Path(path).read_bytes()).replace("\r\n", "\n").strip()
+        except OSError as error:
+            raise UsageError(f"{path}: cannot be read: {error.strerror}") from error
+        if not text or "\0" in text:
+            raise UsageError(f"{path} holds no text. Give the agent's prompt as a plain text file.")
+        return text
+
+    def read(self, names: list[str]) -> Iterator[Call]:
+        for path in map(Path, names):
+            source = sys.stdin.buffer if str(path) == "-" else path
+            with file_progress_bar(path) as bar:
+                self.bar = bar
+                for record in read_calls(source, progress=partial(advance_to, bar)):
+                    if isinstance(record, BadRecord):
+                        self.bad_records += 1
+                        self.note(str(record))
+                    else:
+                        yield record
+
+    def note(self, message: str) -> None:
+        self.clear_bar()
+        self.progress(message)
+
+    def clear_bar(self) -> None:
+        if self.bar is not None and self.bar.format_dict["elapsed"] >= 1:
+            self.bar.clear()
+
+    def exit_if_any_was_bad(self) -> None:
+        if self.bad_records:
+            self.progress(f"{counted(self.bad_records, 'record')} could not be read.")
+            sys.exit(BAD_USAGE)

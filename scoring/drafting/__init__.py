@@ -1,0 +1,1 @@
+"""Drafting a rubric from an agent's own calls."""
