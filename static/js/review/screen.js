@@ -80,7 +80,7 @@ function offerChoice({ based_on }, submitter) {
   root.querySelector('[data-does="replace"]').onclick = () => {
     step.draft.amend((value) => (value.based_on = based_on));
     step.show({ preview: false });
-    root.querySelector("#decide").requestSubmit(submitter);
+    submitter.click();
   };
   root.querySelector('[data-does="drop-draft"]').onclick = () => {
     step.draft.discard();
@@ -107,7 +107,7 @@ window.addEventListener(
     if (event.target.id === "note") {
       const saves = event.key === "Enter" && (event.ctrlKey || event.metaKey);
       if (saves || event.key === "Escape") event.target.blur();
-      if (saves) screen.root.querySelector("#decide").requestSubmit();
+      if (saves) screen.root.querySelector("#decide .primary").click();
     }
     if (!isShortcut(event) || document.querySelector("dialog[open]")) return;
     // While a save is on its way, a key would land on a call that is already decided.

@@ -5,6 +5,7 @@ from qa.agents.judges import current_judge
 from qa.calls.models import Call
 from qa.gold import planting
 from qa.gold.candidates import start_run
+from qa.gold.labels import retract_label
 from qa.gold.measuring import measure
 from qa.gold.misses import confirmed_misses
 from qa.gold.models import GoldLabel, PlantedCase
@@ -99,6 +100,14 @@ def test_a_decision_is_made_once_and_undone_by_its_author(agent, admin, reviewer
     assert not measured(agent).bodies["challenge"].pairs
     confirm(admin)
     assert GoldLabel.objects.standing().get(evidence="challenge").author == admin
+
+
+def test_a_retracted_case_is_no_longer_counted_as_confirmed(agent, admin, cases):
+    planting.confirm_cases(agent=agent, cases=cases, user=admin)
+    fault = GoldLabel.objects.filter(evidence="challenge", label="fail").first()
+    retract_label(label=fault, user=admin, reason="Not a fault")
+    counts = {key: count for _, key, count in planting.case_counts(agent)}
+    assert counts == {"faults": 1, "look_alikes": 1, "discarded": 1}
 
 
 def test_erasing_a_source_erases_its_copies(agent, reviewer, cases):
