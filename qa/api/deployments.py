@@ -63,7 +63,10 @@ class DeploymentList(ListAPIView[Deployment]):
 
     @extend_schema(parameters=[AGENT], request=NewDeployment, responses={201: DeploymentSerializer})
     def post(self, request: Request) -> Response:
-        """Record a deployment that is live. Posting the same version again adds to it."""
+        """Record a deployment that is live. Posting the same version again adds to it.
+
+        With another `live_at`, it corrects the time.
+        """
         agent, new = named_agent(request), NewDeployment.model_validate(request.data)
         fixes = agent.fixes.in_bulk(new.fixes)
         if unknown := set(new.fixes) - fixes.keys():

@@ -5,7 +5,8 @@ from datetime import timedelta
 from django.db.models import Count
 
 from qa.demo.state import Demo
-from qa.insights.deploying.recording import notice_new_versions, record_deployment
+from qa.insights.deploying.noticing import notice_new_versions
+from qa.insights.deploying.recording import record_deployment
 from qa.insights.fixes.services import choose_candidate, open_fix
 from qa.insights.fixes.verifying import verify_fixes
 from qa.insights.models import Fix

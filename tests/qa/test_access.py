@@ -50,9 +50,9 @@ RULES = [
     (REVIEWER, REVIEWER, "releases:resume"),
     (ADMIN, ADMIN, "releases:promote releases:override"),
     (REVIEWER, REVIEWER, "fixes:start fixes:edit* fixes:draft fixes:choose fixes:gate fixes:close"),
-    (REVIEWER, REVIEWER, "fixes:contacted fixes:reopen"),
+    (REVIEWER, REVIEWER, "fixes:contacted fixes:reopen fixes:resume"),
     (ADMIN, ADMIN, "fixes:record fixes:include fixes:deploy fixes:count_again"),
-    (ADMIN, ADMIN, "fixes:roll_back fixes:try_again fixes:discard"),
+    (ADMIN, ADMIN, "fixes:roll_back fixes:try_again fixes:discard fixes:correct fixes:remove"),
     (UNSTATED, UNSTATED, "*"),
 ]
 

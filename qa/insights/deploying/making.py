@@ -9,7 +9,7 @@ from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.insights.deploying.routes import automation_of, destination_of
 from qa.insights.fixes.gating import passing_run, prompts_compared
-from qa.insights.fixes.services import lock_in_hand
+from qa.insights.fixes.services import hand_back, lock_in_hand
 from qa.insights.models import Deployment, Fix
 from scoring.errors import InputError
 
@@ -104,9 +104,7 @@ def try_again(*, deployment: Deployment, user: User) -> None:
 def discard(*, deployment: Deployment, user: User) -> None:
     """Hand the fixes of a failed deployment back to their owners."""
     _lock_failed(deployment, user)
-    waiting = deployment.agent.fixes.filter(deployment=None, closed_at=None).values("pattern")
-    deployment.fixes.filter(pattern__in=waiting).update(closed_at=timezone.now())
-    deployment.fixes.update(deployment=None)
+    hand_back(deployment.fixes.all())
     _record(deployment, "discarded", user)
 
 

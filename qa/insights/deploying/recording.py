@@ -1,28 +1,26 @@
-"""Noting deployments that others made: told by a person or a pipeline, or seen in the calls."""
+"""Noting deployments that others made, as told by a person or a pipeline."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Q
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
-from qa.insights.fixes.gating import candidate_behind, follow_deployment, pass_behind
+from qa.insights.fixes.gating import candidate_named, follow_deployment, pass_behind
 from qa.insights.fixes.services import lock_in_hand
-from qa.insights.history import version_periods
+from qa.insights.fixes.verifying import count_afresh, recount_confounded
 from qa.insights.models import Deployment, Fix
 from qa.releases.models import Candidate
 from scoring.errors import InputError
 
 EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 CLOCKS_DIFFER_BY = timedelta(minutes=5)
-FIRST_CALL_WITHIN = timedelta(days=7)
-MERGE_SEEN_WITHIN = timedelta(hours=1)
-VERSIONS_A_SWEEP = 20
+RECENT = 20
 
 
 @transaction.atomic
@@ -36,19 +34,27 @@ def record_deployment(
     fixes: Sequence[Fix] = (),
     note: str = "",
 ) -> Deployment:
-    """Naming the latest deployment's version again adds to it, so that a retry is harmless."""
+    """Naming the latest deployment's version again adds to it, so that a retry is harmless.
+
+    Given with another time, it corrects the time.
+    """
     if user is not None:
         require_role(user, Role.ADMIN)
-    if live_at and not EARLIEST < live_at <= timezone.now() + CLOCKS_DIFFER_BY:
-        raise InputError("Give a time in this century and not in the future: it must be live.")
+    if live_at:
+        check_time(live_at)
     lock_agent(agent)
-    deployment = _already_known(agent, version, live_at or timezone.now()) or _create(
-        agent, Deployment.Method.RECORDED, version, live_at, user
-    )
+    known = already_known(agent, version, live_at or timezone.now())
+    deployment = known or create(agent, Deployment.Method.RECORDED, version, live_at, user)
+    if known and live_at and not known.is_ours:
+        move(known, live_at, user)
     if note:
         deployment.note = note
         deployment.save(update_fields=["note"])
-    include(deployment=deployment, fixes=fixes, candidate=candidate, user=user)
+    if fixes or candidate:
+        include(deployment=deployment, fixes=fixes, candidate=candidate, user=user)
+    elif not known:
+        undo_if_a_return(deployment)
+    link_to_gate(deployment)
     return deployment
 
 
@@ -76,57 +82,85 @@ def include(
     theirs = {fix.candidate for fix in fixes if fix.candidate}
     candidate = candidate or (theirs.pop() if len(theirs) == 1 else None)
     if candidate and not deployment.candidate_id:
-        deployment.candidate, deployment.gate_run = candidate, pass_behind(candidate)
-        candidate.fixes.filter(deployment=None, closed_at=None).update(deployment=deployment)
-        deployment.problem = follow_deployment(deployment)
-        deployment.save(update_fields=["candidate", "gate_run", "problem"])
+        _link(deployment, candidate)
+
+
+def link_to_gate(deployment: Deployment) -> None:
+    """Find the pass of the version that it names, so that it says what Releases says."""
+    if deployment.gate_run_id or deployment.reverts_id:
+        return
+    named = candidate_named(deployment.agent, deployment.version, by=deployment.created_at)
+    if candidate := deployment.candidate or named:
+        _link(deployment, candidate)
 
 
 @transaction.atomic
-def notice_new_versions(agent: Agent) -> None:
-    """Each `agent_version` after the first is a deployment, dated by its first call."""
+def link_late_passes(agent: Agent) -> None:
+    """A version may be gated, or its judge accepted, after it has gone live."""
     lock_agent(agent)
-    known = {"", *agent.deployments.values_list("version", flat=True)}
-    if not (spans := version_periods(agent)):
+    for deployment in agent.deployments.filter(gate_run=None, reverts=None)[:RECENT]:
+        link_to_gate(deployment)
+
+
+def _link(deployment: Deployment, candidate: Candidate) -> None:
+    if deployment.candidate != candidate:
+        candidate.fixes.filter(deployment=None, closed_at=None).update(deployment=deployment)
+    deployment.candidate, deployment.gate_run = candidate, pass_behind(candidate)
+    deployment.problem = follow_deployment(deployment)
+    deployment.save(update_fields=["candidate", "gate_run", "problem"])
+
+
+def undo_if_a_return(deployment: Deployment) -> bool:
+    """Going back to what was live before the last deployment is a rollback of that one."""
+    agent, at = deployment.agent, deployment.live_at
+    last = agent.deployments.filter(live_at__lt=at).order_by("live_at", "pk").last()
+    if not (last and deployment.version) or last.reverts_id or hasattr(last, "rollback"):
+        return False
+    calls = agent.calls.live().filter(occurred_at__lt=last.live_at).order_by("-occurred_at")
+    before = agent.deployments.filter(live_at__lt=last.live_at).order_by("-live_at")
+    was_live = (
+        before.values_list("version", flat=True).first()
+        or calls.values_list("agent_version", flat=True).first()
+    )
+    if was_live != deployment.version:
+        return False
+    deployment.reverts = last
+    deployment.problem = follow_deployment(deployment)
+    deployment.save(update_fields=["reverts", "problem"])
+    return True
+
+
+def check_time(live_at: datetime) -> None:
+    if not EARLIEST < live_at <= timezone.now() + CLOCKS_DIFFER_BY:
+        raise InputError("Give a time in this century and not in the future: it must be live.")
+
+
+def move(deployment: Deployment, live_at: datetime, user: User | None) -> None:
+    """Correct its time. What was counted from the wrong one is counted again."""
+    if (was := deployment.live_at) in (None, live_at):
         return
-    calls = agent.calls.live()
-    began = calls.filter(occurred_at__gte=next(iter(spans.values())).moments[0])
-    oldest = began.order_by("occurred_at", "pk").values_list("agent_version", flat=True).first()
-    starts = []
-    for version in [name for name in spans if name not in {*known, oldest}][:VERSIONS_A_SWEEP]:
-        own = calls.filter(agent_version=version, occurred_at__range=spans[version].moments)
-        if at := own.aggregate(at=Min("occurred_at"))["at"]:
-            starts.append((at, version))
-    for at, version in sorted(starts):
-        _notice(agent, version, at)
+    deployment.live_at = live_at
+    deployment.save(update_fields=["live_at"])
+    subject = f"deployment {deployment.pk}"
+    record_event(user=user, action="deployment.moved", subject=subject, was=str(was))
+    theirs = Q(deployment=deployment) | Q(deployment=deployment.reverts_id or 0)
+    for fix in Fix.objects.filter(theirs):
+        count_afresh(fix)
+    recount_confounded(deployment.agent)
 
 
-def _notice(agent: Agent, version: str, at: datetime) -> None:
-    latest = _latest(agent, before=at + CLOCKS_DIFFER_BY)
-    if latest and latest.live_at and not latest.version and at - latest.live_at < FIRST_CALL_WITHIN:
-        latest.version = version
-        latest.save(update_fields=["version"])
-    # A merge that has not been looked at yet may be what brought this version.
-    elif not agent.deployments.filter(due_at__isnull=False, created_at__lt=at).exists() or (
-        timezone.now() - at > MERGE_SEEN_WITHIN
-    ):
-        deployment = _create(agent, Deployment.Method.SEEN, version, at, None)
-        candidate = candidate_behind(agent, version, since=at - FIRST_CALL_WITHIN, until=at)
-        include(deployment=deployment, fixes=(), candidate=candidate, user=None)
-
-
-def _already_known(agent: Agent, version: str, at: datetime) -> Deployment | None:
+def already_known(agent: Agent, version: str, at: datetime) -> Deployment | None:
     """The deployment on either side of that moment, if it is of the same version."""
     following = agent.deployments.filter(live_at__gt=at).order_by("live_at").first()
-    near = filter(None, [_latest(agent, at), following])
+    near = filter(None, [latest(agent, at), following])
     return next((other for other in near if version and other.version == version), None)
 
 
-def _latest(agent: Agent, before: datetime) -> Deployment | None:
+def latest(agent: Agent, before: datetime) -> Deployment | None:
     return agent.deployments.filter(live_at__lte=before).order_by("live_at", "pk").last()
 
 
-def _create(
+def create(
     agent: Agent, method: str, version: str, live_at: datetime | None, user: User | None
 ) -> Deployment:
     deployment = agent.deployments.create(

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
@@ -77,7 +77,7 @@ def passing_run(candidate: Candidate) -> GateRun | None:
 
 def pass_behind(candidate: Candidate) -> GateRun | None:
     """For a deployment that is told of afterwards, when the baseline may have moved on."""
-    promoted = candidate.gate_runs.filter(releases__kind=Release.Kind.PROMOTED)
+    promoted = candidate.gate_runs.filter(verdict=Verdict.PASS, releases__isnull=False)
     is_blocked = candidate.standing_blocks().exists()
     return None if is_blocked else passing_run(candidate) or promoted.first()
 
@@ -99,6 +99,8 @@ def prompts_compared(run: GateRun) -> tuple[str, str]:
 def follow_deployment(deployment: Deployment) -> str:
     """Make the baseline what has just gone live. Returns why it could not be, if so."""
     undone, run = deployment.reverts, deployment.gate_run
+    if deployment.agent.deployments.filter(live_at__gt=deployment.live_at).exists():
+        return ""  # It is told of late, and is no longer what callers reach.
     try:
         if undone and undone.candidate and undone.candidate.under_test.is_baseline:
             promotion.roll_back(agent=deployment.agent, reason=f"{undone} was undone.", user=None)
@@ -110,12 +112,38 @@ def follow_deployment(deployment: Deployment) -> str:
     return ""
 
 
+def candidate_named(agent: Agent, version: str, *, by: datetime | None = None) -> Candidate | None:
+    """An edited agent file keeps its name. Of several, only one made `by` then can be meant."""
+    versions = agent.under_test.filter(Q(name=version) | Q(revision=version))
+    named = agent.candidates.filter(under_test__in=versions if version else [])
+    if by and versions.count() > 1:
+        named = named.filter(created_at__lte=by)
+    return named.first()
+
+
+def with_gate_verdict(deployments: QuerySet[Deployment]) -> QuerySet[Deployment]:
+    """Set `told_run`, `told_verdict` and `told_override` from the gate's last word on each."""
+    version = OuterRef("version")
+    named = Q(candidate__under_test__name=version) | Q(candidate__under_test__revision=version)
+    runs = GateRun.objects.exclude(verdict="").filter(agent=OuterRef("agent"))
+    own = runs.filter(candidate=OuterRef("candidate"))
+    alike = runs.filter(named)
+    return deployments.annotate(
+        **{
+            f"told_{name}": Case(
+                When(Q(candidate=None) & ~Q(version=""), then=Subquery(alike.values(field)[:1])),
+                default=Subquery(own.values(field)[:1]),
+            )
+            for name, field in (("run", "pk"), ("verdict", "verdict"), ("override", "override"))
+        }
+    )
+
+
 def candidate_behind(
     agent: Agent, version: str, *, since: datetime, until: datetime
 ) -> Candidate | None:
     """The one of that name or revision, or else one just promoted and not yet seen live."""
-    named = Q(under_test__name=version) | Q(under_test__revision=version)
-    if found := agent.candidates.filter(named).first():
+    if found := candidate_named(agent, version):
         return found
     release = agent.releases.filter(created_at__range=(since, until)).first()
     if release is None or release.kind != Release.Kind.PROMOTED:

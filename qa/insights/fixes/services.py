@@ -36,8 +36,7 @@ def open_fix(
         require_role(user, Role.REVIEWER)
     lock_agent(pattern.agent)
     fix = Fix(agent=pattern.agent, pattern=pattern, created_at=opened_at or timezone.now())
-    if other := fixes_for(pattern).filter(deployment=None, closed_at=None).first():
-        raise InputError(f"“{other}” is already under way for this failure.")
+    _refuse_a_second(pattern)
     _describe(fix, title or default_title(pattern), hypothesis, owner)
     found = occurrences(user).filter(pattern=pattern, awaits_audit=False)
     if opened_at:
@@ -71,6 +70,30 @@ def close_fix(*, fix: Fix, user: User) -> None:
         fix.closed_at = timezone.now()
         fix.save(update_fields=["closed_at"])
         record_event(user=user, action="fix.closed", subject=f"fix {fix.pk}")
+
+
+@transaction.atomic
+def reopen_fix(*, fix: Fix, user: User) -> None:
+    """Undo `close_fix`. The calls that came meanwhile are counted."""
+    require_role(user, Role.ADMIN if fix.deployment_id else Role.REVIEWER)
+    lock_agent(fix.agent)
+    lock(fix)
+    if fix.closed_at is None:
+        return
+    if not fix.deployment_id:
+        _refuse_a_second(fix.pattern)
+    fix.closed_at = None
+    fix.save(update_fields=["closed_at"])
+    record_event(user=user, action="fix.reopened", subject=f"fix {fix.pk}")
+
+
+def hand_back(fixes: QuerySet[Fix]) -> None:
+    """They did not go live after all. One whose failure has another fix by now is closed."""
+    for fix in fixes.select_related("pattern"):
+        if _under_way(fix.pattern):
+            fix.closed_at = fix.closed_at or timezone.now()
+        fix.deployment = None
+        fix.save(update_fields=["closed_at", "deployment"])
 
 
 @transaction.atomic
@@ -131,6 +154,15 @@ def lock_in_hand(fix: Fix) -> None:
     lock(fix)
     if not fix.is_in_hand:
         raise InputError(f"“{fix}” has been deployed or closed. Start a new fix to try again.")
+
+
+def _under_way(pattern: Pattern) -> Fix | None:
+    return fixes_for(pattern).filter(deployment=None, closed_at=None).first()
+
+
+def _refuse_a_second(pattern: Pattern) -> None:
+    if other := _under_way(pattern):
+        raise InputError(f"“{other}” is already under way for this failure.")
 
 
 def _describe(fix: Fix, title: str, hypothesis: str, owner: User) -> None:

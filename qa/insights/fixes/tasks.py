@@ -10,7 +10,8 @@ from django.utils import timezone
 from qa.agents.models import Agent
 from qa.insights.deploying.carrying import carry_out
 from qa.insights.deploying.making import deploy_passing_fixes
-from qa.insights.deploying.recording import notice_new_versions
+from qa.insights.deploying.noticing import notice_new_versions
+from qa.insights.deploying.recording import link_late_passes
 from qa.insights.fixes.drafts import draft_weekly, write_draft
 from qa.insights.fixes.verifying import verify_fixes
 from qa.insights.models import Deployment, Draft
@@ -29,6 +30,7 @@ def sweep_fixes() -> None:
 def follow_fixes(agent_id: int) -> None:
     agent = Agent.objects.get(pk=agent_id)
     notice_new_versions(agent)
+    link_late_passes(agent)
     verify_fixes(agent)
     deploy_passing_fixes(agent)
     start_due_work()

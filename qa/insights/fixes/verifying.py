@@ -69,10 +69,20 @@ def count_again(*, fix: Fix, user: User) -> None:
             "The first decision stands. Calls are counted again only after the detector has "
             "changed, or if there were too few from before the fix."
         )
-    fix.comparisons.filter(pk=comparison.pk).update(replaced_at=timezone.now())
-    Fix.objects.filter(pk=fix.pk).update(verdict="", sentence="", verdict_at=None)
     record_event(user=user, action="fix.counted_again", subject=f"fix {fix.pk}", was=fix.verdict)
+    count_afresh(fix)
+
+
+def count_afresh(fix: Fix) -> None:
+    fix.comparisons.filter(replaced_at=None).update(replaced_at=timezone.now())
+    Fix.objects.filter(pk=fix.pk).update(verdict="", sentence="", verdict_at=None)
     verify_fix(fix)
+
+
+def recount_confounded(agent: Agent) -> None:
+    """After a correction of the deployments, which may be all that confounded them."""
+    for fix in agent.fixes.filter(verdict=Fix.Verdict.CONFOUNDED):
+        count_afresh(fix)
 
 
 def may_count_again(fix: Fix, comparison: Comparison) -> bool:

@@ -1,19 +1,23 @@
 """What went live, and recording, retrying or taking back a deployment."""
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from qa.accounts.models import Role
 from qa.insights.deploying import making
+from qa.insights.deploying.correcting import correct_deployment, remove_deployment
 from qa.insights.deploying.recording import record_deployment
 from qa.insights.deploying.routes import automation_of
+from qa.insights.fixes.gating import with_gate_verdict
 from qa.insights.fixes.tasks import start_due_work
 from qa.insights.fixes.verifying import verify_fixes
 from qa.insights.models import Deployment
 from qa.web.access import Request, current_agent, role_required
-from qa.web.fixes.forms import RecordForm
+from qa.web.fixes.forms import CorrectionForm, RecordForm
 from qa.web.paging import keyset_page
 from scoring.errors import InputError
 
@@ -25,7 +29,7 @@ def deployment_list(request: Request) -> HttpResponse:
     context = {
         "agent": agent,
         "automation": automation_of(agent),
-        "page": keyset_page(rows.prefetch_related("fixes"), "-id", request.GET),
+        "page": keyset_page(with_gate_verdict(rows).prefetch_related("fixes"), "-id", request.GET),
     }
     return render(request, "fixes/deployments.html", context)
 
@@ -33,7 +37,7 @@ def deployment_list(request: Request) -> HttpResponse:
 @require_safe
 def detail(request: Request, pk: int) -> HttpResponse:
     rows = Deployment.objects.select_related("agent", "author", "reverts", "rollback", "gate_run")
-    deployment = get_object_or_404(rows.prefetch_related("fixes"), pk=pk)
+    deployment = get_object_or_404(with_gate_verdict(rows).prefetch_related("fixes"), pk=pk)
     context = {"deployment": deployment, "can_roll_back": making.can_roll_back(deployment)}
     return render(request, "fixes/deployment.html", context)
 
@@ -44,10 +48,16 @@ def record(request: Request) -> HttpResponse:
     form = RecordForm(agent, request.POST or None, initial={"fixes": request.GET.getlist("fix")})
     if form.is_valid():
         try:
+            asked_at = timezone.now()
             deployment = record_deployment(agent=agent, user=request.user, **form.cleaned_data)
         except InputError as error:
             form.add_error(None, str(error))
         else:
+            if deployment.created_at < asked_at:
+                kept = "callqa saw it go live, so its time stands" if deployment.is_ours else ""
+                messages.info(
+                    request, f"{deployment} was already known: {kept or 'it is updated'}."
+                )
             verify_fixes(agent)
             return redirect(deployment)
     context = {
@@ -57,6 +67,37 @@ def record(request: Request) -> HttpResponse:
         "back": f"{reverse('fixes:deployments')}?agent={agent.slug}",
     }
     return render(request, "fixes/form.html", context)
+
+
+@role_required(Role.ADMIN)
+def correct(request: Request, pk: int) -> HttpResponse:
+    deployment = get_object_or_404(Deployment.objects.exclude(live_at=None), pk=pk)
+    form = CorrectionForm(deployment, request.POST or None)
+    if form.is_valid():
+        try:
+            correct_deployment(deployment=deployment, user=request.user, **form.cleaned_data)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            verify_fixes(deployment.agent)
+            messages.success(request, "Saved.")
+            return redirect(deployment)
+    context = {
+        "form": form,
+        "heading": f"Correct {deployment}",
+        "intro": "If its time changes, its fixes are counted again from the new one.",
+        "back": deployment.get_absolute_url(),
+    }
+    return render(request, "fixes/form.html", context)
+
+
+@require_POST
+def remove(request: Request, pk: int) -> HttpResponse:
+    deployment = get_object_or_404(Deployment, pk=pk)
+    name = str(deployment)
+    remove_deployment(deployment=deployment, user=request.user)
+    messages.success(request, f"Removed {name}.")
+    return redirect(reverse("fixes:deployments", query={"agent": deployment.agent.slug}))
 
 
 @require_POST

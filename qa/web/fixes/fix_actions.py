@@ -123,6 +123,14 @@ def close(request: Request, pk: int) -> HttpResponse:
     return redirect(fix)
 
 
+@require_POST
+def resume(request: Request, pk: int) -> HttpResponse:
+    fix = get_object_or_404(Fix, pk=pk)
+    services.reopen_fix(fix=fix, user=request.user)
+    verifying.verify_fix(fix)
+    return redirect(fix)
+
+
 def _chosen(form: forms.Form, name: str) -> Any:
     if not form.is_valid():
         raise InputError(f"Choose a {name} from the list.")

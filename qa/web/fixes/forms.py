@@ -1,6 +1,9 @@
+from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.db.models import Q, QuerySet
+from django.forms import model_to_dict
 
 from qa.accounts.models import Role, User
 from qa.agents.models import Agent
@@ -56,13 +59,36 @@ class RecordForm(forms.Form):
 
     def __init__(self, agent: Agent, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        in_hand = Fix.objects.filter(agent=agent, deployment=None, closed_at=None)
+        self.offer(Fix.objects.filter(agent=agent, deployment=None, closed_at=None))
+
+    def offer(self, fixes: QuerySet[Fix]) -> None:
         self.fields["fixes"] = forms.ModelMultipleChoiceField(
-            in_hand,
+            fixes,
             required=False,
             label="Fixes that went out",
-            widget=forms.CheckboxSelectMultiple if in_hand.exists() else forms.MultipleHiddenInput,
+            widget=forms.CheckboxSelectMultiple if fixes.exists() else forms.MultipleHiddenInput,
         )
+
+
+class CorrectionForm(RecordForm):
+    live_at = forms.DateTimeField(
+        label="Went live (UTC)",
+        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
+    )
+
+    def __init__(self, deployment: Deployment, *args: Any) -> None:
+        initial = model_to_dict(deployment, ["version", "live_at", "note"])
+        own = deployment.fixes.all()
+        super().__init__(deployment.agent, *args, initial=initial | {"fixes": own})
+        in_hand = Q(agent=deployment.agent, deployment=None, closed_at=None)
+        choices = Fix.objects.filter(in_hand | Q(deployment=deployment))
+        self.offer(choices.none() if deployment.reverts_id else choices)
+
+    def clean_live_at(self) -> datetime:
+        """The field shows no seconds, and leaving it alone must not move the time."""
+        typed: datetime = self.cleaned_data["live_at"]
+        was: datetime = self.initial["live_at"]
+        return was if was.replace(second=0, microsecond=0) == typed else typed
 
 
 class IncludeForm(forms.Form):
