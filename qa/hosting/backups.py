@@ -1,4 +1,7 @@
-"""A backup is one zip file: a manifest, the database, the secret key and the recordings."""
+"""A backup is one zip file: a manifest, the database and the recordings.
+
+The secret key stays out, because the vendors' keys in the database are encrypted with it.
+"""
 
 import json
 import os
@@ -18,7 +21,7 @@ from django.utils import timezone
 
 from qa.disk import flush_to_disk
 from qa.hosting.dumps import dump_database, replace_database
-from qa.hosting.environment import SECRET_KEY_FILE, make_data_dir
+from qa.hosting.environment import SECRET_KEY_FILE, make_data_dir, replace_secret_key
 from scoring.errors import InputError
 
 _MANIFEST = "manifest.json"
@@ -39,7 +42,6 @@ def back_up(path: Path, *, with_media: bool = True) -> None:
             draft.touch(mode=0o600)
             with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as out:
                 out.writestr(_MANIFEST, json.dumps(manifest | {"with_media": with_media}))
-                out.writestr(SECRET_KEY_FILE, str(settings.SECRET_KEY))
                 with out.open(_DATABASE, "w", force_zip64=True) as dump:
                     dump_database(dump)
                 # After the database, so that every recording which it names is included.
@@ -118,11 +120,13 @@ def _unpack(archive: ZipFile, *, with_media: bool) -> None:
     with tempfile.TemporaryDirectory(dir=settings.CALLQA_DATA_DIR, prefix=".restore-") as scratch:
         staged = Path(scratch)
         recordings = [name for name in archive.namelist() if name.startswith(f"{_MEDIA}/")]
-        archive.extractall(staged, [SECRET_KEY_FILE, *recordings])
-        (staged / SECRET_KEY_FILE).chmod(0o600)
+        archive.extractall(staged, recordings)
+        # Release 0.1.0 put the key in its backups.
+        key = archive.read(SECRET_KEY_FILE) if SECRET_KEY_FILE in archive.namelist() else b""
         with archive.open(_DATABASE) as dump:
             replace_database(dump)
-        (staged / SECRET_KEY_FILE).replace(settings.CALLQA_DATA_DIR / SECRET_KEY_FILE)
+        if key:
+            replace_secret_key(settings.CALLQA_DATA_DIR, key.decode())
         if with_media:
             _replace_media(staged / _MEDIA)
 

@@ -23,7 +23,9 @@ _NEWER_SETTING = b"SET transaction_timeout = 0;\n"
 
 
 def dump_database(target: IO[bytes]) -> None:
-    with _client("pg_dump", "--no-owner", "--no-privileges", stdout=subprocess.PIPE) as pg_dump:
+    # A session's key is its cookie: whoever read it could act as that user.
+    options = ["--no-owner", "--no-privileges", "--exclude-table-data=django_session"]
+    with _client("pg_dump", *options, stdout=subprocess.PIPE) as pg_dump:
         assert pg_dump.stdout
         shutil.copyfileobj(pg_dump.stdout, target)
 

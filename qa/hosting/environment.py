@@ -4,6 +4,7 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -103,14 +104,34 @@ def make_data_dir(folder: Path) -> None:
         ) from error
 
 
+def secret_key_source(folder: Path) -> str:
+    """Where an operator finds the key that is in use."""
+    if text("CALLQA_SECRET_KEY"):
+        return "CALLQA_SECRET_KEY"
+    stored_secret_key(folder)  # A new installation may not have needed one yet.
+    return str(folder / SECRET_KEY_FILE)
+
+
 def stored_secret_key(folder: Path) -> str:
     path = folder / SECRET_KEY_FILE
     if not path.exists():
         make_data_dir(folder)
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft)
-            # A link appears whole or not at all, so processes that start together agree.
-            os.link(draft.name, path)
+        _store_unless_present(path, secrets.token_urlsafe(50))
     return path.read_text().strip()
+
+
+def replace_secret_key(folder: Path, key: str) -> None:
+    """The key that gives way is kept beside it: backups made under that one still need it."""
+    path = folder / SECRET_KEY_FILE
+    if path.exists() and stored_secret_key(folder) != key:
+        path.rename(path.with_name(f"{SECRET_KEY_FILE}.until-{datetime.now(UTC):%Y%m%d-%H%M%S}"))
+    _store_unless_present(path, key)
+
+
+def _store_unless_present(path: Path, key: str) -> None:
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+        draft.write(key)
+        draft.flush()
+        os.fsync(draft)
+        # A link appears whole or not at all, so processes that start together agree.
+        os.link(draft.name, path)

@@ -1,12 +1,27 @@
+import shutil
 import zipfile
 from urllib.parse import quote
 
 import pytest
 
+from qa.hosting.environment import stored_secret_key
 from tests.support.processes import Installation
+from tests.support.stored_release import RELEASES
 
 NOTE = 'Señora O\'Neil said:\n\\. "COMMIT;"'
 COUNT = "SELECT count(*) FROM accounts_auditevent WHERE subject = %s"
+SAVE_KEYS = """
+from django.contrib.sessions.backends.db import SessionStore
+from qa.agents.secrets import encrypt, set_secret
+agent = Agent.objects.create(slug="desk", name="Desk")
+set_secret(agent=agent, name="vapi_secret", value="from-the-vendor", user=None)
+Channel.objects.create(name="chat", encrypted_url=encrypt("https://chat.invalid"), topics=[])
+SessionStore().create()
+"""
+READ_KEY = """
+from qa.agents.secrets import get_secret
+print(get_secret(Agent.objects.get(slug="desk"), "vapi_secret"))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +29,7 @@ def source(tmp_path_factory):
     made = Installation(tmp_path_factory.mktemp("source"))
     with made.postgres.running():
         script = f"AuditEvent.objects.create(action='noted', subject={NOTE!r})"
-        made.run("shell", "--command", script)
+        made.run("shell", "--command", script + SAVE_KEYS)
         made.other_disk = tmp_path_factory.mktemp("other-disk")
         (made.other_disk / "c-1.mp3").write_bytes(bytes(range(256)))
         (made.data_dir / "media").mkdir(exist_ok=True)
@@ -39,9 +54,37 @@ def test_a_backup_survives_a_trip_through_an_external_database(source, installat
         assert installation.sql(COUNT, NOTE) == [(1,)]
         assert installation.sql("SELECT to_regnamespace('pgmq')") == [("pgmq",)]
         assert installation.sql("SELECT 1 FROM pg_stats WHERE tablename = 'accounts_auditevent'")
-    for name in ("secret_key", "media/recordings/c-1.mp3"):
-        assert (installation.data_dir / name).read_bytes() == (source.data_dir / name).read_bytes()
+    assert (installation.data_dir / "media/recordings/c-1.mp3").read_bytes() == bytes(range(256))
     assert source.backup.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_backup_holds_no_key_and_no_session(source):
+    [(session,)] = source.sql("SELECT session_key FROM django_session")
+    with zipfile.ZipFile(source.backup) as archive:
+        contents = b"".join(map(archive.read, archive.namelist()))
+    for secret in ((source.data_dir / "secret_key").read_text(), "from-the-vendor", session):
+        assert secret.encode() not in contents
+
+
+def test_a_restore_elsewhere_asks_for_the_vendors_keys_until_it_has_the_secret_key(
+    source, installation
+):
+    with installation.postgres.running():
+        said = installation.run("restore", source.backup).stdout
+        assert "  alert address of chat\n  vapi secret of desk\n" in said
+        assert str(installation.data_dir / "secret_key") in said
+        shutil.copy(source.data_dir / "secret_key", installation.data_dir)
+        assert "from-the-vendor" in installation.run("shell", "--command", READ_KEY).stdout
+
+
+def test_an_older_backup_brings_its_key_and_the_one_that_gives_way_is_kept(installation):
+    backup = RELEASES / "0.1.0" / "backup.zip"
+    ours = stored_secret_key(installation.data_dir)
+    installation.run("restore", backup)
+    assert [file.read_text() for file in sorted(installation.data_dir.glob("secret_key*"))] == [
+        zipfile.ZipFile(backup).read("secret_key").decode(),
+        ours,
+    ]
 
 
 def test_restore_discards_data_only_when_told_to(source):
@@ -50,7 +93,7 @@ def test_restore_discards_data_only_when_told_to(source):
     assert "--replace" in source.run("restore", source.backup, status=2).stderr
     assert source.sql(COUNT, "newer") == [(1,)]
 
-    source.run("restore", source.backup, "--replace")
+    assert "another secret key" not in source.run("restore", source.backup, "--replace").stdout
     assert source.sql(COUNT, "newer") == [(0,)]
     assert [file.name for file in source.other_disk.iterdir()] == ["c-1.mp3"]
 

@@ -1,11 +1,15 @@
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandParser
 
 from qa.accounts.services import record_event
+from qa.agents.models import Agent
 from qa.hosting.backups import restore
 from qa.hosting.database import open_database
+from qa.hosting.environment import secret_key_source
+from qa.hosting.lost_keys import lost_keys
 from qa.management.base import CallqaCommand
 
 
@@ -22,4 +26,12 @@ class Command(CallqaCommand):
         restore(file, replace=replace)
         with open_database(migrate="always"):  # The backup may be from an older release.
             record_event(user=None, action="restored", subject=str(file.resolve()))
+            lost = {str(key) for agent in Agent.objects.all() for key in lost_keys(agent)}
         self.stdout.write(f"Restored {file}.")
+        if lost:
+            self.stdout.write("These were saved under another secret key:")
+            self.stdout.write("".join(f"  {key}\n" for key in sorted(lost)))
+            self.stdout.write(
+                f"Put that key in {secret_key_source(settings.CALLQA_DATA_DIR)}, "
+                "or start callqa and enter them again."
+            )
