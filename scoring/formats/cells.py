@@ -25,6 +25,7 @@ _NUMBER = {
 }
 _NUMERIC_DATE = re.compile(r"(\d{1,2})[/-](\d{1,2})[/-]\d{2,4}(?!\d)")
 _DOTTED_DATE = re.compile(r"\d{1,2}\. ?\d{1,2}\. ?\d{2,4}(?!\d)")
+_HOURS_FROM_GMT = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) GMT([+-])(\d\d?)")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _ZONE_HOURS = {
     "EDT": -4,
@@ -108,13 +109,15 @@ def moment(text: str, *, zone: tzinfo = UTC, day_first: bool | None = None) -> d
 
 
 def _moment_readings(text: str, zone: tzinfo, day_first: bool | None) -> set[datetime]:
-    count = next(iter(number_readings(text).values()), None)
+    count = None if ":" in text else next(iter(number_readings(text).values()), None)
     if count is not None and not re.fullmatch(r"(19|20)\d{6}(\d{6})?", text):
         return {_counted_moment(count, zone)}
     try:
         return {datetime.fromisoformat(text)}
     except ValueError:
         pass
+    if found := _HOURS_FROM_GMT.fullmatch(text):
+        return {datetime.fromisoformat(f"{found[1]}{found[2]}{found[3]:0>2}")}
     if _DOTTED_DATE.match(text):
         return {_spelled_moment(text, day_first=True)}
     if re.match(r"\d{4}", text) or not _NUMERIC_DATE.search(text):

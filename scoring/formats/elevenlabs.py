@@ -1,6 +1,7 @@
 """ElevenLabs Agents: a conversation, bare or in its post-call webhook envelope."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from pydantic import AliasPath, Field
@@ -9,8 +10,10 @@ from scoring.call import BuiltIn, Call, EndReason
 from scoring.errors import InputError
 from scoring.formats.briefing import direction_of, language_of, text_in
 from scoring.formats.draft import Draft
-from scoring.formats.payload import MAX_ENTRIES, Moment, NotACallError, Payload
-from scoring.formats.words import end_reason_of, role_of
+from scoring.formats.endings import end_reason_of
+from scoring.formats.messages import is_message
+from scoring.formats.payload import Moment, NotACallError, Payload
+from scoring.formats.words import role_of
 from scoring.tools import decoded
 
 NOT_CALLS = {
@@ -28,6 +31,11 @@ SYSTEM_TOOLS: dict[str, BuiltIn] = {
     **dict.fromkeys(("language_detection", "voicemail_detection"), "other"),
     **dict.fromkeys(("play_keypad_touch_tone", "start_procedure", "end_procedure"), "other"),
 }
+_STEP_TYPES = ("edge", "max_iterations_exceeded", "nested_tools")
+_OWN_KEYS = frozenset({"time_in_call_secs", "tool_results", "conversation_turn_metrics"})
+_READ_KEYS = frozenset({"role", "message", "tool_calls", "tool_results", "multivoice_message"})
+_WORDLESS_KEYS = ("interrupted", "original_message", "platform_event", "reasoning")
+"""With any of these, an entry that has no words and no tools is known to have had none."""
 _UNKEPT_VARIABLES = ("secret__", "system__conversation_history")
 _CLIENT_DATA = "conversation_initiation_client_data"
 
@@ -52,13 +60,14 @@ class ToolResult(Payload):
     is_blocked: bool = False
     tool_latency_secs: float = Field(0, ge=0, le=86_400)
 
-    @property
+    @cached_property
     def body(self) -> Any:
         value = self.result if self.result_value is None else decoded(self.result_value)
         return (self.raw_error_message or None) if value is None else value
 
 
 class WorkflowStep(Payload):
+    type: str = ""
     requests: list[ToolRequest] = []
     results: list[ToolResult] = []
 
@@ -67,26 +76,28 @@ class Workflow(Payload):
     steps: list[WorkflowStep] = []
 
 
-class Metric(Payload):
-    elapsed_time: float | None = Field(None, le=86_400)
-
-
 class Entry(Payload):
     role: str = ""
     message: str = ""
     time_in_call_secs: float | None = None
     interrupted: bool = False
-    tool_calls: list[ToolRequest] = []
-    tool_results: list[ToolResult] = []
-    conversation_turn_metrics: dict[str, Any] = {}
-    version_id: str = Field("", validation_alias=AliasPath("agent_metadata", "version_id"))
+    voices: list[dict[str, Any]] | None = Field(
+        None, validation_alias=AliasPath("multivoice_message", "parts")
+    )
+    contextual_update_info: Any = None
+    file_input: Any = None
+    file_inputs: Any = None
+    tool_calls: tuple[ToolRequest, ...] = ()
+    tool_results: tuple[ToolResult, ...] = ()
+    conversation_turn_metrics: dict[str, Any] = Field(default_factory=dict)
+    version_id: str | None = Field(None, validation_alias=AliasPath("agent_metadata", "version_id"))
 
     def seconds(self, name: str) -> float | None:
         """A metric, whether or not it sits under a `metrics` key."""
         metrics = self.conversation_turn_metrics.get("metrics") or self.conversation_turn_metrics
         metric = metrics.get(name) if isinstance(metrics, dict) else None
-        elapsed = Metric.model_validate(metric or {}).elapsed_time
-        return elapsed if elapsed is not None and elapsed >= 0 else None
+        elapsed = metric.get("elapsed_time") if isinstance(metric, dict) else None
+        return elapsed if isinstance(elapsed, int | float) and 0 <= elapsed <= 86_400 else None
 
 
 class Metadata(Payload):
@@ -96,6 +107,10 @@ class Metadata(Payload):
     error: dict[str, Any] = {}
     main_language: str = ""
     phone_call: dict[str, Any] = {}
+    deleted_at: Any = Field(
+        None,
+        validation_alias=AliasPath("deletion_settings", "deleted_transcript_at_time_unix_secs"),
+    )
 
 
 class Conversation(Payload):
@@ -103,9 +118,11 @@ class Conversation(Payload):
     agent_id: str = ""
     version_id: str = ""
     status: str = "done"
-    transcript: list[Entry] | None = Field(None, max_length=MAX_ENTRIES)
+    transcript: list[Any] | None = None
+    user_message_count: int = 0
+    agent_message_count: int = 0
     metadata: Metadata = Metadata()
-    summary: str = Field("", validation_alias=AliasPath("analysis", "transcript_summary"))
+    summary: str | None = Field(None, validation_alias=AliasPath("analysis", "transcript_summary"))
     variables: dict[str, Any] | None = Field(
         None, validation_alias=AliasPath(_CLIENT_DATA, "dynamic_variables")
     )
@@ -124,16 +141,29 @@ def recognises(data: dict[str, Any]) -> bool:
         return False
     entries = data.get("transcript")
     if isinstance(entries, list) and entries and isinstance(entries[0], dict):
-        return "role" in entries[0] and entries[0].keys().isdisjoint(("text", "content"))
-    return "agent_id" in data
+        others = ("text", "content", "secondsFromStart")
+        return "role" in entries[0] and entries[0].keys().isdisjoint(others)
+    if isinstance(entries, str) and entries:
+        return False
+    lists = (value for value in data.values() if isinstance(value, list))
+    return "agent_id" in data and not any(is_message(x) for value in lists for x in value[:1])
+
+
+def made(keys: set[str], roles: set[str]) -> bool:
+    return not keys.isdisjoint(_OWN_KEYS) and keys.isdisjoint(("content", "text"))
 
 
 def read(data: dict[str, Any]) -> Call:
     conversation = _finished_conversation(data)
     entries, metadata = conversation.transcript or [], conversation.metadata
     phone, variables = metadata.phone_call, conversation.variables or {}
-    draft = _transcribe(entries)
-    draft.settle("end_call")
+    draft = transcribe(entries)
+    draft.records_tools |= bool(conversation.agent_id)
+    counted = {"caller": conversation.user_message_count, "agent": conversation.agent_message_count}
+    was_deleted = not entries and bool(any(counted.values()) or metadata.deleted_at)
+    for side in ("agent", "caller") if entries else ():
+        if counted[side] > 0 and all(turn["speaker"] != side for turn in draft.turns):
+            draft.miss("messages that were counted but left out", side, counted[side])
     draft.instruct(text_in(conversation.prompt))
     call_sid = phone.get("call_sid") or variables.get("system__call_sid")
     ended = metadata.termination_reason or str(metadata.error.get("reason") or "")
@@ -143,13 +173,12 @@ def read(data: dict[str, Any]) -> Call:
         id=conversation.conversation_id,
         started_at=metadata.start_time_unix_secs,
         duration_s=metadata.call_duration_secs,
-        agent_version=conversation.version_id
-        or next((entry.version_id for entry in entries if entry.version_id), None),
+        agent_version=conversation.version_id,
         caller=phone.get("external_number") or variables.get("system__caller_id"),
         aliases=[call_sid] if call_sid else [],
         ended=ended,
         end_reason=EndReason.AGENT_ERROR if is_agent_fault else None,
-        transcript_withheld=conversation.transcript is None and not failed,
+        transcript_withheld=was_deleted or (conversation.transcript is None and not failed),
         variables={k: v for k, v in variables.items() if not k.startswith(_UNKEPT_VARIABLES)},
         language=language_of(*_languages_switched_to(draft), metadata.main_language),
         direction=direction_of(phone.get("direction")),
@@ -189,30 +218,47 @@ def _finished_conversation(data: dict[str, Any]) -> Conversation:
     return conversation
 
 
-def _transcribe(entries: list[Entry]) -> Draft:
+def transcribe(entries: Sequence[Any]) -> Draft:
     """Array order is kept, because the timestamps are whole seconds and can run backwards."""
-    draft = Draft()
+    draft = Draft(records_tools=False)
     caller_has_spoken, tool_seconds, measured = False, 0.0, None
-    wrappers = {r.request_id for e in entries for r in e.tool_results if _is_plumbing(r)}
-    for number, entry in enumerate(entries, 1):
-        role = role_of(entry.role)
+    read = list(draft.items(Entry, entries))
+    wrappers = {r.request_id for e, _ in read for r in e.tool_results if _is_plumbing(r)}
+    for entry, raw in read:
+        role, words = role_of(entry.role), entry.message.strip() or text_in(entry.voices)
+        draft.records_tools |= "tool_calls" in raw or "tool_results" in raw
+        if entry.version_id:
+            draft.details.setdefault("agent_version", entry.version_id)
         if (seconds := entry.seconds(RESPONSE_TIME)) is not None:
             measured = seconds
-        if entry.message.strip() and role != "system":
-            if role is None:
-                raise InputError(f"transcript[{number}].role must be agent or user")
+        if role == "system" or entry.contextual_update_info:
+            draft.note(words)
+        elif role is None:
+            draft.miss_kind(entry.role)
+        elif words:
             is_reply = role == "agent" and caller_has_spoken
             draft.say(
                 role,
-                entry.message,
+                words,
                 at_s=entry.time_in_call_secs and max(entry.time_in_call_secs, 0),
                 interrupted=entry.interrupted,
                 **(_latency(entry, measured, tool_seconds) if is_reply else {}),
             )
             caller_has_spoken |= role == "caller"
             tool_seconds, measured = 0, None
-        _add_tools(draft, entry.tool_calls, entry.tool_results, wrappers)
-        tool_seconds += max((result.tool_latency_secs for result in entry.tool_results), default=0)
+        elif not (entry.file_input or entry.file_inputs):
+            is_whole = "message" in raw or any(
+                map(raw.get, ("tool_calls", "tool_results", *_WORDLESS_KEYS))
+            )
+            draft.check_wordless(raw, role, _READ_KEYS, may_be_bare=is_whole)
+        if entry.file_input or entry.file_inputs:
+            draft.miss("attached files", "caller")
+        if entry.tool_calls or entry.tool_results:
+            _add_tools(draft, entry.tool_calls, entry.tool_results, wrappers)
+            tool_seconds += max(
+                (result.tool_latency_secs for result in entry.tool_results), default=0
+            )
+    draft.settle("end_call")
     return draft
 
 
@@ -227,8 +273,8 @@ def _latency(entry: Entry, measured: float | None, tool_seconds: float) -> dict[
 
 def _add_tools(
     draft: Draft,
-    requests: list[ToolRequest],
-    results: list[ToolResult],
+    requests: Sequence[ToolRequest],
+    results: Sequence[ToolResult],
     wrappers: set[str],
     depth: int = 0,
 ) -> None:
@@ -239,7 +285,11 @@ def _add_tools(
             draft.request(request.tool_name, request.params_as_json, request.request_id)
             _note_system_tool(draft, request)
     for result in results:
+        if result.type == "workflow" and not result.is_error and not _workflow_in(result):
+            draft.miss("workflow steps that were left out", "tools")
         for step in _steps(result):
+            if step.type not in _STEP_TYPES or (step.type == "nested_tools" and not step.results):
+                draft.miss("workflow steps in a form that is not known", "tools")
             inner = {nested.request_id for nested in step.results if _is_plumbing(nested)}
             _add_tools(draft, step.requests, step.results, inner, depth + 1)
         if not _is_plumbing(result):
@@ -250,25 +300,32 @@ def _add_tools(
                 result.request_id,
                 body,
                 name=result.tool_name,
-                failed=result.is_error or result.is_blocked or refused,
+                succeeded=not (result.is_error or result.is_blocked or refused),
                 latency_ms=round(result.tool_latency_secs * 1000) or None,
             )
 
 
 def _note_system_tool(draft: Draft, tool: ToolRequest | ToolResult) -> None:
     """A system tool can be renamed, but the type of its result still says which one it is."""
+    if tool.type not in ("system", ""):
+        return
     body = tool.body if isinstance(tool, ToolResult) else None
     result_type = str(body.get("result_type")) if isinstance(body, dict) else ""
     kind = next((name for name in SYSTEM_TOOLS if result_type.startswith(name)), tool.tool_name)
-    if tool.type in ("system", "") and kind in SYSTEM_TOOLS:
+    if kind in SYSTEM_TOOLS:
         draft.describe(tool.tool_name, built_in=SYSTEM_TOOLS[kind])
     elif tool.type == "system" and isinstance(tool, ToolResult):
         draft.describe(tool.tool_name, built_in="other")
 
 
 def _steps(result: ToolResult) -> Iterator[WorkflowStep]:
-    if result.type == "workflow" and isinstance(body := result.result or result.body, dict):
+    if result.type == "workflow" and (body := _workflow_in(result)):
         yield from Workflow.model_validate(body).steps
+
+
+def _workflow_in(result: ToolResult) -> dict[str, Any] | None:
+    copies = (result.result, result.body)
+    return next((body for body in copies if isinstance(body, dict) and "steps" in body), None)
 
 
 def _is_plumbing(result: ToolResult) -> bool:

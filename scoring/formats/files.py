@@ -4,16 +4,18 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from scoring.call import Call
-from scoring.errors import InputError, printable
-from scoring.formats import rows
-from scoring.formats.records import TOO_DEEP, read_call, records_in
+from scoring.errors import InputError
+from scoring.formats import call_rows, captions, plain_text, rows
+from scoring.formats.file_records import BadRecord, Records
+from scoring.formats.records import KINDS, TOO_DEEP, explained
+from scoring.formats.sheets import MAX_BYTES, decode_text
+from scoring.formats.tables import MissingColumnError
 
 MAX_JSON_CHARACTERS = 100_000_000
 """Of one line of JSON Lines, or of a whole JSON document. JSON Lines files have no limit."""
@@ -27,37 +29,25 @@ _SEPARATORS = re.compile(f"[{_BLANK},]*")
 # pandas and Python write a missing number as NaN, which JSON does not have.
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
-Report = Callable[[float], None]
-
-
-@dataclass(frozen=True)
-class BadRecord:
-    """What could not be read. `position`, such as "line 3", is blank for the file as a whole."""
-
-    file: str
-    position: str
-    cause: str
-
-    def __str__(self) -> str:
-        return printable(f"{', '.join(filter(None, (self.file, self.position)))}: {self.cause}")
-
 
 def read_calls(
     source: Path | IO[bytes],
     name: str | None = None,
     *,
     progress: Callable[[int], object] | None = None,
+    agent_speaker: str = "",
 ) -> Iterator[Call | BadRecord]:
     """Read a file of any supported format, told by its content. Bad input never raises.
 
-    `progress` is given the number of bytes read so far.
+    `progress` is given the number of bytes read so far. `agent_speaker` is the agent's label, for
+    a source whose speakers are only numbered or named.
     """
     name = name or str(source if isinstance(source, Path) else getattr(source, "name", "upload"))
     found = False
     try:
         with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
             metered = _Metered(file, progress)
-            for item in _read(metered, name):
+            for item in _read(metered, Records(name, metered.report, agent_speaker)):
                 found = True
                 yield item
             metered.report(1)
@@ -98,26 +88,61 @@ class _Metered(io.RawIOBase):
             self._progress(done)
 
 
-def _read(file: _Metered, name: str) -> Iterator[Call | BadRecord]:
+def _read(file: _Metered, records: Records) -> Iterator[Call | BadRecord]:
     encoding = json.detect_encoding(file.head)
     start = file.head.decode(encoding, "ignore").lstrip(_BLANK)
     stream = io.BufferedReader(file)
-    is_named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
-    if start and not is_named_json and not re.match(r'\{|\[\s*([\[{\]"]|$)', start):
-        yield from _table(stream, name, file.report)
+    is_named_json = records.file.lower().endswith((".json", ".jsonl", ".ndjson"))
+    is_json = re.match(r'\{|\[\s*([\[{\]"]|$)', start)
+    if start and not is_json and (not is_named_json or plain_text.is_transcript(start)):
+        yield from _table_or_text(stream.read(MAX_BYTES + 1), start, records)
     else:
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-        yield from _json(text, name, file.report)
+        yield from _json(io.TextIOWrapper(stream, encoding, errors="surrogateescape"), records)
+    yield from records.gathered()
 
 
-def _table(stream: IO[bytes], name: str, report: Report) -> Iterator[Call | BadRecord]:
-    groups = rows.read_rows(stream, name)
+def _table_or_text(data: bytes, start: str, records: Records) -> Iterator[Call | BadRecord]:
+    name = records.file
+    if len(data) <= MAX_BYTES and captions.are_captions(start):
+        with explained():
+            yield captions.transcribe(decode_text(data), records.agent_speaker).finish()
+        return
+    try:
+        groups = rows.read_rows(io.BytesIO(data), name)
+    except MissingColumnError as not_turns:
+        yield from _rows_of_calls(data, start, records, not_turns)
+        return
     for done, group in enumerate(groups):
-        report(done / len(groups))
+        records.report(done / len(groups))
         try:
             yield rows.read(group)
         except InputError as error:
             yield _located(error, name, f"{group[0].table.unit} {group[0].line}")
+
+
+def _rows_of_calls(
+    data: bytes, start: str, records: Records, not_turns: InputError
+) -> Iterator[Call | BadRecord]:
+    table = None
+    with suppress(MissingColumnError):
+        table = call_rows.read_rows(io.BytesIO(data), records.file)
+    # A text's title can be the word "Transcript", and a table of turns has that column too.
+    if table and not table.has("speaker") and call_rows.holds_calls(table):
+        for done, row in enumerate(table):
+            place = f"{table.unit} {row.line}"
+            try:
+                yield from records.read_one(call_rows.record_of(row), place)
+            except InputError as error:
+                yield _located(error, records.file, place)
+            records.report(done / len(table))
+    elif plain_text.is_transcript(start):
+        for call_id, text in plain_text.calls_in(decode_text(data)):
+            place = f"call {call_id}" if call_id else ""
+            yield from records.read_one({"id": call_id, "transcript": text}, place)
+    else:
+        is_table = data.startswith(b"PK") or re.match(r"(?:[\w ]{1,30}[,;\t|])+\w+\r?\n", start)
+        cause = not_turns if is_table else "is of no kind that is known."
+        raise InputError(f"{cause} {KINDS}.")
 
 
 def _located(error: InputError, name: str, position: str = "") -> BadRecord:
@@ -128,7 +153,7 @@ def _located(error: InputError, name: str, position: str = "") -> BadRecord:
     return BadRecord(name, place[1] or position, str(error)[place.end() :])
 
 
-def _json(text: IO[str], name: str, report: Report) -> Iterator[Call | BadRecord]:
+def _json(text: IO[str], records: Records) -> Iterator[Call | BadRecord]:
     lines = _lines(text)
     head: list[str] = []
     filled: list[str] = []
@@ -140,11 +165,11 @@ def _json(text: IO[str], name: str, report: Report) -> Iterator[Call | BadRecord
     if not _is_json_lines(filled):
         start = "".join(head)
         rest = text.read(max(MAX_JSON_CHARACTERS + 1 - len(start), 0))
-        yield from _document(start + rest, name, report)
+        yield from _document(start + rest, records)
         return
     for number, line in enumerate(chain(head, lines), 1):
         if line.strip(_BLANK):
-            yield from _document(line, name, report, number)
+            yield from _document(line, records, number)
 
 
 def _lines(text: IO[str]) -> Iterator[str]:
@@ -175,11 +200,9 @@ def _is_whole(line: str) -> bool:
         return False
 
 
-def _document(
-    text: str, name: str, report: Report, line: int | None = None
-) -> Iterator[Call | BadRecord]:
+def _document(text: str, records: Records, line: int | None = None) -> Iterator[Call | BadRecord]:
     """The calls in a whole file or in one line, either of which may hold several JSON values."""
-    position = f"line {line}" if line else ""
+    name, position = records.file, f"line {line}" if line else ""
     if len(text) > MAX_JSON_CHARACTERS:
         yield BadRecord(name, position, _TOO_LONG)
         return
@@ -192,7 +215,7 @@ def _document(
     try:
         for above, value in _values(text):
             place = position or (f"line {above + 1}" if above else "")
-            yield from _calls(value, name, place, report)
+            yield from records.read(value, place)
     except json.JSONDecodeError as error:
         column = min(error.pos, len(text.rstrip())) + 1 if line else error.colno
         cause = f"not valid JSON at character {column}: {error.msg.removesuffix(' at')}"
@@ -211,15 +234,3 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         start = gap.end()
         value, end = _DECODER.raw_decode(text, start)
         yield lines_above, value
-
-
-def _calls(value: object, name: str, position: str, report: Report) -> Iterator[Call | BadRecord]:
-    listed = records_in(value)
-    records = [value] if listed is None else listed
-    for number, record in enumerate(records, 1):
-        try:
-            yield read_call(record)
-        except InputError as error:
-            places = (position, "" if listed is None else f"record {number}")
-            yield BadRecord(name, ", ".join(filter(None, places)), str(error))
-        report(number / len(records))

@@ -8,9 +8,10 @@ from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, Call, ToolCall, Turn
 from scoring.errors import InputError
 from scoring.formats import briefing
 from scoring.formats.cells import NOTHING, snake, squeeze
-from scoring.formats.draft import BRIEFING, build_call, refuse_over
+from scoring.formats.draft import BRIEFING, Draft, build_call, refuse_over
+from scoring.formats.endings import end_reason_of, transfers_with
 from scoring.formats.payload import present, read_moment
-from scoring.formats.words import TOOL_STATUSES, end_reason_of, role_of
+from scoring.formats.words import TOOL_STATUSES, role_of
 from scoring.tools import decoded
 
 CALL_ALIASES = {
@@ -69,15 +70,41 @@ _TURN = _Spelling(Turn.model_fields, TURN_ALIASES)
 _TOOL = _Spelling(ToolCall.model_fields, TOOL_ALIASES)
 
 
-def read(data: dict[str, Any], *, prompt: str = "") -> Call:
-    """`prompt` is what a log's own messages add to the instructions."""
+def keys_in(data: dict[str, Any]) -> dict[str, Any]:
+    """The call format's keys that a record has, under our names."""
+    return _CALL.read(data, "the call") | _BRIEFING.read(data, "the call")
+
+
+def read(data: dict[str, Any]) -> Call:
     fields = _tidied(_CALL.read(data, "the call"))
-    if "turns" not in fields:
-        raise InputError(
-            'no conversation found. A call needs a list of "turns" or "messages", '
-            "or must come from ElevenLabs, Retell, Vapi or tau-bench"
-        )
-    fields["turns"], spoken_so_far, prompts = _spoken_turns(fields["turns"])
+    fields["turns"], spoken_so_far, prompts = _spoken_turns(fields.get("turns"))
+    _complete(fields, data, spoken_so_far, prompts)
+    # Calls that read alike may differ only in a key that we do not use, such as a trial number.
+    return build_call(fields, also={} if "id" in fields else _CALL.unread(data))
+
+
+def read_beside(draft: Draft, data: dict[str, Any]) -> Call:
+    """Another source's conversation, with the keys of our own format that stand beside it."""
+    given = _tidied(_CALL.read(data, "the call"))
+    given.pop("turns", None)
+    if not isinstance(given.get("metadata", {}), dict):
+        del given["metadata"]
+    if draft.tool_calls:
+        given.pop("tool_calls", None)
+    _complete(given, data, list(range(len(draft.turns) + 1)), [draft.instructions])
+    for tool in given.pop("tools", ()):
+        draft.describe(**tool)
+    is_recorded = draft.records_tools or draft.tool_calls or draft.tools or "tool_calls" in given
+    draft.records_tools = True
+    fields = draft.fields(**given)
+    call = build_call(fields, also={} if "id" in fields else _CALL.unread(data))
+    # A log with no sign of any tool does not prove that none ran.
+    return call if is_recorded else call.model_copy(update={"tool_calls": None})
+
+
+def _complete(
+    fields: dict[str, Any], data: dict[str, Any], spoken_so_far: list[int], prompts: list[str]
+) -> None:
     if isinstance(entries := fields.get("tool_calls"), list):
         refuse_over(MAX_TOOL_CALLS, len(entries), "tool calls")
         fields["tool_calls"] = [
@@ -92,9 +119,7 @@ def read(data: dict[str, Any], *, prompt: str = "") -> Call:
         if isinstance(fields.get(key), str):
             fields[key] = snake(fields[key]) or None
     _name_the_ending(fields)
-    fields |= _briefing(_BRIEFING.read(data, "the call"), [prompt, *prompts])
-    # Calls that read alike may differ only in a key that we do not use, such as a trial number.
-    return build_call(fields, also={} if "id" in fields else _CALL.unread(data))
+    fields |= _briefing(_BRIEFING.read(data, "the call"), prompts)
 
 
 def _briefing(given: dict[str, Any], prompts: list[str]) -> dict[str, Any]:
@@ -197,5 +222,7 @@ def _name_the_ending(fields: dict[str, Any]) -> None:
     words, metadata = fields.get("end_reason"), fields.get("metadata", {})
     if isinstance(words, str) and isinstance(metadata, dict):
         fields["end_reason"] = end_reason_of(words)
+        if isinstance(events := fields.get("telephony", []), list):
+            fields["telephony"] = transfers_with(words, events)
         if fields["end_reason"] != words:
             fields["metadata"] = {"source_end_reason": words, **metadata}

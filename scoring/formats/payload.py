@@ -12,6 +12,9 @@ from scoring.storable import storable
 
 MAX_ENTRIES = MAX_TURNS + 3 * MAX_TOOL_CALLS
 """Of a log's messages, spoken or not, so that an endless one is refused before it is read."""
+_NOTHING: tuple[object, ...] = (None, "", {}, [])
+EARLIEST_EPOCH = 1e8
+"""In seconds. A smaller number is a time into the call."""
 
 
 class NotACallError(InputError):
@@ -29,7 +32,7 @@ class Payload(BaseModel):
         if not isinstance(data, dict):
             return data
         return {
-            key: storable(value) if isinstance(value, str) else value
+            key: storable(value) if type(value) is str and not value.isascii() else value
             for key, value in data.items()
             if value is not None and value != ""
         }
@@ -50,9 +53,30 @@ def read_moment(value: object) -> datetime:
 Moment = Annotated[datetime, BeforeValidator(read_moment)]
 
 
+def epoch_of(value: object) -> float | None:
+    """Seconds, from a date or from a count of any unit down to nanoseconds, or else None."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    try:
+        seconds = float(value)
+    except (ValueError, OverflowError):
+        try:
+            return read_moment(value).timestamp()
+        except ValueError:
+            return None
+    if not 0 <= seconds < 1e19:
+        return None
+    while seconds >= 1e10:
+        seconds /= 1000
+    return seconds
+
+
+Epoch = Annotated[float | None, BeforeValidator(epoch_of)]
+
+
 def present(**values: Any) -> dict[str, Any]:
     """The values that say something."""
-    return {key: value for key, value in values.items() if value not in (None, "", {}, [])}
+    return {key: value for key, value in values.items() if value not in _NOTHING}
 
 
 def wait_ms(since_s: float | None, until_s: float | None) -> int | None:

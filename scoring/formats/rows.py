@@ -9,9 +9,9 @@ from typing import Any
 from scoring.call import MAX_SECONDS, Call
 from scoring.errors import InputError
 from scoring.formats import cells, native
-from scoring.formats.draft import status_of
 from scoring.formats.payload import present
 from scoring.formats.records import read_call
+from scoring.formats.results import status_of
 from scoring.formats.tables import Row, Source, read_table
 from scoring.formats.words import ROLES, TOOL_STATUSES
 from scoring.tools import decoded
@@ -77,7 +77,7 @@ def read(rows: list[Row]) -> Call:
             "turns": turns,
             "tool_calls": tool_calls if rows[0].table.has("tool_name") else None,
             "started_at": started_at or first_moment,
-            "duration_s": _shared(rows, "duration_s", [_seconds(r, "duration_s") for r in rows]),
+            "duration_s": _shared(rows, "duration_s", [seconds_in(r, "duration_s") for r in rows]),
         }
     )
 
@@ -120,7 +120,7 @@ def _shared(rows: list[Row], column: str, values: list[Any]) -> Any:
     return given[0][1] if given else None
 
 
-def _seconds(row: Row, column: str) -> float | None:
+def seconds_in(row: Row, column: str) -> float | None:
     if clock := _CLOCK.fullmatch(row.text(column)):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
     return _amount(row, column, "s|sec|secs|seconds", MAX_SECONDS)
@@ -148,7 +148,7 @@ def _amount(row: Row, column: str, units: str, most: int) -> float | None:
 def _offsets(rows: list[Row], start: datetime | None) -> tuple[list[float | None], datetime | None]:
     """Seconds into the call, from a column of seconds, of `1:05`, or of dates and times."""
     try:
-        return [_seconds(row, "at_s") for row in rows], None
+        return [seconds_in(row, "at_s") for row in rows], None
     except InputError as not_seconds:
         if not any(re.search(r"\d[-/.:]\d+[-/.:]|\d{9}|\d{4},? \d", r.text("at_s")) for r in rows):
             raise not_seconds from None
@@ -172,7 +172,7 @@ def _tool_call(row: Row, after_turn: int, *, is_tool: bool) -> dict[str, Any]:
     if not row.text("tool_name"):
         raise row.error("tool_name", "is blank. A tool's row needs the name of the tool")
     result = decoded(row.text("result") or (row.text("text") if is_tool else ""))
-    status = status_of(result) if result != "" else "unknown"
+    status = status_of(result, row.text("tool_name"))
     return present(
         name=row.text("tool_name"),
         after_turn=after_turn,

@@ -31,6 +31,10 @@ Source = str | Path | IO[bytes]
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
 
+class MissingColumnError(InputError):
+    """The file is not a table with the columns asked for. It may be a file of another kind."""
+
+
 class Table:
     """The rows under a file's header. `columns` holds the header's names in snake case."""
 
@@ -208,7 +212,7 @@ def read_table(
     columns = columns_of(sheet.header)
     if missing := [column for column in required if column not in columns]:
         found = _shorten(", ".join(filter(None, sheet.header)), 200) or "nothing"
-        raise InputError(
+        raise MissingColumnError(
             f"{name} has no column named {' or '.join(missing)}. "
             f"Its header must name {', '.join(required)}; found: {found}."
         )

@@ -9,23 +9,17 @@ from scoring.call import Call, EndReason
 from scoring.fingerprint import fingerprint
 from scoring.formats import chat
 from scoring.formats.draft import Draft
-from scoring.formats.payload import MAX_ENTRIES, Payload
+from scoring.formats.payload import Payload
 
 HANDOFF_TOOL = "transfer_to_human_agents"
 _MARKER = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
-
-
-class Message(chat.Message):
-    requestor: str = "assistant"
 
 
 class Simulation(Payload):
     id: str = ""
     task_id: int | str
     trial: int = 0
-    messages: list[Message] = Field(
-        validation_alias=AliasChoices("traj", "messages"), max_length=MAX_ENTRIES
-    )
+    messages: list[dict[str, Any]] = Field(validation_alias=AliasChoices("traj", "messages"))
     reward: float | None = Field(
         None, validation_alias=AliasChoices("reward", AliasPath("reward_info", "reward"))
     )
@@ -50,19 +44,25 @@ def simulations_in(results: dict[str, Any]) -> list[Any]:
 def read(data: dict[str, Any]) -> Call:
     run = Simulation.model_validate(data)
     # In some domains the simulated customer has tools too. They are not the agent's doing.
-    messages: list[chat.Message] = [m for m in run.messages if m.requestor != "user"]
+    messages = [
+        # A run's timestamps are of the simulation, and say nothing of a caller's wait.
+        message | {"timestamp": None}
+        for message in run.messages
+        if message.get("requestor") != "user"
+    ]
     marker = ""
     for message in messages:
-        if message.role == "user":
-            message.tool_calls = []
-        if message.role in ("user", "assistant") and (
-            found := _MARKER.search(str(message.content))
-        ):
-            marker, message.content = found[0], _MARKER.sub("", str(message.content))
-    draft = Draft()
-    chat.add_messages(draft, messages)
+        role, content = message.get("role"), str(message.get("content"))
+        if role == "user":
+            message["tool_calls"] = []
+        if role in ("user", "assistant") and (found := _MARKER.search(content)):
+            marker, message["content"] = found[0], _MARKER.sub("", content)
+    draft = chat.transcribe(messages, flags_errors=True)
+    draft.records_tools = True
+    prompts = [message.get("content") for message in messages if message.get("role") == "system"]
     # Task and trial numbers repeat in every run, so only the content tells two runs apart.
-    content = fingerprint(draft.turns, draft.tool_calls, chat.system_prompts(messages), run.reward)
+    turns = [{"speaker": turn["speaker"], "text": turn["text"]} for turn in draft.turns]
+    content = fingerprint(turns, draft.tool_calls, prompts, run.reward)
     # There is no `started_at`: the conversation is set on a fixed day, not on the day of the run.
     return draft.finish(
         id=run.id or f"tau-{run.task_id}-{run.trial}-{content[:12]}",

@@ -1,17 +1,19 @@
 """Vapi: an `end-of-call-report`, or a call object from its REST API."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from scoring.call import BuiltIn, Call, EndReason
-from scoring.errors import InputError
+from scoring.formats import chat, plain_text
 from scoring.formats.briefing import direction_of, language_of, text_in
-from scoring.formats.chat import ToolRequest
 from scoring.formats.draft import Draft
-from scoring.formats.payload import MAX_ENTRIES, Moment, NotACallError, Payload, wait_ms
-from scoring.formats.words import end_reason_of, role_of
+from scoring.formats.endings import end_reason_of
+from scoring.formats.messages import ToolRequest
+from scoring.formats.payload import Moment, NotACallError, Payload, wait_ms
+from scoring.formats.words import role_of
 
 REPORT = "end-of-call-report"
 TRANSFER_RESULTS = {
@@ -52,7 +54,7 @@ class Entry(_Camel):
     time: float | None = Field(None, ge=0, le=1e13)
     end_time: float | None = Field(None, ge=0, le=1e13)
     seconds_from_start: float | None = None
-    tool_calls: list[ToolRequest] = []
+    tool_calls: tuple[ToolRequest, ...] = ()
     tool_call_id: str = ""
     name: str = ""
     result: Any = None
@@ -99,7 +101,9 @@ class Assistant(_Camel):
 
 
 class Artifact(_Camel):
-    messages: list[Entry] | None = Field(None, max_length=MAX_ENTRIES)
+    messages: list[Any] | None = None
+    as_chat: list[Any] = Field([], validation_alias="messagesOpenAIFormatted")
+    transcript: Any = None
     performance_metrics: Performance = Performance()
     transfers: list[Transfer | str] = []
     variable_values: dict[str, Any] = {}
@@ -108,12 +112,14 @@ class Artifact(_Camel):
 class Report(_Camel):
     id: str = Field(validation_alias=AliasChoices(AliasPath("call", "id"), "id"))
     assistant_id: str | None = _of_the_call("assistantId")
-    call_sid: str | None = _of_the_call("phoneCallProviderId")
+    call_sid: str | None = _of_the_call("transport", "callSid")
+    provider_id: str | None = _of_the_call("phoneCallProviderId")
     call_type: str | None = _of_the_call("type")
     assistant: Assistant | None = Field(
         None, validation_alias=AliasChoices("assistant", AliasPath("call", "assistant"))
     )
     overrides: Assistant | None = _of_the_call("assistantOverrides")
+    org_id: str | None = _of_the_call("orgId")
     assistant_version: Any = None
     caller: str | None = Field(
         None,
@@ -125,7 +131,8 @@ class Report(_Camel):
     ended_at: Moment | None = None
     ended_reason: str = ""
     artifact: Artifact = Artifact()
-    messages: list[Entry] | None = Field(None, max_length=MAX_ENTRIES)
+    messages: list[Any] | None = None
+    transcript: Any = None
     summary: str | None = Field(None, validation_alias=AliasPath("analysis", "summary"))
 
 
@@ -133,20 +140,31 @@ def recognises(data: dict[str, Any]) -> bool:
     message = data.get("message")
     if isinstance(message, dict):
         return "type" in message and ("call" in message or message["type"] == REPORT)
-    return "turns" not in data and not data.keys().isdisjoint(("artifact", "endedReason", "orgId"))
+    has_id = "id" in data or (isinstance(data.get("call"), dict) and "id" in data["call"])
+    marks = ("artifact", "endedReason", "orgId")
+    return has_id and "turns" not in data and not data.keys().isdisjoint(marks)
+
+
+def made(keys: set[str], roles: set[str]) -> bool:
+    is_marked = "secondsFromStart" in keys or "tool_calls" in roles or "bot" in roles
+    return is_marked and keys.isdisjoint(("content", "text"))
 
 
 def read(data: dict[str, Any]) -> Call:
     report = _finished_report(data)
-    entries = report.messages if report.artifact.messages is None else report.artifact.messages
     start, end, version = report.started_at, report.ended_at, report.assistant_version
     ending = end_reason_of(report.ended_reason)
-    draft = _transcribe(entries or [], report.artifact.performance_metrics.turn_latencies)
-    draft.settle("endCall")
-    if ending == EndReason.TRANSFERRED:
-        draft.settle("transferCall")
+    draft = _conversation(report)
     assistant, overrides = report.assistant or Assistant(), report.overrides or Assistant()
     _brief(draft, overrides.model, assistant.model)
+    _know_default_names(draft)
+    for name, about in draft.tools.items():
+        if about.get("built_in") == "transfer" and ending == EndReason.TRANSFERRED:
+            draft.settle(name)
+    for tool in (*overrides.model.tools, *assistant.model.tools):
+        if tool.type == "endCall":
+            draft.settle(tool.name or tool.type)
+    has_transcript = draft.turns or (report.artifact.messages, report.messages) != (None, None)
     variables = overrides.variable_values | report.artifact.variable_values
     return draft.finish(
         id=report.id,
@@ -154,14 +172,14 @@ def read(data: dict[str, Any]) -> Call:
         duration_s=(end - start).total_seconds() if start and end and end >= start else None,
         agent_version=version if isinstance(version, str | int) else None,
         caller=report.caller,
-        aliases=[report.call_sid] if report.call_sid else [],
+        aliases=list(dict.fromkeys(filter(None, (report.call_sid, report.provider_id)))),
         ended=report.ended_reason,
         telephony=[
             {"kind": "transfer", "status": TRANSFER_RESULTS[transfer.status]}
             for transfer in report.artifact.transfers
             if isinstance(transfer, Transfer) and transfer.status in TRANSFER_RESULTS
         ],
-        transcript_withheld=entries is None and ending != EndReason.AGENT_ERROR,
+        transcript_withheld=not has_transcript and ending != EndReason.AGENT_ERROR,
         variables={key: value for key, value in variables.items() if key not in _UNKEPT_VARIABLES},
         language=language_of(overrides.language, assistant.language),
         direction=direction_of(report.call_type),
@@ -177,11 +195,45 @@ def _finished_report(data: dict[str, Any]) -> Report:
             raise NotACallError(f"not a call: this is Vapi's {kind}. Import the {REPORT}")
     report = Report.model_validate(data)
     # The call's own `status` is stale in reports, so only an ending shows that it is over.
-    if not (report.ended_reason or report.ended_at or data.get("type") == REPORT):
+    is_whole = report.org_id or "status" in data  # And not a few keys that someone picked out.
+    if is_whole and not (report.ended_reason or report.ended_at or data.get("type") == REPORT):
         raise NotACallError("this Vapi call is not over. Fetch it again when it has ended")
-    if not (report.started_at or report.artifact.messages or report.messages):
+    texts = (
+        report.artifact.messages,
+        report.messages,
+        report.artifact.transcript,
+        report.transcript,
+    )
+    if (is_whole or data.get("type") == REPORT) and not (report.started_at or any(texts)):
         raise NotACallError("not a call: this Vapi call never connected")
     return report
+
+
+def _conversation(report: Report) -> Draft:
+    """From the fullest of the forms in which Vapi keeps it."""
+    artifact = report.artifact
+    entries, text = (
+        artifact.messages or report.messages or [],
+        artifact.transcript or report.transcript,
+    )
+    is_chat = any(isinstance(entry, dict) and "content" in entry for entry in entries)
+    if entries and not is_chat:
+        draft = _transcribe(entries, artifact.performance_metrics.turn_latencies)
+    else:
+        draft = chat.transcribe(entries or artifact.as_chat)
+    draft.records_tools = bool(entries or artifact.as_chat)
+    if draft.turns or draft.tool_calls or not (text and isinstance(text, str)):
+        return draft
+    written = plain_text.transcribe(text)
+    written.instruct(draft.instructions)
+    return written
+
+
+def transcribe(entries: Sequence[Any]) -> Draft:
+    draft = _transcribe(entries, [])
+    draft.records_tools = any(isinstance(e, dict) and "secondsFromStart" in e for e in entries)
+    _know_default_names(draft)
+    return draft
 
 
 def _brief(draft: Draft, *models: Model) -> None:
@@ -191,7 +243,10 @@ def _brief(draft: Draft, *models: Model) -> None:
             draft.instruct(text_in([m for m in model.messages if m.get("role") == "system"]))
         for tool in model.tools:
             draft.describe(tool.name or tool.type, tool.description or "", tool.built_in)
-    # A tool that the assistant names only by its id is known by Vapi's default name for it.
+
+
+def _know_default_names(draft: Draft) -> None:
+    """A tool that the assistant lists only by its id is known by Vapi's default name for it."""
     for name in {tool_call["name"] for tool_call in draft.tool_calls} - draft.tools.keys():
         if built_in := BUILT_IN.get("handoff" if name.startswith("handoff_to_") else name):
             draft.describe(name, built_in=built_in)
@@ -202,12 +257,12 @@ def _epoch_seconds(time: float | None) -> float | None:
     return time if time is None or 1e9 < time < 1e10 else time / 1000
 
 
-def _transcribe(entries: list[Entry], latencies: list[TurnLatency]) -> Draft:
+def _transcribe(entries: Sequence[Any], latencies: list[TurnLatency]) -> Draft:
     draft = Draft()
     replies: list[dict[str, Any]] = []
     caller_stopped: float | None = None
     requested: dict[str, float | None] = {}
-    for entry in entries:
+    for entry, raw in draft.items(Entry, entries):
         role, now = role_of(entry.role), _epoch_seconds(entry.time)
         if (role == "agent" or role == "caller") and entry.message.strip():
             is_reply = role == "agent" and draft.last_speaker == "caller"
@@ -223,19 +278,25 @@ def _transcribe(entries: list[Entry], latencies: list[TurnLatency]) -> Draft:
                 entry.tool_call_id,
                 entry.error or entry.result,
                 name=entry.name,
-                # A tool that replies with an HTTP error reaches the agent as no result at all.
-                failed=bool(entry.error) or str(entry.result).startswith("No result returned"),
+                succeeded=False if entry.error else None,
                 latency_ms=wait_ms(requested.get(entry.tool_call_id), now),
             )
-        elif role is None and entry.message.strip() and not entry.tool_calls:
-            raise InputError(f"the role {entry.role[:40]!r} is not known. Write bot or user")
+        elif role is not None:
+            is_whole = "message" in raw or bool(entry.tool_calls)
+            draft.check_wordless(raw, role, ("message", "toolCalls"), may_be_bare=is_whole)
+        elif not entry.tool_calls:
+            draft.miss_kind(entry.role)
         for request in entry.tool_calls:
-            function = request.function or request
-            draft.request(function.name, function.arguments, request.id)
+            request.add_to(draft)
             requested[request.id] = now
-    # Vapi's own figures name no turn, so they replace the timestamps only when each reply has one.
+    draft.settle("endCall")
+    _use_own_figures(replies, latencies)
+    return draft
+
+
+def _use_own_figures(replies: list[dict[str, Any]], latencies: list[TurnLatency]) -> None:
+    """They name no turn, so they replace the timestamps only when each reply has one."""
     if len(latencies) == len(replies):
         for reply, latency in zip(replies, latencies, strict=True):
             if latency.turn_latency > 0:
                 reply["latency_ms"] = round(latency.turn_latency)
-    return draft

@@ -12,7 +12,11 @@ from scoring.formats import vapi
 class Vapi(base.Provider):
     sender = Sender.VAPI
     event_at = ["message.type"]
-    ids_at = ["message.call.id", "message.call.phoneCallProviderId"]
+    ids_at = [
+        "message.call.id",
+        "message.call.transport.callSid",
+        "message.call.phoneCallProviderId",
+    ]
     caller_at = ["message.customer.number", "message.call.customer.number"]
 
     def verify(self, incoming: base.Incoming, secrets: Sequence[str]) -> None:

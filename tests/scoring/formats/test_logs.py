@@ -3,7 +3,6 @@ import json
 
 import pytest
 
-from scoring.errors import InputError
 from scoring.formats import read_call, read_calls
 
 
@@ -110,9 +109,9 @@ def test_arguments_that_are_not_json_are_kept_as_text():
     assert read_call([request("t", arguments='{"day": ')]).tool_calls[0].arguments == '{"day": '
 
 
-def test_unknown_role_is_refused_and_not_dropped():
-    with pytest.raises(InputError, match=r"messages\[2\].role 'narrator'"):
-        read_call([ASK, {"role": "narrator", "content": "Later"}])
+def test_unknown_role_is_counted_and_not_dropped():
+    (unread,) = read_call([ASK, {"role": "narrator", "content": "Later"}]).unread
+    assert (unread.what, unread.side) == ("items of the kind “narrator”", "unknown")
 
 
 def test_tau_marker_is_an_ending_and_not_speech():

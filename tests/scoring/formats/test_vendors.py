@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scoring.errors import InputError
 from scoring.formats import NotACallError, read_call
-from scoring.formats.words import end_reason_of
+from scoring.formats.endings import end_reason_of
 
 BOOKED, WORKFLOW = "elevenlabs_booked_tool_retry", "elevenlabs_workflow_abandoned_write"
 SPARSE, EMPTY = "elevenlabs_sparse_nulls", "elevenlabs_failed_empty"
@@ -142,11 +142,10 @@ def test_vapi_times_in_seconds_give_the_same_waits():
     assert read_call(data) == read_call(body(VAPI))
 
 
-def test_vapi_speech_under_an_unknown_role_is_refused_and_not_dropped():
+def test_vapi_speech_under_an_unknown_role_is_counted_and_not_dropped():
     data = body(VAPI)
     data["message"]["artifact"]["messages"][1]["role"] = "narrator"
-    with pytest.raises(InputError, match="'narrator' is not known"):
-        read_call(data)
+    assert [unread.what for unread in read_call(data).unread] == ["items of the kind “narrator”"]
 
 
 def test_vapi_report_and_rest_object_are_one_call():

@@ -1,0 +1,102 @@
+"""The shapes of a chat log's messages, under each name that a framework gives their keys."""
+
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BeforeValidator, Field
+
+from scoring.formats.draft import Draft
+from scoring.formats.payload import Epoch, Payload
+from scoring.formats.words import role_of
+from scoring.tools import decoded
+
+CONTENT_KEYS = ("content", "parts", "text", "message", "transcript", "utterance", "refusal")
+ID_KEYS = ("tool_call_id", "toolCallId", "tool_use_id", "call_id", "callId", "id", "item_id")
+TIME_KEYS = ("created_at", "createdAt", "timestamp", "created_timestamp")
+_ARGUMENT_KEYS = ("arguments", "args", "input", "action", "queries", "code")
+
+
+def _under(*keys: str, default: Any = None) -> Any:
+    return Field(default, validation_alias=AliasChoices(*keys))
+
+
+class Function(Payload):
+    name: str = _under("name", "toolName", "tool_name", default="")
+    arguments: Any = _under(*_ARGUMENT_KEYS)
+
+
+class ToolRequest(Function):
+    id: str = ""
+    function: Function | None = _under("function", "custom")
+
+    def add_to(self, draft: Draft) -> None:
+        function = self.function or self
+        draft.request(function.name, function.arguments, self.id)
+
+
+class Step(Function):
+    """What a message and a part of one share: either can be a tool's call or its result."""
+
+    id: str = _under(*ID_KEYS, "itemId", default="")
+    output: Any = _under("output", "result", "response", "results")
+    error: Any = None
+    is_error: bool | None = _under("is_error", "isError")
+    status: str = ""
+
+    @property
+    def succeeded(self) -> bool | None:
+        """An item's `completed` only says that it is whole, so it is no word of success."""
+        if self.error or self.is_error or self.status in ("error", "failed"):
+            return False
+        return True if self.is_error is False or self.status == "success" else None
+
+
+class Part(Step):
+    type: str = "text"
+    content: Any = _under("text", "refusal", "transcript", "content")
+    request: ToolRequest | None = _under("function_call", "functionCall")
+    reply: Step | None = _under("function_response", "functionResponse")
+    thought: bool = False
+
+
+class Metrics(Payload):
+    """LiveKit's, in seconds."""
+
+    e2e_latency: float | None = _under("e2e_latency", "e2eLatency")
+    started: Epoch = _under("started_speaking_at", "startedSpeakingAt")
+    stopped: Epoch = _under("stopped_speaking_at", "stoppedSpeakingAt")
+    llm_node_ttft: float | None = _under("llm_node_ttft", "llmNodeTtft")
+    tts_node_ttfb: float | None = _under("tts_node_ttfb", "ttsNodeTtfb")
+
+
+class Message(Step):
+    role: str = _under("role", "speaker", "sender", default="")
+    type: str = "message"
+    content: Any = _under(*CONTENT_KEYS)
+    audio: Any = None
+    tool_calls: Annotated[list[ToolRequest] | None, BeforeValidator(decoded)] = _under(
+        "tool_calls", "toolCalls"
+    )
+    function_call: ToolRequest | None = None
+    time: Epoch = _under(*TIME_KEYS)
+    at_s: float | None = Field(None, ge=0)
+    latency_ms: float | None = Field(None, ge=0)
+    interrupted: bool = False
+    metrics: Metrics | None = None
+    instructions: Any = None
+    tools: Any = _under("tools", "tools_added", "toolsAdded")
+
+
+def is_message(entry: object) -> bool:
+    """Whether it looks like one item of a conversation, from any source that has roles."""
+    if not isinstance(entry, dict):
+        return False
+    if isinstance(entry.get("role") or entry.get("speaker") or entry.get("sender"), str):
+        others = ("tool_calls", "toolCalls", "tool_results", "function_call", "tool_call_id")
+        marks = ("audio", "time_in_call_secs", "digit", "new_node_id")
+        return not entry.keys().isdisjoint((*CONTENT_KEYS, *others, *marks))
+    kind = str(entry.get("type"))
+    return (
+        kind.startswith(("function_call", "custom_tool_call", "reasoning", "mcp_", "agent_handoff"))
+        or (role_of(kind) is not None and not entry.keys().isdisjoint(("content", "data")))
+        or not entry.keys().isdisjoint(("raw_item", "rawItem"))
+    )

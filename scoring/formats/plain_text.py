@@ -1,0 +1,140 @@
+"""A transcript that is one text, with each speaker's label before their words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scoring.errors import InputError
+from scoring.formats.cells import snake
+from scoring.formats.draft import Draft
+from scoring.formats.speakers import Speech, add_speech, side_of
+
+_CLOCK = r"[\[(]?(?:\d{4}-\d\d-\d\d[ T])?(\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?)Z?(?: ?[AP]M)?[\])]?"
+_NAME = r"[^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2}"
+_LINE = re.compile(
+    rf"[\s>*•-]*(?:\d+[.)] +)?(?:{_CLOCK}[ \t-]*)?[*_]*"
+    rf"(?:\[({_NAME})\]:?|({_NAME})(?: \([^\W\d][^)]{{0,30}}\))?"
+    rf"[*_]* ?(?:{_CLOCK})?[*_]*[:：](?!\d\d|//))"
+    r"[*_]*\s*(.*)",
+    re.DOTALL,
+)
+_INLINE = re.compile(
+    r"(?:(?<=\s)|(?<=[.?!]))(?=(?:AI|User|Agent|Assistant|Bot|Customer|Caller|Human"
+    r"|user|assistant|agent|agent-action): )"
+)
+_ESCAPED_BREAK = re.compile(r"(?:\\r)?\\n|<br ?/?>")
+_CALL_ID = re.compile(r"^\W*(?:call|conversation)[ _]?id\W*[:=][ *]*(\S+)[ \t\r]*$", re.I | re.M)
+_NUMBERED = re.compile(r"(speaker|spk|channel|participant)_?\w{1,2}")
+_EVENTS = frozenset({"system", "agent_action"})
+_TOOLS = re.compile(r"(^|_)(tool|function)(_|$)")
+_OTHER_PEOPLE = frozenset({"transfer_target", "supervisor", "operator", "representative"})
+_SAMPLE = 4000
+
+
+@dataclass(slots=True)
+class _Line:
+    label: str
+    words: str
+    whole: str
+    clock: str | None = None
+
+
+def is_transcript(text: str) -> bool:
+    """Whether it begins as a conversation does. Under a likely key, less is asked of it."""
+    labels = [line.label for line in _lines(text[:_SAMPLE]) if line.label]
+    return len(set(map(side_of, labels)) - {None}) == 2 or (
+        len(_speakers(labels)) >= 2 and sum(map(_speakers(labels).__contains__, labels)) > 2
+    )
+
+
+def calls_in(text: str) -> Iterator[tuple[str | None, str]]:
+    """A file's transcripts. It can hold several, each under a line such as "Call ID: 7"."""
+    first, *rest = _CALL_ID.split(text)
+    if not rest or is_transcript(first):
+        yield None, first
+    yield from zip(rest[::2], rest[1::2], strict=True)
+
+
+def transcribe(text: str, agent_speaker: str = "") -> Draft:
+    draft, lines = Draft(records_tools=False), list(_lines(text))
+    speakers = _speakers([line.label for line in lines if line.label])
+    if lines and not speakers:
+        raise InputError(
+            'the transcript does not say who spoke. Begin each turn with a label, as in "Agent: Hi"'
+        )
+    turns: list[tuple[_Line, list[str]]] = []
+    continued: list[str] | None = None
+    for line in lines:
+        name = snake(line.label)
+        if line.label in speakers:
+            turns.append((line, continued := [line.words]))
+        elif name in _EVENTS:
+            continued = []
+        elif _TOOLS.search(name):
+            draft.miss("tool calls written as text", "tools")
+            continued = []
+        elif continued is None:
+            if line.whole.endswith((".", "?", "!")):  # A title or a heading does not.
+                draft.miss("text before the first speaker", "unknown")
+        # An agent may read out "Monday: nine to five" on a line of its own. A caller does not.
+        elif (
+            line.label
+            and " " not in line.label
+            and turns
+            and side_of(turns[-1][0].label) == "caller"
+        ):
+            draft.miss("speech of a third speaker", "unknown")
+        else:
+            continued.append(line.whole)
+    starts = _starts([line.clock for line, _ in turns])
+    speech = [
+        Speech(line.label, "\n".join(words), start)
+        for (line, words), start in zip(turns, starts, strict=True)
+    ]
+    add_speech(draft, speech, agent_speaker)
+    return draft
+
+
+def seconds_of(clock: str) -> float:
+    parts = reversed(clock.replace(",", ".").split(":"))
+    return round(sum(float(part) * 60.0**place for place, part in enumerate(parts)), 3)
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    lines = text.strip().splitlines()
+    if len(lines) == 1:  # Its line breaks were escaped, or lost on the way.
+        lines = [part for line in _ESCAPED_BREAK.split(lines[0]) for part in _INLINE.split(line)]
+    for line in map(str.strip, lines):
+        if found := _LINE.fullmatch(line):
+            yield _Line(found[2] or found[3], found[5], line, found[1] or found[4])
+        elif line.strip("-=_`*#"):
+            yield _Line("", line, line)
+
+
+def _speakers(labels: list[str]) -> set[str]:
+    """The labels that name someone, and are not words such as "Opening time:"."""
+    counts = Counter(labels)
+    names = {label: snake(label) for label in counts}
+    sure = {
+        label
+        for label, name in names.items()
+        if side_of(label) or name in _OTHER_PEOPLE or _NUMBERED.fullmatch(name)
+    }
+    if len(sure) >= 2:
+        return sure
+    people = [
+        label
+        for label, count in counts.most_common()
+        if label not in sure and names[label] not in _EVENTS and not _TOOLS.search(names[label])
+    ]
+    repeated = [label for label in people if counts[label] > 1]
+    # With no one named twice, the last label is likelier a speaker than a heading is.
+    return sure | {*repeated, *people[::-1][: max(2 - len(sure) - len(repeated), 0)]}
+
+
+def _starts(clocks: list[str | None]) -> list[float | None]:
+    seconds = [seconds_of(clock) if clock else None for clock in clocks]
+    first = next((second for second in seconds if second is not None), 0)
+    origin = first if first >= 600 else 0  # The time of day, and not time into the call.
+    return [None if second is None else max(second - origin, 0) for second in seconds]
