@@ -8,6 +8,7 @@ from qa.accounts.models import User
 from qa.accounts.services import record_event
 from qa.calls.models import Call, Scorecard
 from qa.calls.rows import load_call
+from qa.calls.standing import StandingVerdict
 from qa.reviews.models import Finding
 from qa.scenarios.lifecycle import move
 from qa.scenarios.models import Promotion, Scenario
@@ -101,20 +102,16 @@ def tests_handling(scenario: Scenario) -> bool:
 
 
 def reviewed_scorecard(call: Call, rubric: Rubric) -> plain.Scorecard:
-    """The current scorecard, with the findings that the standing review left in place."""
+    """The current scorecard, with the findings of the standing verdict."""
     stored = Scorecard.objects.with_deductions().filter(pk=call.scorecard_id or 0).first()
     if stored is None:
         raise InputError("This call has not been scored yet.")
     scorecard = stored.to_plain(call)
-    if (review := call.reviews.standing().first()) is None:
-        return scorecard
-    findings = review.findings.exclude(decision=Finding.Decision.REJECTED)
-    deductions = tuple(
-        as_deduction(finding, rubric)
-        for finding in findings
-        if finding.criterion in rubric.criteria
-    )
-    return scorecard.model_copy(update={"deductions": deductions})
+    standing = StandingVerdict.of(call, scorecard).deductions
+    known = [
+        plain.Deduction(**dict(each)) for each in standing if each.criterion in rubric.criteria
+    ]
+    return scorecard.model_copy(update={"deductions": tuple(known)})
 
 
 def as_deduction(finding: Finding, rubric: Rubric) -> plain.Deduction:

@@ -30,7 +30,8 @@ def confirmed_findings(call: Call, rubric: Rubric) -> list[Finding]:
     """One for each criterion that the standing review confirms, the worst first."""
     review = call.reviews.standing().first()
     found = review.findings.filter(decision=Finding.Decision.CONFIRMED) if review else ()
-    known = {item.criterion: item for item in reversed(found) if item.criterion in rubric.criteria}
+    standing = rubric.criteria.keys() & call.standing_criteria  # A ruling may have lifted one.
+    known = {item.criterion: item for item in reversed(found) if item.criterion in standing}
 
     def severity(finding: Finding) -> tuple[float, float]:
         criterion = rubric.criteria[finding.criterion]
@@ -40,9 +41,8 @@ def confirmed_findings(call: Call, rubric: Rubric) -> list[Finding]:
 
 
 def is_well_handled(call: Call) -> bool:
-    """By the reviewer's score where there is one, else by the machine's. A cap is below either."""
-    score = call.score if call.reviewed_score is None else call.reviewed_score
-    return score is not None and score >= REVIEW_BELOW
+    """By the standing score, which any cap keeps below this."""
+    return call.standing_score is not None and call.standing_score >= REVIEW_BELOW
 
 
 def promote_worst(*, call: Call, user: User) -> Scenario:

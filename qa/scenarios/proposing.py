@@ -78,8 +78,8 @@ def _handled_well(agent: Agent, rubric: Rubric, user: User) -> list[Proposal]:
     """The best recent call of each intent and outcome, the commonest first."""
     calls = Call.objects.live().open_to(user).filter(agent=agent, audits_due=0)
     # By score, since a clean call that was only partly checked is not in the top band.
-    calls = calls.filter(score__gte=rubric.bands.excellent)
-    recent = calls.only("intent", "outcome", "score", "reviewed_score", "partly_checked")
+    calls = calls.filter(standing_score__gte=rubric.bands.excellent)
+    recent = calls.only("intent", "outcome", "standing_score", "partly_checked")
     groups: dict[tuple[str, str], list[Call]] = {}
     for call in recent.order_by("-occurred_at", "-id")[:RECENT_CALLS]:
         if (
@@ -99,7 +99,7 @@ def _handled_well(agent: Agent, rubric: Rubric, user: User) -> list[Proposal]:
             kind="Handled well",
             title=f"{intent.replace('_', ' ').capitalize()}: {outcome}",
             why=f"The best of {len(alike)} recent clean call{'s' * (len(alike) > 1)}",
-            call_id=max(alike, key=lambda call: (not call.partly_checked, call.score)).pk,
+            call_id=max(alike, key=lambda call: (not call.partly_checked, call.standing_score)).pk,
         )
         for (intent, outcome), alike in sorted(groups.items(), key=lambda item: -len(item[1]))
     ]
