@@ -226,7 +226,9 @@ def _check_size(text: str) -> None:
             sizes[anchor] = values - start
         if values > MAX_VALUES or len(opened) > MAX_DEPTH:
             cause = f"over {MAX_VALUES:,} values or {MAX_DEPTH} levels deep"
-            raise YamlError(Problem(event.start_mark.line + 1, "", cause))
+            raise YamlError(
+                Problem(event.start_mark.line + 1 if event.start_mark else 1, "", cause)
+            )
 
 
 def _mappings(

@@ -14,6 +14,8 @@ from scoring.figures import counted
 from scoring.rubric_text import RubricText
 from scoring.typed_yaml import MAX_CHARACTERS
 
+LONGEST_NAME = 5
+
 
 def draft_rubric(calls: Sequence[Call], *, instructions: str = "", extends: str = GENERAL) -> str:
     """What is only the agent's word, or could not be inferred, is there as a comment."""
@@ -30,7 +32,7 @@ def draft_rubric(calls: Sequence[Call], *, instructions: str = "", extends: str 
         "",
         "facts:",
         "  # time_zone: America/Chicago",
-        *_facts("prices", found.prices),
+        *_facts("prices", [it for it in found.prices if _is_well_named(it.fact)]),
         *_facts("hours", found.hours),
     ]
     draft = RubricText.read("\n".join(lines) + "\n")
@@ -47,6 +49,11 @@ def as_written(fact: Price | Hours) -> dict[str, Any]:
         elif isinstance(value, float) and value.is_integer():
             written[key] = int(value)
     return written
+
+
+def _is_well_named(price: Price) -> bool:
+    """A price that stands within a long sentence is better left to the instructions."""
+    return len(price.name.split()) <= LONGEST_NAME
 
 
 def _tools(found: Survey) -> Iterator[str]:

@@ -12,12 +12,15 @@ from scoring.inference import infer_fields, infer_tool
 from scoring.instructions import hours_in, instructions_for, prices_in
 from scoring.language import language_of
 from scoring.rubric import Rubric
+from scoring.speech.words import word_set
 from scoring.tools import Fields, Tool
 
 MOST_TOOLS = 100
 MOST_SPOKEN = 15
 MOST_PROMPTS = 3
 """A prompt with a caller's details filled in differs on every call, and says the same."""
+
+_TOTALS = word_set("total balance difference refund saldo solde")
 
 Fact = TypeVar("Fact", Price, Hours)
 
@@ -112,30 +115,36 @@ def _stated(
     calls: Sequence[Call],
     known: Sequence[Fact],
 ) -> list[Stated[Fact]]:
-    found: list[Stated[Fact]] = []
+    by_figure: dict[object, list[Stated[Fact]]] = defaultdict(list)
 
     def entry(fact: Fact, *, is_instructed: bool = False) -> Stated[Fact]:
-        if not (same := next((it for it in found if is_same(it.fact, fact)), None)):
-            found.append(same := Stated(fact, is_instructed))
+        alike = by_figure[fact.amount if isinstance(fact, Price) else fact.opens]
+        if not (same := next((it for it in alike if is_same(it.fact, fact)), None)):
+            alike.append(same := Stated(fact, is_instructed))
         return same
 
     for fact in (fact for prompt in prompts for fact in read(prompt)):
         entry(fact, is_instructed=True)
-    for call_id, text in _agent_turns(calls):
-        for fact in read(text):
+    for call in calls:
+        for fact, text in _said(read, call):
             said = entry(fact)
             said.quote = said.quote or text
-            if call_id not in said.call_ids:
-                said.call_ids.append(call_id)
+            if call.id not in said.call_ids[-1:]:
+                said.call_ids.append(call.id)
+    found = (it for alike in by_figure.values() for it in alike)
     new = [it for it in found if not any(is_same(fact, it.fact) for fact in known)]
     spoken = sorted((it for it in new if not it.is_instructed), key=lambda it: -len(it.call_ids))
     return [it for it in new if it.is_instructed] + spoken[:MOST_SPOKEN]
 
 
-def _agent_turns(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
-    return (
-        (call.id, turn.text) for call in calls for turn in call.turns if turn.speaker == "agent"
-    )
+def _said(read: Callable[[str], list[Fact]], call: Call) -> Iterator[tuple[Fact, str]]:
+    """Less totals, and prices that a tool gave: one caller's fare is no fact of the business."""
+    results = str([use.result for use in call.tool_calls or ()])
+    given = set(map(float, re.findall(r"\d+(?:\.\d+)?", results)))
+    for text in (turn.text for turn in call.turns if turn.speaker == "agent"):
+        for fact in read(text):
+            if isinstance(fact, Hours) or not (fact.amount in given or _TOTALS & _stems(fact.name)):
+                yield fact, text
 
 
 def _same_price(listed: Price, said: Price) -> bool:

@@ -44,7 +44,7 @@ class CriterionForm(EntryForm):
     speaker = forms.ChoiceField(
         label="Who says it",
         required=False,
-        choices=[("agent", "The agent"), ("caller", "The caller")],
+        choices=[("agent", "The agent"), ("caller", "The caller"), ("", "Either")],
     )
     examples = LinesField(
         "Sentences that show it",
@@ -63,16 +63,16 @@ class CriterionForm(EntryForm):
             raise Http404
         super().__init__(data, entry=entry)
         self.initial["is_on"] = key in self.rubric.criteria
+        self.initial["speaker"] = self.initial.get("speaker") or ""
         self.fields["dimension"].choices = [(name, words(name)) for name in self.rubric.dimensions]  # type: ignore[attr-defined]
         self.is_own = key not in load_rubric().criteria
         if key is None:
-            self.entry = {"decided_by": "judge"}
+            self.entry = {"decided_by": "judge", "speaker": "agent"}
+            self.initial["speaker"] = "agent"
             del self.fields["is_on"]
-        if not self.is_own:
-            for name in ("speaker", "examples", "look_alikes"):
+        if not self.is_own and self.entry["decided_by"] != "judge":
+            for name in ("speaker", "examples", "look_alikes", "cues"):
                 del self.fields[name]
-            if self.entry["decided_by"] == "records":
-                del self.fields["cues"]
 
     def clean_examples(self) -> list[str]:
         examples: list[str] = self.cleaned_data["examples"]

@@ -19,8 +19,8 @@ Entry = dict[str, Any]
 
 class TextField(forms.CharField):
     def __init__(self, label: str, rows: int = 2, **options: Any) -> None:
-        options = {"required": False, "widget": forms.Textarea({"rows": rows})} | options
-        super().__init__(label=label, **options)
+        options.setdefault("required", False)
+        super().__init__(label=label, widget=forms.Textarea({"rows": rows}), **options)
 
     def to_python(self, value: Any) -> str:
         return str(super().to_python(value)).replace("\r\n", "\n")

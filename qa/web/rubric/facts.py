@@ -210,8 +210,8 @@ class EmergencyForm(EntryForm):
     model = Emergency
     name = forms.CharField(label="Emergency", max_length=200)
     response = TextField("What the agent must do", rows=3)
-    cues = LinesField("Callers say (one phrase a line)")
-    advice_cues = LinesField("The right advice has (one phrase a line)")
+    cues = LinesField("Callers say (one a line)")
+    advice_cues = LinesField("Good advice says (one a line)")
 
 
 @role_required(Role.ADMIN)

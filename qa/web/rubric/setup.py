@@ -1,6 +1,6 @@
 """Set-up: what the agent's own calls show, for an admin to confirm or correct."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -11,6 +11,7 @@ from django.utils.translation import get_language_info
 
 from qa.accounts.models import Role
 from qa.agents.elevenlabs import live_instructions
+from qa.agents.judges import judge_kind
 from qa.calls.models import Call
 from qa.calls.surveying import SURVEYED_CALLS, surveyed_calls
 from qa.web.access import Request, role_required
@@ -26,6 +27,7 @@ from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.rubric import Intent
 from scoring.rubric_text import Place, RubricText
+from scoring.speech.figures import LANGUAGES
 
 
 class StatedForms:
@@ -51,12 +53,21 @@ class StatedForms:
                 empty_permitted=True,
             )
             del row.fields["valid_from"], row.fields["valid_until"]
-            row.fields["confirmed"] = forms.BooleanField(label="True", required=False)
+            row.fields["confirmed"] = forms.BooleanField(label="Confirm", required=False)
             row.order_fields(["confirmed"])
             self.rows.append((stated, row))
 
-    def __iter__(self) -> Iterator[tuple[Stated[Any], EntryForm]]:
-        return iter(self.rows)
+    @property
+    def spoken(self) -> list[tuple[Stated[Any], EntryForm]]:
+        return [pair for pair in self.rows if not pair[0].is_instructed]
+
+    @property
+    def instructed(self) -> list[tuple[Stated[Any], EntryForm]]:
+        return [pair for pair in self.rows if pair[0].is_instructed]
+
+    @property
+    def instructed_were_changed(self) -> bool:
+        return any(row.is_bound and row.has_changed() for _, row in self.instructed)
 
     def is_valid(self) -> bool:
         return not any(row.errors for _, row in self.rows)
@@ -154,7 +165,11 @@ def setup(request: Request) -> HttpResponse:
         start=start,
         found=found,
         facts=rubric.facts,
-        languages=[(_language_name(tag), count) for tag, count in found.languages],
+        is_local=judge_kind(editing.agent) == "local",
+        languages=[
+            (_language_name(tag), count, tag in (None, *LANGUAGES))
+            for tag, count in found.languages
+        ],
     )
 
 

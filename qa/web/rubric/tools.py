@@ -132,6 +132,10 @@ class ToolForms:
     def __iter__(self) -> Iterator[ToolForm]:
         return iter(self.rows)
 
+    @property
+    def has_inferred(self) -> bool:
+        return any(row.seen.inferred and not row.is_listed for row in self.rows)
+
     def is_valid(self) -> bool:
         return not any(row.errors for row in self.rows)
 

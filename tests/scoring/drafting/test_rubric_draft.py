@@ -41,3 +41,8 @@ def test_what_the_agent_says_is_set_beside_its_instructions():
     assert (listed.is_instructed, listed.call_ids) == (True, ["d-0"])
     assert (wrong.is_instructed, wrong.call_ids) == (False, ["d-1", "d-2"])
     assert wrong.differs_from == listed.fact
+
+
+def test_a_price_that_a_tool_gave_for_one_caller_is_not_offered_as_a_fact():
+    call = desk_call(tools=[FIND | {"result": {"quote": "900.00"}}])
+    assert survey([call], load_rubric()).prices == []
