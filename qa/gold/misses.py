@@ -39,7 +39,8 @@ def _standing_caps(agent: Agent, since: datetime | None) -> Iterator[Miss]:
     if since:
         calls = calls.filter(decided_at__gte=since)
     labels = GoldLabel.objects.standing().filter(call=OuterRef("pk"), label__in=GoldLabel.UNSETTLED)
-    for call in calls.annotate(in_doubt=ArraySubquery(labels.values("criterion"))):
+    doubted = calls.annotate(in_doubt=ArraySubquery(labels.values("criterion")))
+    for call in doubted:
         verdict = StandingVerdict.stored(call)
         for name, decided in verdict.decided.items() if verdict else ():
             is_retracted = decided.source == "audit" and name in call.in_doubt

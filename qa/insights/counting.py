@@ -54,7 +54,7 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
     counted, grouper, facts = Counted(), Grouper(agent_id), facts_of(agent_id)
     for call, card in cards.items():
         rubric, standing, said = rubrics[call.pk], findings[call.pk], spoken.get(call.pk)
-        verdict = verdicts.get(call.pk, card)
+        verdict = verdicts.get(call.pk) or card
         counts = _verdict_counts(call, card, verdict, rubric)
         counts.update(f"latency_ms.{_rounded_up(ms)}" for ms in (said and said["latencies"]) or ())
         counts["timed"] = int(bool(said and said["latencies"]))
