@@ -57,16 +57,21 @@ def verdict_context(
     meant = list(zip(start.findings, deductions_meant(start.findings, stored), strict=True))
     rows = _finding_rows(stored, rubric, meant, work.marks, request.user)
     added = _added(stored, meant, start, rubric)
+    standing = None if is_earlier else StandingVerdict.stored(call)
+    verdict = standing or scorecard
+    lifted = [cap for cap in scorecard.caps if cap not in verdict.caps]
     return {
+        "verdict": verdict,
+        "caps": [(cap, cap not in lifted) for cap in (*verdict.caps, *lifted)],
         "stored": stored,
         "scorecard": scorecard,
         "rubric": rubric,
         "is_earlier": is_earlier,
-        "dimensions": [(name, scorecard.dimensions.get(name)) for name in rubric.dimensions],
+        "dimensions": [(name, verdict.dimensions.get(name)) for name in rubric.dimensions],
         "findings": rows,
         "said_and_written": _said_and_written(scorecard, conversation, rubric),
         "addable": {k: v for k, v in rubric.criteria.items() if k != "assertion_failed"},
-        "standing": work.review if is_earlier else StandingVerdict.stored(call),
+        "standing": work.review if is_earlier else standing,
         "review": work.review,
         "rulings": work.rulings.values(),
         "sought": None if is_earlier else _sought(request, call),
