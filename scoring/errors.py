@@ -1,10 +1,13 @@
 """The error for anything that a user gave us and can put right."""
 
+import re
 from collections.abc import Iterable
 
 from pydantic import ValidationError
 
 MAX_CAUSES_SHOWN = 5
+_TYPE_NAME = re.compile(r"[a-z-]+\[.*\]|constrained-\w+|\[key\]")
+_INTERNALS = re.compile(r" or instance of \w+| after validation")
 
 
 class InputError(ValueError):
@@ -21,7 +24,11 @@ def explain(error: ValidationError) -> str:
     """Name each bad field and its cause, without echoing values that may be personal."""
     causes = []
     for item in error.errors(include_url=False, include_input=False):
-        path, message = field_path(item["loc"]), item["msg"].removeprefix("Value error, ")
+        # pydantic names the member of a union that it tried as if it were a field.
+        path = field_path(part for part in item["loc"] if not _TYPE_NAME.fullmatch(str(part)))
+        message = item["msg"].removeprefix("Value error, ")
+        if item["type"] != "value_error":
+            message = _INTERNALS.sub("", message).replace("tuple", "list").replace("Tuple", "List")
         causes.append(f"{path}: {message}" if path else message)
     return some_of(causes)
 

@@ -1,7 +1,6 @@
 """Building a call again from its source events, when another one has arrived."""
 
 import json
-from typing import Any
 
 from django.db.models import F
 from django.utils import timezone
@@ -12,7 +11,9 @@ from scoring import call as plain
 from scoring.evidence import Evidence, assemble, tool_call_keys
 
 
-def rebuild(call: Call, *, bulk: bool = False, copy: plain.Call | None = None) -> bool:
+def rebuild(
+    call: Call, *, bulk: bool = False, copy: plain.Call | None = None, has_new_turns: bool = False
+) -> bool:
     """Bring a call's rows up to date. If that changed the call, it is due for scoring again.
 
     The caller holds the agent's lock. `copy` has just arrived, and may have fuller instructions.
@@ -29,7 +30,7 @@ def rebuild(call: Call, *, bulk: bool = False, copy: plain.Call | None = None) -
         setattr(call, name, value)
     _update_tool_calls(call, built)
     # Turns that were withheld at first are already in `before`, but its flag still differs.
-    if rows.load_call(call) == before:
+    if rows.load_call(call) == before and not has_new_turns:
         return False
     Call.objects.filter(pk=call.pk).update(
         **fields,
@@ -44,17 +45,20 @@ def rebuild(call: Call, *, bulk: bool = False, copy: plain.Call | None = None) -
 
 def _build(call: Call, before: plain.Call) -> plain.Call:
     events = list(call.source_events.exclude(kind=SourceEvent.Kind.CONFLICT))
-    copies = (event.payload for event in events if event.kind == SourceEvent.Kind.TRANSCRIPT)
-    transcript = plain.Call(**max(copies, key=_fullness), turns=before.turns)
+    copies = [event for event in events if event.kind == SourceEvent.Kind.TRANSCRIPT]
+    if not before.turns:  # Only the latest reader can say why there are none.
+        latest = max(copy.reading for copy in copies)
+        copies = [copy for copy in copies if copy.reading == latest]
+    transcript = plain.Call(**max(copies, key=_fullness).payload, turns=before.turns)
     evidence = (event.payload for event in events if event.kind == SourceEvent.Kind.EVIDENCE)
     return assemble(transcript, [Evidence.model_validate(payload) for payload in evidence])
 
 
-def _fullness(payload: dict[str, Any]) -> tuple[bool, int, int, str]:
-    """Ranks copies of a transcript by content alone, so their order of arrival cannot matter."""
-    text = json.dumps(payload, sort_keys=True)
+def _fullness(copy: SourceEvent) -> tuple[bool, int, int, int, str]:
+    """Ranks copies of a transcript by content and reader, so order of arrival cannot matter."""
+    payload, text = copy.payload, json.dumps(copy.payload, sort_keys=True)
     has_turns = not payload.get("transcript_withheld")
-    return has_turns, len(payload.get("tool_calls", ())), len(text), text
+    return has_turns, len(payload.get("tool_calls", ())), copy.reading, len(text), text
 
 
 def _adopt_waiting_evidence(call: Call, built: plain.Call) -> bool:

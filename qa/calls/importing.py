@@ -11,6 +11,7 @@ from qa.calls.models import Call
 from qa.calls.storing import Arrival, Result, store_calls
 from scoring import call as plain
 from scoring.formats import BadRecord
+from scoring.formats.speakers import GUESSED
 
 BATCH_SIZE = 1000
 PROBLEMS_KEPT = 200
@@ -20,6 +21,9 @@ PROBLEMS_KEPT = 200
 class ImportReport:
     counts: Counter[Result] = field(default_factory=Counter)
     bad_records: int = 0
+    partly_read: int = 0
+    guessed: int = 0
+    """Calls whose source does not say which speaker is the agent."""
     problems: list[str] = field(default_factory=list)
     """The first `PROBLEMS_KEPT` bad records and conflicts, a line each."""
 
@@ -34,6 +38,8 @@ class ImportReport:
             "in conflict": self.counts["conflict"],
             "erased earlier and left out": self.counts["erased"],
             "unreadable": self.bad_records,
+            "only partly read": self.partly_read,
+            "with the agent guessed": self.guessed,
         }
         others = (f"{count:,} {name}" for name, count in parts.items() if count)
         return ", ".join([f"{self.counts['created']:,} imported", *others])
@@ -64,6 +70,8 @@ def import_records(
                 report.bad_records += 1
                 note(str(record))
             else:
+                report.partly_read += bool(record.unread)
+                report.guessed += GUESSED in record.metadata
                 yield record
 
     calls = readable()

@@ -18,9 +18,12 @@ from qa.calls.building import rebuild
 from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
 from qa.calls.erased import Named, are_erased
 from qa.calls.models import Alias, Call, SourceEvent
+from qa.calls.models.source import READING
+from qa.calls.rereading import refit
 from qa.calls.tasks import queue_scoring
 from scoring import call as plain
 from scoring.evidence import Evidence
+from scoring.formats.speakers import GUESSED, LABELS
 
 Result = Literal["created", "updated", "duplicate", "conflict", "erased"]
 
@@ -145,9 +148,9 @@ def _insert(
     copy_records(Call, map(record, calls, calls.values(), texts))
     copy_rows(
         SourceEvent,
-        ("agent_id", "call_id", "kind", "payload", "received_at"),
+        ("agent_id", "call_id", "kind", "payload", "reading", "received_at"),
         (
-            (agent.pk, pk, "transcript", json_text(rows.transcript_payload(call)), now)
+            (agent.pk, pk, "transcript", json_text(rows.transcript_payload(call)), READING, now)
             for pk, call in calls.items()
         ),
     )
@@ -181,34 +184,69 @@ class _Repeats:
         texts = shared_texts.load_texts(calls := list(self._calls.values()))
         self._texts = {call.pk: its for call, its in zip(calls, texts, strict=True)}
         self._payloads: dict[int | None, list[dict[str, Any]]] = defaultdict(list)
+        self._read_earlier: set[int | None] = set()
         for event in SourceEvent.objects.filter(call__in=pks, kind=SourceEvent.Kind.TRANSCRIPT):
             self._payloads[event.call_id].append(event.payload)
+            if event.reading < READING:
+                self._read_earlier.add(event.call_id)
 
     def receive(self, call: plain.Call, *, bulk: bool) -> Result:
         stored = self._calls[call.id]
         known, payload = self._payloads[stored.pk], rows.transcript_payload(call)
         same_words = stored.transcript_fingerprint == call.transcript_fingerprint()
-        if same_words and payload in known and not self._adds_texts(stored, call):
+        is_known = same_words and payload in known and not self._adds_texts(stored, call)
+        # A vendor's reader may now time the same turns better, which no payload shows.
+        may_differ = not is_known or "source" in call.metadata
+        if may_differ and (result := self._read_again(stored, call, bulk=bulk)):
+            return result
+        if is_known:
             return "duplicate"
 
         was_withheld = stored.details.get("transcript_withheld", False)
         is_same_call = (same_words or was_withheld or call.transcript_withheld) and all(
             _may_be_one_call(payload, other) for other in known
         )
-        event: dict[str, Any] = {"agent_id": stored.agent_id, "call": stored}
         if not is_same_call:
             SourceEvent.objects.get_or_create(
-                kind=SourceEvent.Kind.CONFLICT, payload=call.to_json(), **event
+                kind=SourceEvent.Kind.CONFLICT,
+                payload=call.to_json(),
+                agent_id=stored.agent_id,
+                call=stored,
             )
             return "conflict"
 
-        if payload not in known:
-            SourceEvent.objects.create(kind=SourceEvent.Kind.TRANSCRIPT, payload=payload, **event)
-            known.append(payload)
+        self._keep(stored, payload)
         if was_withheld and not same_words and not stored.turns.exists():
             rows.insert_turns({stored.pk: call})
             rows.index_words({stored.pk: call})
         return "updated" if rebuild(stored, bulk=bulk, copy=call) else "duplicate"
+
+    def _read_again(self, stored: Call, call: plain.Call, *, bulk: bool) -> Result | None:
+        """For a call that an earlier reader stored, or one whose agent was guessed or chosen."""
+        has_labels = LABELS in call.metadata and LABELS in stored.details.get("metadata", {})
+        if has_labels and GUESSED in call.metadata:
+            words = list(stored.turns.values_list("text", flat=True))
+            return "duplicate" if words == [turn.text for turn in call.turns] else None
+        if not (has_labels or stored.pk in self._read_earlier):
+            return None
+        if (fit := refit(stored, call, any_speaker=has_labels)) is None:
+            return None
+        if has_labels:
+            stored.source_events.filter(kind=SourceEvent.Kind.TRANSCRIPT).delete()
+            self._payloads[stored.pk].clear()
+        self._keep(stored, rows.transcript_payload(fit.call))
+        changed = rebuild(stored, bulk=bulk, copy=fit.call, has_new_turns=fit.has_new_turns)
+        return "updated" if changed else "duplicate"
+
+    def _keep(self, stored: Call, payload: dict[str, Any]) -> None:
+        if payload not in self._payloads[stored.pk]:
+            self._payloads[stored.pk].append(payload)
+            stored.source_events.create(
+                agent_id=stored.agent_id,
+                kind=SourceEvent.Kind.TRANSCRIPT,
+                payload=payload,
+                reading=READING,
+            )
 
     def _adds_texts(self, stored: Call, call: plain.Call) -> bool:
         texts = self._texts[stored.pk]

@@ -37,7 +37,12 @@ def import_upload(pk: int) -> None:
         with upload.file.open("rb") as file:
             report = import_records(
                 agent=upload.agent,
-                records=read_calls(file, upload.name, progress=_progress_of(row)),
+                records=read_calls(
+                    file,
+                    upload.name,
+                    progress=_progress_of(row),
+                    agent_speaker=upload.agent_speaker,
+                ),
                 audit_rate=upload.audit_rate,
             )
     except Exception as error:

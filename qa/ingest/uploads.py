@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import QuerySet
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
+from qa.ingest.files import delete_on_commit
 from qa.ingest.models import Upload
 from qa.ingest.tasks import queue_upload
 from scoring.errors import InputError
+from scoring.storable import storable
 
 MAX_UPLOAD_MB = 250
 
@@ -22,7 +25,9 @@ def accept_uploads(
     user: User,
     files: Sequence["UploadedFile[bytes]"],
     audit_rate: float | None = None,
+    hold: bool = False,
 ) -> list[Upload]:
+    """With `hold`, nothing is imported until `release_uploads`."""
     require_role(user, Role.ADMIN)
     if sum(file.size or 0 for file in files) > MAX_UPLOAD_MB * 10**6:
         raise InputError(
@@ -36,14 +41,35 @@ def accept_uploads(
             name=file.name or "upload",
             file=file,
             size=file.size or 0,
+            status=Upload.Status.HELD if hold else Upload.Status.WAITING,
             audit_rate=agent.audit_rate if audit_rate is None else audit_rate,
         )
         for file in files
     ]
     record_event(user=user, action="calls.uploaded", subject=agent.slug, files=len(uploads))
-    for upload in uploads:
+    for upload in () if hold else uploads:
         queue_upload(upload.pk)
     return uploads
+
+
+def held_uploads() -> QuerySet[Upload]:
+    return Upload.objects.filter(status=Upload.Status.HELD).order_by("pk")
+
+
+@transaction.atomic
+def release_uploads(*, uploads: Sequence[Upload], user: User, agent_speaker: str = "") -> None:
+    require_role(user, Role.ADMIN)
+    for upload in uploads:
+        held = held_uploads().filter(pk=upload.pk)
+        if held.update(status=Upload.Status.WAITING, agent_speaker=storable(agent_speaker)):
+            queue_upload(upload.pk)
+
+
+@transaction.atomic
+def discard_upload(*, upload: Upload, user: User) -> None:
+    require_role(user, Role.ADMIN)
+    if held_uploads().filter(pk=upload.pk).delete()[0]:
+        delete_on_commit(upload.file)
 
 
 @transaction.atomic

@@ -12,9 +12,20 @@ from tqdm import tqdm
 from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
 from qa.management.progress import advance_to, file_progress_bar
 from scoring.call import Call
+from scoring.errors import printable
 from scoring.figures import counted
 from scoring.formats import BadRecord, read_calls
 from scoring.formats.sheets import decode_text
+from scoring.formats.speakers import GUESSED
+
+
+def add_agent_speaker(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--agent-speaker",
+        metavar="LABEL",
+        default="",
+        help="the agent, where speakers are only numbered or named (default: a guess)",
+    )
 
 
 class CallFilesCommand(CallqaCommand):
@@ -32,6 +43,7 @@ class CallFilesCommand(CallqaCommand):
             type=Path,
             help="the agent's system prompt, for calls that carry none",
         )
+        add_agent_speaker(parser)
 
     def instructions(self, options: dict[str, Any]) -> str:
         if not (path := options["instructions"]):
@@ -44,17 +56,27 @@ class CallFilesCommand(CallqaCommand):
             raise UsageError(f"{path} holds no text. Give the agent's prompt as a plain text file.")
         return text
 
-    def read(self, names: list[str]) -> Iterator[Call]:
+    def read(self, names: list[str], agent_speaker: str) -> Iterator[Call]:
         for path in map(Path, names):
             source = sys.stdin.buffer if str(path) == "-" else path
             with file_progress_bar(path) as bar:
                 self.bar = bar
-                for record in read_calls(source, progress=partial(advance_to, bar)):
+                progress = partial(advance_to, bar)
+                for record in read_calls(source, progress=progress, agent_speaker=agent_speaker):
                     if isinstance(record, BadRecord):
                         self.bad_records += 1
                         self.note(str(record))
                     else:
+                        self.note_doubts(record)
                         yield record
+
+    def note_doubts(self, call: Call) -> None:
+        if guess := call.metadata.get(GUESSED):
+            doubt = f"guessed that {guess} is the agent. If not, use --agent-speaker"
+            self.note(printable(f"{call.id}: {doubt}."))
+        if call.unread:
+            parts = "; ".join(f"{item.what} ({item.count})" for item in call.unread)
+            self.note(printable(f"{call.id}: could not read {parts}."))
 
     def note(self, message: str) -> None:
         self.clear_bar()

@@ -56,7 +56,10 @@ def delete_calls(pks: Sequence[int], ids: Collection[CallId]) -> None:
 
 
 def delete_failed_files(uploads: QuerySet[Upload]) -> None:
-    """A file that could not be imported could hold anyone."""
+    """A file that could not be imported, or that nobody said to import, could hold anyone."""
+    uploads.filter(status=Upload.Status.HELD).update(
+        status=Upload.Status.FAILED, summary="It was deleted for privacy before it was imported."
+    )
     for upload in uploads.filter(status=Upload.Status.FAILED).exclude(file=""):
         delete_on_commit(upload.file)
         uploads.filter(pk=upload.pk).update(file="")

@@ -10,6 +10,9 @@ from qa.agents.models import Agent
 from qa.calls.models.call import Call
 from scoring.call import MAX_NAME_LENGTH
 
+READING = 1
+"""Raise it when the readers are mended, so that a source that is read again replaces its call."""
+
 
 class SourceEvent(models.Model):
     class Kind(models.TextChoices):
@@ -34,6 +37,9 @@ class SourceEvent(models.Model):
         help_text="The ids and aliases by which evidence names its call.",
     )
     payload = models.JSONField()
+    reading = models.PositiveSmallIntegerField(
+        db_default=0, help_text="Of a transcript: `READING` when its source was read."
+    )
     received_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -18,6 +18,8 @@ class Upload(models.Model):
     """A file of calls given in the browser. The file itself is kept only until it is imported."""
 
     class Status(models.TextChoices):
+        HELD = "held"
+        """Until a person has seen how its first call was read."""
         WAITING = "waiting"
         RUNNING = "running"
         DONE = "done"
@@ -29,6 +31,9 @@ class Upload(models.Model):
     file = models.FileField(upload_to=upload_path, blank=True)
     size = models.PositiveBigIntegerField()
     audit_rate = models.FloatField(validators=SHARE)
+    agent_speaker = models.TextField(
+        blank=True, db_default="", help_text="If the file does not say."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
+from qa.management.call_files import add_agent_speaker
 
 OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
@@ -31,6 +32,7 @@ class Command(CallqaCommand):
             action="store_true",
             help="these are not live calls: keep them out of the queue and of production figures",
         )
+        add_agent_speaker(parser)
         parser.add_argument(
             "--no-wait", action="store_true", help="only store them, and let the worker score"
         )
@@ -53,7 +55,13 @@ class Command(CallqaCommand):
             with file_progress_bar(path) as bar:
                 report = import_records(
                     agent=agent,
-                    records=read_ahead(read_calls(path, progress=partial(advance_to, bar))),
+                    records=read_ahead(
+                        read_calls(
+                            path,
+                            progress=partial(advance_to, bar),
+                            agent_speaker=options["agent_speaker"],
+                        )
+                    ),
                     kind=Call.Kind.CHALLENGE if options["challenge"] else Call.Kind.LIVE,
                     audit_rate=options["audit_rate"],
                     on_problem=self.progress,

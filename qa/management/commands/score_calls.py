@@ -22,8 +22,8 @@ MAX_CONCURRENCY = 64
 
 class Command(CallFilesCommand):
     help = (
-        "Score calls from files, with no database. Reads the call format, ElevenLabs, Retell and "
-        "Vapi calls, OpenAI, Anthropic and tau-bench logs, and CSV or Excel with one row a turn. "
+        "Score calls from files, with no database. Reads the call format, voice platforms' "
+        "exports, chat logs, traces, transcripts, captions, and CSV or Excel. "
         "Bad records are reported and the good ones scored; the exit status is then 2."
     )
     example = "callqa score_calls july.jsonl --instructions prompt.txt --json > scorecards.jsonl"
@@ -58,7 +58,7 @@ class Command(CallFilesCommand):
         if instructions := self.instructions(options):
             facts = rubric.facts.model_copy(update={"instructions": instructions})
             rubric = rubric.model_copy(update={"facts": facts})
-        calls = self.read(options["files"])
+        calls = self.read(options["files"], options["agent_speaker"])
         if not isinstance(judge, ClaudeJudge):
             self.report(observe_each(calls, rubric, judge), rubric, judge, options)
         elif options["estimate"]:

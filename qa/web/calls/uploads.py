@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -8,7 +9,15 @@ from django.views.decorators.http import require_POST
 from qa.accounts.models import Role
 from qa.agents.models import Agent
 from qa.ingest.models import Upload
-from qa.ingest.uploads import MAX_UPLOAD_MB, accept_uploads, retry_upload
+from qa.ingest.previews import preview_of
+from qa.ingest.uploads import (
+    MAX_UPLOAD_MB,
+    accept_uploads,
+    discard_upload,
+    held_uploads,
+    release_uploads,
+    retry_upload,
+)
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import PercentField
 from qa.web.paging import keyset_page
@@ -32,7 +41,8 @@ class UploadForm(forms.Form):
         # An empty file is reported with the others' problems, and does not hold them back.
         allow_empty_file=True,
         error_messages={"required": "Choose at least one file."},
-        help_text="The call format; ElevenLabs, Retell or Vapi exports; chat logs; spreadsheets. "
+        help_text="Exports from your voice platform, chat logs, traces, transcripts, captions or "
+        "spreadsheets. "
         f"Up to 100 files and {MAX_UPLOAD_MB} MB at a time.",
     )
     agent = forms.ModelChoiceField(Agent.objects.all(), to_field_name="slug", empty_label=None)
@@ -41,6 +51,9 @@ class UploadForm(forms.Form):
         required=False,
         help_text="The share drawn for blind audit. If blank: the agent's own rate. "
         "A high one gets the judge measured sooner.",
+    )
+    hold = forms.BooleanField(
+        label="Show me the first call before importing", required=False, initial=True
     )
 
 
@@ -51,15 +64,48 @@ def upload(request: Request) -> HttpResponse:
         if form.is_valid():
             try:
                 files = form.cleaned_data.pop("call_files")
-                accept_uploads(files=files, user=request.user, **form.cleaned_data)
+                first, *_ = accept_uploads(files=files, user=request.user, **form.cleaned_data)
             except InputError as error:
                 form.add_error("call_files", str(error))
             else:
-                return redirect("calls:upload")
+                return _on_to(first if form.cleaned_data["hold"] else None)
     else:
         form = UploadForm(initial={"agent": current_agent(request).slug})
     page = keyset_page(Upload.objects.select_related("agent", "user"), "-pk", request.GET)
     return render(request, "calls/upload.html", {"form": form, "page": page})
+
+
+@role_required(Role.ADMIN)
+def upload_preview(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Upload.objects.select_related("agent"), pk=pk)
+    if found.status != Upload.Status.HELD:
+        return _on_to(None)
+    others = held_uploads().filter(user=found.user_id, agent=found.agent).exclude(pk=pk)
+    agent_speaker = (request.POST or request.GET).get("agent_speaker", "")
+    if request.method == "POST":
+        if (action := request.POST.get("action")) == "discard":
+            discard_upload(upload=found, user=request.user)
+            messages.success(request, f"{found.name} is discarded.")
+        else:
+            release_uploads(uploads=[found], user=request.user, agent_speaker=agent_speaker)
+        if action == "import_all":
+            # Each recording numbers its speakers afresh, so the choice is not carried over.
+            release_uploads(uploads=list(others), user=request.user)
+        return _on_to(others.first())
+    preview = preview_of(found, agent_speaker)
+    context = {
+        "upload": found,
+        "preview": preview,
+        "call": preview.call,
+        "agent_speaker": agent_speaker,
+        "rubric": found.agent.current_rubric().rubric,
+        "others": others.count(),
+    }
+    return render(request, "calls/upload_preview.html", context)
+
+
+def _on_to(held: Upload | None) -> HttpResponse:
+    return redirect("calls:upload_preview", held.pk) if held else redirect("calls:upload")
 
 
 @role_required(Role.ADMIN)

@@ -12,5 +12,6 @@ urlpatterns = [
     path("conflicts/<int:pk>/", views.settle_conflict, name="settle"),
     path("upload/", uploads.upload, name="upload"),
     path("upload/<int:pk>/", uploads.upload_progress, name="upload_progress"),
+    path("upload/<int:pk>/preview/", uploads.upload_preview, name="upload_preview"),
     path("upload/<int:pk>/again/", uploads.upload_again, name="upload_again"),
 ]

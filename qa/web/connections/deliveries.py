@@ -8,7 +8,7 @@ from qa.accounts.models import Role
 from qa.agents.models import Agent
 from qa.calls.storing import find_call
 from qa.ingest.deliveries import discard_delivery, replay_deliveries
-from qa.ingest.models import Delivery
+from qa.ingest.models import Delivery, Sender
 from qa.privacy.models import Retention
 from qa.web.access import Request, current_agent, role_required
 from qa.web.paging import keyset_page
@@ -70,6 +70,17 @@ def replay_unreadable(request: Request) -> HttpResponse:
     count = replay_deliveries(agent=agent, deliveries=unreadable, user=request.user)
     messages.success(request, f"{count:,} queued. Any that still cannot be read will return here.")
     return _unreadable(agent)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def read_again(request: Request) -> HttpResponse:
+    agent = current_agent(request)
+    platforms = (Sender.ELEVENLABS, Sender.RETELL, Sender.VAPI)
+    read = Delivery.objects.filter(status=Delivery.Status.READ, sender__in=platforms)
+    count = replay_deliveries(agent=agent, deliveries=read, user=request.user)
+    messages.success(request, f"{count:,} queued. A call that now reads differently is rescored.")
+    return redirect(reverse("connections:deliveries", query={"agent": agent.slug}))
 
 
 @require_POST

@@ -19,6 +19,7 @@ urlpatterns = [
     path("backfills/<int:pk>/stop/", backfills.stop, name="stop_backfill"),
     path("deliveries/", deliveries.delivery_list, name="deliveries"),
     path("deliveries/replay/", deliveries.replay_unreadable, name="replay_unreadable"),
+    path("deliveries/read-again/", deliveries.read_again, name="read_again"),
     path("deliveries/<int:pk>/", deliveries.delivery_detail, name="delivery"),
     path("deliveries/<int:pk>/replay/", deliveries.replay, name="replay"),
     path("deliveries/<int:pk>/discard/", deliveries.discard, name="discard"),

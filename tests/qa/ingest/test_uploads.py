@@ -9,6 +9,7 @@ from qa.calls.models import Call
 from qa.ingest import upload_import, uploads
 from qa.ingest.models import Upload
 from qa.ingest.tasks import sweep_uploads
+from qa.privacy.erasure import erase_caller
 from tests.support.calls import booking
 
 
@@ -89,3 +90,33 @@ def test_a_lost_file_is_a_visible_failure(unread):
     unread.file.storage.delete(unread.file.name)
     sweep_uploads()
     assert "FileNotFoundError" in Upload.objects.get(status="failed").summary
+
+
+def test_the_first_call_is_shown_before_any_is_stored(send, client, settings):
+    talk = "Ann: Hello.\nBo: Hi.\nAnn: Are you open?\nBo: Yes."
+    files = (file_of("a.txt", talk), file_of("b.json", "{broken"), file_of("c.json", booking()))
+    page = send(*files, hold="on")
+    first, address = Upload.objects.order_by("pk").first(), page.request["PATH_INFO"]
+    assert "Are you open?" in page.text
+    assert "The guess here is Ann" in page.text
+    assert "Bo will be the agent" in client.get(address, {"agent_speaker": "Bo"}).text
+    sweep_uploads()
+    assert not Call.objects.exists()
+
+    page = client.post(address, {"action": "import", "agent_speaker": "Bo"}, follow=True)
+    assert [turn.speaker for turn in Call.objects.get().turns.all()] == ["caller", "agent"] * 2
+    assert "b.json, line 1: not valid JSON" in page.text
+    client.post(address, {"action": "discard"})  # As from a second tab: it is too late.
+    page = client.post(page.request["PATH_INFO"], {"action": "discard"}, follow=True)
+    client.post(page.request["PATH_INFO"], {"action": "import_all"})
+    assert list(Upload.objects.values_list("name", "status")) == [
+        ("c.json", "done"),
+        (first.name, "done"),
+    ]
+    assert not list((settings.MEDIA_ROOT / "uploads").iterdir())
+
+
+def test_erasing_a_caller_takes_a_file_that_was_never_imported(send, settings):
+    send(file_of("a.json", booking()), hold="on")
+    erase_caller(caller="+15125550142", user=None)
+    assert not list((settings.MEDIA_ROOT / "uploads").iterdir())

@@ -307,3 +307,10 @@ def test_retell_key_presses_are_a_turn_and_a_backchannel_ends_no_wait():
 def test_a_file_of_no_known_kind_is_told_the_kinds(content):
     (bad,) = read(content)
     assert all(kind in bad.cause for kind in ("Retell", "LiveKit", "WebVTT", "Langfuse"))
+
+
+def test_a_refusal_shows_no_internals():
+    (bad,) = read({"turns": [], "aliases": 3, "unread": [3]})
+    assert bad.cause == (
+        "aliases: Input should be a valid list; unread[1]: Input should be a valid dictionary"
+    )
