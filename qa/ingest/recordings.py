@@ -1,29 +1,19 @@
 """What people do with a call's audio: ask for it, upload it, and say where the text is wrong."""
 
+from contextlib import suppress
 from typing import IO
 
-import filetype
 from django.db import transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call
+from qa.ingest import audio
 from qa.ingest.models import Mistranscription, Recording
 from qa.ingest.recording_files import origins, store_recording
 from qa.ingest.tasks import queue_recording
 from scoring.errors import InputError
-
-# By what the file's first bytes say it is. Its name and the browser's word count for nothing.
-PLAYABLE = {
-    "mp3": "audio/mpeg",
-    "wav": "audio/wav",
-    "m4a": "audio/mp4",
-    "mp4": "audio/mp4",
-    "ogg": "audio/ogg",
-    "flac": "audio/flac",
-    "webm": "audio/webm",
-}
 
 
 def recording_of(call: Call) -> Recording | None:
@@ -49,9 +39,11 @@ def request_recording(*, call: Call, user: User) -> None:
 @transaction.atomic
 def upload_recording(*, call: Call, file: IO[bytes], user: User) -> None:
     require_role(user, Role.ADMIN)
-    content_type = PLAYABLE.get(filetype.guess_extension(file.read(8192)))
-    if content_type is None:
-        raise InputError("This file is not MP3, WAV, M4A, Ogg, FLAC or WebM audio.")
+    content_type, stored = audio.content_type_of(file), recording_of(call)
+    if stored and stored.file:
+        with suppress(FileNotFoundError), stored.file.open("rb") as whole:
+            if audio.is_start_of(file, whole):
+                raise InputError(audio.CUT_SHORT)
     store_recording(
         agent=call.agent,
         external_id=call.external_id,

@@ -77,10 +77,22 @@ def test_an_upload_replaces_the_vendors_copy_and_is_not_replaced_by_it(address, 
     assert not list(settings.MEDIA_ROOT.glob("recordings/*/*"))
 
 
+def test_the_start_of_the_stored_file_does_not_replace_it(address, client):
+    frames = (b"\xff\xfb\x10\xc0" + bytes(100)) * 200  # MP3 that states no length.
+    upload(client, address, frames)
+    assert "cut short" in upload(client, address, frames[:10_400]).text
+    assert client.get(address).getvalue() == frames
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"<html>", "not MP3"), (b"", "not MP3"), (silence(1), "the limit")],
-    ids=["page", "empty", "large"],
+    [
+        (b"<html>", "not MP3"),
+        (b"", "not MP3"),
+        (silence(1), "the limit"),
+        (silence(1)[:500], "cut short"),
+    ],
+    ids=["page", "empty", "large", "truncated"],
 )
 def test_a_file_that_will_not_do_leaves_the_recording(address, client, monkeypatch, content, cause):
     send_audio()

@@ -20,10 +20,11 @@ def test_an_admin_connects_a_platform_and_listens_to_its_first_call(page, admin,
     call = Call.objects.get()
 
     page.goto(call.get_absolute_url())
-    page.get_by_label("Upload audio").set_input_files(
-        {"name": "call.wav", "mimeType": "audio/wav", "buffer": silence(45)}
-    )
-    expect(page.locator("[data-elapsed]")).to_have_text("0:00 / 0:45")
+    for label, seconds in (("Upload audio", 12), ("Replace", 45)):
+        page.get_by_label(label).set_input_files(
+            {"name": "call.wav", "mimeType": "audio/wav", "buffer": silence(seconds)}
+        )
+        expect(page.locator("[data-elapsed]")).to_have_text(f"0:00 / 0:{seconds}")
     audio, playing = page.locator("audio"), page.locator(".turn.playing")
 
     page.locator("#turn-3 .turn-text").click()
