@@ -4,16 +4,18 @@ An id is refused for good. A caller is refused only for calls from before the er
 unknown date: someone who rings again has made a new call.
 """
 
+import hashlib
+import hmac
+import secrets
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.utils.crypto import salted_hmac
-
 from qa.agents.models import Agent
-from qa.calls.callers import phone_number
-from qa.calls.models import Erased
+from qa.calls.callers import country_of, phone_number
+from qa.calls.models import Erased, ErasureKey
 from scoring import call as plain
+from scoring.phones import is_phone, national_digits, whole_number
 
 
 class Named(NamedTuple):
@@ -28,36 +30,74 @@ class Named(NamedTuple):
         return cls((call.id, *call.aliases), call.caller or "", call.started_at)
 
 
-def refuse_ids(ids: Iterable[tuple[int, str]]) -> None:
+def refuse_ids(ids: Iterable[tuple[int, str]], *, has_expired: bool = False) -> None:
     """Each id comes with its agent's key."""
-    Erased.objects.bulk_create((Erased(_of_id(*pair)) for pair in ids), ignore_conflicts=True)
+    key = _key()
+    rows = [Erased(_digest(key, _id(*pair)), has_expired=has_expired) for pair in set(ids)]
+    Erased.objects.bulk_create(
+        rows, update_conflicts=True, update_fields=["has_expired"], unique_fields=["digest"]
+    )
 
 
-def refuse_caller(caller: str) -> None:
-    Erased(_of_caller(caller)).save()
+def refuse_caller(caller: str, countries: Iterable[str | None]) -> None:
+    """`countries` are those in which a number with no country code may have been meant."""
+    names = set()
+    for country in countries:
+        if whole := whole_number(caller, country):
+            names |= {f"number {whole}", f"national {national_digits(whole)}"}
+    key = _key()
+    for name in names or {_loosely(caller)}:
+        Erased(_digest(key, name), has_expired=False).save()
 
 
-def are_erased(agent: Agent, calls: Sequence[Named]) -> list[bool]:
-    if not Erased.objects.exists():
+def are_erased(agent: Agent, calls: Sequence[Named], *, or_expired: bool = True) -> list[bool]:
+    keys = list(ErasureKey.objects.values_list("key", flat=True))
+    if not keys:
         return [False] * len(calls)
-    ids = [{_of_id(agent.pk, name) for name in names} for names, _, _ in calls]
-    callers = [_of_caller(caller) for _, caller, _ in calls]
-    found = Erased.objects.in_bulk(set(callers).union(*ids))
+    is_national = any(is_phone(caller) and "+" not in caller for _, caller, _ in calls)
+    country = country_of(agent) if is_national else None
+
+    def digests(names: Iterable[str]) -> set[str]:
+        return {_digest(key, name) for name in names for key in keys}
+
+    ids = [digests(_id(agent.pk, name) for name in names) for names, _, _ in calls]
+    callers = [digests(_names_of(caller, country)) for _, caller, _ in calls]
+    rows = Erased.objects.all() if or_expired else Erased.objects.filter(has_expired=False)
+    found = rows.in_bulk(set().union(*callers, *ids))
     return [
         any(name in found for name in names)
-        or (caller in found and (started_at is None or started_at <= found[caller].erased_at))
+        or any(
+            started_at is None or started_at <= found[name].erased_at
+            for name in caller & found.keys()
+        )
         for names, caller, (_, _, started_at) in zip(ids, callers, calls, strict=True)
     ]
 
 
-def _of_id(agent_id: int, name: str) -> str:
-    return _digest(f"call {agent_id} {name}")
+def key_of_first_release(secret_key: str) -> str:
+    """Release 0.1 keyed its digests with this hash, from which the secret key cannot be had."""
+    return hashlib.sha256(f"erased{secret_key}".encode()).hexdigest()
 
 
-def _of_caller(caller: str) -> str:
-    return _digest(f"caller {phone_number(caller) or caller}")
+def _id(agent_id: int, name: str) -> str:
+    return f"call {agent_id} {name}"
 
 
-def _digest(text: str) -> str:
-    # Keyed, because there are few enough phone numbers to hash them all.
-    return salted_hmac("erased", text, algorithm="sha256").hexdigest()[:32]
+def _names_of(caller: str, country: str | None) -> list[str]:
+    if not is_phone(caller):
+        return [_loosely(caller)] if caller else []
+    whole = whole_number(caller, country)
+    return [_loosely(caller), f"number {whole}" if whole else f"national {national_digits(caller)}"]
+
+
+def _loosely(caller: str) -> str:
+    """For a caller who is not a whole number, and for every caller that release 0.1 erased."""
+    return f"caller {phone_number(caller) or caller}"
+
+
+def _key() -> str:
+    return (ErasureKey.objects.first() or ErasureKey.objects.create(key=secrets.token_hex())).key
+
+
+def _digest(key: str, text: str) -> str:
+    return hmac.digest(bytes.fromhex(key), text.encode(), "sha256").hex()[:32]

@@ -24,6 +24,7 @@ def outdated_calls(agent: Agent, since: datetime | None = None) -> CallQuerySet:
     calls = (
         Call.objects.filter(agent=agent, scorecard__isnull=False, scoring_due_at=None)
         .exclude(kind=Call.Kind.SCENARIO_RUN)
+        .filter(expired_at=None)
         .filter(~is_current | Q(status=Call.Status.INCOMPLETE))
     )
     return calls.filter(occurred_at__gte=since) if since else calls

@@ -29,7 +29,7 @@ def example_calls(agent: Agent) -> CallQuerySet:
     settled = GoldLabel.objects.standing().filter(call=OuterRef("pk"), label__in=("pass", "fail"))
     failed = ArraySubquery(settled.filter(label="fail").values("criterion"))
     calls = Call.objects.filter(gold__agent=agent, gold__split=GoldCall.Split.EXAMPLES)
-    return calls.filter(Exists(settled)).annotate(failed=failed).order_by("pk")
+    return calls.filter(Exists(settled), expired_at=None).annotate(failed=failed).order_by("pk")
 
 
 def example_ids(examples: list[dict[str, Any]]) -> list[str]:

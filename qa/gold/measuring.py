@@ -192,7 +192,11 @@ def measure(judge: JudgeVersion) -> Calibration:
     # Labels first: one that is given meanwhile then never lacks its call.
     standing = pairs.standing_labels(agent)
     gold, outcomes = pairs.gold_calls(agent), pairs.outcomes(judge)
-    labels = {said: calls for said, calls in standing.items() if said.criterion in rubric.criteria}
+    # A version that had not judged a call before it expired never can, through no fault of its own.
+    lost = {call for call, facts in gold.items() if facts.expired_at} - outcomes.keys()
+    labels = {
+        said: calls - lost for said, calls in standing.items() if said.criterion in rubric.criteria
+    }
     valid, limits = pairs.meanings(agent, rubric), limits_of(agent, rubric)
     audits = {said: calls for said, calls in labels.items() if said.evidence == Evidence.AUDIT}
     audited = set().union(*audits.values()).intersection(gold)

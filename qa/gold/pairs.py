@@ -41,6 +41,7 @@ class Gold(NamedTuple):
     known_since: datetime
     probability: float
     occurred_at: datetime
+    expired_at: datetime | None
 
     def may_have_shaped(self, judge: JudgeVersion) -> bool:
         """A call outside the test split counts only for versions that cannot have learnt from it.
@@ -92,7 +93,12 @@ def rubric_of(judge: JudgeVersion) -> RubricVersion:
 
 def gold_calls(agent: Agent) -> dict[int, Gold]:
     rows = agent.gold_calls.values_list(
-        "call", "split", "known_since", "call__audit_probability", "call__occurred_at"
+        "call",
+        "split",
+        "known_since",
+        "call__audit_probability",
+        "call__occurred_at",
+        "call__expired_at",
     )
     return {row[0]: Gold._make(row[1:]) for row in rows}
 

@@ -60,6 +60,7 @@ def clean_calls(agent: Agent) -> CallQuerySet:
         .exclude(Q(decided_at__isnull=False, standing_caps__len__gt=0) | Exists(doubts))
         # Spam and wrong numbers are not scored, and a copy of one would not be either.
         .exclude(status=Call.Status.NOT_SCORABLE)
+        .filter(expired_at=None)
     )
 
 

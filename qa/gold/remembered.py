@@ -34,7 +34,9 @@ def _state(judge: JudgeVersion) -> tuple[object, ...]:
         judge.looks.count(),
         lowest_waiting_probability(agent),
         *GoldLabel.objects.standing().aggregate(Count("pk"), Sum("pk")).values(),
-        *agent.gold_calls.aggregate(Count("pk"), Sum("call__scorecard")).values(),
+        *agent.gold_calls.aggregate(
+            Count("pk"), Sum("call__scorecard"), Count("call__expired_at")
+        ).values(),
         results.count(),
         agent.limits.count(),
         agent.rewordings.count(),

@@ -52,7 +52,8 @@ class Estimate:
 
 def labelled_calls(judge: JudgeVersion) -> CallQuerySet:
     labels = GoldLabel.objects.standing().filter(call=OuterRef("pk"))
-    return Call.objects.filter(Exists(labels), gold__agent=judge.agent_id).order_by("pk")
+    readable = Call.objects.filter(expired_at=None, gold__agent=judge.agent_id)
+    return readable.filter(Exists(labels)).order_by("pk")
 
 
 def estimate_run(judge: JudgeVersion) -> Estimate:

@@ -21,7 +21,13 @@ from django.utils import timezone
 
 from qa.disk import flush_to_disk
 from qa.hosting.dumps import dump_database, replace_database
-from qa.hosting.environment import SECRET_KEY_FILE, make_data_dir, replace_secret_key
+from qa.hosting.environment import (
+    SECRET_KEY_FILE,
+    make_data_dir,
+    replace_secret_key,
+    stored_secret_key,
+    text,
+)
 from scoring.errors import InputError
 
 _MANIFEST = "manifest.json"
@@ -117,18 +123,26 @@ def _refuse_if_occupied(*, replace: bool) -> None:
 
 
 def _unpack(archive: ZipFile, *, with_media: bool) -> None:
+    from qa.privacy.restoring import set_erasures_aside  # This module is loaded before the apps.
+
     with tempfile.TemporaryDirectory(dir=settings.CALLQA_DATA_DIR, prefix=".restore-") as scratch:
         staged = Path(scratch)
         recordings = [name for name in archive.namelist() if name.startswith(f"{_MEDIA}/")]
         archive.extractall(staged, recordings)
         # Release 0.1.0 put the key in its backups.
         key = archive.read(SECRET_KEY_FILE) if SECRET_KEY_FILE in archive.namelist() else b""
+        set_erasures_aside(secret_key=_own_secret_key(), backups_secret_key=key.decode())
         with archive.open(_DATABASE) as dump:
             replace_database(dump)
         if key:
             replace_secret_key(settings.CALLQA_DATA_DIR, key.decode())
         if with_media:
             _replace_media(staged / _MEDIA)
+
+
+def _own_secret_key() -> str:
+    """Not from the settings, which would keep it though the backup may be about to replace it."""
+    return text("CALLQA_SECRET_KEY") or stored_secret_key(settings.CALLQA_DATA_DIR)
 
 
 def _replace_media(staged: Path) -> None:

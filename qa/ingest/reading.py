@@ -15,7 +15,6 @@ from pydantic import ValidationError
 
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
-from qa.calls.callers import phone_number
 from qa.calls.storing import store_calls, store_evidence
 from qa.ingest.erased import without_erased
 from qa.ingest.files import delete_on_commit
@@ -28,6 +27,7 @@ from scoring.errors import InputError, explain
 from scoring.evidence import Evidence
 from scoring.formats import NotACallError
 from scoring.formats.records import TOO_DEEP
+from scoring.phones import unpunctuated
 from scoring.storable import storable
 
 logger = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def interpret(delivery: Delivery) -> Content | None:
         data = reader.decode(delivery.content())
         delivery.event = storable(next(iter(texts_at(data, reader.event_at)), "")[:60])
         delivery.call_ids = [storable(x[:MAX_NAME_LENGTH]) for x in texts_at(data, reader.ids_at)]
-        numbers = map(phone_number, texts_at(data, reader.caller_at))
+        numbers = map(unpunctuated, texts_at(data, reader.caller_at))
         delivery.caller = next(filter(None, numbers), "")
         content = reader.read(data)
     except NotACallError as error:

@@ -78,7 +78,8 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
                 counts=dict(+counts),
                 booking=attempt.result if attempt else "",
                 booking_turn=(cause and cause.turn) or (said["last_word"] if said else None),
-                needs_follow_up=any(item.criterion in MISLEADING for item in standing),
+                needs_follow_up=not call.expired_at
+                and any(item.criterion in MISLEADING for item in standing),
             )
         )
     return counted

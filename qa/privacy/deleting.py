@@ -1,26 +1,36 @@
 """Deleting calls with all that was kept of them, for good."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator
 
 from django.db.models import Q, QuerySet
 
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls import shared_texts
-from qa.calls.erased import refuse_ids
 from qa.calls.models import Alias, Call, SourceEvent
 from qa.ingest.files import delete_on_commit
 from qa.ingest.models import Delivery, Recording, Upload
+
+CALLS_A_LOCK = 25
 
 CallId = tuple[int, str]
 """An agent's key, and an id or alias by which a source names one of its calls."""
 
 
-def lock_all_agents() -> None:
-    """No call is stored or rebuilt until the transaction ends."""
-    for agent in Agent.objects.order_by("pk"):
-        lock_agent(agent)
+def in_batches(pks: Collection[int]) -> Iterator[tuple[Agent, list[int]]]:
+    """A few calls of one agent at a time: so few that intake does not notice the agent's lock."""
+    for agent in Agent.objects.only("pk"):
+        own = list(agent.calls.filter(pk__in=pks).order_by("pk").values_list("pk", flat=True))
+        for start in range(0, len(own), CALLS_A_LOCK):
+            yield agent, own[start : start + CALLS_A_LOCK]
+
+
+def lock_calls(agent: Agent, pks: Collection[int]) -> list[int]:
+    """Those that still exist. None is rebuilt or scored until the transaction ends."""
+    lock_agent(agent)
+    locked = Call.objects.filter(pk__in=pks).order_by("pk").select_for_update()
+    return list(locked.values_list("pk", flat=True))
 
 
 def ids_of(pks: Collection[int]) -> set[CallId]:
@@ -43,15 +53,10 @@ def waiting_evidence_of(ids: Collection[CallId]) -> QuerySet[SourceEvent]:
     return SourceEvent.objects.filter(_naming(ids, "call_ids__overlap"), call=None)
 
 
-def delete_calls(pks: Sequence[int], ids: Collection[CallId]) -> None:
+def delete_calls(pks: Collection[int]) -> None:
     """Through the ORM, so that other apps hear of it and delete their copies of the words."""
-    refuse_ids(ids)
-    recordings_of(ids).delete()
-    waiting_evidence_of(ids).delete()
-    # Locked first, or a worker could add a scorecard after the old ones were collected.
-    locked = Call.objects.filter(pk__in=pks).order_by("pk").select_for_update()
     texts = shared_texts.texts_used_by(pks)
-    Call.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).delete()
+    Call.objects.filter(pk__in=pks).delete()
     shared_texts.delete_unused(texts)
 
 

@@ -3,6 +3,7 @@ from django.db import models
 
 DAYS = [MinValueValidator(1), MaxValueValidator(36_500)]
 PERIODS = ("audio_days", "delivery_days", "transcript_days")
+EXEMPTIONS = ("spares_audits", "spares_gold", "spares_sources", "spares_unreadable")
 
 
 class Retention(models.Model):
@@ -13,6 +14,14 @@ class Retention(models.Model):
     delivery_days = models.PositiveIntegerField(null=True, blank=True, validators=DAYS, default=30)
     transcript_days = models.PositiveIntegerField(null=True, blank=True, validators=DAYS)
 
+    spares_audits = models.BooleanField("calls that await an audit", default=False)
+    spares_gold = models.BooleanField("calls with gold labels", default=False)
+    spares_sources = models.BooleanField("calls that gave rise to a scenario", default=False)
+    spares_unreadable = models.BooleanField("deliveries that could not be read", default=False)
+    is_decided = models.BooleanField(
+        default=True, help_text="False while the exemptions are an upgrade's, not an admin's."
+    )
+
     class Meta:
         constraints = [models.CheckConstraint(name="one_retention", condition=models.Q(id=1))]
 
@@ -22,6 +31,10 @@ class Retention(models.Model):
     @property
     def periods(self) -> dict[str, int | None]:
         return {name: getattr(self, name) for name in PERIODS}
+
+    @property
+    def choices(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in (*PERIODS, *EXEMPTIONS)}
 
     @staticmethod
     def current() -> "Retention":

@@ -1,15 +1,13 @@
-"""Finding all that is kept of one caller."""
+"""Finding all that is kept of one caller. It takes no lock."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db.models import Q
 
 from qa.agents.models import Agent
-from qa.calls.callers import NUMBER_DIGITS, phone_number
+from qa.calls.callers import STORED_NUMBER, country_of, phone_number
 from qa.calls.models import Call, SourceEvent
-from qa.calls.searching import calls_from
 from qa.calls.storing import find_call
 from qa.gold.candidates import example_ids
 from qa.gold.models import GoldCall, PlantedCase
@@ -17,16 +15,16 @@ from qa.ingest.models import Delivery
 from qa.ingest.reading import interpret
 from qa.privacy import deleting
 from qa.privacy.deleting import CallId
+from qa.privacy.mentions import Mention
 from qa.reviews.models import Audit, Review
 from qa.scenarios.models import Scenario
 from qa.scenarios.models.scenario import ScenarioQuerySet
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
+from scoring.phones import dialled_digits, is_phone, same_number
 
-SHORTEST_SOUGHT = 7
-"""A shorter name or id would be found by chance in text that is about someone else."""
-_GAP, _WIDEST_GAP = r"[\s().-]", 3
-_NOT_AFTER_DIGITS = "".join(rf"(?<!\d{_GAP * width})" for width in range(_WIDEST_GAP + 1))
+Countries = dict[int, str | None]
+"""By agent."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class Traces:
     events: set[int]
     """Conflicts and waiting evidence, which the calls may not lead to."""
     deliveries: set[int]
-    mention: re.Pattern[str]
+    mention: Mention
 
     def counts(self) -> dict[str, int]:
         """What erasing would delete."""
@@ -65,36 +63,84 @@ class Traces:
         return Scenario.objects.filter(source_call__in=self.calls)
 
 
-def find_traces(caller: str) -> Traces:
-    """`caller` is a phone number, a caller as a source names them, or an id of one call."""
+def checked(caller: str) -> str:
     caller = caller.strip()
     if not caller or len(caller) > MAX_NAME_LENGTH or not caller.isprintable():
         raise InputError("Give the caller's phone number, or the id of one call.")
-    calls, ids = _under_id(caller)
-    calls.update(calls_from(caller).values_list("pk", flat=True))
+    return caller
 
-    number, spelt = phone_number(caller), _mention(caller, ())
-    heard = _deliveries_from(number, spelt) if number else []
+
+def agents_countries() -> Countries:
+    return {agent.pk: country_of(agent) for agent in Agent.objects.only("pk")}
+
+
+def find_traces(caller: str) -> Traces:
+    """`caller` is a phone number, a caller as a source names them, or an id of one call."""
+    caller, countries = checked(caller), agents_countries()
+    calls, ids = _under_id(caller)
+    calls.update(calls_of(caller, countries))
+
+    spelt = Mention(caller, set(countries.values()))
+    heard = _deliveries_from(caller, countries)
     unjoined = SourceEvent.objects.filter(Q(call=None) | Q(kind=SourceEvent.Kind.CONFLICT))
-    events = [event for event in unjoined.iterator() if spelt.search(str(event.payload))]
+    events = [event for event in unjoined.iterator() if spelt.is_in(str(event.payload))]
 
     # A carrier may have named the caller of a call whose transcript does not, or never came.
     reports: list[Delivery | SourceEvent] = [*heard, *events]
-    for agent_id, name in {(each.agent_id, name) for each in reports for name in each.call_ids}:
+    named = {(each.agent_id, name) for each in reports for name in each.call_ids}
+    for agent_id, name in named - deleting.ids_of(calls):
         if (call := find_call(Agent(pk=agent_id), [name])) is None:
             ids.add((agent_id, name))
         elif not call.caller:
             calls.add(call.pk)
-    calls.update(Call.objects.filter(planted__source__in=calls).values_list("pk", flat=True))
-    ids |= deleting.ids_of(calls)
+    return traces_of(caller, calls, ids, set(countries.values()), heard, events)
 
-    mention = _mention(caller, (name for _, name in ids))
+
+def traces_of(
+    caller: str,
+    calls: Collection[int],
+    ids: Collection[CallId],
+    countries: Collection[str | None] = (),
+    deliveries: Collection[Delivery] = (),
+    events: Collection[SourceEvent] = (),
+) -> Traces:
+    """These, and all that was made from them or names them."""
+    planted = Call.objects.filter(planted__source__in=calls).values_list("pk", flat=True)
+    calls = {*calls, *planted}
+    ids = {*ids, *deleting.ids_of(calls)}
+    mention = Mention(caller, countries, (name for _, name in ids))
     unread = Delivery.objects.exclude(status=Delivery.Status.READ).iterator(100)
-    deliveries = {delivery.pk for delivery in heard}
-    deliveries |= {*deleting.deliveries_of(ids).values_list("pk", flat=True)}
-    deliveries |= {one.pk for one in unread if mention.search(_text_of(one))}
-    events += deleting.waiting_evidence_of(ids)
-    return Traces(caller, sorted(calls), ids, {event.pk for event in events}, deliveries, mention)
+    return Traces(
+        caller,
+        sorted(calls),
+        ids,
+        events={event.pk for event in (*events, *deleting.waiting_evidence_of(ids))},
+        deliveries={
+            *(delivery.pk for delivery in deliveries),
+            *deleting.deliveries_of(ids).values_list("pk", flat=True),
+            *(delivery.pk for delivery in unread if mention.is_in(_text_of(delivery))),
+        },
+        mention=mention,
+    )
+
+
+def calls_of(caller: str, countries: Countries) -> set[int]:
+    """The calls from this whole number, or from a caller whom a source names so."""
+    if not is_phone(caller):
+        return set(Call.objects.filter(caller=caller).values_list("pk", flat=True))
+    numbered = Call.objects.exclude(caller="").alias(number=STORED_NUMBER)
+    alike = numbered.filter(number__in=_spellings(caller, countries))
+    return {
+        pk
+        for pk, agent_id, other in alike.values_list("pk", "agent", "caller")
+        if same_number(caller, other, countries.get(agent_id))
+    }
+
+
+def _spellings(caller: str, countries: Countries) -> set[str]:
+    """What an index may hold for this number, and for some others."""
+    ways = {way for country in countries.values() for way in dialled_digits(caller, country)}
+    return {*ways, *(f"+{way}" for way in ways), *filter(None, map(phone_number, ways))}
 
 
 def _under_id(name: str) -> tuple[set[int], set[CallId]]:
@@ -109,13 +155,21 @@ def _under_id(name: str) -> tuple[set[int], set[CallId]]:
     return calls, ids
 
 
-def _deliveries_from(number: str, spelt: re.Pattern[str]) -> list[Delivery]:
+def _deliveries_from(caller: str, countries: Countries) -> list[Delivery]:
     """One that is still waiting is read here, unsaved, to learn the ids that its audio will use."""
-    found = list(Delivery.objects.filter(caller=number).exclude(caller=""))
-    for delivery in Delivery.objects.filter(status=Delivery.Status.WAITING).iterator(100):
-        if spelt.search(_text_of(delivery)):
-            interpret(delivery)
-            if delivery.caller == number:
+    if not is_phone(caller):
+        return []
+    spellings = _spellings(caller, countries)
+    mentions = {pk: Mention(caller, [country]) for pk, country in countries.items()}
+    # A row from release 0.1 has only the number's last digits, so the body decides.
+    likely = (Q(caller__in=spellings) & ~Q(caller="")) | Q(status=Delivery.Status.WAITING)
+    found = []
+    for delivery in Delivery.objects.filter(likely).iterator(100):
+        if (mention := mentions.get(delivery.agent_id)) and mention.is_in(_text_of(delivery)):
+            if delivery.status == Delivery.Status.WAITING:
+                interpret(delivery)
+            if delivery.caller in spellings:
+                delivery.body = b""  # Not saved. Thousands of bodies would fill the memory.
                 found.append(delivery)
     return found
 
@@ -125,17 +179,3 @@ def _text_of(delivery: Delivery) -> str:
         return delivery.content().decode("latin-1")
     except InputError:  # Its file is missing, so it holds nobody.
         return ""
-
-
-def _mention(caller: str, ids: Iterable[str]) -> re.Pattern[str]:
-    """Matches the number however it is punctuated, and the ids as whole words."""
-    number = phone_number(caller)
-    names = {*ids} if number else {caller, *ids}
-    sought = sorted(name for name in names if len(name) >= SHORTEST_SOUGHT)
-    ways = [rf"(?<![\w-]){re.escape(name)}(?![\w-])" for name in sought]
-    if number:
-        # Digits before a whole number are its country code. Before a shorter one, they are the
-        # area code of someone else.
-        start = _NOT_AFTER_DIGITS if len(number) < NUMBER_DIGITS else ""
-        ways.append(start + f"{_GAP}{{0,{_WIDEST_GAP}}}".join(number) + r"(?!\d)")
-    return re.compile("|".join(ways) or "(?!)")

@@ -61,6 +61,7 @@ class OvertakenError(InputError):
 def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
     """Record a review. Every deduction needs a decision, and an audit that is owed comes first."""
     require_role(reviewer, Role.REVIEWER)
+    call.require_words()
     call = lock_call(call)
     _refuse_before_audit(call, reviewer)
     scorecard = _scorecard(call, decisions)
@@ -118,6 +119,7 @@ def undo_review(*, review: Review, user: User) -> None:
 def flag_call(*, call: Call, user: User, note: str = "") -> Flag:
     """Put a call at the head of the queue."""
     require_role(user, Role.REVIEWER)
+    call.require_words()
     if call.kind != Call.Kind.LIVE:
         raise InputError("Only live calls go to the review queue.")
     call = lock_call(call)

@@ -63,6 +63,7 @@ def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
     lock_agent(call.agent)
     if existing := call.scenarios.filter(criterion=criterion).first():
         return existing
+    call.require_words()
     if finding and (
         finding.review != call.reviews.standing().first()
         or finding.decision != Finding.Decision.CONFIRMED

@@ -98,6 +98,19 @@ def test_restore_discards_data_only_when_told_to(source):
     assert [file.name for file in source.other_disk.iterdir()] == ["c-1.mp3"]
 
 
+def test_a_restore_applies_the_erasures_made_since_the_backup_whatever_the_secret_key(installation):
+    backup = RELEASES / "0.1.0" / "backup.zip"
+    callers = "SELECT caller FROM calls_call WHERE caller <> '' ORDER BY id"
+    with installation.postgres.running():
+        installation.run("restore", backup)
+        before = installation.sql(callers)
+        installation.run("erase_caller", before[0][0], "--yes")
+        left = installation.sql(callers)
+        installation.environment["CALLQA_SECRET_KEY"] = "another-key-" * 5
+        assert "Erased again" in installation.run("restore", backup, "--replace").stdout
+        assert installation.sql(callers) == left == [one for one in before if one != before[0]]
+
+
 def test_a_backup_found_damaged_at_its_very_end_changes_nothing(source, tmp_path):
     damaged = tmp_path / "damaged.zip"
     with zipfile.ZipFile(source.backup) as whole, zipfile.ZipFile(damaged, "w") as stored:

@@ -1,5 +1,5 @@
 from qa.calls.models.call import Call, CallQuerySet, Unblinding
-from qa.calls.models.erased import Erased
+from qa.calls.models.erased import Erased, ErasureKey
 from qa.calls.models.scorecard import Deduction, Scorecard
 from qa.calls.models.shared_text import SharedText
 from qa.calls.models.source import Alias, SourceEvent
@@ -11,6 +11,7 @@ __all__ = [
     "CallQuerySet",
     "Deduction",
     "Erased",
+    "ErasureKey",
     "Scorecard",
     "SearchText",
     "SharedText",

@@ -13,6 +13,7 @@ from qa.agents.models import Agent, JudgeVersion
 from qa.calls.callers import STORED_NUMBER
 from qa.calls.models.shared_text import SharedText
 from scoring.call import MAX_NAME_LENGTH
+from scoring.errors import InputError
 
 REVIEW_BELOW = 80
 INCOMPLETE_SEVERITY = 59.5
@@ -65,6 +66,9 @@ class Call(models.Model):
     external_id = models.CharField(max_length=MAX_NAME_LENGTH)
     kind = models.CharField(max_length=12, choices=Kind, default=Kind.LIVE)
     arrived_at = models.DateTimeField(default=timezone.now)
+    expired_at = models.DateTimeField(
+        null=True, blank=True, help_text="When retention took its words, audio and identifiers."
+    )
 
     # Built from the source events.
     started_at = models.DateTimeField(null=True, blank=True)
@@ -143,6 +147,7 @@ class Call(models.Model):
 
     severity = models.GeneratedField(
         expression=Case(
+            When(expired_at__isnull=False, then=None),
             When(~Q(kind="live") | Q(review_state="reviewed") | Q(status="pending"), then=None),
             When(flagged_at__isnull=False, then=0.0),
             When(
@@ -248,6 +253,10 @@ class Call(models.Model):
     @property
     def is_provisional(self) -> bool:
         return self.judge is not None and not self.judge.is_accepted
+
+    def require_words(self) -> None:
+        if self.expired_at:
+            raise InputError("This call's words have expired, so nothing more can be done with it.")
 
     def is_blind_to(self, user: User) -> bool:
         return self.audits_due > 0 and Call.objects.filter(pk=self.pk).blind_to(user).exists()

@@ -5,13 +5,29 @@ from django.utils import timezone
 class Erased(models.Model):
     """A caller or a call's id that was deleted on purpose, and must not be stored again."""
 
-    digest = models.CharField(
-        primary_key=True, max_length=32, help_text="Keyed with the server's secret key."
-    )
+    digest = models.CharField(primary_key=True, max_length=32, help_text="See ErasureKey.")
     erased_at = models.DateTimeField(default=timezone.now)
+    has_expired = models.BooleanField(
+        db_default=False, help_text="Only the call's words are gone, and its scores may stay."
+    )
 
     class Meta:
         verbose_name_plural = "erased"
 
     def __str__(self) -> str:
         return self.digest
+
+
+class ErasureKey(models.Model):
+    """Keys the digests of `Erased`. It is kept beside them, so that neither outlives the other.
+
+    A restore can add another installation's key. Any one may then have made a digest.
+    """
+
+    key = models.CharField(primary_key=True, max_length=64, help_text="In hexadecimal.")
+
+    class Meta:
+        ordering = ["key"]
+
+    def __str__(self) -> str:
+        return "Erasure key"

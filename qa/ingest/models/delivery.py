@@ -55,7 +55,7 @@ class Delivery(models.Model):
     # What it is about, as far as the body says. Filled in when it is read.
     event = models.CharField(max_length=60, blank=True)
     call_ids = ArrayField(models.CharField(max_length=MAX_NAME_LENGTH), default=list, blank=True)
-    caller = models.CharField(max_length=20, blank=True, help_text="As `phone_number` gives it.")
+    caller = models.CharField(max_length=20, blank=True, help_text="As `unpunctuated` gives it.")
 
     class Meta:
         verbose_name_plural = "deliveries"

@@ -11,6 +11,8 @@ from qa.hosting.database import open_database
 from qa.hosting.environment import secret_key_source
 from qa.hosting.lost_keys import lost_keys
 from qa.management.base import CallqaCommand
+from qa.privacy.restoring import erase_again
+from scoring.figures import counted
 
 
 class Command(CallqaCommand):
@@ -26,8 +28,11 @@ class Command(CallqaCommand):
         restore(file, replace=replace)
         with open_database(migrate="always"):  # The backup may be from an older release.
             record_event(user=None, action="restored", subject=str(file.resolve()))
+            erased = erase_again()
             lost = {str(key) for agent in Agent.objects.all() for key in lost_keys(agent)}
         self.stdout.write(f"Restored {file}.")
+        if erased:
+            self.stdout.write(f"Erased again: {counted(erased, 'call')} erased since that backup.")
         if lost:
             self.stdout.write("These were saved under another secret key:")
             self.stdout.write("".join(f"  {key}\n" for key in sorted(lost)))

@@ -125,7 +125,7 @@ def _call_context(
     elif call.scorecard_id:
         context |= verdict_context(request, call, conversation, undone)
         context["reasons"] = reasons(call, context["rubric"])
-        if user.can_review and not context["is_earlier"]:
+        if user.can_review and not (context["is_earlier"] or call.expired_at):
             context.setdefault("step", "review")
     return context
 

@@ -1,5 +1,7 @@
 """Retention and erasure. A caller's number is only ever posted, so it stays out of addresses."""
 
+from copy import copy
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -11,49 +13,65 @@ from qa.accounts.models import Role
 from qa.agents.models import Agent
 from qa.calls.backlog import Count
 from qa.calls.models import Call
+from qa.ingest.models import Recording
 from qa.privacy import retention
 from qa.privacy.erasure import erase_caller
-from qa.privacy.models import PERIODS, Retention
+from qa.privacy.models import EXEMPTIONS, PERIODS, Retention
+from qa.privacy.related import find_related
 from qa.privacy.traces import find_traces
 from qa.web.access import Request, role_required
+from scoring.phones import is_phone
 
 CALLS_SHOWN = 20
+MOST_COUNTED = 100_000
 
 
 class RetentionForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Retention
-        fields = PERIODS
+        fields = (*PERIODS, *EXEMPTIONS)
         labels = {
             "audio_days": "Audio (days)",
             "delivery_days": "Raw deliveries (days)",
             "transcript_days": "Transcripts (days)",
         }
         help_texts = {
-            "audio_days": "Kept longer while its call awaits an audit.",
-            "delivery_days": "Webhook bodies as they arrived. Unprocessed ones are kept.",
-            "transcript_days": "The whole call goes, with its reviews. Daily totals stay. Calls "
-            "that await an audit, have gold labels or gave rise to a scenario are kept.",
+            "delivery_days": "Webhook bodies as they arrived.",
+            "transcript_days": "A call then loses its words, audio and caller. Its scores, "
+            "labels and counts stay.",
         }
         widgets = {name: forms.NumberInput({"placeholder": "For ever"}) for name in PERIODS}
+
+    def periods(self) -> list[forms.BoundField]:
+        return [self[name] for name in PERIODS]
+
+    def exemptions(self) -> list[forms.BoundField]:
+        return [self[name] for name in EXEMPTIONS]
 
 
 @role_required(Role.ADMIN)
 def index(request: Request) -> HttpResponse:
     from scoring.judges.claude.judge import masks_everywhere
 
-    form = RetentionForm(request.POST or None, instance=Retention.current())
+    current = Retention.current()
+    form = RetentionForm(request.POST if request.method == "POST" else None, instance=copy(current))
     doomed = []
     if form.is_valid():
         doomed = _past_their_time(form.instance)
         # The button names the periods that it warned of, since the fields can be edited again.
-        if not doomed or request.POST.get("confirmed") == str(form.instance.periods):
+        if not doomed or request.POST.get("confirmed") == str(form.instance.choices):
             retention.set_retention(retention=form.instance, user=request.user)
             messages.success(request, "Saved. What is past its time is deleted within the hour.")
             return redirect("settings:privacy")
     context = {
         "form": form,
         "doomed": doomed,
+        "current": current,
+        "spared": [
+            (Retention._meta.get_field(name), rows.model is Recording, count)
+            for name, rows in retention.spared(current)
+            if (count := Count.of(rows, MOST_COUNTED))
+        ],
         "agents": Agent.objects.defer("judge_examples"),
         "masks_everywhere": masks_everywhere(),
     }
@@ -64,18 +82,17 @@ def index(request: Request) -> HttpResponse:
 @never_cache
 @role_required(Role.ADMIN)
 def erase(request: Request) -> HttpResponse:
-    caller = request.POST.get("caller", "")
-    if "confirmed" in request.POST:
-        counts = erase_caller(caller=caller, user=request.user)
-        erased = Count(counts["calls"]).some("call", "calls")
-        messages.success(request, f"The caller is erased, with {erased}.")
-        return redirect("settings:privacy")
-    traces = find_traces(caller)
+    traces = find_traces(request.POST.get("caller", ""))
+    related, is_done = find_related(traces), "confirmed" in request.POST
+    counts = erase_caller(caller=traces.caller, user=request.user) if is_done else traces.counts()
     calls = Call.objects.filter(pk__in=traces.calls).select_related("agent")
     context = {
         "traces": traces,
-        "counts": [(name, count) for name, count in traces.counts().items() if count],
+        "is_done": is_done,
+        "is_number": is_phone(traces.caller),
+        "counts": [(name, count) for name, count in counts.items() if count],
         "calls": calls.order_by("-occurred_at")[:CALLS_SHOWN],
+        "related": related,
     }
     return render(request, "settings/erase.html", context)
 
@@ -84,6 +101,6 @@ def _past_their_time(periods: Retention) -> list[str]:
     counts = {
         ("recording", "recordings"): Count.of(retention.expired_audio(periods)),
         ("raw delivery", "raw deliveries"): Count.of(retention.expired_deliveries(periods)),
-        ("call", "calls"): Count.of(retention.expired_calls(periods)),
+        ("transcript", "transcripts"): Count.of(retention.expired_calls(periods)),
     }
     return [count.some(*names) for names, count in counts.items() if count]

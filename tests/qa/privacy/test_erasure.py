@@ -1,22 +1,30 @@
 import io
 import json
 import re
+from datetime import timedelta
+from importlib import import_module
+from urllib.parse import quote
 
 import pytest
+from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from qa.accounts.models import AuditEvent
 from qa.agents.elevenlabs import link_elevenlabs
+from qa.agents.judges import current_judge
 from qa.calls.importing import import_records
-from qa.calls.models import Call, SourceEvent
+from qa.calls.models import Call, Erased, SourceEvent
+from qa.calls.rescoring import rescore
 from qa.calls.storing import store_calls, store_evidence
 from qa.gold.candidates import add_candidate, make_current
 from qa.gold.labels import promote_review
-from qa.gold.models import GoldCall, PlantedCase
+from qa.gold.models import GoldCall, GoldLabel, PlantedCase
 from qa.gold.planting import confirm_cases, plant_cases
+from qa.gold.runs import estimate_run
 from qa.ingest.backfill_pages import fetch_page
 from qa.ingest.models import Backfill, Delivery, Recording, Upload
 from qa.ingest.records import receive_record
@@ -24,7 +32,12 @@ from qa.insights.fixes.services import open_fix
 from qa.insights.follow_ups import mark_contacted
 from qa.insights.models import DayTotal
 from qa.insights.totals import count_all_changes
+from qa.privacy import deleting
 from qa.privacy.erasure import erase_caller
+from qa.privacy.models import Retention
+from qa.privacy.restoring import erase_again, set_erasures_aside
+from qa.privacy.tasks import sweep_expired
+from qa.reviews.models import Finding
 from qa.reviews.services import flag_call
 from qa.scenarios.models import Promotion, Scenario
 from qa.scenarios.promoting import replace_leftover
@@ -251,6 +264,138 @@ def test_backfill_does_not_even_fetch_an_erased_call(agent, admin, elevenlabs):
     fetch_page(backfill.pk)
     assert Backfill.objects.get().status == "done"
     assert not [request for request in elevenlabs.requests if "conv_theirs" in request.path]
+
+
+@pytest.mark.parametrize(
+    ("asked", "left"),
+    [
+        (NUMBER, {"british", "french", "french-at-home"}),
+        ("737-555-0188", {"british", "french", "french-at-home"}),
+        ("+44 7375 550188", {"ours", "ours-bare", "french", "french-at-home"}),
+        ("011 33 6 12 34 56 78", {"ours", "ours-bare", "british", "french-at-home"}),
+    ],
+)
+def test_whole_numbers_are_compared_in_the_agents_country(agent, asked, left):
+    callers = {
+        "ours": NUMBER,
+        "ours-bare": "1 (737) 555-0188",
+        "british": "+447375550188",
+        "french": "+33612345678",
+        "french-at-home": "06 12 34 56 78",
+    }
+    for name, caller in callers.items():
+        store(booking(name, caller=caller))
+        deliver(agent, f"From={quote(caller, ' ()')}", call_ids=[name], caller=caller[-10:])
+    erase_caller(caller=asked, user=None)
+    assert {call.external_id for call in Call.objects.all()} == left
+    assert {delivery.call_ids[0] for delivery in Delivery.objects.all()} == left
+    again = [booking(f"{name} again", caller=caller) for name, caller in callers.items()]
+    arrivals = zip(callers, store_calls(agent=agent, calls=again), strict=True)
+    assert {name for name, arrival in arrivals if arrival.result == "created"} == left
+
+
+def test_an_agent_with_no_time_zone_is_in_the_country_of_most_of_its_callers(new_agent):
+    for number, caller in enumerate(("+33612345678", "+33698765432", "06 12 34 56 78", NUMBER)):
+        store(booking(f"c-{number}", caller=caller), agent=new_agent)
+    assert erase_caller(caller="0612345678", user=None)["calls"] == 2
+
+
+def test_an_id_or_a_name_says_what_was_erased_and_offers_the_rest(agent, admin, client):
+    for name in ("conv_theirs_1", "conv_theirs_2", "conv_theirs_3"):
+        store(theirs(name))
+    store(theirs("from-a-neighbour", caller="+15125550163"))
+    client.force_login(admin)
+
+    def erased(caller):
+        page = client.post("/settings/privacy/erase/", {"caller": caller, "confirmed": ""}).text
+        return page, set(re.findall(r'<button class="btn" name="caller" value="([^"]+)"', page))
+
+    page, offered = erased("conv_theirs_1")
+    assert ("<dt>Calls</dt><dd>1</dd>" in page, "2 other calls" in page) == (True, True)
+    assert offered == {NUMBER}
+    page, offered = erased("Ottoline Quillfeather")
+    assert "Nothing was erased" in page
+    assert offered == {"conv_theirs_2", "conv_theirs_3", "from-a-neighbour"}
+    assert erased(NUMBER)[1] == {"from-a-neighbour"}
+
+
+def test_erasure_holds_one_agents_lock_for_a_few_calls_and_none_while_it_searches(
+    agent, new_agent, monkeypatch
+):
+    monkeypatch.setattr(deleting, "CALLS_A_LOCK", 2)
+    store_calls(agent=agent, calls=[theirs(f"conv_theirs_{number}") for number in range(5)])
+    deliver(agent, "conv_theirs_1 is broken", "unreadable")
+    outside, steps = len(connection.atomic_blocks), []
+
+    def note(execute, sql, params, many, context):
+        is_locked = len(connection.atomic_blocks) > outside
+        if sql.startswith('DELETE FROM "calls_call"'):
+            steps.append(len(params))
+        assert not (is_locked and sql.startswith(("SELECT", "DECLARE")) and '"body"' in sql)
+        return execute(sql, params, many, context)
+
+    with connection.execute_wrapper(note):
+        erase_caller(caller=NUMBER, user=None)
+    assert (steps, Delivery.objects.count()) == ([2, 2, 1], 0)
+
+
+def test_changing_the_secret_key_forgets_nobody(agent, settings):
+    erase_caller(caller=NUMBER, user=None)
+    settings.SECRET_KEY = "another key"
+    assert store_calls(agent=agent, calls=[theirs("c-1")])[0].result == "erased"
+
+
+def test_callers_whom_the_first_release_erased_stay_erased(agent, settings):
+    Erased(salted_hmac("erased", "caller 7375550188", algorithm="sha256").hexdigest()[:32]).save()
+    import_module("qa.calls.migrations.0014_expiry").keep_the_erasure_key(apps, None)
+    settings.SECRET_KEY = "another key"
+    assert store_calls(agent=agent, calls=[theirs("c-1")])[0].result == "erased"
+
+
+def test_later_erasures_reach_all_that_a_restore_brings_back(everywhere, settings, tmp_path):
+    settings.CALLQA_DATA_DIR = tmp_path
+    with transaction.atomic():
+        erase_caller(caller=NUMBER, user=None)
+        set_erasures_aside(secret_key="", backups_secret_key="")
+        transaction.set_rollback(True)
+    assert erase_again() == 4
+    assert places_with(DETAILS) == set()
+    assert [call.external_id for call in Call.objects.all()] == ["other"]
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_expired_call_leaves_nothing_but_its_id_scores_and_labels(
+    everywhere, agent, admin, client
+):
+    def figures():
+        count_all_changes(agent)
+        return (
+            set(Call.objects.values_list("pk", "score", "standing_score", "review_state")),
+            set(GoldLabel.objects.values_list("pk", "label")),
+            set(Finding.objects.values_list("pk", "decision")),
+            list(DayTotal.objects.values_list("day", "counts")),
+        )
+
+    before, long_ago = figures(), timezone.now() - timedelta(days=9)
+    Delivery.objects.update(received_at=long_ago)
+    SourceEvent.objects.update(received_at=long_ago)
+    Upload.objects.all().delete()
+    Retention(transcript_days=7).save()
+    sweep_expired()
+    assert places_with(r"quillfeath|737\D{0,2}555\D?0188|CA_theirs") == set()
+    assert not Recording.objects.exists()
+    assert figures() == before
+    assert not Call.objects.exclude(severity=None).exists()
+
+    client.force_login(admin)
+    pages = [each.get_absolute_url() for each in (*Call.objects.all(), *Scenario.objects.all())]
+    for path in ("/", "/calls/", "/calibration/", "/fixes/", *pages):
+        assert client.get(path).status_code == 200, path
+    call = Call.objects.get(external_id="conv_theirs_1")
+    assert "Its scores and labels are kept" in client.get(call.get_absolute_url()).text
+    with pytest.raises(InputError, match="words have expired"):
+        review(call, admin)
+    assert rescore(agent=agent, user=admin) == estimate_run(current_judge(agent)).calls == 0
 
 
 def test_a_delivery_whose_file_is_missing_does_not_stop_an_erasure(agent):

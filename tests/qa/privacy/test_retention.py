@@ -1,8 +1,12 @@
 import re
+from collections import Counter
 from datetime import timedelta
 from html import unescape
+from importlib import import_module
 
+import pytest
 from django.core.files.base import ContentFile
+from django.db import connection
 from django.utils import timezone
 
 from qa.accounts.models import AuditEvent
@@ -15,8 +19,10 @@ from qa.insights.totals import count_all_changes
 from qa.privacy import retention
 from qa.privacy.models import Retention
 from qa.privacy.tasks import sweep_expired
-from tests.support.calls import booking, false_booking, store
+from qa.scenarios.models import Scenario
+from tests.support.calls import LINES, booking, false_booking, store
 from tests.support.reviews import review
+from tests.support.suite import stored
 
 
 def ago(days):
@@ -24,60 +30,91 @@ def ago(days):
 
 
 def totals():
-    return list(DayTotal.objects.order_by("day", "awaits_audit").values_list("day", "counts"))
+    return sum(map(Counter, DayTotal.objects.values_list("counts", flat=True)), Counter())
 
 
-def test_old_transcripts_go_in_batches_and_the_totals_stay(agent, admin, client, monkeypatch):
-    monkeypatch.setattr(retention, "BATCH", 2)
+def confirmation_in(page):
+    return unescape(re.search(r'name="confirmed" value="([^"]+)"', page)[1])
+
+
+def with_words():
+    return set(Turn.objects.filter(text=LINES[1]).values_list("call__external_id", flat=True))
+
+
+@pytest.fixture
+def old_calls(agent, admin):
     old = [false_booking(f"old-{number}", started_at=ago(9)) for number in range(3)]
     import_records(agent=agent, records=old, audit_rate=0)
     store(false_booking("recent", started_at=ago(6)))
     store(booking("to-audit", started_at=ago(9)), audit=True)
     store(booking("challenge", started_at=ago(9)), kind="challenge")
     promote_review(review=review(store(booking("gold", started_at=ago(9))), admin), user=admin)
+    source = store(booking("source", started_at=ago(9)))
+    Scenario.objects.filter(pk=stored("book-repair", "protected").pk).update(source_call=source)
     count_all_changes(agent)
+    return old
+
+
+def test_the_period_holds_for_every_call_and_the_totals_stay(
+    old_calls, agent, admin, client, monkeypatch
+):
+    monkeypatch.setattr(retention, "BATCH", 2)
     assert retention.delete_expired() == 0
     store(booking("not-counted-yet", started_at=ago(10)))
     before = totals()
 
     Retention(transcript_days=7).save()
     sweep_expired()
-    left = {"recent", "to-audit", "challenge", "gold", "not-counted-yet"}
-    assert {call.external_id for call in Call.objects.all()} == left
-    assert Turn.objects.count() == 6 * len(left)
-    # They are in the totals already, so storing them again would count them twice.
-    assert import_records(agent=agent, records=old).counts == {"erased": 3}
+    assert with_words() == {"recent", "not-counted-yet"}
+    assert not Call.objects.filter(audits_due__gt=0).exists()
+    assert import_records(agent=agent, records=old_calls).counts == {"erased": 3}
     count_all_changes(agent)
-    assert totals()[1:] == before
+    assert totals() == before + Counter(DayTotal.objects.earliest("day").counts)
     client.force_login(admin)
     for path in ("/", "/fixes/", *(each.get_absolute_url() for each in Pattern.objects.all())):
         assert client.get(path).status_code == 200
 
 
-def test_a_pattern_whose_calls_have_all_expired_still_opens(agent, reviewer, client):
-    store(false_booking(started_at=ago(9)))
+def test_an_upgrade_spares_what_was_spared_until_an_admin_has_decided(old_calls, admin, client):
+    Retention(transcript_days=7).save()
+    with connection.cursor() as cursor:
+        cursor.execute(import_module("qa.privacy.migrations.0002_expiry").KEEP_SPARING)
+    sweep_expired()
+    assert with_words() == {"recent", "to-audit", "challenge", "gold", "source"}
+
+    client.force_login(admin)
+    assert "exempt from your retention periods" in client.get("/").text
+    assert "Calls with gold labels: 2" in client.get("/settings/privacy/").text
+    choices = {"transcript_days": 7, "spares_gold": "on"}
+    warning = client.post("/settings/privacy/", choices).text
+    assert "would delete 2 transcripts" in warning
+    client.post("/settings/privacy/", choices | {"confirmed": confirmation_in(warning)})
+    sweep_expired()
+    assert with_words() == {"recent", "challenge", "gold"}
+    assert "exempt from your retention periods" not in client.get("/").text
+
+
+def test_a_call_named_for_its_caller_loses_its_name(agent):
+    store(booking("in 512-555-0142.json", started_at=ago(9)))
     count_all_changes(agent)
     Retention(transcript_days=7).save()
     sweep_expired()
-    assert not Call.objects.exists()
-
-    client.force_login(reviewer)
-    link = re.search(r'href="(/fixes/patterns/[^"]+)"', client.get("/fixes/").text)[1]
-    page = client.get(unescape(link)).text
-    assert ("have expired" in page, "Start a fix" in page) == (True, False)
+    assert Call.objects.get().external_id.startswith("expired-")
 
 
-def test_audio_is_spared_while_its_call_awaits_an_audit(agent, settings):
+def test_audio_awaiting_an_audit_is_spared_only_if_an_admin_says_so(agent, settings):
     store(booking("to-audit"), audit=True)
     store(booking("old"))
     for name, days in (("to-audit", 9), ("old", 9), ("recent", 6)):
         audio = ContentFile(name.encode(), "audio")
         Recording.objects.create(agent=agent, external_id=name, file=audio, created_at=ago(days))
-    Retention(audio_days=7).save()
+    Retention(audio_days=7, spares_audits=True).save()
     sweep_expired()
     files = {path.read_text() for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
     assert files == {each.external_id for each in Recording.objects.all()} == {"to-audit", "recent"}
-    assert Call.objects.count() == 2
+    Retention.objects.update(spares_audits=False)
+    sweep_expired()
+    assert (Recording.objects.get().external_id, len(with_words())) == ("recent", 2)
 
 
 def test_only_processed_deliveries_expire_and_by_default_after_30_days(agent):
@@ -102,8 +139,8 @@ def test_a_period_that_would_delete_something_is_confirmed_first(
         client.get("/settings/privacy/")
     assert "greater than or equal to 1" in client.post("/settings/privacy/", {"audio_days": 0}).text
     warning = client.post("/settings/privacy/", {"transcript_days": 7}).text
-    assert "would delete 1 call " in warning
-    confirmed = unescape(re.search(r'name="confirmed" value="([^"]+)"', warning)[1])
+    assert "would delete 1 transcript " in warning
+    confirmed = confirmation_in(warning)
     client.post("/settings/privacy/", {"transcript_days": 1, "confirmed": confirmed})
     assert not Retention.objects.exists()
     client.post("/settings/privacy/", {"transcript_days": 7, "confirmed": confirmed})
