@@ -1,8 +1,8 @@
 import hypothesis
 import pytest
 
-# Other plugins import it before its own turn comes.
-pytest.register_assert_rewrite("tests.support.vendor_server")
+# Other plugins import these before their own turn comes.
+pytest.register_assert_rewrite("tests.support.programs", "tests.support.vendor_server")
 
 pytest_plugins = [
     "tests.support.alerts",
@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.support.database",
     "tests.support.github_server",
     "tests.support.messages_server",
+    "tests.support.programs",
     "tests.support.processes",
     "tests.support.users",
     "tests.support.vendor_server",

@@ -1,5 +1,8 @@
+"""Programs that only some tests need, and a last line for the tests that went without."""
+
 import os
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -11,4 +14,13 @@ def find_program(*names, required_by):
             return path
     if os.environ.get(required_by) == "1":
         pytest.fail(f"{names[0]} is not on PATH, and {required_by}=1 requires it.")
-    pytest.skip(f"{names[0]} is not on PATH; install it to run this test.")
+    pytest.skip(f"need {names[0]} on the PATH")
+
+
+def pytest_unconfigure(config):
+    """After pytest's own summary, which is green however much was skipped."""
+    terminal = config.pluginmanager.get_plugin("terminalreporter")
+    if skipped := terminal and terminal.stats.get("skipped"):
+        reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+        parts = "; ".join(f"{count} that {reason}" for reason, count in reasons.most_common())
+        terminal.write_line(f"NOT RUN: {parts}.", yellow=True, bold=True)
