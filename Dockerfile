@@ -1,15 +1,14 @@
 # This image has never been built: callqa is developed and tested without a Docker engine.
 FROM python:3.13-slim-trixie
 
-# The system's pg_dump and psql speak TLS, which the bundled ones do not.
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends postgresql-client \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --create-home --uid 1000 callqa \
+RUN useradd --create-home --uid 1000 callqa \
     && install --directory --owner callqa --mode 0700 /data
 
 RUN --mount=type=bind,target=/src \
     pip install --no-cache-dir --constraint /src/constraints.txt /src
+
+# Now, so that a container needs no download to start or to make a backup.
+RUN python -m qa.hosting.postgres_programs
 
 USER callqa
 WORKDIR /home/callqa

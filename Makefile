@@ -15,6 +15,7 @@ run: .venv/installed
 	@exec $(BIN)/callqa serve --demo $(ARGS)
 
 test: .venv/installed-dev
+	@$(BIN)/python -m qa.hosting.postgres_programs >/dev/null
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: style imports types

@@ -1,7 +1,6 @@
 """The whole database as plain SQL, which moves between PostgreSQL versions."""
 
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -15,7 +14,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from qa.hosting.libpq import as_variables, connection_parameters
-from qa.hosting.postgres import bundled_programs
+from qa.hosting.postgres_programs import major_version, programs
 
 _EMPTY = b"DROP SCHEMA IF EXISTS pgmq, public CASCADE; CREATE SCHEMA public;\n"
 # Written at the top of every dump, and unknown to servers before version 17.
@@ -59,10 +58,8 @@ def _client(
 
 
 def _find(program: str) -> Path:
-    """The bundled programs cannot speak TLS, so an external server prefers the system's."""
-    if not settings.CALLQA_EMBEDDED_DATABASE and (installed := shutil.which(program)):
-        banner = subprocess.run([installed, "--version"], capture_output=True, text=True).stdout
-        major = re.search(r"\d+", banner)
-        if major and int(major[0]) >= connection.get_database_version()[0]:
-            return Path(installed)
-    return bundled_programs() / program
+    """For an external server the machine's own will do, if new enough, and saves a download."""
+    installed = None if settings.CALLQA_EMBEDDED_DATABASE else shutil.which(program)
+    if installed and major_version(Path(installed)) >= connection.get_database_version()[0]:
+        return Path(installed)
+    return programs() / program
