@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.db import transaction
 
 from qa.management.base import CallqaCommand
 
@@ -32,12 +33,21 @@ class Command(CallqaCommand):
         from qa.agents.services import get_agent
         from qa.scenarios import folders, under_test
         from qa.scenarios.models import Scenario
+        from qa.scenarios.rubric import adopt_rubric
         from scoring.regression.agents.files import load_agent
+        from scoring.regression.files import rubric_beside
 
         agent = get_agent(options["agent"])
         file = options["baseline"] and load_agent(options["baseline"])
         state = Scenario.State.DRAFT if file else Scenario.State.PROTECTED
-        results = folders.import_scenarios(agent=agent, paths=options["paths"], state=state)
+        beside = rubric_beside(options["paths"][0])
+        with transaction.atomic():
+            adopted = beside and adopt_rubric(agent=agent, path=beside)
+            results = folders.import_scenarios(agent=agent, paths=options["paths"], state=state)
+        if adopted:
+            self.progress(f"Agent {agent.slug} was not in use, so it now has the rubric {beside}.")
+        elif beside:
+            self.progress(f"Agent {agent.slug} keeps its own rubric. {beside} was not read.")
         if file:
             baseline = under_test.register(agent=agent, file=file)
             drafts = [item for item in results if item.state == state and not item.awaits_approval]
