@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ingest", "0002_deliveries_and_recordings"),
+        ("ingest", "0003_held_uploads"),
     ]
 
     operations = [
