@@ -347,7 +347,7 @@ def test_changing_the_secret_key_forgets_nobody(agent, settings):
 
 def test_callers_whom_the_first_release_erased_stay_erased(agent, settings):
     Erased(salted_hmac("erased", "caller 7375550188", algorithm="sha256").hexdigest()[:32]).save()
-    import_module("qa.calls.migrations.0014_expiry").keep_the_erasure_key(apps, None)
+    import_module("qa.calls.migrations.0015_expiry").keep_the_erasure_key(apps, None)
     settings.SECRET_KEY = "another key"
     assert store_calls(agent=agent, calls=[theirs("c-1")])[0].result == "erased"
 

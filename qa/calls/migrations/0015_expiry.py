@@ -14,7 +14,7 @@ def keep_the_erasure_key(apps, schema_editor):  # type: ignore[no-untyped-def]
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("calls", "0013_standing_verdict"),
+        ("calls", "0014_reading"),
     ]
 
     operations = [
