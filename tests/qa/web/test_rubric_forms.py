@@ -184,3 +184,16 @@ def test_a_criterion_is_added_from_sentences_and_a_built_in_one_switched_off_and
     assert "loop" not in saved(visit("criteria/loop"), {"is_on": None}, new_agent).criteria
     loop = saved(visit("criteria/loop"), {"is_on": "on", "each": None}, new_agent).criteria["loop"]
     assert (loop.points, loop.each) == (25, False)
+
+
+def test_trying_and_saving_a_change_never_asks_a_paid_judge(visit, new_agent, messages_server):
+    new_agent.judge_kind = "local"
+    new_agent.save()
+    store(desk_call(), agent=new_agent)
+    new_agent.judge_kind = "claude"
+    new_agent.save()
+    review = visit("weights").send(typed={"weights.task": "50"})
+
+    assert "The local judge scored both sides" in review.send("calls").text
+    assert "New calls are scored with it" in review.send("save").text
+    assert not messages_server.requests
