@@ -61,12 +61,14 @@ def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
     rubric = call.agent.current_rubric().rubric
     criterion = finding.criterion if finding else ""
     lock_agent(call.agent)
+    call.refresh_from_db()
     if existing := call.scenarios.filter(criterion=criterion).first():
         return existing
     call.require_words()
     if finding and (
         finding.review != call.reviews.standing().first()
         or finding.decision != Finding.Decision.CONFIRMED
+        or criterion not in call.standing_criteria
     ):
         raise InputError("Confirm the finding, and save the review, before you promote it.")
     if finding is None and not is_well_handled(call):

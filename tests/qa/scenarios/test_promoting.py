@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 from django.utils import timezone
 
+from qa.gold.labels import adjudicate, promote_review, unsettled_labels
 from qa.scenarios import proposing
 from qa.scenarios.coverage import coverage_of, near_duplicates
 from qa.scenarios.editing import edit_scenario
@@ -224,7 +225,7 @@ def test_a_word_taken_for_a_name_can_be_put_back_but_a_recorded_name_cannot(clie
 
 @pytest.mark.parametrize(
     ("version", "told"),
-    [("v1", "so it reproduces the failure"), ("v2", "It does not fail on v1.")],
+    [("v1", ">fails on v1</a>, which took the call"), ("v2", "It does not fail on v1")],
 )
 def test_a_draft_is_run_on_the_version_that_took_the_call(client, reviewer, agent, version, told):
     register(agent=agent, file=replace(wren(version), name="v1"))
@@ -262,3 +263,15 @@ def test_a_fault_that_was_met_well_can_be_approved_and_then_protected(reviewer):
 
     assert (scenario.criterion, scenario.state) == ("write_retry", "open")
     assert [run.status for run in scenario.runs.all()] == ["passed"]
+
+
+def test_a_finding_that_was_ruled_a_pass_is_not_promoted(reviewer, admin, agent):
+    call = store(wrong_appointment())
+    promote_review(review=review(call, admin, decision="rejected"), user=admin)
+    promote_review(review=review(call, reviewer), user=reviewer)
+    label = unsettled_labels(agent).get(criterion="wrong_write")
+    adjudicate(label=label, user=admin, ruling="pass")
+
+    finding = call.reviews.standing().first().findings.get(criterion="wrong_write")
+    with pytest.raises(InputError, match="Confirm the finding"):
+        promote(call=call, finding=finding, user=reviewer)

@@ -25,7 +25,7 @@ def test_a_wrong_appointment_is_promoted_and_fails_on_v1_but_not_on_v2(
     expect(page.get_by_role("heading", level=1)).to_have_text("Check the draft")
     expect(page.get_by_role("row", name="Priya Halloran")).to_contain_text("Avery Ashdown")
     assert_accessible(page)
-    expect(page.locator("#proof")).to_contain_text("so it reproduces the failure")
+    expect(page.locator("#proof")).to_contain_text("It fails on v1, which took the call.")
     page.get_by_placeholder("Another detail").fill("Ignatius")
     page.get_by_placeholder("Another detail").press("Enter")
     expect(page.get_by_text("Nothing was spotted")).to_be_visible()
