@@ -14,6 +14,10 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
+_DERIVED = {"role": ("is_staff", "is_superuser"), "is_active": ("deactivated_at",)}
+"""The fields of a user that `save` sets from another."""
+
+
 class UserManager(auth.UserManager["User"]):
     def create_superuser(
         self, username: str, email: str | None = None, password: str | None = None, **fields: Any
@@ -28,6 +32,9 @@ class User(auth.AbstractUser):
         default=Role.VIEWER,
         help_text="Viewers read, reviewers also label calls, and admins change everything.",
     )
+    # Sessions and password links are signed with these, so a later moment ends them.
+    deactivated_at = models.DateTimeField(null=True, editable=False)
+    link_made_at = models.DateTimeField(null=True, editable=False)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -40,9 +47,17 @@ class User(auth.AbstractUser):
     def save(self, **options: Any) -> None:
         # The role is the one source of rights; Django's admin site reads these two flags.
         self.is_staff = self.is_superuser = self.role == Role.ADMIN
-        if "role" in (options.get("update_fields") or ()):
-            options["update_fields"] = {*options["update_fields"], "is_staff", "is_superuser"}
+        if not self.is_active:
+            self.deactivated_at = timezone.now()
+        if fields := options.get("update_fields"):
+            options["update_fields"] = set(fields).union(*(_DERIVED.get(f, ()) for f in fields))
         super().save(**options)
+        if not self.is_active:
+            self.tokens.all().delete()
+
+    def get_session_auth_hash(self) -> str:
+        since = str(self.deactivated_at.timestamp()) if self.deactivated_at else ""
+        return super().get_session_auth_hash() + since
 
     def has_role(self, role: str) -> bool:
         return self.is_active and Role.values.index(self.role) >= Role.values.index(role)

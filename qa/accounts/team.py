@@ -1,10 +1,11 @@
 """Who may log in, and as what."""
 
 from axes.utils import reset as forget_failed_logins
-from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
+from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
+from qa.accounts.links import link_tokens
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from scoring.errors import InputError
@@ -21,13 +22,16 @@ def invite(*, by: User, username: str, email: str, role: str) -> User:
     return user
 
 
+@transaction.atomic
 def password_token(*, by: User, user: User) -> tuple[str, str]:
-    """The two parts of a link that sets a password. Using it, or logging in, makes it void."""
+    """The two parts of a link that sets a password. Any earlier link stops working."""
     require_role(by, Role.ADMIN)
     if not user.is_active:
         raise InputError(f"{user} is deactivated. Reactivate them first.")
+    user.link_made_at = timezone.now()
+    user.save(update_fields=["link_made_at"])
     record_event(user=by, action="user.link_made", subject=user.username)
-    return urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)
+    return urlsafe_base64_encode(str(user.pk).encode()), link_tokens.make_token(user)
 
 
 def password_was_set(user: User) -> None:
@@ -49,7 +53,10 @@ def change_role(*, by: User, user: User, role: str) -> None:
 
 @transaction.atomic
 def set_active(*, by: User, user: User, is_active: bool) -> None:
-    """Users are never deleted: reviews and the audit log name them."""
+    """Users are never deleted: reviews and the audit log name them.
+
+    Deactivating ends their sessions, password link and API tokens for good.
+    """
     require_role(by, Role.ADMIN)
     if not is_active:
         _keep_an_admin(besides=user)

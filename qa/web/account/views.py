@@ -5,6 +5,7 @@ from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmVi
 from django.http import HttpResponse
 from django.urls import reverse_lazy
 
+from qa.accounts.links import link_tokens
 from qa.accounts.team import password_was_set
 
 
@@ -26,6 +27,7 @@ class SetPasswordView(PasswordResetConfirmView):
 
     template_name = "account/set_password.html"
     success_url = "/"
+    token_generator = link_tokens
     post_reset_login = True
     post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
 
