@@ -5,17 +5,18 @@ import io
 import json
 import re
 import warnings
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from scoring.errors import InputError
+from scoring.formats.workbook_archive import OversizedError, WorkbookArchive
 
 MAX_BYTES = 100 * 1024 * 1024
 MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 MAX_CELL_CHARACTERS = 10 * 1024 * 1024
+MAX_CELLS = 20_000_000
 MAX_COLUMNS = 500
 MAX_ROWS = 1_000_000
 MAX_TITLE_LINES = 50
@@ -128,6 +129,10 @@ def _workbook(data: bytes, name: str, fit: HeaderFit) -> Sheet:
             sheets = _worksheets(data, name)
     except InputError:
         raise
+    except OversizedError as error:
+        raise InputError(
+            f"{name} has {error}. Copy the table alone into a new workbook, or save it as CSV."
+        ) from None
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError(
             f"{name} is not an Excel workbook that can be read. Save it again as .xlsx or CSV."
@@ -153,24 +158,29 @@ def _workbook(data: bytes, name: str, fit: HeaderFit) -> Sheet:
 
 
 def _worksheets(data: bytes, name: str) -> dict[str, list[Line]]:
-    import openpyxl
+    from openpyxl.reader.excel import ExcelReader
 
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. "
-                "Split it into smaller files."
-            )
+    archive = WorkbookArchive(data)
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. Split it into smaller files."
+        )
+    reader: Any = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    reader.archive = archive
+    reader.read()
     sheets: dict[str, list[Line]] = {}
-    book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    for sheet in book.worksheets:
+    cells = 0
+    for sheet in reader.wb.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # some writers record a wrong size, which would drop rows
-            sheets[sheet.title] = [
-                (number, [_excel_text(cell) for cell in row[:MAX_COLUMNS]])
-                for number, row in enumerate(islice(sheet.iter_rows(), _EXCEL_ROWS), 1)
-                if any(cell.value is not None for cell in row)
-            ]
+            lines = sheets[sheet.title] = []
+            for number, whole in enumerate(islice(sheet.iter_rows(), _EXCEL_ROWS), 1):
+                row = whole[:MAX_COLUMNS]
+                cells += len(row)  # with the gaps, which take room here and none in the file
+                if cells > MAX_CELLS:
+                    raise OversizedError("too many cells")
+                if any(cell.value is not None for cell in row):
+                    lines.append((number, [_excel_text(cell) for cell in row]))
     return sheets
 
 
