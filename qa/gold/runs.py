@@ -6,12 +6,13 @@ The run's rows say what is left, so a step that is repeated or lost costs nothin
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
@@ -103,18 +104,25 @@ def create_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
 
 
 def stop_run(*, run: JudgeRun, user: User) -> None:
-    """Keep the results so far. A Message Batch that was already sent is still charged for."""
+    """Keep the results so far. A Message Batch that was sent is cancelled at the next step."""
     require_role(user, Role.ADMIN)
     _update(run, state=State.STOPPED, note=f"Stopped by {user}.")
 
 
+def due_runs() -> QuerySet[JudgeRun]:
+    """A stopped run has work left for as long as it has a batch."""
+    has_work = Q(state=State.RUNNING) | ~Q(batch_id="")
+    return JudgeRun.objects.filter(has_work, due_at__lte=timezone.now())
+
+
 def advance_run(*, run_id: int) -> bool:
     """Take one step if the run is due, and say whether another is due at once."""
-    now = timezone.now()
-    due = JudgeRun.objects.filter(pk=run_id, state=State.RUNNING, due_at__lte=now)
-    if not due.update(due_at=now + LEASE):
+    if not due_runs().filter(pk=run_id).update(due_at=timezone.now() + LEASE):
         return False
     run = JudgeRun.objects.select_related("judge__agent", "rubric_version").get(pk=run_id)
+    if run.state != State.RUNNING:
+        _wind_up(run)
+        return False
     try:
         usable_rubric(run.judge)
         wait = _step(run)
@@ -123,7 +131,7 @@ def advance_run(*, run_id: int) -> bool:
             due_at = timezone.now() + RETRY_WAITS[run.failures]
             _update(run, due_at=due_at, failures=run.failures + 1, note=f"Will try again. {error}")
         else:
-            _update(run, state=State.STOPPED, note=str(error))
+            _update(run, state=State.STOPPED, note=str(error), due_at=timezone.now())
         return False
     if not run.results.filter(status=Call.Status.PENDING).exists():
         _update(run, state=State.FINISHED, note=_shortfall(run))
@@ -131,6 +139,21 @@ def advance_run(*, run_id: int) -> bool:
     note = "Waiting: today's spending limit is reached." if wait == LIMIT_WAIT else ""
     _update(run, due_at=timezone.now() + wait, failures=0, note=note)
     return not wait
+
+
+def _wind_up(run: JudgeRun) -> None:
+    """Cancel a stopped run's batch. What it had answered is paid for, so is kept and counted."""
+    judge = run.judge.build()
+    assert isinstance(judge, ClaudeJudge)
+    with suppress(JudgeError):  # It may have ended. If not, the next step asks again.
+        judge.cancel(run.batch_id)
+    waiting = run.results.filter(status=Call.Status.PENDING, in_batch=True).select_related("call")
+    try:
+        _collect(run, judge, list(waiting.order_by("pk")))
+    except JudgeError as error:
+        if not error.retryable:
+            _update(run, batch_id="")
+    _update(run, due_at=timezone.now() + POLL_EVERY)
 
 
 def _step(run: JudgeRun) -> timedelta:
@@ -171,7 +194,7 @@ def _collect(run: JudgeRun, judge: ClaudeJudge, results: Sequence[RunResult]) ->
     calls = load_calls([result.call for result in results])
     seen = judge.collect(run.batch_id, calls, run.rubric_version.rubric)
     with transaction.atomic():
-        _save(run, results, calls, seen, keep_retryable=True)
+        _save(run, results, calls, seen, keep_retryable=run.state == State.RUNNING)
         _update(run, batch_id="", batch_done=0)
     return timedelta()
 
@@ -215,4 +238,7 @@ def _shortfall(run: JudgeRun) -> str:
 
 
 def _update(run: JudgeRun, **fields: object) -> None:
-    JudgeRun.objects.filter(pk=run.pk, state=State.RUNNING).update(**fields)
+    """A run that was stopped meanwhile keeps its state and note, but must not lose its batch."""
+    row = JudgeRun.objects.filter(pk=run.pk)
+    if not row.filter(state=State.RUNNING).update(**fields):
+        row.update(**{name: fields[name] for name in fields.keys() - {"state", "note"}})

@@ -1,11 +1,9 @@
 from celery import shared_task
 from django.db import transaction
-from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.gold.acceptance import check_judges
-from qa.gold.models import JudgeRun
-from qa.gold.runs import advance_run
+from qa.gold.runs import advance_run, due_runs
 
 
 # Both are robust: if the broker is away, the work is stored all the same and the sweep finds it.
@@ -38,6 +36,5 @@ def run_step(run_id: int) -> None:
 @shared_task
 def sweep_runs() -> None:
     """Poll batches, and pick up retries and runs whose worker died."""
-    due = JudgeRun.objects.filter(state=JudgeRun.State.RUNNING, due_at__lte=timezone.now())
-    for run_id in due.values_list("pk", flat=True):
+    for run_id in due_runs().values_list("pk", flat=True):
         queue_run(run_id)

@@ -4,7 +4,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from scoring.call import Call
 from scoring.judges.base import Judge, JudgeError, Verdict
@@ -15,6 +17,7 @@ from scoring.score import needs_verdict
 POLL_S = 30
 MAX_FAILED_POLLS = 20
 
+T = TypeVar("T")
 Judged = tuple[Call, Verdict | JudgeError | None]
 """A call and what `build_scorecard` takes for it."""
 
@@ -61,17 +64,43 @@ def observe_in_batches(
 def _run_batch(
     calls: list[Call], rubric: Rubric, judge: ClaudeJudge, on_progress: Callable[[str], None]
 ) -> list[Verdict | JudgeError]:
-    batch_id = judge.submit(calls, rubric)
-    failures = 0
-    while True:
+    # In a thread, which Ctrl-C does not reach: a batch whose id is lost cannot be cancelled.
+    with ThreadPoolExecutor(1) as pool:
+        sent = pool.submit(judge.submit, calls, rubric)
         try:
-            progress = judge.poll(batch_id)
-            on_progress(f"Batch {batch_id}: {progress.answered:,} of {progress.total:,} answered.")
-            if progress.ended:
-                return judge.collect(batch_id, calls, rubric)
+            batch_id = sent.result()
+            _patiently(partial(_wait, batch_id, judge, on_progress))
+        except BaseException:
+            if not sent.exception():
+                on_progress(_cancel(sent.result(), judge))
+            raise
+    return _patiently(partial(judge.collect, batch_id, calls, rubric))
+
+
+def _wait(batch_id: str, judge: ClaudeJudge, on_progress: Callable[[str], None]) -> None:
+    while True:
+        progress = judge.poll(batch_id)
+        on_progress(f"Batch {batch_id}: {progress.answered:,} of {progress.total:,} answered.")
+        if progress.ended:
+            return
+        time.sleep(POLL_S)
+
+
+def _patiently(ask: Callable[[], T]) -> T:
+    """The batch is being paid for, so a passing fault of the network must not lose it."""
+    for _ in range(MAX_FAILED_POLLS):
+        try:
+            return ask()
         except JudgeError as error:
-            # The batch is paid for by now, so a passing fault of the network must not lose it.
-            failures += 1
-            if not error.retryable or failures > MAX_FAILED_POLLS:
+            if not error.retryable:
                 raise
         time.sleep(POLL_S)
+    return ask()
+
+
+def _cancel(batch_id: str, judge: ClaudeJudge) -> str:
+    try:
+        judge.cancel(batch_id)
+    except JudgeError as error:
+        return f"Batch {batch_id} may still be running: cancel it in the Claude Console. {error}"
+    return f"Batch {batch_id} is cancelled. Only the calls that it had begun are billed."

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from scoring.llm.pricing import price_of
-from scoring.llm.replies import ModelError, Reply, not_the_api, read_error, read_reply
+from scoring.llm.replies import (
+    ModelError,
+    Reply,
+    not_the_api,
+    read_batch_error,
+    read_error,
+    read_reply,
+)
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -91,6 +98,11 @@ class Claude:
         ended = batch.processing_status == "ended"
         return BatchProgress(ended, answered, answered + counts.processing)
 
+    def cancel(self, batch_id: str) -> None:
+        """Requests that have not begun are dropped, and not billed. The batch then ends."""
+        with self._client() as client:
+            client.messages.batches.cancel(batch_id)
+
     def collect(self, batch_id: str) -> dict[str, Reply | ModelError]:
         """The outcome of each request of a batch that has ended, by its key."""
         if not self.poll(batch_id).ended:
@@ -101,9 +113,7 @@ class Claude:
 
     def _outcome(self, result: Any) -> Reply | ModelError:
         if result.type == "errored":
-            cause = result.error.error
-            retryable = cause.type != "invalid_request_error"
-            return ModelError(f"Anthropic answered: {cause.message}", retryable=retryable)
+            return read_batch_error(result.error.error.to_dict())
         if result.type != "succeeded":
             return ModelError(f"The batch request was not run: {result.type}.", retryable=True)
         try:

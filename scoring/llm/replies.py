@@ -1,5 +1,6 @@
 """What came back: a finished reply, or an error that says whether trying later could help."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -30,6 +31,9 @@ STATUS_ADVICE = {
     429: "Anthropic's rate limit was reached.",
     529: "Anthropic is overloaded.",
 }
+_PASSING = {"api_error", "overloaded_error", "rate_limit_error", "timeout_error"}
+# The tier's cap has a code. A limit that the account set for itself has only its wording.
+_SPENDING_CAP = re.compile(r"enforced_spend_limit_reached|API usage limits|monthly spend limit")
 
 
 class ModelError(NoAnswerError):
@@ -103,14 +107,33 @@ def read_error(error: "AnthropicError") -> ModelError:
         return ModelError("Anthropic could not be reached.", retryable=True)
     if not isinstance(error, anthropic.APIStatusError):
         return ModelError(f"The request to Claude failed: {error}")
+    body = error.body.get("error") if isinstance(error.body, dict) else None
+    if capped := _spending_cap(body):
+        return capped
     status, wait = error.status_code, error.response.headers.get("retry-after", "")
     return ModelError(
-        STATUS_ADVICE.get(status, f"Anthropic answered {status}: {_detail(error.body)}"),
+        STATUS_ADVICE.get(status, f"Anthropic answered {status}: {_detail(body)}"),
         retryable=status in (408, 409, 429) or status >= 500,
         retry_after_s=float(wait) if wait.replace(".", "", 1).isdecimal() else None,
     )
 
 
+def read_batch_error(body: dict[str, Any]) -> ModelError:
+    """Why one request of a batch failed."""
+    return _spending_cap(body) or ModelError(
+        f"Anthropic answered: {_detail(body)}", retryable=body.get("type") in _PASSING
+    )
+
+
+def _spending_cap(body: object) -> ModelError | None:
+    """It comes as a rate limit, but lasts until the month ends or someone raises it."""
+    if not _SPENDING_CAP.search(str(body)):
+        return None
+    return ModelError(
+        "The Anthropic account has reached its monthly spending cap. Raise it in the Claude "
+        f"Console, or wait. Anthropic says: {_detail(body)}"
+    )
+
+
 def _detail(body: object) -> str:
-    error = body.get("error") if isinstance(body, dict) else None
-    return str(error.get("message"))[:300] if isinstance(error, dict) else "no reason given"
+    return str(body.get("message"))[:300] if isinstance(body, dict) else "no reason given"

@@ -91,6 +91,7 @@ class MessagesServer(ThreadingHTTPServer):
         self.respond = lambda request: fails(400, "The test scripted no reply for this request")
         self.batches = {}
         self.batches_end = True
+        self.cancelled = []
         self.closing = threading.Event()
         self._script = deque()
         self._lock = threading.Lock()
@@ -157,12 +158,15 @@ class MessagesServer(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        body = json.loads(self.rfile.read(int(self.headers["content-length"] or 0)) or "{}")
         path = self.path.partition("?")[0]
         if not (self.headers["x-api-key"] or self.headers["authorization"]):
             self._send(fails(401))
         elif path == "/v1/messages/batches":
             self._send(self.server.create_batch(body["requests"]))
+        elif path.endswith("/cancel"):
+            self.server.cancelled.append(batch_id := path.split("/")[-2])
+            self._send(self.server.batch(batch_id))
         else:
             self._send(self.server.answer(body) if path == "/v1/messages" else fails(404))
 

@@ -82,6 +82,10 @@ class ClaudeJudge:
         with _as_judge_error():
             return self._claude.poll(batch_id)
 
+    def cancel(self, batch_id: str) -> None:
+        with _as_judge_error():
+            self._claude.cancel(batch_id)
+
     def collect(
         self, batch_id: str, calls: Sequence[Call], rubric: Rubric
     ) -> list[Verdict | JudgeError]:

@@ -87,6 +87,22 @@ def test_a_large_set_goes_as_a_message_batch(agent, admin, lenient, monkeypatch)
     assert measure(waiting.judge).not_judged == 0
 
 
+def test_stopping_a_run_cancels_its_batch_and_counts_what_was_answered(
+    agent, admin, lenient, monkeypatch
+):
+    monkeypatch.setattr(runs, "BATCH_FROM", 3)
+    challenge(agent, tp=3)
+    lenient.batches_end = False
+    stopped = run(add(agent, admin), admin)
+    runs.stop_run(run=stopped, user=admin)
+    resume(stopped)
+    assert lenient.cancelled == ["msgbatch_1"]
+    lenient.batches_end = True
+    resume(stopped)
+    assert (stopped.state, stopped.note, stopped.batch_id) == ("stopped", "Stopped by admin.", "")
+    assert spent_today(agent) == pytest.approx(stopped.cost_usd) != 0
+
+
 def test_an_outage_is_asked_again_rather_than_counted(agent, admin, lenient):
     challenge(agent, tp=2)
     lenient.script(fails(529))

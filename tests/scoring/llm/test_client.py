@@ -99,3 +99,25 @@ def test_bad_price_setting_is_refused_before_any_request(monkeypatch, setting):
     monkeypatch.setenv("CALLQA_MODEL_PRICES", setting)
     with pytest.raises(InputError, match="CALLQA_MODEL_PRICES"):
         Claude("ours")
+
+
+def capped(status, message, **more):
+    response = fails(status, message)
+    response.body["error"] |= more
+    return response
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        capped(429, "Back on 1 August.", details={"error_code": "enforced_spend_limit_reached"}),
+        capped(400, "You have reached your specified API usage limits. Back on 1 August."),
+    ],
+)
+def test_the_monthly_cap_is_named_in_anthropics_words_and_is_not_passing(messages_server, response):
+    messages_server.respond = lambda request: response
+    batch = CLAUDE.submit({"a": {"messages": HELLO, "max_tokens": 10}})
+    for error in (failure(), CLAUDE.collect(batch)["a"]):
+        assert "monthly spending cap" in str(error)
+        assert str(error).endswith("Back on 1 August.")
+        assert not error.retryable
