@@ -24,6 +24,8 @@ function open(root) {
   const fragment = screen ? "" : location.hash;
   const sought = screen ? undefined : (root.querySelector("#sought")?.dataset ?? soughtInAddress());
   if (screen || location.pathname === "/review/") history.replaceState(null, "", root.dataset.address);
+  // A message that came with the page was about the call that it opened on.
+  if (screen) for (const message of document.querySelectorAll("#main > .notice")) message.remove();
   screen = { root, keys: {}, heldAt: Date.now() };
   fetchAhead(root);
   const undoSave = () => root.querySelector("#undo-save")?.click();

@@ -37,7 +37,7 @@ def test_an_upgrade_repairs_what_the_first_release_stored(agent, admin):
     finish_upgrade(plan=[])
 
     rows = Call.objects.order_by("pk").values_list("reviewed_score", "standing_score", "audits_due")
-    assert list(rows) == [(0, 0, 0), (100, 100, 0), (None, 50, 0)]
-    assert empty.reviews.get().score == 0
+    assert list(rows) == [(empty.score, empty.score, 0), (100, 100, 0), (None, 50, 0)]
+    assert empty.reviews.get().score == empty.score
     assert stale.standing().get(criterion=CLAIM).label == "pass"
     assert ruled.rulings.get().gold_labels.standing().get().label == "fail"

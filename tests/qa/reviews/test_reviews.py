@@ -68,3 +68,11 @@ def test_a_viewer_cannot_review_nor_a_teammate_undo(agent, reviewer, viewer):
         review(call, viewer)
     with pytest.raises(PermissionDenied):
         undo_review(review=review(call, reviewer), user=make_user("teammate"))
+
+
+def test_a_first_save_takes_a_fixed_number_of_queries(agent, reviewer, django_assert_num_queries):
+    call = store(false_booking())
+    decided = {deduction.pk: "confirmed" for deduction in call.scorecard.deductions.all()}
+    decisions = Decisions(scorecard=call.scorecard_id, deductions=decided)
+    with django_assert_num_queries(9):
+        save_review(call=call, reviewer=reviewer, decisions=decisions)

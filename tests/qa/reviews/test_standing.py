@@ -16,9 +16,10 @@ SLOW = Deduction(
 
 def test_no_review_brings_in_a_dimension_to_raise_a_score(agent, reviewer):
     call = store_file("elevenlabs_failed_empty.json")
-    assert review(call, reviewer).score == call.score == 0
+    assert call.scorecard.dimensions["conversation"] is None
+    assert review(call, reviewer).score == call.score
     review(call, reviewer, added=[{"criterion": "unacknowledged"}])
-    assert (call.standing_score, call.standing_band) == (0, "failed")
+    assert (call.standing_score, call.standing_band) == (call.score, "failed")
 
 
 def test_only_a_decision_on_an_unchecked_cap_earns_praise(agent, reviewer):

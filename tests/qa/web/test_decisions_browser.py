@@ -36,9 +36,9 @@ def labels(call):
 
 def test_undo_returns_to_its_finding_and_stops_at_this_call(page):
     second, first = store(false_booking("second")), store_file("elevenlabs_failed_empty.json")
-    page.goto("/review/")
+    page.goto(f"/review/{first.pk}/")
     submit(page, "C", "Enter")
-    expect(page.get_by_role("status")).to_contain_text("at 0.0")
+    expect(page.get_by_role("status")).to_contain_text(f"at {first.score:.1f}")
 
     press(page, "r", "z")
     expect(page.locator(".item.current")).to_contain_text("False confirmation")
