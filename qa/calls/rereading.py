@@ -9,6 +9,7 @@ from django.db.models import Q
 from qa.calls import rows
 from qa.calls.models import Call, Turn
 from scoring import call as plain
+from scoring.privacy.removal import agree
 
 _CITING = ("reviews", "audits", "rulings", "gold_labels", "planted_cases", "scenarios")
 """What other apps keep of a call that cites its turns by number."""
@@ -63,7 +64,7 @@ def _places(
         same = (
             place
             for place, other in coming
-            if other.text == turn.text and (any_speaker or other.speaker == turn.speaker)
+            if agree(other.text, turn.text) and (any_speaker or other.speaker == turn.speaker)
         )
         if (place := next(same, None)) is None:
             return None
@@ -79,7 +80,11 @@ def _in_stored_order(before: plain.Call, reading: plain.Call) -> list[plain.Tool
             place
             for place, new in enumerate(rest)
             if (new.name, new.id) == (old.name, old.id)
-            and (old.arguments in ({}, new.arguments) or old.reported_by == "service")
+            and (
+                old.arguments == {}
+                or agree(old.arguments, new.arguments)
+                or old.reported_by == "service"
+            )
         )
         if (place := next(same, None)) is None:
             return None

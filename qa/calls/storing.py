@@ -24,6 +24,7 @@ from qa.calls.tasks import queue_scoring
 from scoring import call as plain
 from scoring.evidence import Evidence
 from scoring.formats.speakers import GUESSED, LABELS
+from scoring.privacy.removal import agree, call_without_secrets, evidence_without_secrets
 
 Result = Literal["created", "updated", "duplicate", "conflict", "erased"]
 
@@ -49,6 +50,8 @@ def store_calls(
     draw: Callable[[], float] = random.random,
 ) -> list[Arrival]:
     """Store a batch of transcripts and queue them for scoring, `bulk` ones behind live calls."""
+    if kind != Call.Kind.SCENARIO_RUN:
+        calls = [call_without_secrets(call) for call in calls]
     lock_agent(agent)
     erased = are_erased(agent, [Named.of(call) for call in calls])
     kept = [call for call, is_gone in zip(calls, erased, strict=True) if not is_gone]
@@ -94,13 +97,17 @@ def _store(
 def store_evidence(*, agent: Agent, evidence: Evidence) -> Call | None:
     """Add evidence to the call that it names, or keep it until that call arrives."""
     lock_agent(agent)
-    names, payload = sorted(evidence.ids), evidence.model_dump(mode="json")
+    names, payload = (
+        sorted(evidence.ids),
+        evidence_without_secrets(evidence).model_dump(mode="json"),
+    )
     if any(are_erased(agent, [Named(names)])):
         return None
     call = find_call(agent, names)
-    event = {"agent": agent, "call": call, "kind": SourceEvent.Kind.EVIDENCE, "payload": payload}
-    if not SourceEvent.objects.filter(call_ids__contains=names, **event).exists():
-        SourceEvent.objects.create(call_ids=names, **event)
+    event = {"agent": agent, "call": call, "kind": SourceEvent.Kind.EVIDENCE}
+    earlier = SourceEvent.objects.filter(call_ids__contains=names, **event)
+    if not any(agree(payload, other) for other in earlier.values_list("payload", flat=True)):
+        SourceEvent.objects.create(call_ids=names, payload=payload, **event)
         if call and rebuild(call):
             queue_scoring(agent, bulk=False)
     return call
@@ -193,8 +200,9 @@ class _Repeats:
     def receive(self, call: plain.Call, *, bulk: bool) -> Result:
         stored = self._calls[call.id]
         known, payload = self._payloads[stored.pk], rows.transcript_payload(call)
-        same_words = stored.transcript_fingerprint == call.transcript_fingerprint()
-        is_known = same_words and payload in known and not self._adds_texts(stored, call)
+        same_words = _has_same_words(stored, call)
+        is_copy = same_words and any(agree(payload, other) for other in known)
+        is_known = is_copy and not self._adds_texts(stored, call)
         # A vendor's reader may now time the same turns better, which no payload shows.
         may_differ = not is_known or "source" in call.metadata
         if may_differ and (result := self._read_again(stored, call, bulk=bulk)):
@@ -226,7 +234,7 @@ class _Repeats:
         has_labels = LABELS in call.metadata and LABELS in stored.details.get("metadata", {})
         if has_labels and GUESSED in call.metadata:
             words = list(stored.turns.values_list("text", flat=True))
-            return "duplicate" if words == [turn.text for turn in call.turns] else None
+            return "duplicate" if agree(words, [turn.text for turn in call.turns]) else None
         if not (has_labels or stored.pk in self._read_earlier):
             return None
         if (fit := refit(stored, call, any_speaker=has_labels)) is None:
@@ -254,6 +262,14 @@ class _Repeats:
         return self._texts[stored.pk] != texts
 
 
+def _has_same_words(stored: Call, call: plain.Call) -> bool:
+    """A call from before numbers were removed on arrival still has its own."""
+    return stored.transcript_fingerprint == call.transcript_fingerprint() or agree(
+        list(stored.turns.values_list("speaker", "text")),
+        [(turn.speaker, turn.text) for turn in call.turns],
+    )
+
+
 def _may_be_one_call(one: dict[str, Any], other: dict[str, Any]) -> bool:
     """A copy may hold more or less than another, but may not disagree on who called or what ran."""
     if one.get("caller") and other.get("caller") and one["caller"] != other["caller"]:
@@ -268,4 +284,4 @@ def _may_be_one_call(one: dict[str, Any], other: dict[str, Any]) -> bool:
     )
     # An export has the service's copy in place of the platform's, so it is compared by the rest.
     shorter, longer = sorted(requests, key=len)
-    return all(request in longer for request in shorter)
+    return all(any(agree(request, other) for other in longer) for request in shorter)

@@ -25,6 +25,7 @@ TASKS = {
         "qa.insights.tasks.forget_old_alerts",
         "qa.insights.tasks.sweep_changed_calls",
         "qa.privacy.tasks.sweep_expired",
+        "qa.privacy.tasks.sweep_unclean_calls",
         "qa.releases.tasks.play_gate_run",
         "qa.scenarios.tasks.play_trial",
     ),

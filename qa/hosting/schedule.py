@@ -28,6 +28,10 @@ SCHEDULE: dict[str, dict[str, Any]] = {
         "task": "qa.privacy.tasks.sweep_expired",
         "schedule": crontab(minute=40),
     },
+    "count and clean calls with card numbers": {
+        "task": "qa.privacy.tasks.sweep_unclean_calls",
+        "schedule": 300,
+    },
     "delete stray files": {
         "task": "qa.ingest.tasks.sweep_stray_files",
         "schedule": crontab(hour=3, minute=10),

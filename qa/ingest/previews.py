@@ -7,6 +7,7 @@ from qa.ingest.models import Upload
 from scoring.call import Call
 from scoring.formats import BadRecord, read_calls
 from scoring.formats.speakers import LABELS
+from scoring.privacy.removal import call_without_secrets
 
 RECORDS_TRIED = 20
 
@@ -31,7 +32,7 @@ def preview_of(upload: Upload, agent_speaker: str = "") -> Preview:
             records = read_calls(file, upload.name, agent_speaker=agent_speaker)
             for record in islice(records, RECORDS_TRIED):
                 if not isinstance(record, BadRecord):
-                    return Preview(record, problems)
+                    return Preview(call_without_secrets(record), problems)
                 problems.append(str(record))
     except FileNotFoundError:
         problems.append(f"{upload.name}: the file is missing. Upload it again.")

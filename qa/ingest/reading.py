@@ -22,6 +22,7 @@ from qa.ingest.models import Delivery, Recording
 from qa.ingest.providers import READERS
 from qa.ingest.providers.base import Audio, Content, texts_at
 from qa.ingest.recording_files import store_recording
+from qa.ingest.removal import remove_secrets
 from scoring.call import MAX_NAME_LENGTH, Call
 from scoring.errors import InputError, explain
 from scoring.evidence import Evidence
@@ -102,7 +103,11 @@ def _claim() -> tuple[list[Delivery], bool]:
 
 def _read_or_set_aside(agent: Agent, deliveries: Sequence[Delivery]) -> None:
     try:
-        _store(agent, [(delivery, interpret(delivery)) for delivery in deliveries])
+        read = [(delivery, interpret(delivery)) for delivery in deliveries]
+        with transaction.atomic():
+            for delivery, content in read:
+                remove_secrets(delivery, content)
+        _store(agent, read)
     except (OperationalError, InterfaceError):
         raise  # The database is away. The rows fall due again.
     except Exception as error:

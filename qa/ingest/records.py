@@ -10,6 +10,7 @@ from qa.calls.storing import store_evidence
 from qa.ingest.erased import without_erased
 from qa.ingest.models import Delivery, Sender
 from qa.ingest.reading import interpret
+from qa.ingest.removal import remove_secrets
 from scoring.errors import InputError
 from scoring.evidence import Evidence
 
@@ -26,6 +27,7 @@ def receive_record(*, agent: Agent, data: object, user: User | None) -> Call | N
     evidence = interpret(delivery)
     if not without_erased(agent, [(delivery, evidence)]):
         return None
+    remove_secrets(delivery, evidence)
     try:
         if not isinstance(evidence, Evidence):
             raise InputError(delivery.cause)

@@ -15,6 +15,7 @@ from qa.gold.models import GoldCall, GoldLabel, PlantedCase
 from qa.insights.models import CountedCall
 from qa.privacy import deleting
 from qa.privacy.mentions import Mention
+from qa.privacy.models import UncleanCall
 from qa.privacy.quotations import forget_what_was_made_from, rewrite_quotations
 from qa.reviews.models import Audit
 from qa.scenarios.models import Promotion
@@ -67,7 +68,7 @@ def _remove_words(pks: Collection[int]) -> None:
     ToolCall.objects.filter(call__in=pks).update(
         arguments=None, result=None, key="", external_id=""
     )
-    for model in (SearchText, SourceEvent, Alias):
+    for model in (SearchText, SourceEvent, Alias, UncleanCall):
         model.objects.filter(call__in=pks).delete()
     texts = shared_texts.texts_used_by(pks)
     for call in Call.objects.filter(pk__in=pks).only("external_id", "caller", "details"):

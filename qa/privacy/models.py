@@ -1,6 +1,8 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from qa.calls.models import Call
+
 DAYS = [MinValueValidator(1), MaxValueValidator(36_500)]
 PERIODS = ("audio_days", "delivery_days", "transcript_days")
 EXEMPTIONS = ("spares_audits", "spares_gold", "spares_sources", "spares_unreadable")
@@ -39,3 +41,22 @@ class Retention(models.Model):
     @staticmethod
     def current() -> "Retention":
         return Retention.objects.first() or Retention()
+
+
+class Inspection(models.Model):
+    """Exists until every call from before removal on arrival has been looked at, newest first."""
+
+    next_call = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"Inspection at call {self.next_call}"
+
+
+class UncleanCall(models.Model):
+    """A stored call that holds a card number, a security code or a national id."""
+
+    call = models.OneToOneField(Call, primary_key=True, on_delete=models.CASCADE, related_name="+")
+    is_to_be_cleaned = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Call {self.pk}"

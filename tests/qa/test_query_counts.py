@@ -46,7 +46,7 @@ PAGES = {
     "fixes:start": 8,
     "fixes:tracked": 8,
     "login": 2,
-    "overview:index": 32,
+    "overview:index": 34,
     "recordings:player": 5,
     "releases:baselines": 6,
     "releases:list": 7,
@@ -81,7 +81,7 @@ PAGES = {
     "settings:audit_log": 5,
     "settings:deployment": 8,
     "settings:index": 3,
-    "settings:privacy": 4,
+    "settings:privacy": 6,
     "settings:users": 3,
 }
 

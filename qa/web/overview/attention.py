@@ -19,7 +19,7 @@ from qa.insights.alerts.conditions import ongoing_alerts
 from qa.insights.alerts.sending import is_any_channel_failing
 from qa.insights.follow_ups import follow_ups
 from qa.insights.models import Fix
-from qa.privacy.models import Retention
+from qa.privacy.models import Retention, UncleanCall
 from qa.reviews.queue import Queue
 
 Tone = Literal["bad", "warn", "info"]
@@ -95,10 +95,13 @@ def _judge(agent: Agent, user: User) -> Iterator[Task]:
         yield Task("The judge is not accepted, so its scores are provisional", "Calibrate", url)
 
 
-def _retention(agent: Agent, user: User) -> Iterator[Task]:
+def _privacy(agent: Agent, user: User) -> Iterator[Task]:
     if user.is_admin and not Retention.current().is_decided:
         text = "Some calls are exempt from your retention periods"
         yield Task(text, "Decide", reverse("settings:privacy"), "warn")
+    if user.is_admin and UncleanCall.objects.filter(is_to_be_cleaned=False).exists():
+        text = "Some older calls hold card or id numbers"
+        yield Task(text, "Remove", reverse("settings:privacy"), "warn")
 
 
 def _rubric(agent: Agent, user: User) -> Iterator[Task]:
@@ -122,7 +125,7 @@ def _fixes(agent: Agent, user: User) -> Iterator[Task]:
 
 SOURCES: tuple[Callable[[Agent, User], Iterable[Task]], ...] = (
     _trouble,
-    _retention,
+    _privacy,
     _rubric,
     _fixes,
     _misled_callers,

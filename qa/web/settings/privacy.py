@@ -4,6 +4,7 @@ from copy import copy
 
 from django import forms
 from django.contrib import messages
+from django.db import models, transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -14,12 +15,14 @@ from qa.agents.models import Agent
 from qa.calls.backlog import Count
 from qa.calls.models import Call
 from qa.ingest.models import Recording
-from qa.privacy import retention
+from qa.privacy import cleaning, retention
 from qa.privacy.erasure import erase_caller
-from qa.privacy.models import EXEMPTIONS, PERIODS, Retention
+from qa.privacy.models import EXEMPTIONS, PERIODS, Inspection, Retention, UncleanCall
 from qa.privacy.related import find_related
+from qa.privacy.tasks import sweep_unclean_calls
 from qa.privacy.traces import find_traces
 from qa.web.access import Request, role_required
+from scoring.figures import counted
 from scoring.phones import is_phone
 
 CALLS_SHOWN = 20
@@ -67,6 +70,11 @@ def index(request: Request) -> HttpResponse:
         "form": form,
         "doomed": doomed,
         "current": current,
+        "is_inspecting": Inspection.objects.exists() and cleaning.inspect_batch(),
+        "unclean": UncleanCall.objects.aggregate(
+            found=models.Count("pk", filter=models.Q(is_to_be_cleaned=False)),
+            waiting=models.Count("pk", filter=models.Q(is_to_be_cleaned=True)),
+        ),
         "spared": [
             (Retention._meta.get_field(name), rows.model is Recording, count)
             for name, rows in retention.spared(current)
@@ -76,6 +84,15 @@ def index(request: Request) -> HttpResponse:
         "masks_everywhere": masks_everywhere(),
     }
     return render(request, "settings/privacy.html", context)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def clean(request: Request) -> HttpResponse:
+    calls = counted(cleaning.ask_for_cleaning(user=request.user), "call")
+    transaction.on_commit(lambda: sweep_unclean_calls.delay(), robust=True)
+    messages.success(request, f"The numbers are being removed from {calls}.")
+    return redirect("settings:privacy")
 
 
 @require_POST

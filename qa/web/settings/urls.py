@@ -13,6 +13,7 @@ urlpatterns = [
     path("deployment/", deployment.edit, name="deployment"),
     path("deployment/check/", deployment.check, name="check_deployment"),
     path("privacy/", privacy.index, name="privacy"),
+    path("privacy/clean/", privacy.clean, name="clean"),
     path("privacy/erase/", privacy.erase, name="erase"),
     path("audit-log/", audit_log.index, name="audit_log"),
 ]

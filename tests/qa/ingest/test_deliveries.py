@@ -32,7 +32,7 @@ def test_a_transcript_becomes_a_scored_call_and_its_bytes_are_kept(connected):
     call, delivery = Call.objects.get(), Delivery.objects.get()
     assert (call.external_id, call.status, call.outcome) == ("conv_example0001", "scored", "booked")
     assert (delivery.content(), delivery.event) == (body, "post_call_transcription")
-    assert (delivery.call_ids[0], delivery.caller) == ("conv_example0001", "5125550142")
+    assert (delivery.call_ids[0], delivery.caller) == ("conv_example0001", "+15125550142")
 
 
 @pytest.mark.parametrize("padding", [300_000, 3_000_000])

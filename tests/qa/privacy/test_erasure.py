@@ -45,6 +45,7 @@ from scoring.errors import InputError
 from scoring.evidence import read_evidence
 from tests.support import webhooks
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking, store
+from tests.support.columns import places_with
 from tests.support.messages_server import says, verdict
 from tests.support.releases import TARGET, gated, small_suite
 from tests.support.reviews import review
@@ -65,24 +66,6 @@ SAID = (
 def theirs(call_id, **fields):
     tools = [LOOKUP, LOOKUPS[1], CREATE_JOB]
     return booking(call_id, SAID, **{"caller": NUMBER, "tool_calls": tools} | fields)
-
-
-def places_with(pattern):
-    """Every column of every table in which the pattern is found, whatever the column's type."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT table_schema, table_name, column_name, data_type"
-            " FROM information_schema.columns"
-            " WHERE table_schema NOT IN ('pg_catalog', 'information_schema')"
-        )
-        searches = [
-            f"SELECT '{table}.{column}' FROM {schema}.{table} WHERE "
-            + (f"encode(\"{column}\", 'escape')" if kind == "bytea" else f'"{column}"::text')
-            + " ~* %(pattern)s"
-            for schema, table, column, kind in cursor.fetchall()
-        ]
-        cursor.execute(" UNION ".join(searches), {"pattern": pattern})
-        return {place for (place,) in cursor.fetchall()}
 
 
 def deliver(agent, body, status="read", **fields):

@@ -135,7 +135,7 @@ def test_a_period_that_would_delete_something_is_confirmed_first(
 ):
     store(booking(started_at=ago(9)))
     client.force_login(admin)
-    with django_assert_max_num_queries(4):
+    with django_assert_max_num_queries(6):
         client.get("/settings/privacy/")
     assert "greater than or equal to 1" in client.post("/settings/privacy/", {"audio_days": 0}).text
     warning = client.post("/settings/privacy/", {"transcript_days": 7}).text

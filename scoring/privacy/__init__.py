@@ -1,0 +1,1 @@
+"""Finding callers' details in what they said, to remove them or hide them from a model."""

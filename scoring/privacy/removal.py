@@ -1,0 +1,235 @@
+"""Removing card numbers, security codes and national ids from a call, for good.
+
+What is found anywhere in a call is removed everywhere in it, under one marker, so that speech and
+tool arguments still agree.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from scoring.call import Call
+from scoring.evidence import Evidence
+from scoring.privacy.digits import Run, runs_in
+from scoring.privacy.labels import CARD, DETAIL, OTHER, PHONE, label_of, label_of_key
+from scoring.privacy.screening import may_hold_secrets
+from scoring.privacy.secrets import LONGEST_CARD, is_quantity, secrets_in, secrets_in_dialogue
+from scoring.privacy.spans import Span, apart, replaced
+from scoring.tools import decoded
+
+MARKER = re.compile(r"\[(?:\w+ )?removed\]")
+UNMISTAKABLE = 7
+"""With fewer digits, the same number may be a price or a house number elsewhere in the call."""
+
+_SPEECH_KEYS = ("message", "content", "text", "transcript")
+_DATA = ("variables", "metadata", "end_reason", "intent", "outcome")
+_COUNTS_SOMETHING = re.compile(r" (?!(?:is|and|for|on|right|correct|thanks?|got)\b)[^\W\d]", re.I)
+
+
+def marker(kind: str) -> str:
+    return f"[{kind} removed]"
+
+
+class Remover:
+    """The secrets of one call, or of one delivery."""
+
+    def __init__(self) -> None:
+        self._kinds: dict[str, str] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._kinds)
+
+    @classmethod
+    def of(cls, call: Call) -> "Remover":
+        remover = cls()
+        remover.hear([turn.text for turn in call.turns])
+        remover.read(
+            [[(tool.arguments, tool.result) for tool in call.tool_calls or ()], _data(call)]
+        )
+        remover._learn(_secrets_in_prompt(call.instructions or ""))
+        return remover
+
+    def hear(self, turns: Sequence[str]) -> None:
+        if may_hold_secrets("\n".join(turns)):
+            for spans in secrets_in_dialogue(turns):
+                self._learn(spans)
+
+    def read(self, value: Any) -> None:
+        if may_hold_secrets(repr(value)):
+            self._read(value, "")
+
+    def call(self, call: Call) -> Call:
+        if not self:
+            return call
+        texts = [turn.text for turn in call.turns]
+        turns = tuple(
+            turn.model_copy(update={"text": self._without(turn.text, spans)})
+            for turn, spans in zip(call.turns, secrets_in_dialogue(texts), strict=True)
+        )
+        tool_calls = call.tool_calls and tuple(
+            tool.model_copy(update=self.json({"arguments": tool.arguments, "result": tool.result}))
+            for tool in call.tool_calls
+        )
+        rest = self.json(_data(call) | {"instructions": call.instructions})
+        cleaned = call.model_copy(update={"turns": turns, "tool_calls": tool_calls, **rest})
+        return call if cleaned == call else cleaned
+
+    def text(self, text: str, asked: Sequence[str] = ()) -> str:
+        return self._without(text, secrets_in(text, asked))
+
+    def json(self, value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {name: self.json(item, _key(key, name)) for name, item in value.items()}
+        if isinstance(value, list):
+            if value and all(isinstance(x, dict) and isinstance(x.get("word"), str) for x in value):
+                return self._words(value)
+            return [self.json(item, key) for item in value]
+        if (inner := decoded(value)) is not value:
+            cleaned = self.json(inner, key)
+            return value if cleaned == inner else json.dumps(cleaned, ensure_ascii=False)
+        if (text := _as_text(value, key)) is None:
+            return value
+        cleaned = self.text(text, _asked(key))
+        return value if cleaned == text else cleaned
+
+    def _read(self, value: Any, key: str) -> None:
+        value = decoded(value)
+        if isinstance(value, dict):
+            for name, item in value.items():
+                self._read(item, _key(key, name))
+        elif isinstance(value, list | tuple):
+            self.hear(list(_speech_in(value)))
+            for item in value:
+                self._read(item, key)
+        elif (text := _as_text(value, key)) is not None:
+            if "\n" in text:
+                self.hear(text.splitlines())
+            elif len(text) > 2:
+                self._learn(secrets_in(text, _asked(key)))
+
+    def _learn(self, spans: Sequence[Span]) -> None:
+        for span in spans:
+            self._kinds.setdefault(span.value, span.kind)
+
+    def _without(self, text: str, found: Sequence[Span]) -> str:
+        return replaced(text, ((span, marker(span.kind)) for span in self._spans(text, found)))
+
+    def _spans(self, text: str, found: Sequence[Span]) -> list[Span]:
+        repeated = (span for run in runs_in(text) for span in self._repeats(text, run))
+        return apart([*found, *repeated])
+
+    def _repeats(self, text: str, run: Run) -> Iterator[Span]:
+        digits = run.digits
+        if any(len(secret) >= UNMISTAKABLE and secret in digits for secret in self._kinds):
+            for first in range(len(run.groups)):
+                for part in run.parts(first, LONGEST_CARD):
+                    if len(part.digits) >= UNMISTAKABLE and part.digits in self._kinds:
+                        yield Span(part.start, part.end, self._kinds[part.digits], part.digits)
+        elif not (
+            label_of(text, run.start, run.end) in (OTHER, DETAIL, PHONE)
+            or is_quantity(text, run)
+            or _COUNTS_SOMETHING.match(text, run.end)
+            or re.search(r"\w[-./]$", text[max(0, run.start - 2) : run.start])
+        ):
+            for secret, kind in self._kinds.items():
+                if digits == secret or (kind == CARD and len(digits) > 7 and digits in secret):
+                    yield Span(run.start, run.end, kind, digits)
+
+    def _words(self, words: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Some platforms send each turn a second time, a word at a time."""
+        text = " ".join(item["word"].strip() for item in words)
+        spans, cleaned, start = self._spans(text, secrets_in(text)), [], 0
+        for item in words:
+            end = start + len(item["word"].strip())
+            span = next((one for one in spans if one.start < end and start < one.end), None)
+            texts = (
+                name for name, said in item.items() if "word" in name and isinstance(said, str)
+            )
+            cleaned.append(item | dict.fromkeys(texts, marker(span.kind)) if span else item)
+            start = end + 1
+        return cleaned
+
+
+def call_without_secrets(call: Call) -> Call:
+    """The very same object, if it holds none."""
+    return Remover.of(call).call(call)
+
+
+def evidence_without_secrets(evidence: Evidence) -> Evidence:
+    remover = Remover()
+    remover.read(
+        [[(one.arguments, one.result) for one in evidence.tool_calls], evidence.final_state]
+    )
+    if not remover:
+        return evidence
+    tool_calls = tuple(
+        one.model_copy(update=remover.json({"arguments": one.arguments, "result": one.result}))
+        for one in evidence.tool_calls
+    )
+    final_state = remover.json(evidence.final_state)
+    return evidence.model_copy(update={"tool_calls": tool_calls, "final_state": final_state})
+
+
+def agree(one: Any, other: Any) -> bool:
+    """Whether two JSON values are equal, but for numbers that were removed from either."""
+    if one == other:
+        return True
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(agree(one[key], other[key]) for key in one)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(agree, one, other))
+    if decoded(one) is not one and decoded(other) is not other:
+        return agree(decoded(one), decoded(other))
+    return _is_removed_from(one, other) or _is_removed_from(other, one)
+
+
+def _is_removed_from(cleaned: Any, whole: Any) -> bool:
+    if not (isinstance(cleaned, str) and isinstance(whole, str | int) and MARKER.search(cleaned)):
+        return False
+    first, *kept = MARKER.split(cleaned)
+    text, at = str(whole), len(first)
+    for part in kept[:-1]:
+        if (found := text.find(part, at + 1)) < 0:
+            return False
+        at = found + len(part)
+    return text.startswith(first) and text[at + 1 :].endswith(kept[-1])
+
+
+@lru_cache(maxsize=64)
+def _secrets_in_prompt(instructions: str) -> list[Span]:
+    """Thousands of calls share one prompt."""
+    return [span for line in instructions.splitlines() for span in secrets_in(line)]
+
+
+def _data(call: Call) -> dict[str, Any]:
+    return {name: getattr(call, name) for name in _DATA}
+
+
+def _key(parent: str, name: str) -> str:
+    """`number` in `card` is read as `card_number`."""
+    return f"{parent}_{name}" if name in ("number", "value") else str(name)
+
+
+def _asked(key: str) -> list[str]:
+    return [label] if (label := label_of_key(key)) else []
+
+
+def _as_text(value: Any, key: str) -> str | None:
+    """None where nothing can be a secret."""
+    label = label_of_key(key)
+    if isinstance(value, str):
+        return None if label in (OTHER, PHONE) and " " not in value else value
+    is_number = isinstance(value, int) and not isinstance(value, bool)
+    return (
+        str(value)
+        if is_number and (label or value >= 10**13) and label not in (OTHER, PHONE)
+        else None
+    )
+
+
+def _speech_in(items: Sequence[Any]) -> Iterator[str]:
+    for item in items:
+        if isinstance(item, dict):
+            yield from [item[key] for key in _SPEECH_KEYS if isinstance(item.get(key), str)][:1]

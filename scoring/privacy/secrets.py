@@ -1,0 +1,172 @@
+"""Finding card numbers, security codes and national ids, by their digits and their context."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from stdnum import luhn
+from stdnum.br import cpf
+from stdnum.it import codicefiscale
+from stdnum.mx import curp
+from stdnum.us import itin, ssn
+
+from scoring.privacy.digits import Run, runs_in
+from scoring.privacy.labels import (
+    CARD,
+    CODE,
+    DETAIL,
+    NATIONAL_ID,
+    OTHER,
+    PHONE,
+    label_of,
+    labels_in,
+)
+from scoring.privacy.spans import Span, apart
+
+LONGEST_CARD = 19
+SHORT_TURN = 8
+"""Words. A turn like "mm-hm, go on" does not change the subject."""
+# A card that was misheard may run on into its expiry date and code.
+LENGTHS = {CARD: range(12, LONGEST_CARD + 9), CODE: range(3, 5), NATIONAL_ID: range(7, 16)}
+
+_ISSUED = re.compile(
+    r"4\d{15}(?:\d{3})?|(?:5[0-8]|2[2-7]|35|6\d|8[12])\d{14}|3[47]\d{13}|3[0689]\d{12}|62\d{17}"
+)
+# Unlabelled, only these are distinctive enough: one order number in ten passes any check digit.
+_ID_SHAPES = (
+    (re.compile(r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])"), (ssn, itin)),
+    (re.compile(r"\b\d{3}\.\d{3}\.\d{3}-\d\d\b"), (cpf,)),
+    (re.compile(r"\b[A-Z]{4,6}\d[A-Z\d]{9,13}\b"), (codicefiscale, curp)),
+)
+_LETTERED_ID = re.compile(
+    r"\b(?:(?:[A-Z] ?){1,2}-?(?:\d ?){5,13}\d(?:[ -]?[A-Z])?|\d{7,8}[ -]?[A-Z])\b"
+)
+_QUANTITY = re.compile(
+    r"[.,]\d\d\b(?![.,]\d)|\s?(?:%|[ap]\.?m\b|dollars|euros?|pounds|minutes)", re.I
+)
+_GLUED = re.compile(r"(?:[A-Za-z]-|[+=]|\D/|%2B)$")
+
+
+def secrets_in_dialogue(turns: Sequence[str]) -> list[list[Span]]:
+    """For each turn. A number answers the question before it, and may come a part at a time."""
+    found: list[list[Span]] = []
+    asked: set[str] = set()
+    parts: list[tuple[int, Run]] = []
+    for at, text in enumerate(turns):
+        runs, labels = runs_in(text), labels_in(text)
+        found.append(secrets_in(text, asked, runs))
+        wanted = asked | labels
+        if found[at] or wanted.isdisjoint({CARD, NATIONAL_ID}):
+            parts = []
+        else:
+            parts += [(at, run) for run in runs if _may_be_a_part(text, run)]
+            if kind := _kind_of_whole([(turn, run.digits) for turn, run in parts], wanted):
+                for turn, run in parts:
+                    found[turn].append(Span(run.start, run.end, kind, run.digits))
+                parts = []
+        if labels:
+            asked = labels
+        elif not runs and len(text.split()) > SHORT_TURN:
+            # "Let me just go and get my wallet from the car" can come before the answer.
+            asked = set() if "?" in text else asked
+    return [apart(spans) for spans in found]
+
+
+def secrets_in(text: str, asked: Collection[str] = (), runs: list[Run] | None = None) -> list[Span]:
+    """`asked` holds the labels of the question that the text answers, or of its key."""
+    spans, since = list(_lettered_ids(text, asked)), 0
+    for run in runs_in(text) if runs is None else runs:
+        if len(run.digits) < min(LENGTHS[CODE]):
+            continue
+        label = label_of(text, run.start, run.end, since=since)
+        spans += _secrets_in_run(text, run, label, asked)
+        since = run.end
+    return apart([*spans, *_ids_by_shape(text)])
+
+
+def is_card(digits: str) -> bool:
+    return bool(_ISSUED.fullmatch(digits)) and luhn.is_valid(digits)
+
+
+def is_quantity(text: str, run: Run) -> bool:
+    is_decimal = re.fullmatch(r"[\d,]+\.\d\d|\d{1,3},\d{3}", text[run.start : run.end])
+    return bool(is_decimal or _QUANTITY.match(text, run.end))
+
+
+def _secrets_in_run(text: str, run: Run, label: str | None, asked: Collection[str]) -> list[Span]:
+    # "My card is…" may well answer a question about the security code too.
+    labels = {label, *asked} if label in (None, CARD) else {label}
+    is_other = labels <= {OTHER, PHONE, None} and labels != {None}
+    if _GLUED.search(text, max(0, run.start - 3), run.start) and CARD not in labels:
+        return []
+    if not is_other and (cards := list(_cards(run, is_asked=CARD in labels))):
+        return cards
+    for kind, lengths in LENGTHS.items():
+        # Ten digits after "your social or your phone number?" are the phone number.
+        is_phone = PHONE in labels and len(run.digits) in (10, 11)
+        is_reference = kind == CARD and OTHER in labels and len(run.digits) < 15
+        fits = len(run.digits) in lengths and not (is_phone or is_reference)
+        if kind in labels and fits and not is_quantity(text, run):
+            return [Span(run.start, run.end, kind, run.digits)]
+    return _code_after_expiry(text, run) if CODE in labels else []
+
+
+def _cards(run: Run, *, is_asked: bool) -> Iterator[Span]:
+    """A card may run straight on into its expiry date and code, which go with it."""
+    first = 0
+    while first < len(run.groups) and len(run.digits) > min(LENGTHS[CARD]):
+        card = next((one for one in run.parts(first, LONGEST_CARD) if is_card(one.digits)), None)
+        # Two phone numbers in a row also hold sixteen digits, but not in fours.
+        if card and (
+            is_asked or card == run or len(card.groups[0].digits) in (4, len(card.digits))
+        ):
+            first += len(card.groups)
+            rest = Run(run.groups[first : first + 9])
+            end = run.end if len(rest.digits) < 9 else card.end
+            yield Span(card.start, end, CARD, card.digits)
+        elif is_asked and first < LONGEST_CARD:
+            first += 1
+        else:
+            return
+
+
+def _code_after_expiry(text: str, run: Run) -> list[Span]:
+    """As in "12/28, 123", or a code that is said twice."""
+    last, digits = run.groups[-1], run.digits
+    if len(digits) in (6, 8) and digits == digits[: len(digits) // 2] * 2:
+        return [Span(run.start, run.end, CODE, digits[: len(digits) // 2])]
+    if len(digits) <= 9 and len(last.digits) == 3 and not is_quantity(text, run):
+        return [Span(last.start, last.end, CODE, last.digits)]
+    return [Span(run.start, run.end, CODE, digits[-3:])] if 3 < len(run.groups) <= 7 else []
+
+
+def _may_be_a_part(text: str, run: Run) -> bool:
+    is_labelled = label_of(text, run.start, run.end) in (OTHER, DETAIL, PHONE)
+    return 2 <= len(run.digits) <= 12 and not (is_labelled or is_quantity(text, run))
+
+
+def _kind_of_whole(parts: Sequence[tuple[int, str]], wanted: Collection[str]) -> str | None:
+    """The other side may echo each part, so the parts of every second turn are tried too."""
+    if len(parts) < 2:
+        return None
+    for some in (parts, [part for part in parts if part[0] % 2 == parts[0][0] % 2]):
+        whole, sizes = "".join(digits for _, digits in some), [len(digits) for _, digits in some]
+        if CARD in wanted and (is_card(whole) or (some is not parts and sizes == [4] * 4)):
+            return CARD
+        if NATIONAL_ID in wanted and sizes in ([3, 2, 4], [5, 4], [3, 6], [4, 4, 4]):
+            return NATIONAL_ID
+    return None
+
+
+def _lettered_ids(text: str, asked: Collection[str]) -> Iterator[Span]:
+    for found in _LETTERED_ID.finditer(text):
+        label = label_of(text, *found.span())
+        if label == NATIONAL_ID or (label is None and NATIONAL_ID in asked):
+            yield Span(*found.span(), NATIONAL_ID, re.sub(r"\D", "", found[0]))
+
+
+def _ids_by_shape(text: str) -> Iterator[Span]:
+    for shape, kinds in _ID_SHAPES:
+        for found in shape.finditer(text):
+            is_valid = any(kind.is_valid(found[0]) for kind in kinds)
+            if is_valid and label_of(text, *found.span()) not in (OTHER, PHONE):
+                yield Span(*found.span(), NATIONAL_ID, re.sub(r"\W", "", found[0]))

@@ -1,0 +1,90 @@
+from importlib import import_module
+
+import pytest
+from django.db import connection
+
+from qa.calls import storing
+from qa.calls.models import Call, SourceEvent
+from qa.ingest import receiving
+from qa.ingest.deliveries import replay_deliveries
+from qa.ingest.models import Delivery
+from qa.ingest.records import receive_record
+from tests.support import webhooks
+from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking, store
+from tests.support.columns import places_with
+from tests.support.reviews import review
+
+SAID = "My card is 4539 1488 0343 6467, security code seven nine seven."
+SECRETS = r"4539\D{0,2}1488|\"1488|seven nine seven|\"cvv\": \"?797"
+PAYMENT = {"name": "take_payment", "arguments": {"card_number": "4539148803436467", "cvv": 797}}
+REPORT = {"call_id": "c-1", "tool_calls": [PAYMENT]}
+
+
+def paying():
+    lines = (*LINES[:3], SAID, f"With card 4539148803436467, {LINES[4]}", LINES[5])
+    return booking(lines=lines, tool_calls=[*LOOKUPS, CREATE_JOB, PAYMENT | {"after_turn": 4}])
+
+
+@pytest.mark.parametrize("inline_bytes", [2**20, 10], ids=["in its row", "in a file"])
+def test_a_webhook_leaves_no_card_anywhere_and_may_come_again(
+    agent, admin, settings, monkeypatch, inline_bytes
+):
+    monkeypatch.setenv("CALLQA_RETELL_SECRET", webhooks.SECRET)
+    monkeypatch.setattr(receiving, "MAX_INLINE_BYTES", inline_bytes)
+    body = webhooks.example("retell_call_analyzed")
+    body["call"]["transcript"] += f"User: {SAID}\n"
+    turn = {"role": "user", "content": SAID, "words": [{"word": f"{w} "} for w in SAID.split()]}
+    for key in ("transcript_object", "transcript_with_tool_calls"):
+        body["call"][key].append(turn)
+    for event in ("call_analyzed", "call_analyzed", "call_ended", "transcript_updated"):
+        assert webhooks.deliver("retell", body | {"event": event}).status_code == 200
+    replay_deliveries(agent=agent, deliveries=Delivery.objects.all(), user=admin)
+
+    last = Call.objects.get().turns.last()
+    assert last.text == "My card is [card removed], security code [code removed]."
+    assert places_with(SECRETS) == set()
+    assert [b"1488" in delivery.content() for delivery in Delivery.objects.all()] == [False] * 3
+    files = [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    assert len(files) == Delivery.objects.exclude(file="").count()
+    assert not SourceEvent.objects.filter(kind="conflict").exists()
+
+
+def test_an_import_and_a_services_report_lose_the_card_and_no_points(agent):
+    assert store(paying()).score == store(booking("plain")).score
+    receive_record(agent=agent, data=REPORT, user=None)
+    assert places_with(SECRETS) == set()
+
+
+def test_a_call_from_before_the_upgrade_is_counted_and_cleaned_on_request(
+    agent, admin, client, monkeypatch
+):
+    with monkeypatch.context() as earlier:
+        for name in ("call_without_secrets", "evidence_without_secrets"):
+            earlier.setattr(storing, name, lambda whole: whole)
+        earlier.setattr("qa.ingest.records.remove_secrets", lambda *_: None)
+        store(booking("plain"))
+        store(paying())
+        receive_record(agent=agent, data=REPORT, user=None)
+    review(Call.objects.get(external_id="c-1"), admin, note="Read out 4539 1488 0343 6467")
+    with connection.cursor() as cursor:
+        migration = import_module("qa.privacy.migrations.0003_unclean_calls")
+        cursor.execute(migration.INSPECT_STORED_CALLS)
+
+    def comes_again():
+        receive_record(agent=agent, data=REPORT, user=None)
+        return storing.store_calls(agent=agent, calls=[paying()])[0].result
+
+    before = set(Call.objects.values_list("scorecard", "review_state"))
+    assert (comes_again(), SourceEvent.objects.count()) == ("duplicate", 3)
+    client.force_login(admin)
+    assert "1 call from before the upgrade still holds" in client.get("/settings/privacy/").text
+    assert places_with(SECRETS) >= {
+        "calls_turn.text",
+        "ingest_delivery.body",
+        "reviews_review.note",
+    }
+
+    assert "still hold" not in client.post("/settings/privacy/clean/", follow=True).text
+    assert places_with(SECRETS) == set()
+    assert (comes_again(), SourceEvent.objects.count()) == ("duplicate", 3)
+    assert set(Call.objects.values_list("scorecard", "review_state")) == before

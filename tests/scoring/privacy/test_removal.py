@@ -1,0 +1,108 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from stdnum import luhn
+
+from scoring.privacy.removal import agree, call_without_secrets
+from tests.support.calls import booking
+
+CARD, CODE, ID = "[card removed]", "[code removed]", "[id removed]"
+NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def cleaned(*lines):
+    return [turn.text for turn in call_without_secrets(booking(lines=lines, tool_calls=[])).turns]
+
+
+@pytest.mark.parametrize(
+    ("asked", "said", "left"),
+    [
+        ("Go ahead.", "It's 4111 1111 1111 1111.", f"It's {CARD}."),
+        ("Go ahead.", "Oh, 3782-822463-10005, thanks", f"Oh, {CARD}, thanks"),
+        (
+            "Go ahead.",
+            "To pay for my order use 5555555555554444",
+            f"To pay for my order use {CARD}",
+        ),
+        ("Go ahead.", "four one double one, " + "um, eleven eleven, " * 3 + "ok", f"{CARD}, ok"),
+        ("Adelante.", "cuatro" + " uno" * 15, CARD),
+        ("Go ahead.", "4111 1111 1111 1111, 12 28, 737", CARD),
+        ("Card number and expiry?", "4111 1111 1111 1112, 12/28", f"{CARD}/28"),
+        ("And the card number?", "4111 1111 1111 1112", CARD),
+        ("Go ahead.", "Card 4242424242424242, expires 12/28, CVV 737", None),
+        ("And the three digits on the back?", "seven three seven", CODE),
+        ("Expiry date and security code?", "12/28, 737", f"12/28, {CODE}"),
+        ("Go ahead.", "737 is the security code", f"{CODE} is the security code"),
+        ("Go ahead.", "It is 536-22-8741.", f"It is {ID}."),
+        ("Your social, please?", "five three six, two two, eight seven four one", ID),
+        ("Your National Insurance number?", "It's JG 10 37 59 A.", f"It's {ID}."),
+        ("¿Su DNI?", "54362315K", ID),
+        ("Go ahead.", "My Aadhaar is 2341 2341 2346", f"My Aadhaar is {ID}"),
+    ],
+)
+def test_a_secret_goes_however_it_is_given(asked, said, left):
+    assert cleaned(asked, said) == [asked, left or f"Card {CARD}, expires 12/28, CVV {CODE}"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ("What is your order number?", "4111 1111 1111 1111"),
+        ("Go ahead.", "Tracking number 4111111111111111, booking 536-22-8741."),
+        ("Go ahead.", "It is 4111 1111 1111 1112, or ORD-4111111111111111."),
+        ("Go ahead.", "Try 512 555 0142, 512 555 0199 or +49 1512 3456 7890."),
+        ("Which card?", "The Visa ending in 4242, or gift card number 6011000990139424."),
+        ("Which card?", "credit_card_4421486, for items 4602305039 and 1151293680."),
+        ("I have the card. Your phone number?", "five one two, five five five, oh one four two"),
+        ("Your social or your phone number?", "512-555-0142"),
+        (
+            "The security code, please. That is $149.00 at 10:30.",
+            "I pay 149 dollars on 2026-07-15?",
+        ),
+        ("Is there a gate code?", "It is 4471, at 737 Larkspur Lane."),
+        ("The last four of your social?", "8741"),
+    ],
+)
+def test_other_numbers_survive(asked, said):
+    call = booking(lines=(asked, said), tool_calls=[])
+    assert call_without_secrets(call) is call
+
+
+def test_a_card_in_parts_goes_with_its_echoes():
+    lines = ("Your card number?", "4539", "4539.", "1488", "Mm-hm.", "0343", "Yes.", "6467")
+    ending = "Thanks. The card ending in 6467 is charged $120."
+    assert cleaned(*lines, ending)[1:] == [
+        CARD, f"{CARD}.", CARD, "Mm-hm.", CARD, "Yes.", CARD, ending
+    ]  # fmt: skip
+
+
+def test_speech_tools_and_what_the_agent_was_told_get_the_same_marker():
+    arguments = {"card": {"number": 4539148803436467}, "cvv": "737", "order_id": "4111111111111111"}
+    call = booking(
+        lines=("Go on.", "4539 1488 0343 6467 and then, let me see, 737.", "I have 737 Elm Road."),
+        tool_calls=[{"name": "pay", "arguments": arguments, "result": '{"ssn": "536228741"}'}],
+        variables={"customerSSN": "536228741"},
+        instructions="The caller's file says 536 22 8741.",
+    )
+    clean = call_without_secrets(call)
+    assert [turn.text for turn in clean.turns[1:]] == [
+        f"{CARD} and then, let me see, {CODE}.",
+        "I have 737 Elm Road.",
+    ]
+    assert clean.tool_calls[0].arguments == arguments | {"card": {"number": CARD}, "cvv": CODE}
+    assert json.loads(clean.tool_calls[0].result) == {"ssn": ID}
+    assert clean.variables == {"customerSSN": ID}
+    assert clean.instructions == f"The caller's file says {ID}."
+    assert call_without_secrets(clean) is clean
+    assert agree(clean.to_json(), call.to_json())
+    assert not agree(clean.turns[1].text, "4539 1488 0343 6467 and that is all.")
+
+
+@given(st.text("0123456789", min_size=14, max_size=14), st.randoms())
+def test_any_mix_of_words_and_digits_is_still_a_card(middle, random):
+    digits = f"4{middle}{luhn.calc_check_digit('4' + middle)}"
+    said = (random.choice((digit, NAMES[int(digit)])) for digit in digits)
+    text = random.choice((" ", ", ", "-", "... ")).join(said)
+    assert cleaned("Go ahead.", f"It is {text} I think")[1] == f"It is {CARD} I think"
