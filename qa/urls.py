@@ -2,8 +2,9 @@ from django.contrib import admin
 from django.urls import include, path
 
 from qa.api.monitoring import Metrics
-from qa.hosting.health import healthz
+from qa.hosting.health import healthz, server_error
 
+handler500 = server_error
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", include("qa.api.urls")),

@@ -11,6 +11,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from qa.addresses import public_url
 from qa.api.access import Request
 from qa.api.agents import AGENT, named_agent
 from qa.api.errors import Conflict, TooLarge
@@ -137,7 +138,7 @@ def _records(request: Request, calls: Sequence[Any]) -> list[dict[str, Any]]:
             "agent": call.agent.slug,
             "kind": call.kind,
             "blind": call.is_blind,
-            "page": request.build_absolute_uri(call.get_absolute_url()),
+            "page": public_url(request, call.get_absolute_url()),
         }
         for call, record in zip(calls, export_batch(calls), strict=True)
     ]

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import remove_query_param, replace_query_param
 
+from qa.addresses import public_url
 from qa.web.paging import keyset_page
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class CursorPaging(BasePagination):
         asked = _Parameters(data=request.query_params)
         asked.is_valid(raise_exception=True)
         ordering = str(next(iter(queryset.query.order_by), "-pk"))
-        self._url = request.build_absolute_uri()
+        self._url = public_url(request, request.get_full_path())
         self._page = keyset_page(
             queryset, ordering, request.query_params, asked.validated_data["limit"]
         )

@@ -6,6 +6,7 @@ bulk   imports, backfills, rescoring, gate runs and upkeep
 Scoring picks one of the two for each message.
 """
 
+QUEUES = ("live", "judge", "bulk")
 TASKS = {
     "judge": (
         "qa.ingest.tasks.fetch_recording",

@@ -12,17 +12,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 from django.urls import get_resolver
 from waitress.server import create_server
 
 from qa.hosting.database import embedded_server
+from qa.hosting.presence import expect_worker
 from qa.hosting.worker import GRACE_S
 from scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 WORKER_NICENESS = 5
+LONGEST_PAUSE_S = 30
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -74,6 +75,7 @@ def serve_forever(listener: socket.socket, *, when_ready: Callable[[], None]) ->
 def _supervised_worker() -> Iterator[None]:
     stopping = threading.Event()
     supervisor = threading.Thread(target=_supervise, args=[stopping], daemon=True)
+    expect_worker()
     supervisor.start()
     try:
         yield
@@ -83,18 +85,28 @@ def _supervised_worker() -> Iterator[None]:
 
 
 def _supervise(stopping: threading.Event) -> None:
-    """Restart the worker or the embedded database, should either die."""
-    database, worker = embedded_server(), _start_worker()
-    while not stopping.wait(1):
-        if database and database.pid is None:
-            try:
+    """Keep a worker and the embedded database running. No failure to start one is final."""
+    database, worker, pause = embedded_server(), None, 0
+    while not stopping.wait(pause):
+        try:
+            if database and database.pid is None:
                 database.start()
-            except ImproperlyConfigured:
-                logger.exception("The database stopped, and would not start again.")
-        if worker.poll() is not None:
-            logger.error("The worker ended with status %s. Starting another.", worker.returncode)
-            worker.communicate()
-            worker = _start_worker()
+            if worker and worker.poll() is not None:
+                expect_worker(within_s=0)
+                logger.error("The worker ended with status %s.", worker.returncode)
+                worker.communicate()
+                worker = None
+            worker = worker or _start_worker()
+            pause = 1
+        except Exception:
+            expect_worker(within_s=0)
+            pause = min(2 * pause or 1, LONGEST_PAUSE_S)
+            logger.exception("The database or the worker would not start. Trying in %s s.", pause)
+    if worker:
+        _stop_worker(worker)
+
+
+def _stop_worker(worker: subprocess.Popen[bytes]) -> None:
     worker.terminate()
     try:
         worker.wait(GRACE_S + 3)
@@ -114,6 +126,6 @@ def _start_worker() -> subprocess.Popen[bytes]:
         process_group=0,
     )
     # Senders and reviewers are waiting for the web server. A backlog must not slow it.
-    with suppress(ProcessLookupError):
+    with suppress(OSError):
         os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + WORKER_NICENESS)
     return worker

@@ -10,9 +10,7 @@ import socket
 import sys
 import threading
 import time
-import zlib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 from celery import Task, beat, signals
@@ -25,6 +23,7 @@ from kombu import Connection
 from qa.celery import app, create_app
 from qa.hosting.broker import POLL_INTERVAL_S
 from qa.hosting.environment import make_data_dir
+from qa.hosting.presence import join
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +47,7 @@ def run_worker(threads_by_queue: Mapping[str, int], *, scheduler: bool) -> NoRet
     signals.task_prerun.connect(_refresh_connections)
     signals.task_postrun.connect(_refresh_connections)
     for queue in threads_by_queue:
-        _join(queue)
+        join(queue)
     consumers = [_consumer(queue, threads) for queue, threads in threads_by_queue.items()]
     services = [*consumers, _scheduler()] if scheduler else consumers
     try:
@@ -57,10 +56,7 @@ def run_worker(threads_by_queue: Mapping[str, int], *, scheduler: bool) -> NoRet
         while all(service.is_alive() for service in services):
             time.sleep(1)
             if not connection.is_usable():
-                with suppress(Error):
-                    connection.close()
-                    for queue in threads_by_queue:
-                        _join(queue)
+                _rejoin(threads_by_queue)
         logger.error("Part of the worker failed, so all of it is stopping.")
         sys.exit(1)
     finally:
@@ -109,17 +105,13 @@ def _scheduler() -> threading.Thread:
     return threading.Thread(target=service.start, name="scheduler", daemon=True)
 
 
-def _join(queue: str) -> None:
-    """Count as one of a queue's workers. The only one takes back what a dead one had reserved."""
-    key = zlib.crc32(f"callqa worker {queue}".encode())
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s), to_regclass(%s)", [key, f"pgmq.q_{queue}"])
-        alone, table = cursor.fetchone()
-        cursor.execute("SELECT pg_advisory_lock_shared(%s)", [key])
-        if alone:
-            if table:
-                cursor.execute(f"UPDATE {table} SET vt = now() WHERE read_ct > 0")
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+def _rejoin(queues: Iterable[str]) -> None:
+    connection.close()
+    try:
+        for queue in queues:
+            join(queue)
+    except Error:
+        connection.close()  # So that all of them are tried again.
 
 
 def _refresh_connections(task: "Task[Any, Any]", **_: object) -> None:

@@ -8,9 +8,9 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
 from tqdm import tqdm
 
+from qa.addresses import site_address
 from qa.management.base import UsageError
 from scoring.figures import counted
 from scoring.regression.agents.files import load_agent
@@ -70,7 +70,7 @@ class Gating:
         standing = keeping.current_standing(gate_run)
         keeper = keeping.Keeper(gate_run)
         self._run(runner_for(gate_run, self.files), keeper, standing.obstacle if standing else "")
-        report = self._finish(gate_run.report, settings.CALLQA_PUBLIC_URL, gate_run.pk)
+        report = self._finish(gate_run.report, site_address(), gate_run.pk)
         return report, lambda: promote(gate_run=gate_run, user=None).number
 
     def on_server(self) -> tuple[Report, Promote]:

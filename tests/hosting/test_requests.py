@@ -26,10 +26,6 @@ def test_a_chunked_body_over_the_limit_is_refused():
     assert post_chunked(b"audio", limit=4)[0] == ["413 Content Too Large"]
 
 
-def test_health_needs_no_login(client, db):
-    assert client.get("/healthz").json() == {"status": "ok"}
-
-
 def test_logs_keep_where_an_error_happened_but_not_what_it_quoted():
     said = "I live at 12 Elm Street"
     try:

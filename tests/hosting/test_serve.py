@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import socket
+import sys
 
 import httpx2
 import psutil
@@ -99,6 +100,20 @@ def test_a_killed_worker_is_replaced_and_its_task_is_run_again(probed, server):
     wait_for(lambda: noted(probed, "interrupted"))
 
 
+def test_health_waits_for_the_worker_that_replaces_a_killed_one(probed, server):
+    def health():
+        return httpx2.get(f"{server.url}/healthz", trust_env=False).json()["status"]
+
+    server.worker.kill()
+    wait_for(lambda: health() == "no_worker")
+    wait_for(lambda: health() == "ok")
+
+
+def test_commands_link_to_where_the_server_listens(probed, server):
+    script = "from qa.addresses import site_address; print(site_address())"
+    assert probed.run("shell", "--no-imports", "--command", script).stdout.strip() == server.url
+
+
 def test_a_killed_database_is_restarted_and_work_goes_on(probed, server):
     before = probed.postgres.pid
     probed.kill_postgres()
@@ -142,3 +157,15 @@ def test_a_busy_port_is_named_before_anything_starts(installation):
         result = installation.run("serve", "--port", port, status=2)
     assert f"Port {port} is in use" in result.stderr
     assert not installation.postgres.cluster.exists()
+
+
+def test_a_server_beyond_the_usual_loopback_address_answers_only_to_its_own_names(probed):
+    if sys.platform != "linux":
+        pytest.skip("need a second loopback address")
+    server = probed.serve("--host", "127.0.0.2")
+
+    def answer(**headers):
+        return httpx2.get(f"{server.url}/login/", headers=headers, trust_env=False).status_code
+
+    assert answer() == answer(Host=socket.gethostname()) == 200
+    assert answer(Host="other.invalid") == 400

@@ -46,7 +46,7 @@ PAGES = {
     "fixes:start": 8,
     "fixes:tracked": 8,
     "login": 2,
-    "overview:index": 34,
+    "overview:index": 40,
     "recordings:player": 5,
     "releases:baselines": 6,
     "releases:list": 7,

@@ -2,12 +2,12 @@
 
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from qa.accounts.services import record_event
+from qa.addresses import site_address
 from qa.agents.elevenlabs import elevenlabs_client
 from qa.insights.alerts.raising import raise_alert
 from qa.insights.deploying.making import NO_PASS
@@ -148,6 +148,4 @@ def _body(deployment: Deployment) -> str:
         if deployment.reverts
         else f"This prompt passed gate run {deployment.gate_run_id}."
     )
-    return (
-        f"{what}\n\nDetails in callqa: {settings.CALLQA_PUBLIC_URL}{deployment.get_absolute_url()}"
-    )
+    return f"{what}\n\nDetails in callqa: {site_address()}{deployment.get_absolute_url()}"

@@ -5,6 +5,7 @@ import django
 from django.conf import settings
 from django.core.management import CommandParser, call_command
 
+from qa.hosting.host_names import own_names
 from qa.management.base import CallqaCommand
 
 _LOOPBACK = {"127.0.0.1", "::1", "localhost"}
@@ -31,7 +32,7 @@ class Command(CallqaCommand):
         if demo:
             os.environ["CALLQA_DEMO"] = "1"
         if host not in _LOOPBACK and not os.environ.get("CALLQA_PUBLIC_URL"):
-            os.environ.setdefault("CALLQA_ALLOWED_HOSTS", "*")
+            os.environ.setdefault("CALLQA_ALLOWED_HOSTS", ",".join(own_names(host)))
         django.setup()
 
         from qa.hosting.database import open_database
@@ -60,7 +61,9 @@ class Command(CallqaCommand):
 
     def _announce(self, address: str) -> None:
         from qa.accounts.first_login import USERNAME, password_to_announce
+        from qa.addresses import remember_address
 
+        remember_address(address)
         lines = [f"callqa is running at {address}"]
         if settings.CALLQA_PUBLIC_URL:
             lines.append(f"  Public:   {settings.CALLQA_PUBLIC_URL}")

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
+from qa.addresses import site_address
 from qa.agents.models import Agent
 from qa.insights.alerts import channels
 from qa.insights.alerts.sending import channels_with_problems
@@ -104,7 +105,7 @@ def retry(request: Request, pk: int) -> HttpResponse:
 def _save(request: Request, form: ChannelForm, channel: Channel | None = None) -> bool:
     if not form.is_valid():
         return False
-    site = request.build_absolute_uri("/").removesuffix("/")
+    site = site_address(request)
     try:
         channels.save_channel(channel=channel, site=site, user=request.user, **form.cleaned_data)
     except InputError as error:

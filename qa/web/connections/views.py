@@ -10,6 +10,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from qa.accounts.models import Role
+from qa.addresses import public_url
 from qa.agents.elevenlabs import API_KEY
 from qa.agents.models import Agent
 from qa.agents.secrets import remove_secret, secret_states, set_secret
@@ -20,7 +21,6 @@ from qa.ingest.providers import PROVIDERS
 from qa.ingest.providers.base import Provider
 from qa.ingest.status import status
 from qa.web.access import Request, current_agent, role_required
-from qa.web.addresses import public_url
 from qa.web.paging import keyset_page
 from scoring.errors import InputError
 

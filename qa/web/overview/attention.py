@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
 from django.conf import settings
 from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.judges import current_judge
@@ -14,9 +16,13 @@ from qa.agents.models import Acceptance, Agent
 from qa.agents.upgrading import is_first_default
 from qa.calls.backlog import Count, backlog
 from qa.gold.labels import unsettled_labels
+from qa.hosting.faults import current_fault
+from qa.hosting.lost_keys import ALERT_ADDRESS, lost_keys
+from qa.ingest.status import STALLED_AFTER, status
 from qa.insights.alerts.composing import OUTAGE
 from qa.insights.alerts.conditions import ongoing_alerts
 from qa.insights.alerts.sending import is_any_channel_failing
+from qa.insights.deploying.routes import GITHUB_TOKEN
 from qa.insights.follow_ups import follow_ups
 from qa.insights.models import Fix
 from qa.privacy.models import Retention, UncleanCall
@@ -29,9 +35,56 @@ _URGENCY: tuple[Tone, ...] = ("bad", "warn", "info")
 @dataclass(frozen=True)
 class Task:
     text: str
-    action: str
-    url: str
+    action: str = ""
+    url: str = ""
     tone: Tone = "info"
+
+
+def breakdowns(agent: Agent, user: User) -> Iterator[Task]:
+    """What keeps calls from arriving or being scored. Seen live: alerts need a worker."""
+    yield from _stalled(agent)
+    if user.is_admin:
+        yield from _refused_webhooks(agent)
+        yield from _lost_keys(agent)
+
+
+def _stalled(agent: Agent) -> Iterator[Task]:
+    if fault := current_fault():
+        text = f"{fault.value}, so new calls are not being scored. Tell whoever runs callqa"
+        yield Task(text, tone="bad")
+        return
+    late = timezone.now() - STALLED_AFTER
+    if count := Count.of(agent.deliveries.filter(status="waiting", due_at__lte=late)):
+        deliveries = count.some(
+            "delivery from your platform is", "deliveries from your platform are"
+        )
+        yield Task(f"Scoring has stalled: {deliveries} still unread", tone="bad")
+    count = Count.of(agent.calls.filter(scoring_is_bulk=False, scoring_due_at__lte=late))
+    if count and not backlog(agent).over_limit:
+        url = reverse("calls:list", query={"agent": agent.slug, "status": "pending"})
+        text = f"Scoring has stalled: {count.some('call is', 'calls are')} overdue"
+        yield Task(text, "See calls", url, "bad")
+
+
+def _refused_webhooks(agent: Agent) -> Iterator[Task]:
+    if not agent.refusals.exists():
+        return
+    yesterday = timezone.now() - timedelta(days=1)
+    for each in status(agent).connections:
+        url = reverse("connections:sender", args=[each.sender], query={"agent": agent.slug})
+        if each.is_refusing:
+            text = f"Webhooks from {each.sender.label} are being refused, so calls may be missing"
+            yield Task(text, "See why", url, "bad")
+        elif each.refusals and each.refusals[0].last_at > yesterday:
+            text = f"Some webhooks from {each.sender.label} were refused in the last day"
+            yield Task(text, "See why", url, "warn")
+
+
+def _lost_keys(agent: Agent) -> Iterator[Task]:
+    pages = {ALERT_ADDRESS: "alerts:index", GITHUB_TOKEN: "settings:deployment"}
+    for key in lost_keys(agent):
+        url = reverse(pages.get(key.name, "connections:index"), query={"agent": agent.slug})
+        yield Task(f"The {key} was saved under another secret key", "Enter it again", url, "bad")
 
 
 def _misled_callers(agent: Agent, user: User) -> Iterator[Task]:
@@ -124,6 +177,7 @@ def _fixes(agent: Agent, user: User) -> Iterator[Task]:
 
 
 SOURCES: tuple[Callable[[Agent, User], Iterable[Task]], ...] = (
+    breakdowns,
     _trouble,
     _privacy,
     _rubric,

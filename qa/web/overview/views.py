@@ -21,7 +21,8 @@ def index(request: Request) -> HttpResponse:
     waiting = Count.of(scope.agent.calls.live().filter(scoring_due_at__isnull=False))
     context = {"scope": scope, "waiting": waiting}
     if not scope.versions:
-        return render(request, "overview/first_run.html", context)
+        breakdowns = list(attention.breakdowns(scope.agent, request.user))
+        return render(request, "overview/first_run.html", context | {"breakdowns": breakdowns})
     return render(
         request,
         "overview/index.html",

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST
 
 from qa.accounts import team
 from qa.accounts.models import Role, User
+from qa.addresses import public_url
 from qa.web.access import Request, role_required
-from qa.web.addresses import public_url
 from scoring.errors import InputError
 
 _LINK = "password link"

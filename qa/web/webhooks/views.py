@@ -1,13 +1,18 @@
+import logging
+
 from django.contrib.auth.decorators import login_not_required
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from qa.addresses import public_url
+from qa.hosting.faults import diagnose
 from qa.ingest.providers import PROVIDERS
 from qa.ingest.providers.base import RefusedError
 from qa.ingest.receiving import addressed_agent, receive_webhook
-from qa.web.addresses import public_url
+
+logger = logging.getLogger(__name__)
 
 
 @csrf_exempt
@@ -29,8 +34,11 @@ def webhook(request: HttpRequest, provider: str, slug: str) -> HttpResponse:
         )
     except RefusedError as refusal:
         return _answer(str(refusal), refusal.status)
-    except (OperationalError, InterfaceError):
-        return _answer("The database is away, so this was not stored. Send it again.", 503)
+    except (OperationalError, InterfaceError, OSError) as error:
+        if fault := diagnose(error):
+            return _answer(f"{fault.value}, so this was not stored. Send it again.", 503)
+        logger.exception("A delivery could not be stored.")
+        return _answer("This could not be stored. Send it again.", 503)
     return _answer("", 200)
 
 

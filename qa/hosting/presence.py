@@ -1,0 +1,51 @@
+"""Which queues have a worker, on any machine. Each holds a lock that ends with its connection."""
+
+import time
+import zlib
+
+from django.db import connection
+
+from qa.celery import app
+from qa.hosting.queues import QUEUES
+
+STARTS_WITHIN_S = 60
+
+_HELD = """
+    SELECT objid::bigint FROM pg_locks
+    WHERE locktype = 'advisory' AND classid = 0 AND granted
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
+
+_expected_until = 0.0
+
+
+def join(queue: str) -> None:
+    """Count as one of a queue's workers. The only one takes back what a dead one had reserved."""
+    key = _key(queue)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s), to_regclass(%s)", [key, f"pgmq.q_{queue}"])
+        alone, table = cursor.fetchone()
+        cursor.execute("SELECT pg_advisory_lock_shared(%s)", [key])
+        if alone:
+            if table:
+                cursor.execute(f"UPDATE {table} SET vt = now() WHERE read_ct > 0")
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
+def expect_worker(*, within_s: float = STARTS_WITHIN_S) -> None:
+    """This process is starting one, which takes a moment to join."""
+    global _expected_until
+    _expected_until = time.monotonic() + within_s
+
+
+def unserved_queues() -> list[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(_HELD)
+        held = {key for (key,) in cursor.fetchall()}
+    if app.conf.task_always_eager or time.monotonic() < _expected_until:
+        return []
+    return [queue for queue in QUEUES if _key(queue) not in held]
+
+
+def _key(queue: str) -> int:
+    return zlib.crc32(f"callqa worker {queue}".encode())
