@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, prefetch_related_objects
 
 from qa.calls.models import Call
 from qa.reviews.models import Audit, Finding, Mark, Review, Ruling
@@ -33,17 +33,21 @@ class Work:
         return [mark for mark in self.marks if not since or mark.audit.created_at > since]
 
 
-def work_on(call: Call) -> Work:
-    return work_on_each([call])[call.pk]
+def work_on(call: Call, history: Sequence[Review] | None = None) -> Work:
+    """A caller that has the call's reviews, the newest first, saves a query by giving them."""
+    current = history and [review for review in history if not review.undone_at][:1]
+    return work_on_each([call], current)[call.pk]
 
 
-def work_on_each(calls: Sequence[Call]) -> dict[int, Work]:
+def work_on_each(calls: Sequence[Call], current: Sequence[Review] | None = None) -> dict[int, Work]:
     """By call. One that nobody has decided anything about costs no query."""
     work = {call.pk: Work() for call in calls}
     decided = [call for call in calls if call.decided_at]
     findings = Prefetch("findings", Finding.objects.select_related("deduction"))
-    reviews = Review.objects.current().filter(call__in=decided).select_related("reviewer")
-    for review in reviews.prefetch_related(findings):
+    if current is None:
+        current = list(Review.objects.current().filter(call__in=decided).select_related("reviewer"))
+    prefetch_related_objects(current, findings)
+    for review in current:
         work[review.call_id] = Work(review, list(review.findings.all()))
     drawn = [call for call in decided if call.drawn_for_audit]
     for mark in Mark.objects.filter(audit__call__in=drawn).select_related("audit__reviewer"):

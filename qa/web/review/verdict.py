@@ -50,7 +50,7 @@ def verdict_context(
 
     is_earlier = stored.pk != call.scorecard_id
     reviews = list(call.reviews.select_related("reviewer"))
-    work = _work_on_earlier(stored, reviews) if is_earlier else work_on(call)
+    work = _work_on_earlier(stored, reviews) if is_earlier else work_on(call, reviews)
     start = work
     if undone:
         start = replace(work, review=undone, findings=list(undone.findings.all()))

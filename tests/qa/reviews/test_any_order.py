@@ -82,8 +82,11 @@ class OneCall(RuleBasedStateMachine):
         scorecard = Scorecard(
             **vars(total),
             deductions=self.deductions(found),
-            **{"call_id": "c-1", "status": "scored", "outcome": "booked"},
-            **{"rubric": "scripted", "judge": "scripted"},
+            call_id="c-1",
+            status="scored",
+            outcome="booked",
+            rubric="scripted",
+            judge="scripted",
         )
         versions = {"rubric_version": self.agent.current_rubric()}
         save_scorecards([Scored(self.call, scorecard)], judge=current_judge(self.agent), **versions)
@@ -231,7 +234,10 @@ class OneCall(RuleBasedStateMachine):
         return [
             Deduction(
                 **criterion.model_dump(include={"dimension", "points"}),
-                **{"criterion": name, "source": "judge", "reason": "Scripted.", "turns": [3]},
+                criterion=name,
+                source="judge",
+                reason="Scripted.",
+                turns=[3],
             )
             for name, criterion in self.rubric.criteria.items()
             if name in names
