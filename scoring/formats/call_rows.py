@@ -1,5 +1,6 @@
 """CSV and Excel exports with one row a call, and its whole transcript in one cell."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -26,6 +27,7 @@ _NAMES = {
     "instructions": ("system_prompt",),
 }
 """Where a file has several of a column's names, the first of them here is the one."""
+_TOTALS = ("total", "totals", "sum", "grand_total")
 
 
 def read_rows(source: Source, name: str) -> Table:
@@ -47,6 +49,13 @@ def holds_calls(table: Table) -> bool:
     return any("\n" in text for text in texts)
 
 
+def is_total(row: Row) -> bool:
+    """The row of sums that someone put under the calls."""
+    return (
+        not row.text("transcript") and cells.snake(next(iter(row.values.values()), "")) in _TOTALS
+    )
+
+
 def record_of(row: Row) -> dict[str, Any]:
     """The row as a JSON record would have it."""
     if row.fault:
@@ -58,6 +67,8 @@ def record_of(row: Row) -> dict[str, Any]:
     texts = {ours: row.text(name) for ours, name in columns.items()}
     if cells.is_rounded(texts["call_id"]):
         raise row.error(columns["call_id"], cells.ROUNDED)
+    for key in ("call_id", "caller"):  # A data frame writes whole numbers so.
+        texts[key] = re.sub(r"^(\d+)\.0$", r"\1", texts[key])
     if row.text("trace_id") and row.text("type"):  # One of Langfuse's observations.
         return {name: row.text(name) for name in row.table.columns} | {"input": texts["transcript"]}
     if not (texts["transcript"] or texts["call_id"]):

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, Field
 
 from scoring.call import Call
-from scoring.formats.briefing import language_of
+from scoring.formats.briefing import language_of, text_in
 from scoring.formats.draft import Draft
 from scoring.formats.payload import NotACallError, Payload
 from scoring.formats.speakers import Speech, add_speech
@@ -26,7 +26,17 @@ class Utterance(Payload):
 
 class Channel(Payload):
     words: list[Any] | None = Field(None, validation_alias=AliasPath("alternatives", 0, "words"))
+    paragraphs: list[dict[str, Any]] | None = Field(
+        None, validation_alias=AliasPath("alternatives", 0, "paragraphs", "paragraphs")
+    )
+    text: str | None = Field(None, validation_alias=AliasPath("alternatives", 0, "transcript"))
     detected_language: str = ""
+
+    @property
+    def speech(self) -> list[Any]:
+        """The finest of the forms that were asked for."""
+        paragraphs = [p | {"text": text_in(p.get("sentences"))} for p in self.paragraphs or ()]
+        return self.words or paragraphs or [{"text": self.text or ""}]
 
 
 class Deepgram(Payload):
@@ -43,6 +53,7 @@ class AssemblyAI(Payload):
     language_code: str = ""
     utterances: list[Any] = []
     words: list[Any] = []
+    text: str = ""
 
 
 def recognises(data: dict[str, Any]) -> bool:
@@ -74,7 +85,7 @@ def read(data: dict[str, Any], agent_speaker: str = "") -> Call:
         words = [
             {**word, "channel": number} if isinstance(word, dict) else word
             for number, channel in enumerate(heard.channels)
-            for word in channel.words or ()
+            for word in channel.speech
         ]
         return transcribe(heard.utterances or words, agent_speaker).finish(
             id=heard.id,
@@ -85,7 +96,8 @@ def read(data: dict[str, Any], agent_speaker: str = "") -> Call:
     job = AssemblyAI.model_validate(data)
     if job.status != "completed":
         raise NotACallError(f"not a call: this AssemblyAI transcript is {job.status[:20]}")
-    return transcribe(job.utterances or job.words, agent_speaker, per_second=1000).finish(
+    speech = job.utterances or job.words or [{"text": job.text}]
+    return transcribe(speech, agent_speaker, per_second=1000).finish(
         id=job.id,
         duration_s=job.audio_duration,
         language=language_of(job.language_code),

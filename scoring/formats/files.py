@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import IO, Any
 
@@ -107,6 +107,9 @@ def _table_or_text(data: bytes, start: str, records: Records) -> Iterator[Call |
         with explained():
             yield captions.transcribe(decode_text(data), records.agent_speaker).finish()
         return
+    if len(data) <= MAX_BYTES and plain_text.opens_with_a_turn(start):
+        yield from _texts(data, records)
+        return
     try:
         groups = rows.read_rows(io.BytesIO(data), name)
     except MissingColumnError as not_turns:
@@ -127,8 +130,8 @@ def _rows_of_calls(
     with suppress(MissingColumnError):
         table = call_rows.read_rows(io.BytesIO(data), records.file)
     # A text's title can be the word "Transcript", and a table of turns has that column too.
-    if table and not table.has("speaker") and call_rows.holds_calls(table):
-        for done, row in enumerate(table):
+    if table is not None and not table.has("speaker") and call_rows.holds_calls(table):
+        for done, row in enumerate(filterfalse(call_rows.is_total, table)):
             place = f"{table.unit} {row.line}"
             try:
                 yield from records.read_one(call_rows.record_of(row), place)
@@ -136,13 +139,17 @@ def _rows_of_calls(
                 yield _located(error, records.file, place)
             records.report(done / len(table))
     elif plain_text.is_transcript(start):
-        for call_id, text in plain_text.calls_in(decode_text(data)):
-            place = f"call {call_id}" if call_id else ""
-            yield from records.read_one({"id": call_id, "transcript": text}, place)
+        yield from _texts(data, records)
     else:
         is_table = data.startswith(b"PK") or re.match(r"(?:[\w ]{1,30}[,;\t|])+\w+\r?\n", start)
         cause = not_turns if is_table else "is of no kind that is known."
         raise InputError(f"{cause} {KINDS}.")
+
+
+def _texts(data: bytes, records: Records) -> Iterator[Call | BadRecord]:
+    for call_id, text in plain_text.calls_in(decode_text(data)):
+        place = f"call {call_id}" if call_id else ""
+        yield from records.read_one({"id": call_id, "transcript": text}, place)
 
 
 def _located(error: InputError, name: str, position: str = "") -> BadRecord:

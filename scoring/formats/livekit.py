@@ -32,7 +32,7 @@ class Report(Payload):
 
 
 def recognises(data: dict[str, Any]) -> bool:
-    return {"job_id", "room_id"} <= data.keys() and ("chat_history" in data or "events" in data)
+    return "job_id" in data and ("chat_history" in data or {"room_id", "events"} <= data.keys())
 
 
 def read(data: dict[str, Any]) -> Call:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from scoring.call import MAX_TOOL_CALLS, MAX_TURNS
+from scoring.call import MAX_SECONDS, MAX_TOOL_CALLS, MAX_TURNS
 from scoring.errors import InputError
 from scoring.formats import cells
 from scoring.storable import storable
@@ -81,6 +81,6 @@ def present(**values: Any) -> dict[str, Any]:
 
 def wait_ms(since_s: float | None, until_s: float | None) -> int | None:
     """The time between two instants, if both are known and the second is not the earlier."""
-    if since_s is None or until_s is None or until_s < since_s:
+    if since_s is None or until_s is None or not 0 <= until_s - since_s <= MAX_SECONDS:
         return None
     return round((until_s - since_s) * 1000)

@@ -13,19 +13,26 @@ from scoring.formats.speakers import Speech, add_speech, side_of
 _CLOCK = r"[\[(]?(?:\d{4}-\d\d-\d\d[ T])?(\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?)Z?(?: ?[AP]M)?[\])]?"
 _NAME = r"[^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2}"
 _LINE = re.compile(
-    rf"[\s>*•-]*(?:\d+[.)] +)?(?:{_CLOCK}[ \t-]*)?[*_]*"
+    rf"[\s>*•-]{{0,8}}(?:\d+[.)] +)?(?:{_CLOCK}[ \t-]{{0,8}})?[*_]{{0,3}}"
     rf"(?:\[({_NAME})\]:?|({_NAME})(?: \([^\W\d][^)]{{0,30}}\))?"
-    rf"[*_]* ?(?:{_CLOCK})?[*_]*[:：](?!\d\d|//))"
+    rf"[*_]{{0,3}} ?(?:{_CLOCK})?[*_]{{0,3}}[:：](?!\d\d|//))"
     r"[*_]*\s*(.*)",
     re.DOTALL,
 )
+_HEADING = re.compile(rf"({_NAME})(?:\s{{2,}}|\t| (?=[\[(])){_CLOCK}")
+"""A speaker and a time on a line of their own, as meeting recorders write them."""
 _INLINE = re.compile(
     r"(?:(?<=\s)|(?<=[.?!]))(?=(?:AI|User|Agent|Assistant|Bot|Customer|Caller|Human"
     r"|user|assistant|agent|agent-action): )"
 )
 _ESCAPED_BREAK = re.compile(r"(?:\\r)?\\n|<br ?/?>")
-_CALL_ID = re.compile(r"^\W*(?:call|conversation)[ _]?id\W*[:=][ *]*(\S+)[ \t\r]*$", re.I | re.M)
+_MARKUP = re.compile(r"</?(?:b|i|p|em|strong|span|div)\b[^>]{0,200}>|\x1b\[[\d;]*m")
+_CALL_ID = re.compile(
+    r"^[ #*-]{0,8}(?:call|conversation)[ _]?id[ *]{0,3}[:=][ *]*(\S+)[ \t\r]*$", re.I | re.M
+)
 _NUMBERED = re.compile(r"(speaker|spk|channel|participant)_?\w{1,2}")
+_SPOKEN = re.compile(r"[.?!]\W{0,5}$|\b(ai|agent|assistant|bot|user|caller|customer):", re.I)
+"""What a title or a heading does not have."""
 _EVENTS = frozenset({"system", "agent_action"})
 _TOOLS = re.compile(r"(^|_)(tool|function)(_|$)")
 _OTHER_PEOPLE = frozenset({"transfer_target", "supervisor", "operator", "representative"})
@@ -43,8 +50,15 @@ class _Line:
 def is_transcript(text: str) -> bool:
     """Whether it begins as a conversation does. Under a likely key, less is asked of it."""
     labels = [line.label for line in _lines(text[:_SAMPLE]) if line.label]
-    return len(set(map(side_of, labels)) - {None}) == 2 or (
-        len(_speakers(labels)) >= 2 and sum(map(_speakers(labels).__contains__, labels)) > 2
+    speakers = _speakers(labels)
+    is_dialogue = len(speakers) >= 2 and sum(label in speakers for label in labels) > 2
+    return is_dialogue or len(set(map(side_of, labels)) - {None}) == 2
+
+
+def opens_with_a_turn(text: str) -> bool:
+    first = next(_lines(text[:_SAMPLE]), None)
+    return first is not None and bool(
+        side_of(first.label) or _NUMBERED.fullmatch(snake(first.label))
     )
 
 
@@ -75,7 +89,7 @@ def transcribe(text: str, agent_speaker: str = "") -> Draft:
             draft.miss("tool calls written as text", "tools")
             continued = []
         elif continued is None:
-            if line.whole.endswith((".", "?", "!")):  # A title or a heading does not.
+            if _SPOKEN.search(line.whole):
                 draft.miss("text before the first speaker", "unknown")
         # An agent may read out "Monday: nine to five" on a line of its own. A caller does not.
         elif (
@@ -102,12 +116,14 @@ def seconds_of(clock: str) -> float:
 
 
 def _lines(text: str) -> Iterator[_Line]:
-    lines = text.strip().splitlines()
+    lines = _MARKUP.sub("", text).strip().splitlines()
     if len(lines) == 1:  # Its line breaks were escaped, or lost on the way.
         lines = [part for line in _ESCAPED_BREAK.split(lines[0]) for part in _INLINE.split(line)]
     for line in map(str.strip, lines):
         if found := _LINE.fullmatch(line):
             yield _Line(found[2] or found[3], found[5], line, found[1] or found[4])
+        elif found := _HEADING.fullmatch(line):
+            yield _Line(found[1], "", line, found[2])
         elif line.strip("-=_`*#"):
             yield _Line("", line, line)
 

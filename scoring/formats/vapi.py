@@ -200,6 +200,7 @@ def _finished_report(data: dict[str, Any]) -> Report:
         raise NotACallError("this Vapi call is not over. Fetch it again when it has ended")
     texts = (
         report.artifact.messages,
+        report.artifact.as_chat,
         report.messages,
         report.artifact.transcript,
         report.transcript,

@@ -6,14 +6,17 @@ from datetime import UTC, datetime
 from typing import Any
 
 from scoring.call import Call
-from scoring.formats import chat, items, native, plain_text
+from scoring.formats import briefing, chat, items, native, plain_text
 from scoring.formats.cells import snake
 from scoring.formats.draft import Draft
 from scoring.formats.payload import EARLIEST_EPOCH, epoch_of, present
 from scoring.tools import decoded
 
 MAX_DEPTH = 6
-REPLY_KEYS = ("output", "response", "completion", "choices", "reply")
+REPLY_KEYS = (
+    *("output", "new_items", "newItems", "response", "completion", "choices", "reply"),
+    *("final_output", "finalOutput", "output_text"),
+)
 """Where a stored request keeps the model's last reply."""
 
 _TEXT_KEYS = ("transcript", "transcription", "transcript_text", "conversation", "dialogue")
@@ -77,9 +80,7 @@ def _search(
 ) -> Iterator[Found]:
     wrappers = (*wrappers, data)
     for key, raw in data.items():
-        if not isinstance(raw, str | list | dict):
-            continue
-        value = decoded(raw)
+        value = "" if raw is None and key == "transcript" else decoded(raw)
         if isinstance(value, dict):
             if len(wrappers) < MAX_DEPTH:
                 yield from _search(value, wrappers, (*path, key))
@@ -124,13 +125,33 @@ def _transcribe(found: Found, agent_speaker: str) -> Draft:
         if key in holder and key not in found.path
     )
     reply, entries = chat.replies_in(next(outputs, None)), found.content
-    is_whole = reply[: len(entries)] == entries
-    draft = items.transcribe(reply if is_whole else [*entries, *reply], agent_speaker)
+    beside = found.wrappers[-1]
+    if found.key in REPLY_KEYS and (asked := beside.get("input")) and isinstance(asked, str):
+        entries = [{"role": "user", "content": asked}, *entries]
+    if reply[: len(entries)] == entries:  # The reply is the whole history, as a graph's is.
+        entries = reply
+    elif not _ends_with(entries, reply):
+        entries = [*entries, *reply]
+    draft = items.transcribe(entries, agent_speaker)
     draft.records_tools |= found.key.endswith("with_tool_calls")
-    for key, value in found.wrappers[-1].items():
-        if key not in REPLY_KEYS and items.is_item(value):
-            draft.miss("messages kept apart from the conversation", "unknown")
+    if strays := sum(key not in REPLY_KEYS and items.is_item(item) for key, item in beside.items()):
+        draft.miss("messages kept apart from the conversation", "unknown", strays)
+    if found.key == "input" and not reply and _ends_on_a_tool(draft):
+        draft.miss("a last reply that could not be found", "agent")
     return draft
+
+
+def _ends_with(entries: list[Any], reply: list[Any]) -> bool:
+    """Whether the history already has the reply that is kept beside it."""
+    if len(reply) != 1 or not isinstance(last := entries[-1], dict):
+        return False
+    words = briefing.text_in(reply[0])
+    return last.get("role") == "assistant" and bool(words) and briefing.text_in(last) == words
+
+
+def _ends_on_a_tool(draft: Draft) -> bool:
+    waits = draft.last_speaker == "caller" and draft.tool_calls
+    return bool(waits) and draft.tool_calls[-1]["after_turn"] == len(draft.turns)
 
 
 def _in_our_words(beside: dict[str, Any], draft: Draft) -> dict[str, Any]:

@@ -186,6 +186,25 @@ def test_a_spoken_reply_is_a_turn_and_a_hosted_search_is_built_in():
     assert call.tools[0].built_in == "knowledge"
 
 
+@pytest.mark.parametrize(
+    "log",
+    [
+        {"input": chat()[:4], "final_output": CLAIM},
+        {"input": chat()[:5], "final_output": CLAIM},
+        {"input": chat()[:2], "new_items": chat()[2:5], "final_output": CLAIM},
+        {"input": chat()[:4], "output": {"messages": chat()[:5]}},
+        {"request": {"messages": chat()[:4]}, "response": {"choices": [{"message": chat()[4]}]}},
+    ],
+)
+def test_a_reply_kept_beside_the_request_is_read_once(log):
+    call = read_call(log)
+    assert (said(call), tools(call), call.unread) == (SAID[:3], FAILED, ())
+
+
+def test_a_reply_under_a_key_that_is_not_known_is_missed_aloud():
+    assert read_call({"input": chat()[:4], "answer": CLAIM}).unread[0].side == "agent"
+
+
 def test_a_log_with_no_sign_of_a_tool_proves_nothing_unless_it_lists_them():
     assert read_call(around()).tool_calls is None
     assert read_call({"messages": around(), "tools": [{"name": "cancel_job"}]}).tool_calls == ()

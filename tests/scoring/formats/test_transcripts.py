@@ -48,6 +48,8 @@ VTT = "00:{at:02}.000 --> 00:{end:02}.000 align:start\n<v {who}>{text}</v>\n"
         text("[00:{at:02}] {who}: {text}", ("Mia", "Caller")),
         text("{who} (0:{at:02}): {text}", ("Agent (Mia)", "Patient")),
         text("{n}. {who}: {text}", ("agent", "caller")),
+        text("<p><b>{who}:</b> {text}</p>"),
+        'id,duration,transcript\n7.0,9,"{}"\nTotal,9,'.format(text("{who}: {text}")),
         text("[{who}] {text}", ("bot", "human")),
         {"call": {"notes": text("{who}: {text}")}},
         {"id": 1, "transcript": text("{who}: {text}", between="\\n")},
@@ -72,6 +74,7 @@ def test_a_labelled_transcript_is_read_wherever_it_stands(content):
     ("content", "agent", "caller"),
     [
         (text("[0:{at:02}] {who}: {text}", ("Mia", "Talia")), "Mia", "talia"),
+        (text("{who}  0:{at:02}\n{text}\n", ("Speaker 1", "Speaker 2")), "Speaker 1", "2"),
         (text(SRT, ("Speaker 2", "Speaker 1")), "Speaker 2", "1"),
         ("WEBVTT\n\n" + text(VTT, ("Mia Orr", "Tal")), "Mia Orr", "Tal"),
         (deepgram(channels=[{"alternatives": [{"words": words()}]}]), "Speaker 0", "1"),
@@ -122,6 +125,8 @@ def test_a_pasted_file_can_hold_several_calls():
     [
         "1\n00:00:00,000 --> 00:00:02,000\nHello there.\n",
         {"id": "t", "transcript": "Hello there. Hi."},
+        deepgram(channels=[{"alternatives": [{"transcript": "Hello there."}]}]),
+        {"id": "a", "audio_duration": 2, "utterances": None, "text": "Hello there."},
         deepgram(channels=[{"alternatives": [{"words": [{"word": "hello", "start": 0}]}]}]),
     ],
 )
