@@ -19,6 +19,11 @@ from scoring.call import Call
 from scoring.formats import read_calls
 
 CALLS = 20_000
+SAMPLES = (
+    *("vendors/elevenlabs_booked_tool_retry", "vendors/retell_call_analyzed"),
+    *("vendors/vapi_end_of_call_report", "exports/livekit-history", "exports/bland-call"),
+    *("exports/openai-agents-tool-exception", "exports/vapi-transcript-only"),
+)
 
 
 def calls_a_second() -> float:
@@ -34,7 +39,11 @@ def calls_a_second() -> float:
         "turns": turns,
         "tool_calls": [tool] * 2,
     }
-    file = io.BytesIO(f"{json.dumps(call)}\n".encode() * CALLS)
+    return rate(call, CALLS)
+
+
+def rate(record: object, copies: int) -> float:
+    file = io.BytesIO(f"{json.dumps(record)}\n".encode() * copies)
     start = time.process_time()
     return sum(isinstance(item, Call) for item in read_calls(file)) / (time.process_time() - start)
 
@@ -76,6 +85,9 @@ def main() -> None:
     parser.add_argument("data", metavar="DATA", nargs="?", type=Path)
     data = parser.parse_args().data
     print(f"{calls_a_second():,.0f} calls a second of processor time (20 turns, 2 tool calls)")
+    for name in SAMPLES:
+        record = json.loads(Path(f"tests/fixtures/{name}.json").read_text())
+        print(f"{rate(record, CALLS // 10):,.0f} of {name} ({len(json.dumps(record)):,} bytes)")
     if data and not check_tau_bench(data / "tau-bench"):
         sys.exit(1)
 

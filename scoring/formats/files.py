@@ -9,6 +9,8 @@ from itertools import chain, filterfalse
 from pathlib import Path
 from typing import IO, Any
 
+from pydantic_core import from_json
+
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.formats import call_rows, captions, plain_text, rows
@@ -235,6 +237,13 @@ def _document(text: str, records: Records, line: int | None = None) -> Iterator[
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
     """Each JSON value in the text, with the number of lines above it."""
+    try:
+        only = from_json(text, allow_inf_nan=False)  # Quicker, and far less forgiving.
+    except (ValueError, TypeError):
+        pass
+    else:
+        yield text.count("\n", 0, len(text) - len(text.lstrip())), only
+        return
     lines_above, start, end = 0, 0, 0
     while (gap := _SEPARATORS.match(text, end)) and gap.end() < len(text):
         lines_above += text.count("\n", start, gap.end())
