@@ -26,7 +26,7 @@ class Preview:
 
 
 def preview_of(upload: Upload, agent_speaker: str = "") -> Preview:
-    problems = []
+    problems: list[str] = []
     try:
         with upload.file.open("rb") as file:
             records = read_calls(file, upload.name, agent_speaker=agent_speaker)
