@@ -41,9 +41,10 @@ def _standing_caps(agent: Agent, since: datetime | None) -> Iterator[Miss]:
     labels = GoldLabel.objects.standing().filter(call=OuterRef("pk"), label__in=GoldLabel.UNSETTLED)
     doubted = calls.annotate(in_doubt=ArraySubquery(labels.values("criterion")))
     for call in doubted:
+        in_doubt = call.in_doubt  # type: ignore[attr-defined]  # The stubs miss the annotation.
         verdict = StandingVerdict.stored(call)
         for name, decided in verdict.decided.items() if verdict else ():
-            is_retracted = decided.source == "audit" and name in call.in_doubt
+            is_retracted = decided.source == "audit" and name in in_doubt
             is_recent = since is None or decided.at >= since
             if decided.label == "fail" and is_recent and not is_retracted:
                 yield Miss(call, name, decided.at)

@@ -40,7 +40,7 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
     cards = {call: call.scorecard for call in found.defer(*unread) if call.scorecard}
     versions = RubricVersion.objects.in_bulk({card.rubric_version_id for card in cards.values()})
     rubrics = {call.pk: versions[card.rubric_version_id].rubric for call, card in cards.items()}
-    verdicts = {call.pk: verdict for call in cards if (verdict := StandingVerdict.stored(call))}
+    verdicts = {call.pk: stored for call in cards if (stored := StandingVerdict.stored(call))}
     findings = standing_findings(list(cards), verdicts)
     turns = Turn.objects.filter(call__in=list(rubrics)).order_by().values("call")
     spoken = {
