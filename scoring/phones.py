@@ -13,6 +13,12 @@ def is_phone(text: str) -> bool:
     return _PHONE.fullmatch(text.strip()) is not None
 
 
+def is_possible(text: str, country: str | None = None) -> bool:
+    """Whether it has the length of a whole number of its country."""
+    number = _parsed(text, country)
+    return number is not None and phonenumbers.is_possible_number(number)
+
+
 def unpunctuated(text: str) -> str:
     """Empty if it is no phone number."""
     return re.sub(r"[^\d+]", "", text) if is_phone(text) else ""

@@ -41,8 +41,8 @@ class Agent(models.Model):
     judge_examples = models.JSONField(default=list, blank=True)
     mask_for_judge = models.BooleanField(
         "mask callers' details",
-        default=False,
-        help_text="Hide phone numbers, email addresses and card numbers from Claude.",
+        default=True,
+        help_text="Hide names, phone numbers, email and street addresses from a hosted model.",
     )
     daily_spend_limit_usd = models.DecimalField(
         "daily spending limit (USD)",

@@ -14,6 +14,7 @@ from qa.releases.planning import open_gate_run, released
 from qa.scenarios.models import AgentUnderTest
 from qa.scenarios.under_test import record_remote
 from scoring.errors import InputError
+from scoring.privacy.masking import masks
 from scoring.regression.gate.plan import Slot
 from scoring.regression.gate.protocol import AgentDescription, Briefing, GateRequest, JudgeSettings
 from scoring.regression.grading import RECORDS_ONLY
@@ -54,7 +55,7 @@ def briefing(gate_run: GateRun) -> Briefing:
     if judge and standing:
         names = ("kind", "model", "examples")
         found = {name: getattr(judge, name) for name in names} | {"obstacle": standing.obstacle}
-        settings = JudgeSettings.model_validate(found)
+        settings = JudgeSettings.model_validate(found | {"mask": masks(judge.agent.mask_for_judge)})
     return Briefing(
         id=gate_run.pk,
         plan=gate_run.plan_data,

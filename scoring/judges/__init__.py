@@ -23,16 +23,16 @@ def make_judge(
     *,
     model: str | None = None,
     examples: Sequence[Example] = (),
-    mask: bool = False,
+    mask: bool | None = None,
 ) -> Judge:
     """A judge of this kind, or the default one. A key is needed only to observe a call.
 
-    Without `mask`, CALLQA_MASK_FOR_JUDGE decides.
+    `mask` is an agent's choice: see `scoring.privacy.masking.masks`. By default it masks.
     """
     if (kind or default_kind()) == "claude":
         from scoring.judges.claude import ClaudeJudge
 
-        return ClaudeJudge(model=model or default_model(), examples=examples, mask=mask or None)
+        return ClaudeJudge(model=model or default_model(), examples=examples, mask=mask)
     from scoring.judges.local import LocalJudge
 
     return LocalJudge()

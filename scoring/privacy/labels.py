@@ -28,7 +28,8 @@ _LABELS = {
     ),
     PHONE: r"(?:tele)?phone|mobile|cell|call(?:back| (?:me|you))|reach (?:me|you)|tel[eé]fono",
     CODE: (
-        r"cv[vc]2?|cv2|csc|security (?:code|number|digits)|card verification|pin"
+        r"cv[vc]2?|cv2|csc|security (?:code|number|digits)|card verification"
+        r"|(?-i:PIN)|(?:your|my|the|digit) pin|pin (?:number|code)"
         r"|(?:digits|code|numbers?) (?:on|from) the back(?: of (?:the|your|my) card)?"
         r"|c[oó]digo de segur\w+|code de sécurité|cryptogramme|sicherheitscode|prüfnummer"
         r"|codice di sicurezza"

@@ -63,11 +63,9 @@ def secrets_in_dialogue(turns: Sequence[str]) -> list[list[Span]]:
                 for turn, run in parts:
                     found[turn].append(Span(run.start, run.end, kind, run.digits))
                 parts = []
-        if labels:
+        # "Let me go and get my wallet from the car" can come between a question and its answer.
+        if labels or ("?" in text and len(text.split()) > SHORT_TURN):
             asked = labels
-        elif not runs and len(text.split()) > SHORT_TURN:
-            # "Let me just go and get my wallet from the car" can come before the answer.
-            asked = set() if "?" in text else asked
     return [apart(spans) for spans in found]
 
 
@@ -141,7 +139,10 @@ def _code_after_expiry(text: str, run: Run) -> list[Span]:
 
 def _may_be_a_part(text: str, run: Run) -> bool:
     is_labelled = label_of(text, run.start, run.end) in (OTHER, DETAIL, PHONE)
-    return 2 <= len(run.digits) <= 12 and not (is_labelled or is_quantity(text, run))
+    is_dictating = len(text.split()) <= len(run.groups) + SHORT_TURN
+    return (
+        is_dictating and 2 <= len(run.digits) <= 12 and not (is_labelled or is_quantity(text, run))
+    )
 
 
 def _kind_of_whole(parts: Sequence[tuple[int, str]], wanted: Collection[str]) -> str | None:

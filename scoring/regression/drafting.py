@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
+from scoring.call import Call
 from scoring.judges.base import Usage
-from scoring.judges.claude.masking import Mask
 from scoring.llm import Claude, ModelError, total_usage
 from scoring.llm.quoting import data_line
+from scoring.privacy.masking import Mask
+from scoring.privacy.name_model import CannotMaskError
 from scoring.storable import Text
 
 MOST_EDITS = 3
@@ -45,6 +47,8 @@ class Answer(BaseModel):
 class Evidence:
     reason: str
     quote: str = ""
+    call: Call | None = None
+    """Never sent. It tells which words of the finding are the caller's details."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +63,16 @@ class _UnusableError(ValueError):
 
 
 def draft_edit(
-    claude: Claude, *, prompt: str, failure: str, hypothesis: str, findings: Sequence[Evidence]
+    claude: Claude,
+    *,
+    prompt: str,
+    failure: str,
+    hypothesis: str,
+    findings: Sequence[Evidence],
+    mask: bool = True,
 ) -> Drafted:
     """An answer that cannot be applied is sent back once. Raises `ModelError` with no draft."""
-    messages = [{"role": "user", "content": _request(prompt, failure, hypothesis, findings)}]
+    messages = [{"role": "user", "content": _request(prompt, failure, hypothesis, findings, mask)}]
     spent: list[Usage | None] = []
     try:
         for _ in range(2):
@@ -82,15 +92,19 @@ def draft_edit(
         raise
 
 
-def _request(prompt: str, failure: str, hypothesis: str, findings: Sequence[Evidence]) -> str:
-    mask = Mask()
-    shown = [
-        {
-            "reason": mask.text(finding.reason)[:LONGEST_FINDING],
-            "quote": mask.text(finding.quote)[:LONGEST_FINDING],
-        }
-        for finding in findings
-    ]
+def _request(
+    prompt: str, failure: str, hypothesis: str, findings: Sequence[Evidence], hides: bool
+) -> str:
+    mask, shown = Mask(hides=hides, public=prompt), []
+    try:
+        for finding in findings:
+            if finding.call:
+                mask.learn(finding.call)
+            words = {"reason": finding.reason, "quote": finding.quote}
+            shown.append({key: mask.text(text)[:LONGEST_FINDING] for key, text in words.items()})
+        hypothesis = mask.text(hypothesis)
+    except CannotMaskError as error:
+        raise ModelError(str(error), retryable=True) from error
     parts = {
         "prompt": prompt,
         "failure": {"what": failure, "hypothesis": hypothesis},

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from scoring.errors import InputError
 from scoring.judges.base import Judge
+from scoring.judges.claude import ClaudeJudge
 from scoring.llm import has_key
 from scoring.regression.agents.spec import AgentFile, Driver
 from scoring.regression.attempt import Attempt, Conditions, Job
@@ -67,7 +68,7 @@ def run_many(
     drivers = {agent: _connect(agent) for agent in dict.fromkeys(job.agent for job in jobs)}
     conditions = Conditions(
         rubric=rubric,
-        judge=judge,
+        judge=judge.for_invented_calls() if isinstance(judge, ClaudeJudge) else judge,
         judge_version=judge.version(rubric) if judge else RECORDS_ONLY,
         caller=caller or ("claude" if has_key() else "plain"),
         seed=seed,

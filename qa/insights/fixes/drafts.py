@@ -12,6 +12,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.judges import record_spend, spending_limit_reached
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.calls.rows import load_call
 from qa.insights.days import zone_of
 from qa.insights.fixes.gating import baseline_to_edit, candidate_with, prompt_of, send_to_gate
 from qa.insights.fixes.services import (
@@ -31,6 +32,7 @@ from scoring.errors import InputError
 from scoring.judges import default_model
 from scoring.llm import Claude, ModelError, has_key
 from scoring.llm.client import NO_KEY
+from scoring.privacy.masking import masks
 from scoring.regression.drafting import Drafted, Evidence, draft_edit
 from scoring.vendors.prompts import same_prompt
 
@@ -128,8 +130,13 @@ def _next_to_draft(agent: Agent) -> Fix | None:
 
 
 def _evidence(fix: Fix) -> list[Evidence]:
-    confirmed = findings_of(fix, None).filter(is_confirmed=True, awaits_audit=False)
-    return [Evidence(item.reason, item.quote) for item in confirmed[:FINDINGS_SHOWN]]
+    confirmed = findings_of(fix, None).filter(
+        is_confirmed=True, awaits_audit=False, call__expired_at=None
+    )
+    return [
+        Evidence(item.reason, item.quote, load_call(item.call))
+        for item in confirmed[:FINDINGS_SHOWN]
+    ]
 
 
 def _ask(draft: Draft) -> Drafted:
@@ -146,6 +153,7 @@ def _ask(draft: Draft) -> Drafted:
             failure=f"{default_title(fix.pattern)}. {criterion.wording if criterion else ''}",
             hypothesis=fix.hypothesis,
             findings=_evidence(fix),
+            mask=masks(fix.agent.mask_for_judge),
         )
         usage = drafted.usage
         return drafted

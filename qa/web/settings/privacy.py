@@ -1,5 +1,6 @@
 """Retention and erasure. A caller's number is only ever posted, so it stays out of addresses."""
 
+from collections.abc import Iterator
 from copy import copy
 
 from django import forms
@@ -11,7 +12,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
-from qa.agents.models import Agent
+from qa.agents.judges import current_judge
+from qa.agents.models import Agent, JudgeVersion
 from qa.calls.backlog import Count
 from qa.calls.models import Call
 from qa.ingest.models import Recording
@@ -24,6 +26,7 @@ from qa.privacy.traces import find_traces
 from qa.web.access import Request, role_required
 from scoring.figures import counted
 from scoring.phones import is_phone
+from scoring.privacy.masking import masks
 
 CALLS_SHOWN = 20
 MOST_COUNTED = 100_000
@@ -54,8 +57,6 @@ class RetentionForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @role_required(Role.ADMIN)
 def index(request: Request) -> HttpResponse:
-    from scoring.judges.claude.judge import masks_everywhere
-
     current = Retention.current()
     form = RetentionForm(request.POST if request.method == "POST" else None, instance=copy(current))
     doomed = []
@@ -80,8 +81,8 @@ def index(request: Request) -> HttpResponse:
             for name, rows in retention.spared(current)
             if (count := Count.of(rows, MOST_COUNTED))
         ],
-        "agents": Agent.objects.defer("judge_examples"),
-        "masks_everywhere": masks_everywhere(),
+        "agents": _agents(),
+        "masks_everywhere": masks(False),
     }
     return render(request, "settings/privacy.html", context)
 
@@ -112,6 +113,15 @@ def erase(request: Request) -> HttpResponse:
         "related": related,
     }
     return render(request, "settings/erase.html", context)
+
+
+def _agents() -> Iterator[tuple[Agent, JudgeVersion | None]]:
+    """Each with its judge, if that is a new version of a paid one that had been accepted."""
+    paid = JudgeVersion.objects.filter(agent=models.OuterRef("pk")).exclude(kind="local")
+    had_one = models.Exists(paid.exclude(accepted_at=None))
+    for agent in Agent.objects.annotate(had_one=had_one):
+        judge = current_judge(agent) if agent.had_one else None
+        yield agent, judge if judge and judge.is_paid and not judge.is_accepted else None
 
 
 def _past_their_time(periods: Retention) -> list[str]:

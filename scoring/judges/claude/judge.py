@@ -1,20 +1,23 @@
 """Asks Claude about a call, and accepts the answer only if its citations hold."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
+from typing import Self
 
 from scoring.call import Call, Speaker
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
-from scoring.formats import cells
 from scoring.judges.base import Example, JudgeError, Usage, Verdict
 from scoring.judges.citations import QUOTED_SPEAKER, citation_problems, find_quote
 from scoring.judges.claude import prompt
 from scoring.judges.claude.answer import Answer, answer_schema
-from scoring.judges.claude.masking import Mask
 from scoring.llm import BatchProgress, Claude, ModelError, Reply, priced, total_usage
 from scoring.llm.client import Request, cached, output_config
+from scoring.phones import country_of_zone
+from scoring.privacy import masking
+from scoring.privacy.masking import Mask, masks
+from scoring.privacy.name_model import CannotMaskError
 from scoring.rubric import Rubric
 
 MAX_ANSWER_TOKENS = 16_000
@@ -37,16 +40,27 @@ class ClaudeJudge:
         retries: int = 2,
     ) -> None:
         self.model = model
-        self.mask = masks_everywhere() if mask is None else mask
+        self.mask = masks(mask)
+        self._hears_real_calls = True
         self._claude = Claude(model, timeout_s, retries)
-        self._examples = [
-            example.model_copy(update={"call": self._shown(example.call, Mask())})
-            for example in sorted(examples, key=lambda example: example.call.id)
-        ]
+        self._examples = sorted(examples, key=lambda example: example.call.id)
+        self._prefixes: dict[str, str] = {}
+
+    def for_invented_calls(self) -> Self:
+        """The same version, for scenario runs. Only its examples are then masked."""
+        judge = copy(self)
+        judge._hears_real_calls = False
+        return judge
 
     def version(self, rubric: Rubric) -> str:
         prefix = prompt.rubric_prefix(rubric, self._examples)
-        parts = (self.model, prefix, prompt.REMINDER, prompt.CORRECTION, self.mask)
+        parts = (
+            self.model,
+            prefix,
+            prompt.REMINDER,
+            prompt.CORRECTION,
+            self.mask and masking.REVISION,
+        )
         return f"claude@{fingerprint(*parts)[:12]}"
 
     def observe(self, call: Call, rubric: Rubric) -> Verdict:
@@ -111,15 +125,30 @@ class ClaudeJudge:
                 outcomes.append(error)
         return outcomes
 
+    def _mask(self, rubric: Rubric) -> Mask:
+        country = country_of_zone(rubric.facts.time_zone)
+        return Mask(hides=self.mask, public=rubric.facts.model_dump_json(), country=country)
+
     def _shown(self, call: Call, mask: Mask) -> Call:
-        return mask.call(call) if self.mask else call
+        with _as_judge_error():
+            return mask.call(call) if self._hears_real_calls else call
+
+    def _prefix(self, rubric: Rubric) -> str:
+        if rubric.version not in self._prefixes:
+            with _as_judge_error():
+                examples = [
+                    example.model_copy(update={"call": self._mask(rubric).call(example.call)})
+                    for example in self._examples
+                ]
+            self._prefixes[rubric.version] = prompt.rubric_prefix(rubric, examples)
+        return self._prefixes[rubric.version]
 
     def _request(self, call: Call, rubric: Rubric) -> Request:
-        block = prompt.call_block(self._shown(call, Mask()), rubric.facts)
+        block = prompt.call_block(self._shown(call, self._mask(rubric)), rubric.facts)
         return {
             "max_tokens": MAX_ANSWER_TOKENS,
             "system": [
-                cached(prompt.rubric_prefix(rubric, self._examples)),
+                cached(self._prefix(rubric)),
                 cached(prompt.facts_block(call, rubric)),
             ],
             "messages": [{"role": "user", "content": f"{block}\n\n{prompt.REMINDER}"}],
@@ -127,7 +156,7 @@ class ClaudeJudge:
         }
 
     def _verdict(self, reply: Reply, call: Call, rubric: Rubric) -> Verdict:
-        mask = Mask()
+        mask = self._mask(rubric)
         shown, usage = self._shown(call, mask), reply.usage
         verdict, problems = _checked(reply, shown, rubric)
         if problems:
@@ -181,20 +210,14 @@ def _verbatim(verdict: Verdict, call: Call, shown: Call, mask: Mask) -> Verdict:
     )
 
 
-def masks_everywhere() -> bool:
-    setting = os.environ.get("CALLQA_MASK_FOR_JUDGE", "").strip()
-    try:
-        return cells.boolean(setting or "no")
-    except ValueError as error:
-        raise InputError(f"CALLQA_MASK_FOR_JUDGE {error}") from None
-
-
 @contextmanager
 def _as_judge_error(already_spent: Usage | None = None) -> Iterator[None]:
     try:
         yield
     except ModelError as error:
         raise _judge_error(error, already_spent) from error
+    except CannotMaskError as error:
+        raise JudgeError(str(error), retryable=True) from error
 
 
 def _judge_error(error: ModelError, already_spent: Usage | None = None) -> JudgeError:

@@ -50,6 +50,7 @@ class JudgeSettings(BaseModel):
     kind: JudgeKind
     model: str
     examples: tuple[Example, ...]
+    mask: bool = False
     obstacle: str = Field(description="Why a gate cannot pass with this judge. Empty if it can.")
 
 

@@ -47,7 +47,9 @@ class RemoteKeeper:
         plan, rubric = Plan.model_validate(self.briefing.plan), parse_rubric(self.briefing.rubric)
         judge = None
         if settings := self.briefing.judge:
-            judge = make_judge(settings.kind, model=settings.model, examples=settings.examples)
+            judge = make_judge(
+                settings.kind, model=settings.model, examples=settings.examples, mask=settings.mask
+            )
         if rubric.version != plan.rubric or (judge and judge.version(rubric)) != plan.judge:
             raise InputError("The server has another version of callqa. Install the same one here.")
         agents: dict[str, AgentFile] = {

@@ -16,6 +16,7 @@ from django.utils.crypto import salted_hmac
 from qa.accounts.models import AuditEvent
 from qa.agents.elevenlabs import link_elevenlabs
 from qa.agents.judges import current_judge
+from qa.agents.models import JudgeVersion
 from qa.calls.importing import import_records
 from qa.calls.models import Call, Erased, SourceEvent
 from qa.calls.rescoring import rescore
@@ -461,13 +462,24 @@ def test_only_admins_reach_retention_and_erasure(client, reviewer, viewer):
     assert not AuditEvent.objects.exists()
 
 
-def test_masking_is_switched_on_in_the_browser(client, admin, agent, messages_server):
+def test_masking_is_on_until_an_admin_goes_back_to_the_accepted_judge(
+    client, admin, agent, messages_server
+):
     messages_server.respond = lambda request: says(verdict())
-    store(theirs("before"))
     client.force_login(admin)
     fields = {"name": "A", "audit_rate": 0, "second_audit_share": 0, "daily_spend_limit_usd": 9}
-    page = client.post("/settings/agents/default/", fields | {"mask_for_judge": "on"}, follow=True)
-    assert "This is a new judge version" in page.text
-    store(theirs("after"))
-    before, after = (json.dumps(request, default=str) for request in messages_server.requests)
-    assert ("0188" in before, "0188" in after, "[PHONE_1]" in after) == (True, False, True)
+    store(theirs("by-default"))
+    client.post("/settings/agents/default/", fields)
+    unmasked = store(theirs("turned-off")).judge
+    by_default, turned_off = (json.dumps(one, default=str) for one in messages_server.requests)
+    assert not re.search(r"Ottoline|Quillfeather|0188", by_default)
+    assert "Ottoline Quillfeather, 737-555-0188" in turned_off
+
+    JudgeVersion.objects.filter(pk=unmasked.pk).update(accepted_at=timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(import_module("qa.agents.migrations.0007_mask_by_default").MASK_EVERY_AGENT)
+    assert "Run it on your labels" in client.get("/settings/privacy/").text
+    client.post("/settings/agents/default/", fields)
+    agent.refresh_from_db()
+    assert current_judge(agent) == unmasked
+    assert "Run it on your labels" not in client.get("/settings/privacy/").text

@@ -79,7 +79,7 @@ def test_version_follows_what_the_judge_is_told_and_not_prices_or_points():
         make_judge("claude").version(edited(lambda d: d["criteria"]["loop"].update(wording="New"))),
         make_judge("claude", model="claude-opus-5-6").version(RUBRIC),
         make_judge("claude", examples=[Example(call=CALL, failed={})]).version(RUBRIC),
-        ClaudeJudge("claude-sonnet-5-6", mask=True).version(RUBRIC),
+        ClaudeJudge("claude-sonnet-5-6", mask=False).version(RUBRIC),
     }
     assert len(others - {version}) == 4
 
@@ -208,8 +208,7 @@ def test_rate_limit_says_when_to_retry_and_keeps_what_was_spent(judge, messages_
     assert (error.retryable, error.retry_after_s, error.usage.input_tokens) == (True, 17, 1000)
 
 
-def test_masking_hides_values_from_claude_and_not_from_reviewers(messages_server, monkeypatch):
-    monkeypatch.setenv("CALLQA_MASK_FOR_JUDGE", "true")
+def test_masking_hides_values_from_claude_and_not_from_reviewers(messages_server):
     tools = [{"name": "create_callback", "after_turn": 2, "arguments": {"phone": "+15125550199"}}]
     call = call_of("Ring (512) 555-0142.", "Will do.", caller="+15125550142", tool_calls=tools)
     wrong = event(

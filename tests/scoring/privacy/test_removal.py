@@ -9,6 +9,7 @@ from scoring.privacy.removal import agree, call_without_secrets
 from tests.support.calls import booking
 
 CARD, CODE, ID = "[card removed]", "[code removed]", "[id removed]"
+PARTS = ("4539", "1488", "0343", "6467")
 NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
@@ -62,6 +63,7 @@ def test_a_secret_goes_however_it_is_given(asked, said, left):
             "I pay 149 dollars on 2026-07-15?",
         ),
         ("Is there a gate code?", "It is 4471, at 737 Larkspur Lane."),
+        ("Spell it, so that I can pin it down.", "It is two four zero."),
         ("The last four of your social?", "8741"),
     ],
 )
@@ -76,6 +78,12 @@ def test_a_card_in_parts_goes_with_its_echoes():
     assert cleaned(*lines, ending)[1:] == [
         CARD, f"{CARD}.", CARD, "Mm-hm.", CARD, "Yes.", CARD, ending
     ]  # fmt: skip
+
+
+def test_numbers_in_long_turns_are_not_parts_of_a_card():
+    said = (f"There is a flight on the day that you wanted, and it is number {n}." for n in PARTS)
+    lines = ("I will use your card.", *said)
+    assert cleaned(*lines) == list(lines)
 
 
 def test_speech_tools_and_what_the_agent_was_told_get_the_same_marker():
