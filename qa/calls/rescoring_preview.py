@@ -54,6 +54,7 @@ class Preview:
     less_checked: int
     stands_in: bool
     """The agent has a paid judge, so the local one scored both sides."""
+    lacks_model: bool
 
 
 def preview_rescore(*, agent: Agent, rubric: Rubric, user: User) -> Preview:
@@ -72,6 +73,7 @@ def preview_rescore(*, agent: Agent, rubric: Rubric, user: User) -> Preview:
         better_checked=sum(pair.checks_gained > 0 for pair in pairs),
         less_checked=sum(pair.checks_gained < 0 for pair in pairs),
         stands_in=judge_kind(agent) != "local",
+        lacks_model=any("no_model" in pair.after.gaps.values() for pair in pairs),
     )
 
 

@@ -16,10 +16,13 @@ from scoring.rubric_text import RubricText
 
 
 def _serve_the_example_company(**kwargs):
-    """The default agent's first rubric, whenever the test database is made or emptied."""
+    """The default agent's first rubric, whenever the test database is made or emptied.
+
+    It is spelled out whole, so that a test can edit any line of it.
+    """
     example = RubricText.load(str(RUBRIC_FILE))
     RubricVersion.objects.filter(agent__slug="default", number=1).update(
-        text=example.text, base=example.base, version=example.rubric.version
+        text=example.whole, base="", version=example.rubric.version
     )
 
 

@@ -2,7 +2,6 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from qa.agents.models import Agent
-from scoring.example import RUBRIC_FILE
 from tests.support.calls import false_booking, store
 
 
@@ -27,10 +26,10 @@ def test_add_agent_refuses_with_the_cause(db, arguments, cause):
 
 def test_set_rubric_rescores_only_when_asked(agent, tmp_path):
     call, path = store(false_booking()), tmp_path / "rubric.yaml"
-    path.write_text(RUBRIC_FILE.read_text().replace("cap: 40", "cap: 90"))
+    path.write_text("extends: general\ncriteria: {wrong_write: {cap: 90}}")
     with pytest.raises(CommandError, match=r"rubric.yaml, line \d+: criteria.wrong_write.cap"):
         call_command("set_rubric", path)
-    text = RUBRIC_FILE.read_text().replace("cap: 40", "cap: 20")
+    text = "extends: general\ncriteria: {false_confirmation: {cap: 20}}\n"
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
     for flags, score in (((), call.score), (("--rescore",), 20)):
         call_command("set_rubric", path, *flags)

@@ -10,10 +10,10 @@ from tests.support.calls import booking, false_booking, store
 from tests.support.messages_server import says, verdict
 from tests.support.pages import Page
 
-TEXT = RUBRIC_FILE.read_text()
+TEXT = RubricText.load(str(RUBRIC_FILE)).whole
 NEW_PRICE = TEXT.replace("amount: 89", "amount: 99")
 NEW_CAP = TEXT.replace("cap: 40", "cap: 20")
-NEW_WORDING = TEXT.replace("    wording: >-\n", "    wording: >-\n      Be strict.\n")
+NEW_WORDING = TEXT.replace("title: Loop", "title: Going round")
 
 
 @pytest.fixture
@@ -47,15 +47,16 @@ def test_a_mistake_is_named_by_line_and_the_text_is_kept(edit, agent):
 
 def test_an_edit_is_shown_as_a_diff_then_saved_and_can_be_restored(client, edit, agent):
     html = edit(NEW_PRICE)
-    assert re.findall(r"<ins>(.*?)</ins>", html) == ["+    - {name: Diagnostic visit, amount: 99}"]
+    (added,) = re.findall(r"<ins>(.*?)</ins>", html)
+    assert "amount: 99" in added
     assert "judge version stays the same" in html
     assert agent.current_rubric().number == 1
 
     edit(NEW_PRICE, save="", note="Autumn prices")
     assert agent.current_rubric().text == NEW_PRICE
     assert "Autumn prices" in client.get("/rubric/history/").text
-    assert "amount: 99}</ins>" in client.get("/rubric/history/2/").text
-    assert "amount: 89}</ins>" in client.get("/rubric/edit/?restore=1").text
+    assert re.search("<ins>.*amount: 99", client.get("/rubric/history/2/").text)
+    assert re.search("<ins>.*amount: 89", client.get("/rubric/edit/?restore=1").text)
 
 
 def test_new_wording_warns_of_a_new_judge_version(edit):
