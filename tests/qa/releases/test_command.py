@@ -37,6 +37,7 @@ def gate(version, *options):
 def test_the_walk_through(db, example):
     status, report = gate("v2", "--baseline", "agents/v1.yaml")
     assert status == 3
+    assert report["url"].startswith("http://127.0.0.1:8000/releases/runs/")
     assert "`callqa import_scenarios scenarios --baseline agents/v1.yaml`" in report["reasons"][0]
     files = [f"scenarios/{name}.yaml" for name in KEPT]
     call_command("import_scenarios", *files, "--baseline", "agents/v1.yaml")
