@@ -29,7 +29,7 @@ def test_set_rubric_rescores_only_when_asked(agent, tmp_path):
     path.write_text("extends: general\ncriteria: {wrong_write: {cap: 90}}")
     with pytest.raises(CommandError, match=r"rubric.yaml, line \d+: criteria.wrong_write.cap"):
         call_command("set_rubric", path)
-    text = "extends: general\ncriteria: {false_confirmation: {cap: 20}}\n"
+    text = agent.current_rubric().text.replace("cap: 40", "cap: 20")
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
     for flags, score in (((), call.score), (("--rescore",), 20)):
         call_command("set_rubric", path, *flags)
