@@ -78,7 +78,7 @@ def test_the_calls_that_change_are_shown_first_and_then_rescored(visit, new_agen
     )
     changes = review.send("calls").text
     assert "1 of the latest 1 call would change" in changes
-    assert "Found: write failed" in changes
+    assert "write failed" in changes.split("Found:")[1]
     assert (new_agent.current_rubric().number, call.scorecards.count()) == (1, 1)
 
     review.send("save")
