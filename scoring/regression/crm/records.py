@@ -4,12 +4,12 @@ Like the real thing, it has no idempotency keys and accepts overbooking: refusin
 the mistakes that scenarios exist to catch.
 """
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from itertools import count
 from typing import Any
 
+from scoring.phones import country_of_zone, same_number
 from scoring.regression.crm import operations as op
 from scoring.regression.crm.errors import CrmError
 from scoring.regression.crm.seed import CrmSeed, Customer, Location, Slot
@@ -37,11 +37,6 @@ def utc(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
-def _line(phone: str) -> str:
-    """A number without its punctuation or country code."""
-    return re.sub(r"\D", "", phone)[-10:]
-
-
 class Records:
     def __init__(self, seed: CrmSeed, now: datetime, zone: tzinfo) -> None:
         self.now = now
@@ -66,11 +61,12 @@ class Records:
         self._taken: dict[int, datetime] = {}
 
     def find_customers(self, query: op.LookupCustomer) -> list[Customer]:
+        country = country_of_zone(str(self.zone))
         return [
             customer
             for customer in self.customers.values()
             if query.customer_id in (None, customer.customer_id)
-            and (not query.phone or _line(query.phone) == _line(customer.phone) != "")
+            and (not query.phone or same_number(query.phone, customer.phone, country))
             and query.name.strip().casefold() in customer.name.casefold()
             and query.street.casefold() in " ".join(x.street for x in customer.locations).casefold()
         ]

@@ -1,8 +1,14 @@
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
 import httpx2
 import pytest
 
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
 from scoring.regression.crm.fake import FakeCrm
+from scoring.regression.crm.operations import LookupCustomer
+from scoring.regression.crm.records import Records
+from scoring.regression.crm.seed import CrmSeed
 from scoring.regression.crm.server import serving
 from tests.support.scenarios import example
 
@@ -195,3 +201,17 @@ def test_each_run_has_its_own_address_which_ends_with_it():
         assert CLIENT.post(f"{base}/tools/create_job", content=b"{").status_code == 400
     assert CLIENT.post(f"{base}/tools/create_job", json=JOB).status_code == 404
     assert (len(one.ledger), len(other.ledger)) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("zone", "stored", "asked", "is_found"),
+    [
+        ("America/Chicago", "+17375550188", "(737) 555-0188", True),
+        ("America/Chicago", "+447375550188", "(737) 555-0188", False),
+        ("Europe/Paris", "+33612345678", "06 12 34 56 78", True),
+    ],
+)
+def test_a_customer_is_found_by_their_whole_number(zone, stored, asked, is_found):
+    seed = CrmSeed(customers=[{"customer_id": 1, "name": "Jo Lee", "phone": stored}])
+    records = Records(seed, datetime.now(UTC), ZoneInfo(zone))
+    assert records.lookup_customer(LookupCustomer(phone=asked))["found"] is is_found
