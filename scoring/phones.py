@@ -27,7 +27,9 @@ def unpunctuated(text: str) -> str:
 def whole_number(text: str, country: str | None = None) -> str | None:
     """In E.164. `country` is where a number with no country code was dialled, such as `GB`."""
     number = _parsed(text, country)
-    return number and phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    if number is None:
+        return None
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
 def national_digits(text: str, country: str | None = None) -> str:
@@ -53,7 +55,7 @@ def same_number(one: str, other: str, country: str | None = None) -> bool:
 
 def country_of_number(text: str) -> str | None:
     number = _parsed(text, None)
-    return number and phonenumbers.region_code_for_country_code(number.country_code or 0)
+    return phonenumbers.region_code_for_country_code(number.country_code or 0) if number else None
 
 
 def country_of_zone(time_zone: str) -> str | None:

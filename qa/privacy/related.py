@@ -1,7 +1,9 @@
 """What an erasure leaves that may be the same person's, for an admin to decide on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 from django.db.models import Q
 
@@ -48,7 +50,7 @@ def _mentioning(traces: Traces) -> list[int]:
     tools = ToolCall.objects.filter(
         Q(arguments__icontains=last_four) | Q(result__icontains=last_four)
     ).exclude(call__in=traces.calls)
-    rows = chain(
+    rows: Iterable[tuple[Any, ...]] = chain(
         turns.order_by().values_list("call", "text").iterator(),
         tools.order_by().values_list("call", "arguments", "result").iterator(),
     )

@@ -23,7 +23,8 @@ def apart(spans: Iterable[Span]) -> list[Span]:
 
 
 def replaced(text: str, changes: Iterable[tuple[Span, str]]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for span, new in changes:
         parts += (text[done : span.start], new)
         done = span.end
