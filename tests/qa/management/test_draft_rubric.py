@@ -1,5 +1,7 @@
 """None of these tests has a database."""
 
+import json
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -21,6 +23,13 @@ def test_a_rubric_is_drafted_from_several_files(files, capsys):
     rubric = parse_rubric(capsys.readouterr().out)
 
     assert (rubric.name, len(rubric.tools), rubric.facts.instructions) == ("clinic", 2, PROMPT)
+
+
+def test_calls_are_held_to_the_instructions_given(files, capsys):
+    call_command("score_calls", *files, "--json")
+    cards = map(json.loads, capsys.readouterr().out.splitlines())
+
+    assert ["invented_price" in str(card["caps"]) for card in cards] == [True, False]
 
 
 @pytest.mark.parametrize("command", ["draft_rubric", "score_calls"])
