@@ -46,7 +46,7 @@ class DeploymentSerializer(serializers.ModelSerializer[Deployment]):
         model = Deployment
         fields = [
             *("id", "agent", "version", "method", "state", "live_at", "gate_run", "reverts"),
-            *("fixes", "note", "problem"),
+            *("fixes", "note", "problem", "branch", "traffic_share"),
         ]
 
 

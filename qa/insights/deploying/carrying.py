@@ -18,7 +18,8 @@ from qa.scenarios.under_test import refuse_if_changed
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
 from scoring.vendors.client import VendorError
-from scoring.vendors.elevenlabs_prompt import replace_prompt
+from scoring.vendors.elevenlabs import ElevenLabs
+from scoring.vendors.elevenlabs_prompt import read_branches, read_prompt, replace_prompt
 from scoring.vendors.github import Proposal, PullRequest
 
 State = Deployment.State
@@ -60,15 +61,37 @@ def _check_gate(deployment: Deployment) -> None:
 
 def _update_elevenlabs(deployment: Deployment) -> None:
     with elevenlabs_client(deployment.agent) as client:
+        _settle_branch(client, deployment)
         live = replace_prompt(
             client,
             deployment.destination["agent_id"],
+            branch_id=deployment.destination.get("branch_id"),
             old=deployment.prompt_before,
             new=deployment.prompt_after,
             description=_title(deployment),
         )
     deployment.version = (live.version_id or "")[:MAX_NAME_LENGTH]
     _go_live(deployment, timezone.now())
+
+
+def _settle_branch(client: ElevenLabs, deployment: Deployment) -> None:
+    """The main branch of the first attempt, to which later ones and the rollback keep."""
+    agent_id, branch_id = map(deployment.destination.get, ("agent_id", "branch_id"))
+    if not (branch_id := branch_id or read_prompt(client, agent_id).branch_id):
+        return
+    deployment.destination["branch_id"] = branch_id
+    branches = read_branches(client, agent_id)
+    if (branch := branches.get(branch_id)) is None:
+        raise InputError(f"ElevenLabs no longer lists the branch {deployment.branch or branch_id}.")
+    # Where no branch has a share, no split was ever made.
+    is_split = any(each.current_live_percentage for each in branches.values())
+    deployment.branch = branch.name[:MAX_NAME_LENGTH]
+    deployment.traffic_share = (branch.current_live_percentage or 0) / 100 if is_split else None
+    if deployment.traffic_share == 0 and not deployment.reverts_id:
+        raise InputError(
+            f"The branch {branch.name} takes no calls, so no caller would hear this prompt. "
+            "Give it traffic at ElevenLabs, and try again."
+        )
 
 
 def _pull_request(deployment: Deployment) -> PullRequest:

@@ -123,6 +123,12 @@ class Deployment(models.Model):
 
     # Only where callqa makes it. The row, not the broker, says what is still to do.
     destination = models.JSONField(default=dict, blank=True)
+    branch = models.CharField(
+        max_length=MAX_NAME_LENGTH, blank=True, db_default="", help_text="At ElevenLabs."
+    )
+    traffic_share = models.FloatField(
+        null=True, blank=True, help_text="The branch's share of calls, from 0 to 1, at the time."
+    )
     prompt_before = models.TextField(blank=True)
     prompt_after = models.TextField(blank=True)
     pull_request = models.PositiveIntegerField(null=True, blank=True)
@@ -157,6 +163,10 @@ class Deployment(models.Model):
     def is_gated(self) -> bool:
         """A rollback returns to the baseline that the gate compared with."""
         return bool(self.gate_run_id or self.reverts_id)
+
+    @property
+    def reached_only_some(self) -> bool:
+        return bool(self.live_at and self.traffic_share is not None and self.traffic_share < 1)
 
     @property
     def is_ours(self) -> bool:

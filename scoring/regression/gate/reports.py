@@ -12,7 +12,10 @@ from scoring.regression.gate.verdict import Comparison, ScenarioResult, SideSumm
 from scoring.regression.gate.wording import MEASURES, describe
 
 _HEADINGS = ("Baseline", "Candidate", "Difference", "Spread", "Passed", "pass^3", "Result")
-_MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|~&@#$!]|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|~&$!]|(?<![^\W_])_|_(?![^\W_])")
+_WORDS = re.compile(r"([^\s`|]+)")
+_LINKED = re.compile(r"[@#]|://|www\.|gh-\d", re.IGNORECASE)
+"""GitHub makes mentions and links of these after rendering, so only a code span stops it."""
 
 
 def as_json(verdict: Verdict) -> str:
@@ -66,8 +69,8 @@ def _headline(verdict: Verdict) -> str:
 
 
 def _body(verdict: Verdict, escape: Callable[[str], str], *, markdown: bool) -> Iterator[str]:
-    def bullets(lines: Iterable[str]) -> str:
-        return "\n".join(f"- {escape(line)}" for line in lines)
+    def bullets(lines: Iterable[str], show: Callable[[str], str] = escape) -> str:
+        return "\n".join(f"- {show(line)}" for line in lines)
 
     report = verdict if isinstance(verdict, Report) else None
     if report:
@@ -75,7 +78,8 @@ def _body(verdict: Verdict, escape: Callable[[str], str], *, markdown: bool) -> 
     yield bullets(verdict.reasons)
     for item in report.evidence if report else ():
         heading, *lines = _cite(item)
-        yield f"{escape(heading)}\n{bullets(lines)}".strip()
+        quoted = bullets(lines, _code_span if markdown else escape)
+        yield f"{escape(heading)}\n{quoted}".strip()
     if notes := (*verdict.notes, *(report.waivers if report else ())):
         yield "Also:\n" + bullets(notes)
     if verdict.scenarios:
@@ -193,4 +197,13 @@ def _score(value: float | None) -> str:
 
 
 def _escape_markdown(text: str) -> str:
-    return _MARKDOWN_MARKS.sub(r"\\\g<0>", printable(text))
+    return "".join(
+        _code_span(part) if _LINKED.search(part) else _MARKDOWN_MARKS.sub(r"\\\g<0>", part)
+        for part in _WORDS.split(printable(text))
+    )
+
+
+def _code_span(text: str) -> str:
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence, gap = "`" * (longest + 1), " " if longest else ""
+    return f"{fence}{gap}{printable(text)}{gap}{fence}"

@@ -205,3 +205,30 @@ def test_a_version_named_as_a_passed_candidate_is_its_gated_deployment(line, fix
     assert (deployment.gate_run, list(deployment.fixes.all())) == (gate_run, [fix])
     with pytest.raises(InputError, match="only a deployment that it made"):
         roll_back(deployment=deployment, user=admin)
+
+
+def test_a_deployment_names_its_branch_and_share_and_is_rolled_back_there(
+    fix, admin, elevenlabs, client
+):
+    hosted = deploy_to_elevenlabs(elevenlabs, admin, deploys=True)
+    hosted.shares = {"main": 30, "trial": 70}
+    gate(fix, admin)
+    deployment = later()
+    client.force_login(admin)
+    page = client.get(deployment.get_absolute_url()).text
+    assert "Went live for 30% of calls" in page
+    assert "Main, which then took 30% of calls" in page
+
+    hosted.main, hosted.shares = "trial", {"main": 0, "trial": 100}
+    roll_back(deployment=deployment, user=admin)
+    assert (later().state, hosted.prompts[-1]) == ("live", OLD_RULES)
+    written = [each.query for each in elevenlabs.requests if each.method == "PATCH"]
+    assert written == [{"branch_id": "main"}] * 2
+
+
+def test_nothing_is_deployed_to_a_branch_that_no_caller_reaches(fix, admin, elevenlabs):
+    hosted = deploy_to_elevenlabs(elevenlabs, admin, deploys=True)
+    hosted.shares = {"main": 0, "trial": 100}
+    gate(fix, admin)
+    assert "Main takes no calls" in later().problem
+    assert (later().state, hosted.prompts) == ("failed", [OLD_RULES])

@@ -175,6 +175,7 @@ HAZARDS = {
             }
         }
     ),
+    "start_procedure node": lambda hosted: _node(hosted, type="start_procedure", procedure_id="x"),
     "custom LLM": lambda hosted: hosted.prompt.update(custom_llm={"url": "https://llm.invalid"}),
     "sub-agents": lambda hosted: hosted.agent["conversation_config"]["agent"].update(
         subagent_config={"agents": [{"agent_id": "agent_2"}]}
@@ -189,6 +190,13 @@ def test_nothing_runs_if_any_tool_could_execute_for_real(hosted, candidate, elev
     with pytest.raises(InputError, match=named):
         run(candidate())
     assert {request.method for request in elevenlabs.requests} == {"GET"}
+
+
+def test_a_node_may_start_a_procedure_that_has_no_tool_steps(hosted, candidate, elevenlabs):
+    hosted.agent["procedures"] = {"p": {"name": "Greet", "type": "deterministic"}}
+    _node(hosted, type="start_procedure", procedure_id="p")
+    run(candidate())
+    assert "POST" in {request.method for request in elevenlabs.requests}
 
 
 def test_a_test_that_was_saved_without_its_mocks_is_not_run(hosted, candidate, elevenlabs):

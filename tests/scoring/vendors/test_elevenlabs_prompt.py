@@ -18,13 +18,29 @@ def replace(server):
         return replace_prompt(client, AGENT_ID, old="Old.\n", new="New.", description="Why")
 
 
-def test_only_the_prompt_is_sent_and_it_is_read_back(elevenlabs, hosted):
+def test_only_the_prompt_is_changed_and_it_is_read_back(elevenlabs, hosted):
+    hosted.procedures = {"book": "v1"}
     assert replace(elevenlabs).version_id == "agtvrsn_2"
     assert [request.method for request in elevenlabs.requests] == ["GET", "PATCH", "GET"]
     assert elevenlabs.requests[1].json == {
         "conversation_config": {"agent": {"prompt": {"prompt": "New."}}},
+        "procedures": {"book": {"procedure_id": "book", "version_id": "v1"}},
         "version_description": "Why",
     }
+
+
+def test_an_unpublished_edit_of_a_procedure_does_not_go_live(elevenlabs, hosted):
+    hosted.procedures, hosted.drafts = {"book": "v1"}, {"book": "v2", "refund": "v1"}
+    replace(elevenlabs)
+    assert (hosted.prompts[-1], hosted.procedures) == ("New.", {"book": "v1"})
+
+
+@pytest.mark.parametrize("state", ["procedures", "drafts"])
+def test_nothing_is_written_beside_a_procedure_with_no_published_version(elevenlabs, hosted, state):
+    setattr(hosted, state, {"refund": None})
+    with pytest.raises(VendorError, match="no published version of the procedure Refund"):
+        replace(elevenlabs)
+    assert hosted.prompts == ["Old."]
 
 
 def test_repeating_it_writes_nothing(elevenlabs, hosted):

@@ -80,7 +80,7 @@ def inspect_agent(client: ElevenLabs, agent: Json) -> HostedAgent:
         raise WiringError("ElevenLabs did not say which tools the agent has. No scenario was run.")
     nodes, speakers = _at(agent, "workflow", "nodes"), _speakers(agent)
     prompts = [_at(speaker, "prompt") for speaker in speakers]
-    procedures = list(_at(agent, "procedures").values())
+    procedures = _at(agent, "procedures")
     tools = _tools(client, agent)
     mocked = {
         tool_id: str(tool.get("name"))
@@ -138,11 +138,15 @@ def _unmocked_tools(tools: list[Json], mocked: set[str]) -> Iterator[str]:
             yield f"the {tool.get('type', 'system')} tool {tool.get('name')}"
 
 
-def _unmocked_steps(nodes: Json, procedures: list[Json]) -> Iterator[str]:
+def _unmocked_steps(nodes: Json, procedures: Json) -> Iterator[str]:
     for name, node in nodes.items():
-        if node.get("type") not in _HARMLESS_NODES:
+        # Such a node does only what its procedure does, and each procedure is looked at below.
+        starts_known = (
+            node.get("type") == "start_procedure" and node.get("procedure_id") in procedures
+        )
+        if node.get("type") not in _HARMLESS_NODES and not starts_known:
             yield f"the workflow's {node.get('type')} node {name}"
-    for procedure in procedures:
+    for procedure in procedures.values():
         if procedure.get("referenced_tool_ids") and procedure.get("type") != "free_form":
             yield f"the tool steps of the procedure {procedure.get('name')}"
 

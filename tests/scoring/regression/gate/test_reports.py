@@ -1,9 +1,12 @@
 import json
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
+from markdown_it import MarkdownIt
 
 from scoring.regression.gate import Run, ScenarioRuns, conclude
+from scoring.regression.gate.report import Citation, Report
 from scoring.regression.gate.reports import as_json, as_junit, as_markdown, as_text
 
 GOOD = Run(score=90, dimensions={"task": 100})
@@ -49,3 +52,29 @@ def test_a_scenarios_name_stays_text_in_every_report():
         case.get("name") for case in ElementTree.fromstring(as_junit(verdict)).iter("testcase")
     ]
     assert names[1] == "a|<b> [x](y) "
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["@someone", "` @someone ``", "a|@someone\\", "fixes #12", "GH-12", "https://a.example"],
+)
+def test_no_words_in_a_pull_request_can_mention_or_link(words):
+    written = {"deductions": (), "writes_lost": (), "writes_added": (words,)}
+    cited = Citation(scenario=words, against="baseline", run=1, scores=(90, 60), **written)
+    sides = dict.fromkeys(("candidate", "baseline"), SimpleNamespace(name=words))
+    empty = dict.fromkeys(("targets", "quarantined", "criteria", "pinned", "cost_usd", "url"), ())
+    report = Report.model_construct(
+        **dict(blocked(words)) | sides | empty,
+        hypothesis=words,
+        records_only=True,
+        rubric="r",
+        evidence=(cited,),
+    )
+
+    blocks = MarkdownIt().enable("table").parse(as_markdown(report))
+    parts = [part for block in blocks for part in block.children or ()]
+    # GitHub looks for mentions in the rendered text, where a backslash is gone.
+    prose = " ".join(part.content for part in parts if part.type != "code_inline")
+    assert not [mark for mark in ("@", "#", "GH-", "://") if mark in prose]
+    code = [part.content for part in parts if part.type == "code_inline"]
+    assert f"Only the candidate wrote {words}" in code
