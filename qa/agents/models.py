@@ -124,6 +124,20 @@ class RubricVersion(models.Model):
         return self.source.rubric
 
 
+class RubricTrial(models.Model):
+    """An unsaved rubric that a worker tries on recent calls, while an admin waits."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    text = models.TextField()
+    base = models.TextField(blank=True)
+    result = models.JSONField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Trial {self.pk}"
+
+
 class JudgeVersion(models.Model):
     """A judge with one model, prompt, set of examples and wording of the criteria."""
 

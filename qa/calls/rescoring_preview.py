@@ -1,52 +1,61 @@
-"""Which calls a rubric would score differently. Nothing is stored, and no paid judge is asked."""
+"""Which calls a rubric would score differently. No score is kept, and no paid judge is asked.
 
-from dataclasses import dataclass
+A worker does it, since it holds the sentence model already and the web server need not.
+"""
+
+from datetime import timedelta
+
+from django.utils import timezone
+from pydantic import BaseModel
 
 from qa.accounts.models import User
 from qa.agents.judges import judge_kind
-from qa.agents.models import Agent
-from qa.calls.models import Call
+from qa.agents.models import Agent, RubricTrial
 from qa.calls.rows import load_calls
 from scoring.judges import make_judge
-from scoring.rubric import Rubric
+from scoring.rubric_text import RubricText
 from scoring.score import score_call
 from scoring.scorecard import Scorecard
 
 SAMPLE_SIZE = 100
+KEPT_FOR = timedelta(hours=1)
 
 
-@dataclass(frozen=True)
-class Change:
-    call: Call
-    before: Scorecard
-    after: Scorecard
+class Standing(BaseModel):
+    """A scorecard without any of the call's words."""
+
+    status: str
+    score: float | None
+    band: str | None
+    outcome: str
+    intent: str | None
+    findings: frozenset[str]
+
+    @classmethod
+    def of(cls, card: Scorecard) -> "Standing":
+        return cls(**dict(card), findings=frozenset(it.criterion for it in card.deductions))
+
+
+class Change(BaseModel):
+    call_pk: int
+    before: Standing
+    after: Standing
+    checks_gained: int
 
     @property
     def found(self) -> list[str]:
-        return sorted(_findings(self.after) - _findings(self.before))
+        return sorted(self.after.findings - self.before.findings)
 
     @property
     def cleared(self) -> list[str]:
-        return sorted(_findings(self.before) - _findings(self.after))
-
-    @property
-    def is_in_verdict(self) -> bool:
-        before, after = (
-            (it.score, it.band, it.outcome, it.intent) for it in (self.before, self.after)
-        )
-        return before != after or bool(self.found or self.cleared)
-
-    @property
-    def checks_gained(self) -> int:
-        return len(self.before.unchecked) - len(self.after.unchecked)
+        return sorted(self.before.findings - self.after.findings)
 
     @property
     def points(self) -> float:
         return (self.after.score or 0) - (self.before.score or 0)
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(BaseModel):
     sampled: int
     changes: list[Change]
     """The largest first."""
@@ -57,25 +66,30 @@ class Preview:
     lacks_model: bool
 
 
-def preview_rescore(*, agent: Agent, rubric: Rubric, user: User) -> Preview:
-    """On the latest calls whose verdict `user` may see."""
-    calls = agent.calls.live().open_to(user).filter(scorecard__isnull=False)
+def open_trial(*, agent: Agent, text: RubricText, user: User) -> RubricTrial:
+    RubricTrial.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    return RubricTrial.objects.create(agent=agent, user=user, text=text.text, base=text.base)
+
+
+def run_trial(trial: RubricTrial) -> None:
+    """On the latest calls whose verdict the trial's user may see."""
+    calls = trial.agent.calls.live().open_to(trial.user).filter(scorecard__isnull=False)
     rows = list(calls.order_by("-pk")[:SAMPLE_SIZE])
-    judge, current = make_judge("local"), agent.current_rubric().rubric
-    pairs = [
-        Change(row, score_call(call, current, judge), score_call(call, rubric, judge))
-        for row, call in zip(rows, load_calls(rows), strict=True)
-    ]
-    changes = [pair for pair in pairs if pair.is_in_verdict]
-    return Preview(
+    rubrics = trial.agent.current_rubric().rubric, RubricText(trial.text, trial.base).rubric
+    judge, pairs, lacks_model = make_judge("local"), [], False
+    for row, call in zip(rows, load_calls(rows), strict=True):
+        old, new = (score_call(call, rubric, judge) for rubric in rubrics)
+        lacks_model |= "no_model" in new.gaps.values()
+        gained = len(old.unchecked) - len(new.unchecked)
+        before, after = Standing.of(old), Standing.of(new)
+        pairs.append(Change(call_pk=row.pk, before=before, after=after, checks_gained=gained))
+    changes = [pair for pair in pairs if pair.before != pair.after]
+    preview = Preview(
         sampled=len(rows),
         changes=sorted(changes, key=lambda it: (-abs(it.points), not (it.found or it.cleared))),
         better_checked=sum(pair.checks_gained > 0 for pair in pairs),
         less_checked=sum(pair.checks_gained < 0 for pair in pairs),
-        stands_in=judge_kind(agent) != "local",
-        lacks_model=any("no_model" in pair.after.gaps.values() for pair in pairs),
+        stands_in=judge_kind(trial.agent) != "local",
+        lacks_model=lacks_model,
     )
-
-
-def _findings(scorecard: Scorecard) -> set[str]:
-    return {deduction.criterion for deduction in scorecard.deductions}
+    RubricTrial.objects.filter(pk=trial.pk).update(result=preview.model_dump(mode="json"))

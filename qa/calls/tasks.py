@@ -6,7 +6,8 @@ from celery import shared_task
 from django.db import transaction
 from django.utils import timezone
 
-from qa.agents.models import Agent
+from qa.agents.models import Agent, RubricTrial
+from qa.calls.rescoring_preview import run_trial
 from qa.calls.scoring import score_due_calls
 
 
@@ -21,6 +22,12 @@ def score_batch(agent_id: int, bulk: bool) -> None:
     agent = Agent.objects.get(pk=agent_id)
     if score_due_calls(agent=agent, bulk=bulk):
         queue_scoring(agent, bulk=bulk)
+
+
+@shared_task
+def try_rubric(trial_id: int) -> None:
+    for trial in RubricTrial.objects.filter(pk=trial_id, result__isnull=True):
+        run_trial(trial)
 
 
 @shared_task

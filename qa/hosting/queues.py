@@ -9,6 +9,7 @@ Scoring picks one of the two for each message.
 QUEUES = ("live", "judge", "bulk")
 TASKS = {
     "judge": (
+        "qa.calls.tasks.try_rubric",
         "qa.ingest.tasks.fetch_recording",
         "qa.insights.fixes.tasks.ask_for_draft",
         "qa.insights.fixes.tasks.carry_out_deployment",

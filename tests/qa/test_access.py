@@ -36,7 +36,7 @@ RULES = [
     (VIEWER, VIEWER, "review:next review:call"),
     (REVIEWER, REVIEWER, "review:*"),
     (ADMIN, ADMIN, "rubric:edit rubric:tools rubric:rescore* rubric:setup rubric:facts"),
-    (ADMIN, ADMIN, "rubric:weights rubric:*criterion"),
+    (ADMIN, ADMIN, "rubric:weights rubric:*criterion rubric:trial"),
     (REVIEWER, REVIEWER, "calibration:promote calibration:rule calibration:adjudicate"),
     (REVIEWER, REVIEWER, "calibration:plant calibration:planted_case calibration:decide"),
     (ADMIN, ADMIN, "calibration:accept calibration:waive calibration:revoke calibration:limits"),

@@ -10,13 +10,15 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
+from qa.accounts.models import Role
 from qa.agents.editing import judge_change
 from qa.agents.judges import judge_kind
-from qa.agents.models import Agent, RubricVersion
+from qa.agents.models import Agent, RubricTrial, RubricVersion
 from qa.agents.services import save_rubric
 from qa.calls.rescoring import rescore
-from qa.calls.rescoring_preview import SAMPLE_SIZE, preview_rescore
-from qa.web.access import Request, current_agent
+from qa.calls.rescoring_preview import SAMPLE_SIZE, Preview, open_trial
+from qa.calls.tasks import try_rubric
+from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import whole_number
 from scoring.figures import counted
 from scoring.rubric_text import Place, RubricText
@@ -89,8 +91,9 @@ class Editing:
         """`carried` are the fields that give the same `text` again, if no form was sent."""
         rubric, sent = text.rubric, self.request.POST
         if "calls" in sent:
-            preview = preview_rescore(agent=self.agent, rubric=rubric, user=self.request.user)
-            return self.page("rubric/changed_calls.html", preview=preview, rubric=rubric)
+            trial = open_trial(agent=self.agent, text=text, user=self.request.user)
+            try_rubric.delay(trial.pk)
+            return trial_page(self.request, trial.pk)
         seen = whole_number(sent, "reviewed") or self.opened.number
         if "save" in sent and seen == self.current.number:
             return self._save(text, sent.get("note", note).replace("\0", "")[:200])
@@ -124,6 +127,24 @@ class Editing:
         )
         messages.success(self.request, f"Saved as version {saved.number}. {then}")
         return redirect(reverse("rubric:index", query={"agent": agent.slug}))
+
+
+@role_required(Role.ADMIN)
+def trial_page(request: Request, pk: int) -> HttpResponse:
+    """The calls that would change or, until the worker is done, a panel that asks again."""
+    trial = get_object_or_404(RubricTrial, pk=pk, user=request.user)
+    context: dict[str, Any] = {"agent": trial.agent, "trial": trial, "sample_size": SAMPLE_SIZE}
+    if trial.result is None:
+        return render(request, "rubric/trying.html", context)
+    preview = Preview.model_validate(trial.result)
+    calls = trial.agent.calls.in_bulk([change.call_pk for change in preview.changes])
+    context |= {
+        "preview": preview,
+        "rows": [(calls[it.call_pk], it) for it in preview.changes if it.call_pk in calls],
+        "current": trial.agent.current_rubric(),
+        "rubric": RubricText(trial.text, trial.base).rubric,
+    }
+    return render(request, "rubric/changed_calls.html", context)
 
 
 def _all_valid(parts: Iterable[Part]) -> bool:
