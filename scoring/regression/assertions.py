@@ -12,9 +12,9 @@ from scoring.regression.expectations import Expectations, Write, WriteExpectatio
 from scoring.regression.ledger import LedgerEntry, spell, spell_write
 from scoring.regression.matching import matches, pair_off
 from scoring.rubric import Rubric
-from scoring.scorecard import Outcome, Scorecard
+from scoring.scorecard import Gap, Outcome, Scorecard
 
-_NEED_A_JUDGE = ("answered", "declined", "abandoned", "failed")
+_UNHEARD = ("language", "no_model")
 
 
 class AssertionResult(BaseModel):
@@ -107,38 +107,45 @@ def check_response(expect: Expectations, response: Any) -> Iterator[AssertionRes
 
 
 def recorded_outcomes(rubric: Rubric) -> set[Outcome]:
-    """The outcomes that a successful write proves. Telling the others apart takes a judge."""
-    return set(rubric.outcome_names).difference(_NEED_A_JUDGE)
+    """The outcomes that a write or a transfer proves. Telling the others apart takes a judge."""
+    return {"escalated", *(each.outcome for each in rubric.operations.values() if each.outcome)}
 
 
 def check_scorecard(
     expect: Expectations, scorecard: Scorecard, rubric: Rubric, *, judged: bool
 ) -> Iterator[AssertionResult]:
     if expect.outcome:
-        decidable = judged or bool({expect.outcome, scorecard.outcome} & recorded_outcomes(rubric))
+        deaf = next((gap for gap in scorecard.gaps.values() if gap in _UNHEARD), None)
+        is_recorded = bool({expect.outcome, scorecard.outcome} & recorded_outcomes(rubric))
+        decidable = is_recorded or (judged and not deaf)
         same = scorecard.outcome == expect.outcome
         yield AssertionResult(
             assertion="outcome",
             state=("passed" if same else "failed") if decidable else "unchecked",
             expected=f"the outcome {expect.outcome}",
-            actual=scorecard.outcome if decidable else "the records alone cannot tell",
+            actual=scorecard.outcome if decidable else _why_unchecked(deaf, judged),
         )
+    is_graded = scorecard.status == "scored" or "language" in scorecard.gaps.values()
     for criterion in expect.never_fires:
         fired = [item for item in scorecard.deductions if item.criterion == criterion]
-        unchecked = criterion in scorecard.unchecked or scorecard.status != "scored"
+        unchecked = criterion in scorecard.unchecked or not is_graded
         yield AssertionResult(
             assertion="never_fires",
             state="failed" if fired else "unchecked" if unchecked else "passed",
             expected=f"no {criterion}",
             actual=" ".join(item.reason for item in fired)
-            or (_why_unchecked(criterion, scorecard, judged) if unchecked else "it did not fire"),
+            or (
+                _why_unchecked(scorecard.gaps.get(criterion), judged)
+                if unchecked
+                else "it did not fire"
+            ),
             turns=tuple(sorted({turn for item in fired for turn in item.turns})),
             tool_calls=tuple(sorted({number for item in fired for number in item.tool_calls})),
         )
 
 
-def _why_unchecked(criterion: str, scorecard: Scorecard, judged: bool) -> str:
-    if gap := scorecard.gaps.get(criterion) if judged else None:
+def _why_unchecked(gap: Gap | None, judged: bool) -> str:
+    if gap and judged:
         return f"{REMEDIES[gap].cause}. {REMEDIES[gap].step}"
     return "it could not be checked" if judged else "the records alone cannot tell"
 

@@ -58,10 +58,12 @@ def grade(
 ) -> tuple[tuple[AssertionResult, ...], Scorecard]:
     """Score a run like a live call, add the assertions on that score, and deduct for failures."""
     card = build_scorecard(call, rubric, verdict, judge=judge)
-    checked = (
-        *results,
-        *check_scorecard(scenario.expect, card, rubric, judged=verdict is not None),
-    )
+    judged = verdict is not None
+    checked = (*results, *check_scorecard(scenario.expect, card, rubric, judged=judged))
+    if verdict and verdict.not_scorable == "language":
+        # A live call goes unscored. A run still has its assertions and records to be graded on.
+        verdict, judge = None, RECORDS_ONLY
+        card = build_scorecard(call, rubric, verdict, judge=judge)
     if failures := [_deduction(result, rubric) for result in checked if result.failed]:
         card = build_scorecard(call, rubric, verdict, judge=judge, extra=failures)
     return checked, card

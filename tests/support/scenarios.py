@@ -6,6 +6,7 @@ from functools import cache
 import yaml
 
 from scoring.example import AGENTS, RUBRIC_FILE, SCENARIOS
+from scoring.judges.base import Verdict
 from scoring.regression.agents.files import load_agent
 from scoring.regression.files import load_scenario
 from scoring.regression.scenario import Scenario
@@ -44,3 +45,18 @@ def python_agent(folder, source, **keys):
     path = write_agent(folder, **defaults | keys)
     (folder / "bot.py").write_text(LOOKUP_HANDLER + textwrap.dedent(source))
     return load_agent(path)
+
+
+class Deaf:
+    """A judge that can make nothing of the words, for one reason."""
+
+    def __init__(self, gap):
+        self.gap = gap
+
+    def version(self, rubric):
+        return "deaf"
+
+    def observe(self, call, rubric):
+        gaps = {name: self.gap for name, item in rubric.criteria.items() if item.needs_judge}
+        unreadable = "language" if self.gap == "language" else None
+        return Verdict(not_scorable=unreadable, unchecked=tuple(gaps), gaps=gaps)

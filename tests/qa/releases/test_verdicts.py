@@ -17,7 +17,7 @@ from qa.scenarios.under_test import register, set_baseline
 from scoring.errors import InputError
 from scoring.regression.gate import Thresholds
 from tests.support.releases import TARGET, gated, opened, small_suite, waive_all
-from tests.support.scenarios import RUBRIC, python_agent
+from tests.support.scenarios import RUBRIC, Deaf, python_agent
 from tests.support.suite import registered, stored
 
 pytestmark = pytest.mark.django_db
@@ -182,3 +182,19 @@ def test_a_rubrics_own_dimension_is_compared_and_a_mistyped_one_is_refused(agent
     assert (report.verdict, report.dimensions["pace"].allowance) == ("block", 1)
     with pytest.raises(InputError, match="pase is not a dimension"):
         opened("v2", thresholds=limits("pase"))
+
+
+def test_a_judge_without_its_model_cannot_pass_until_the_model_arrives():
+    set_baseline(under_test=registered("v1"))
+    stored("book-repair", expect={"writes": {"count": {"create_job": 1}}})
+    waive_all()
+    gate_run = opened("v2", records_only=False)
+    runner = runner_for(gate_run)
+    runner.judge = Deaf("no_model")
+    runner.run(Keeper(gate_run))
+
+    assert gate_run.verdict == "inconclusive"
+    assert "The sentence model has not arrived" in gate_run.reason
+    assert gated("v2").verdict == "pass"
+    again = gated("v2", records_only=False)
+    assert (again.pk, again.verdict) == (gate_run.pk, "pass")

@@ -6,7 +6,8 @@ from scoring.errors import InputError
 from scoring.judges.base import Verdict
 from scoring.regression import report
 from scoring.regression.runner import run_scenario
-from tests.support.scenarios import RUBRIC, example, wren
+from scoring.rubric import Rubric
+from tests.support.scenarios import RUBRIC, Deaf, example, wren
 
 EXPECT = {"writes": {"exactly": []}, "never_fires": ["invented_fact"]}
 
@@ -46,3 +47,23 @@ def test_records_only_passes_and_says_what_it_left_out():
 def test_a_mistyped_outcome_is_refused():
     with pytest.raises(InputError, match="the rubric has no outcome boked"):
         run({"outcome": "boked"})
+
+
+def test_a_language_that_the_judge_cannot_read_is_graded_on_assertions_and_records():
+    judge, quiet = Deaf("language"), {"writes": {"exactly": []}, "never_fires": ["dead_air"]}
+
+    assert (run(quiet, judge).status, run(quiet, judge).scorecard.score) == ("passed", 100)
+    assert run(quiet | {"says": ["pigs fly"]}, judge).status == "failed"
+    for expect in (EXPECT, quiet | {"outcome": "answered"}):
+        assert "The judge cannot read this language" in run(expect, judge).error
+
+
+def test_a_rubrics_own_outcome_is_decided_by_the_records():
+    own = RUBRIC.model_dump()
+    own["outcomes"] = own.get("outcomes", {}) | {
+        "dispatched": {"wording": "A van was sent.", "conversion": True}
+    }
+    own["operations"]["book"]["outcome"] = "dispatched"
+    scenario = example("book-repair", expect={"outcome": "dispatched"})
+
+    assert run_scenario(scenario, wren("v2"), rubric=Rubric.model_validate(own)).passed
