@@ -60,8 +60,9 @@ class Expecting:
                 "Only the judge can check this so far. Add a write or a phrase, and the scenario "
                 "will also work in a gate that uses records alone."
             )
-        if expect and finding.criterion in scorecard.unchecked:
-            # A person found it where this judge could not look, so no run could be cleared of it.
+        if expect and finding.criterion in (*scorecard.unchecked, "rule_missed"):
+            # The judge could not look, or can find one rule broken but not all of them kept. No run
+            # could be cleared of it, so the writes and phrases stand for it.
             return expect
         return expect | {"never_fires": [finding.criterion]}
 
@@ -123,7 +124,8 @@ class Expecting:
                 "The call does not show what the right write was, so the one that was made is "
                 "forbidden whole. Keep only its wrong field, and add the right write."
             )
-            return {"writes": {"never": [self._pattern(wishes.written_operation, wishes.written)]}}
+            rule = "never_attempted" if wishes.write.state == "failed" else "never"
+            return {"writes": {rule: [self._pattern(wishes.written_operation, wishes.written)]}}
         writes = self._exactly([self._right()]) if wishes.operation else {}
         # The fake CRM refuses an id that it does not hold, so the attempt is what counts.
         forbidden = [{"operation": wishes.written_operation, "fields": wrong}]
