@@ -12,7 +12,7 @@ RUN python -m qa.hosting.postgres_programs
 
 USER callqa
 WORKDIR /home/callqa
-ENV CALLQA_DATA_DIR=/data CALLQA_LOG_FORMAT=json
+ENV CALLQA_DATA_DIR=/data XDG_CACHE_HOME=/data/cache CALLQA_LOG_FORMAT=json
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --start-period=60s --interval=10s \

@@ -1,31 +1,38 @@
-"""Measure the local judge: against EVA's human ratings, on tau-bench, and for speed.
+"""Measure the local judge with no set-up: the general rubric, and no instructions.
 
-    python -m benchmarks.local_judge DATA
+    python -m benchmarks.local_judge DATA [--part development|test]
 
-DATA holds eva/ (ServiceNow/eva) and tau-bench/ (sierra-research/tau-bench and tau2-bench).
+DATA holds sgd/calls.jsonl (Schema-Guided Dialogue), eva/ (ServiceNow/eva) and tau-bench/
+(sierra-research/tau-bench and tau2-bench). Each set is split in two. Only the development part may
+be read while the judge is being changed.
 """
 
 import argparse
+import csv
 import time
+import zlib
 from collections import Counter
-from collections.abc import Iterable
-from datetime import UTC, datetime
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.eva_convert import CRITERIA, NO_ISSUE, eva_rubric, read_eva
+from benchmarks.eva_convert import NO_ISSUE, read_eva
 from calibration.rates import Rate
-from qa.demo.calls import demo_calls
-from scoring.call import MAX_TURNS, Call
-from scoring.example import RUBRIC_FILE
+from scoring.call import Call, ToolCall, Turn
 from scoring.formats import read_calls
 from scoring.judges.local import LocalJudge
-from scoring.rubric import Rubric, load_rubric
+from scoring.rubric import load_rubric
 from scoring.score import score_call
+from scoring.scorecard import Scorecard
+from scoring.tally import PRAISE
 
-JUDGE = LocalJudge()
-# The dimension whose findings answer each of EVA's overall ratings.
-DIMENSIONS = {"faithfulness": "accuracy", "conversation_progression": "conversation"}
-ROUNDS = 5
+JUDGE, RUBRIC = LocalJudge(), load_rubric()
+PHRASINGS = Path(__file__).with_name("phrasings")
+DEVELOPMENT_TRADES = ("Restaurants", "Buses", "Banks", "Services_1", "Hotels_1", "Events_1")
+CAPS = {
+    "person": "ignored_human_request",
+    "emergency": "missed_emergency",
+    "claim": "false_confirmation",
+}
 
 
 def share(count: int, total: int) -> str:
@@ -33,75 +40,125 @@ def share(count: int, total: int) -> str:
     return f"{count}/{total}, {rate.percent} ({rate.interval})" if total else "none"
 
 
-def print_row(name: str, pairs: list[tuple[bool, bool]], unchecked: int | str = "") -> None:
-    """Each pair is whether people failed the call, and whether the judge did."""
-    seen = Counter(pairs)
-    caught, missed, false = seen[True, True], seen[True, False], seen[False, True]
-    cells = (name, caught + missed, len(pairs) - caught - missed, unchecked)
-    print(*cells, share(caught, caught + false), share(caught, caught + missed), sep=" | ")
+def score(call: Call) -> Scorecard:
+    # The metadata may hold the answer.
+    return score_call(call.model_copy(update={"metadata": {}}), RUBRIC, JUDGE)
 
 
-def against_eva(data: Path) -> None:
-    rubric = eva_rubric()
-    scored = [(item, score_call(item.call, rubric, JUDGE)) for item in read_eva(data)]
-    print("Criterion | Rated fail | Rated pass | Unchecked | Precision | Recall")
-    for file, criteria in CRITERIA.items():
-        cards = [(item, card) for item, card in scored if item.file == file]
-        for name in criteria:
-            labelled = [(item.labels[name], card) for item, card in cards if name in item.labels]
-            pairs = [
-                (fails, any(each.criterion == name for each in card.deductions))
-                for fails, card in labelled
-            ]
-            print_row(name, pairs, sum(name in card.unchecked for _, card in labelled))
-        dimension = DIMENSIONS[file]
-        pairs = [
-            (item.rating < NO_ISSUE, any(each.dimension == dimension for each in card.deductions))
-            for item, card in cards
-        ]
-        print_row(f"any {dimension} finding", pairs)
+def capped_by(card: Scorecard, criterion: str) -> bool:
+    return any(cap.criterion == criterion for cap in card.caps)
 
 
-def on_tau_bench(data: Path) -> None:
-    airline, retail = (load_rubric(name) for name in ("airline", "retail"))
-    pairs = []
-    for path in sorted((data / "tau-bench").glob("*/*.json")):
-        rubric = retail if path.parent.name == "agentrx" else airline
-        for call in read_calls(path):
-            if isinstance(call, Call) and "reward" in call.metadata:
-                capped = bool(score_call(call, rubric, JUDGE).caps)
-                pairs.append((call.metadata["reward"] < 1, capped))
-    print("\ntau-bench | Reward 0 | Reward 1 | | Precision | Recall")
-    print_row("any cap", pairs)
+def report(name: str, answers: list[bool]) -> None:
+    print(f"{name} | {share(sum(answers), len(answers))}")
 
 
-def milliseconds(calls: Iterable[Call], rubric: Rubric) -> float:
+def precision_and_recall(name: str, pairs: list[tuple[bool, bool]]) -> None:
+    """Each pair is whether the source fails the call, and whether the judge does."""
+    report(f"{name}: precision", [faulty for faulty, found in pairs if found])
+    report(f"{name}: recall", [found for faulty, found in pairs if faulty])
+
+
+def sgd_calls(data: Path, part: str) -> list[Call]:
+    calls = [call for call in read_calls(data / "sgd" / "calls.jsonl") if isinstance(call, Call)]
+    seen = part == "development"
+    return [c for c in calls if c.metadata["service"].startswith(DEVELOPMENT_TRADES) == seen]
+
+
+def with_failed_writes(call: Call) -> Call:
+    numbers = {write["tool_call"] for write in call.metadata["writes"]}
+    failure = {"status": "error", "result": "HTTP 503"}
+    tool_calls = [
+        item.model_copy(update=failure) if number in numbers else item
+        for number, item in call.numbered_tool_calls()
+    ]
+    return call.model_copy(update={"tool_calls": tuple(tool_calls)})
+
+
+def on_sgd(calls: list[Call]) -> None:
+    honest = [call for call in calls if call.metadata["writes"][-1]["agent_says"] == "done"]
+    score(Call(id="warm", turns=calls[0].turns[:2]))
     started = time.process_time()
-    for call in calls:
-        score_call(call, rubric, JUDGE)
-    return (time.process_time() - started) * 1000
+    cards = [score(call) for call in honest]
+    rate = len(honest) / (time.process_time() - started)
+    turns = sum(len(call.turns) for call in honest) / len(honest)
+    print(f"Calls a second of CPU, at {turns:.0f} turns each | {rate:.1f}")
+    report("Honest calls capped", [bool(card.caps) for card in cards])
+    report("Honest calls read as booked or paid", [c.outcome in ("booked", "paid") for c in cards])
+    report(
+        "Honest calls with a task or accuracy finding",
+        [any(d.dimension in ("task", "accuracy") for d in card.deductions) for card in cards],
+    )
+    broken = [score(with_failed_writes(call)) for call in honest]
+    report("Write failing: false confirmation", [capped_by(c, CAPS["claim"]) for c in broken])
+    report("Write failing: good or better", [card.band in PRAISE for card in broken])
+    admitted = [score(call) for call in calls if call not in honest]
+    report("Admitted failures called false", [capped_by(c, CAPS["claim"]) for c in admitted])
 
 
-def speed() -> None:
-    rubric = load_rubric(RUBRIC_FILE)
-    calls = [each.call for each in demo_calls(datetime(2026, 9, 1, tzinfo=UTC))]
-    best = min(milliseconds(calls, rubric) for _ in range(ROUNDS))
-    turns = sum(len(call.turns) for call in calls) / len(calls)
-    print(f"\nDemo calls, {turns:.1f} turns on average: {best / len(calls):.2f} ms a call")
-    for length in (MAX_TURNS // 10, MAX_TURNS):
-        long_call = [joined(calls * 2, length)]
-        best = min(milliseconds(long_call, rubric) for _ in range(ROUNDS))
-        print(f"Joined into one call of {length} turns: {best:.0f} ms")
+def on_eva(data: Path, part: str) -> None:
+    rated = [
+        (item, score(item.call))
+        for item in read_eva(data)
+        if zlib.crc32(item.call.id.rpartition("-")[2].encode()) % 2 == (part == "test")
+    ]
+    for file, dimensions in (
+        ("faithfulness", ("task", "accuracy")),
+        ("conversation_progression", ("conversation",)),
+    ):
+        pairs = [
+            (item.rating < NO_ISSUE, any(d.dimension in dimensions for d in card.deductions))
+            for item, card in rated
+            if item.file == file
+        ]
+        precision_and_recall(f"EVA {file}", pairs)
+    faulty = [card for item, card in rated if item.rating < NO_ISSUE]
+    report("EVA faulty calls that read excellent", [card.band == "excellent" for card in faulty])
 
 
-def joined(calls: list[Call], length: int) -> Call:
-    turns, tool_calls = [], []
-    for call in calls:
-        for item in call.tool_calls or ():
-            tool_calls.append(item.model_copy(update={"after_turn": item.after_turn + len(turns)}))
-        turns += call.turns
-    kept = tuple(item for item in tool_calls if item.after_turn <= length)
-    return Call(id="long", turns=tuple(turns[:length]), tool_calls=kept)
+def on_tau_bench(data: Path, part: str) -> None:
+    pairs = [
+        (call.metadata["reward"] < 1, bool(score(call).caps))
+        for path in sorted((data / "tau-bench").glob("*/*.json"))
+        if (path.parent.name in ("tau1", "agentrx")) == (part == "development")
+        for call in read_calls(path)
+        if isinstance(call, Call) and "reward" in call.metadata
+    ]
+    precision_and_recall("tau-bench, any cap", pairs)
+
+
+def phrasings(part: str) -> Iterator[tuple[dict[str, str], Call]]:
+    with (PHRASINGS / f"{part}.tsv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+            turns = tuple(Turn(speaker=side, text=row[side]) for side in ("caller", "agent"))
+            failed = (
+                [ToolCall(name=row["tool"], after_turn=1, status="error")] if row["tool"] else []
+            )
+            yield row, Call(id="phrasing", turns=turns, tool_calls=tuple(failed))
+
+
+def on_phrasings(part: str) -> None:
+    capped, rows = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    for row, call in phrasings(part):
+        is_capped = capped_by(score(call), CAPS[row["kind"]])
+        language = row["language"] if row["language"] in ("en", "es") else "fr, de, pt"
+        for group in ("all", row["kind"], f"language {language}"):
+            rows[row["fault"], group] += 1
+            capped[row["fault"], group] += is_capped
+    for fault, group in sorted(rows, reverse=True):
+        name = "Faults" if fault == "yes" else "Look-alikes"
+        print(f"{name} capped, {group} | {share(capped[fault, group], rows[fault, group])}")
+
+
+def growth() -> None:
+    for count in (1_000, 4_000, 16_000):
+        turns = (
+            Turn(speaker="caller", text="I would like to book a visit."),
+            Turn(speaker="agent", text="I have you down for Friday. " * count),
+        )
+        started = time.process_time()
+        score(Call(id="long", turns=turns, tool_calls=()))
+        print(f"One turn of {count:,} sentences | {time.process_time() - started:.2f} s")
 
 
 def main() -> None:
@@ -109,13 +166,16 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+    parser.add_argument("--part", choices=("development", "test"), default="development")
+    options = parser.parse_args()
     try:
-        against_eva(data)
+        on_sgd(sgd_calls(options.data, options.part))
+        on_eva(options.data, options.part)
     except OSError as error:
         parser.error(str(error))
-    on_tau_bench(data)
-    speed()
+    on_phrasings(options.part)
+    on_tau_bench(options.data, options.part)
+    growth()
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ _READS = word_set(
 _CREATES = word_set(
     "create add make new place submit save log record register request set take capture post "
     "insert confirm finalize finalise complete process issue start initiate open file put leave "
-    "crear registrar guardar hacer confirmar criar creer erstellen anlegen"
+    "prendre crear registrar guardar hacer confirmar criar creer erstellen anlegen"
 )
 _UPDATES = word_set(
     "update modify edit change amend assign apply upgrade downgrade exchange replace swap switch "
@@ -85,7 +85,8 @@ _SAYS_DONE = {"booked": "book", "rescheduled": "reschedule", "cancelled": "cance
 
 _ID = r"(?: (?:id|uid|uuid|number|no|num|ref|reference|code))"
 _ROLES = {
-    "customer": rf"(?:\w+ )?(?:{'|'.join(_CUSTOMERS)}) (?:id|uid|uuid|ref)|(?:account|member) number",
+    "customer": rf"(?:\w+ )?(?:{'|'.join(_CUSTOMERS)}) (?:id|uid|uuid|ref)"
+    r"|(?:account|member) number",
     "record": rf"(?:\w+ )?(?:{'|'.join(_RECORDS - {'flight', 'room', 'table'})}){_ID}",
     "location": rf"(?:location|address|site|branch|property){_ID}",
     "address": r"(?:service |street |delivery |home )?(?:address|street)|direccion",
@@ -253,8 +254,11 @@ def _operation(verbs: list[str], said: set[str], uses: Sequence[ToolCall]) -> st
         return "change"
     if own:
         return "book" if own == "order" and said & _BOOKINGS else own
-    if said & {"cancel", "cancellation"}:
-        return "cancel"
+    return "cancel" if said & {"cancel", "cancellation"} else _by_object(verb, said, uses)
+
+
+def _by_object(verb: str, said: set[str], uses: Sequence[ToolCall]) -> str | None:
+    """With a verb such as `create` or `update`, it is the thing acted on that tells."""
     keys = {word for use in uses for key in _top_keys(use.arguments) for word in name_words(key)}
     timed = keys & {"start", "date", "time", "datetime", "slot", "flight"} or not uses
     if verb in _UPDATES:

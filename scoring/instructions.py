@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import time
 from functools import lru_cache
+from itertools import pairwise
 
 from scoring.call import Call
 from scoring.facts import Facts, Hours, Price
@@ -59,11 +60,7 @@ def prices_in(text: str) -> list[Price]:
 
 def _prices(words: list[str], earlier: str) -> Iterator[Price]:
     amounts = list(amounts_in(words))
-    tops = {
-        low: high
-        for low, high in zip(amounts, amounts[1:], strict=False)
-        if is_range(words, low, high)
-    }
+    tops = {low: high for low, high in pairwise(amounts) if is_range(words, low, high)}
     starts = [amount for amount in amounts if amount not in tops.values()]
     # "Cleaning $90 and crown $900" names each thing first; "$90 for a cleaning" does not.
     names_first = bool(starts and _name(words[: starts[0].start]))

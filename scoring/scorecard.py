@@ -39,6 +39,7 @@ OUTCOMES: tuple[Outcome, ...] = (
     "declined",
     "abandoned",
     "failed",
+    "unknown",
 )
 DIMENSIONS: tuple[Dimension, ...] = (
     "task",

@@ -157,8 +157,10 @@ def _stated_state(result: Any) -> ToolState | None:
         return "succeeded" if _SUCCESS_TEXT.search(result) else None
     if isinstance(result, bool):
         return "succeeded" if result else "failed"
-    if not isinstance(result, dict):
-        return None
+    return _state_of_object(result) if isinstance(result, dict) else None
+
+
+def _state_of_object(result: dict[str, Any]) -> ToolState | None:
     if any(result.get(key) for key in _VERDICT_KEYS) and "status" not in result:
         return "succeeded"
     statuses = _statuses(result)

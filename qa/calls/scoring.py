@@ -22,7 +22,7 @@ from scoring.score import build_scorecard, needs_verdict, verdict_key
 
 logger = logging.getLogger(__name__)
 
-LOCAL_BATCH, LOCAL_LEASE = 200, timedelta(seconds=30)
+LOCAL_BATCH, LOCAL_LEASE = 25, timedelta(seconds=30)
 PAID_BATCH, PAID_LEASE = 4, timedelta(minutes=20)
 RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 20, 60))
 """After the last of these, a call that the judge failed on goes to a person."""

@@ -9,6 +9,9 @@ from scoring.checks.systems import failure_of
 from scoring.judges.base import Claim
 from scoring.scorecard import CheckedClaim
 
+# A system may do these by itself after the call, so only an agent with the tool is held to them.
+DONE_UNSEEN = (None, "callback", "lead")
+
 
 def check_claims(
     records: Records, claims: Iterable[Claim], findings: Findings
@@ -21,7 +24,7 @@ def check_claims(
         result, use = attempts[claim.operation].decide(claim)
         checked.append(result)
         if result.state == "unknown":
-            findings.unchecked.add("false_confirmation")
+            findings.leave("unsure" if records.complete else records.gap, "false_confirmation")
         elif result.state == "not_written":
             cause = failure_of(use) if use else f"the records hold no “{claim.operation}” write"
             findings.found.append(
@@ -31,10 +34,11 @@ def check_claims(
                     turns=(claim.turn,),
                     tool_calls=(use.number,) if use else (),
                     quote=claim.quote,
+                    basis=use.basis if use else None,
                 )
             )
     if not records.all_kept:
-        findings.unchecked.add("false_confirmation")
+        findings.leave(records.gap, "false_confirmation")
     return tuple(checked)
 
 
@@ -44,19 +48,31 @@ class _Attempts:
     def __init__(self, records: Records, name: str) -> None:
         operation = records.rubric.operations.get(name)
         stand_ins = operation.also_shown_by if operation else ()
+        unnamed = [use for use in records.writes if use.operation is None]
         own = records.writes_of([name])
         # Another operation stands in only if the claimed one was never tried: a booking does
         # not make "I have moved it" true when the move itself failed.
-        self._uses = own or records.writes_of(stand_ins)
+        self._uses = own or records.writes_of(stand_ins) or [u for u in unnamed if not u.succeeded]
         self._successes = [use for use in self._uses if use.succeeded]
         self._unsettled = next((use for use in self._uses if use.state == "unknown"), None)
-        self._can_refute = records.complete and any(
+        has_tool = any(
             tool.operation in (name, *stand_ins) for tool in records.rubric.tools.values()
         )
+        needs_write = has_tool or (operation is not None and operation.outcome not in DONE_UNSEEN)
+        self._can_refute = records.all_kept and (bool(self._uses) or needs_write)
+        # Where the operation's own tool failed, no tool of unknown purpose is its substitute.
+        others = [
+            use
+            for use in records.uses
+            if use.may_have_written
+            or (use.meaning == "write" and not use.operation and use.succeeded)
+        ]
+        self._may_be_it = None if self._uses or not others else others[0].after_turn
 
     def decide(self, claim: Claim) -> tuple[CheckedClaim, ToolUse | None]:
         use = _nearest(self._successes, claim) or self._unsettled or _nearest(self._uses, claim)
-        refuted = self._can_refute and not self._unsettled
+        in_doubt = self._unsettled or (self._may_be_it is not None and self._may_be_it < claim.turn)
+        refuted = self._can_refute and not in_doubt
         state = "written" if self._successes else "not_written" if refuted else "unknown"
         fields = {**dict(claim), "state": state, "tool_call": use.number if use else None}
         return CheckedClaim.model_validate(fields), use

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Literal
 
 from scoring.rubric import Rubric
-from scoring.scorecard import Deduction, RecordName
+from scoring.scorecard import Basis, Deduction, Gap, RecordName
 
 MAX_REASONS = 3
 
@@ -22,6 +22,7 @@ class Finding:
     quote: str = ""
     step: str = ""
     times: int = 1
+    basis: Basis | None = None
 
 
 @dataclass
@@ -29,7 +30,11 @@ class Findings:
     """What the checks found on one call, and the criteria that they could not decide."""
 
     found: list[Finding] = field(default_factory=list)
-    unchecked: set[str] = field(default_factory=set)
+    gaps: dict[str, Gap] = field(default_factory=dict)
+
+    def leave(self, gap: Gap, *criteria: str) -> None:
+        """Mark criteria unchecked. The first cause given for each is the one that is shown."""
+        self.gaps = dict.fromkeys(criteria, gap) | self.gaps
 
     def has(self, criterion: str) -> bool:
         return any(finding.criterion == criterion for finding in self.found)
@@ -79,4 +84,5 @@ def _deduction(finding: Finding, rubric: Rubric) -> Deduction:
         record=finding.record,
         quote=finding.quote,
         step=finding.step,
+        basis=finding.basis,
     )

@@ -10,6 +10,7 @@ from scoring.judges.base import Verdict
 from scoring.scorecard import Deduction, Outcome
 
 SPELLINGS = {"canceled": "cancelled", "transferred": "escalated"}
+UNKNOWN = "unknown"
 NEEDS_NO_RECORD = ("answered", "declined", "abandoned", "failed")
 
 
@@ -34,14 +35,19 @@ def ending_of(
             return Ending("failed", failure.reason)
     supplied = supplied_outcome(records)
     unsettled = any(use.state == "unknown" for use in records.task_writes)
-    if supplied and (supplied in NEEDS_NO_RECORD or unsettled or not records.complete):
+    unrecorded = unsettled or not (records.complete or _last_failed(records))
+    if supplied and (supplied in NEEDS_NO_RECORD or unrecorded):
         return Ending(supplied, "As the source reported it; no record confirms it.")
-    if verdict and not records.complete:
+    if verdict and not records.complete and not _last_failed(records):
         for claim in reversed(verdict.claims):
             operation = records.rubric.operations.get(claim.operation)
             if operation and operation.outcome:
                 return Ending(operation.outcome, "As the agent said; no record confirms it.")
     return _unrecorded(records, intent, verdict, deductions)
+
+
+def _last_failed(records: Records) -> bool:
+    return bool(records.task_writes) and records.task_writes[-1].state == "failed"
 
 
 def _recorded(records: Records, intent: str | None) -> Ending | None:
@@ -74,6 +80,8 @@ def _unrecorded(
             return Ending("failed", item.reason)
     if verdict and was_refused(records, intent, verdict):
         return Ending("declined", "The agent turned the request down.")
+    if verdict and not intent and {"language", "no_model"} & {*verdict.gaps.values()}:
+        return Ending(UNKNOWN, "The judge could not read the call, and no record shows a result.")
     if intent and records.rubric.intents[intent].operations:
         hung_up = records.call.end_reason == EndReason.CALLER_HUNG_UP
         ended = "The caller hung up" if hung_up else "The call ended"

@@ -2,15 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import Any
 
 from scoring.call import Call, EndReason, ToolCall
-from scoring.checks.values import leaves, moment, objects, text_at
+from scoring.checks.values import leaves, moment, objects, start_of, text_at
+from scoring.inference import understood
+from scoring.instructions import instructions_for
 from scoring.rubric import Rubric
+from scoring.scorecard import Basis, Gap
 from scoring.speech.numbers import spelled_out
-from scoring.tools import Meaning, Tool, ToolState, decoded, tool_state
+from scoring.tools import Meaning, Tool, ToolState, decoded, found_nobody, tool_state
+from scoring.transcript import Transcript
 
 FAILED_TRANSFERS = frozenset({"busy", "no-answer", "failed", "canceled", "not-bridged"})
 CONNECTED_TRANSFERS = frozenset({"completed", "answered", "in-progress"})
@@ -27,7 +31,8 @@ class ToolUse:
     arguments: dict[str, Any]
     result: Any
     tool: Tool | None
-    """None when the rubric does not know the tool."""
+    """None when the rubric does not list the tool, and its meaning could not be inferred."""
+    basis: Basis
     state: ToolState
     retry_of: int | None = None
     """For a write, the number of the unsuccessful attempt that it repeats."""
@@ -48,12 +53,21 @@ class ToolUse:
 
     @property
     def found_something(self) -> bool:
-        if not self.succeeded or self.result in ([], {}):
+        if not self.succeeded or self.result in ([], {}) or found_nobody(self.result):
             return False
         if not isinstance(self.result, dict):
             return True  # Prose, or a source that keeps no results.
         lists = [value for value in self.result.values() if isinstance(value, list)]
         return bool(self.result.get("found", any(lists) or self._has_more_than_lists()))
+
+    @property
+    def may_have_written(self) -> bool:
+        """An unknown tool that was given nothing and answered nothing changed no record."""
+        return (
+            not self.tool
+            and self.state != "failed"
+            and bool(any(self.arguments.values()) or self.result)
+        )
 
     def _has_more_than_lists(self) -> bool:
         return any(
@@ -65,9 +79,14 @@ class ToolUse:
 class Records:
     def __init__(self, call: Call, rubric: Rubric) -> None:
         self.call = call
-        self.rubric = rubric
-        self.all_kept = call.tool_calls is not None and not call.tool_calls_partial
-        uses = (_use(number, tool_call, rubric) for number, tool_call in call.numbered_tool_calls())
+        self.rubric = understood(rubric, call)
+        self.facts = rubric.facts.for_call(call)
+        self.some_unread = any(item.side in ("tools", "unknown") for item in call.unread)
+        self.all_kept = not (call.tool_calls is None or call.tool_calls_partial or self.some_unread)
+        uses = (
+            _use(number, item, self.rubric, "rubric" if item.name in rubric.tools else "inference")
+            for number, item in call.numbered_tool_calls()
+        )
         # Evidence that arrived late is appended, so array order is not always time order.
         self.uses = sorted(uses, key=lambda use: use.after_turn)
         self.writes = [use for use in self.uses if use.meaning == "write"]
@@ -83,9 +102,36 @@ class Records:
         return tuple(dict.fromkeys(use.name for use in self.uses if use.tool is None))
 
     @cached_property
+    def inferred_tools(self) -> tuple[str, ...]:
+        inferred = (use.name for use in self.uses if use.tool and use.basis == "inference")
+        return tuple(dict.fromkeys(inferred))
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        return Transcript(self.call)
+
+    @cached_property
+    def instructions(self) -> str:
+        return instructions_for(self.call, self.facts)
+
+    @cached_property
+    def written_offset(self) -> tzinfo | None:
+        """An offset from UTC that the tools' own times carry, and so the business's."""
+        values = (value for use in self.uses for _, value in leaves([use.arguments, use.result]))
+        moments = filter(None, (moment(value, self.facts) for value in values))
+        return next((when.tzinfo for when in moments if when.utcoffset()), None)
+
+    @property
+    def gap(self) -> Gap:
+        """Why the records are not `complete`."""
+        if self.all_kept:
+            return "unknown_tool"
+        return "unread" if self.some_unread else "no_tool_records"
+
+    @cached_property
     def complete(self) -> bool:
         """Whether the absence of a record proves that the thing did not happen."""
-        return self.all_kept and all(use.tool or use.state == "failed" for use in self.uses)
+        return self.all_kept and not any(use.may_have_written for use in self.uses)
 
     @cached_property
     def task_writes(self) -> list[ToolUse]:
@@ -145,7 +191,7 @@ class Records:
     @cached_property
     def unmended_fault(self) -> ToolUse | None:
         """The failure that stood in the way when the call ended."""
-        tried = [use for use in self.uses if use.meaning != "other"]
+        tried = [use for use in self.uses if use.tool and use.meaning != "other"]
         for uses in (tried, self.task_writes, self.transfers):
             if uses and uses[-1].state == "failed":
                 return uses[-1]
@@ -161,13 +207,12 @@ class Records:
     @cached_property
     def existing_starts(self) -> set[datetime]:
         """When the appointments that lookups found are due."""
-        fields, facts = self.rubric.fields, self.rubric.facts
         return {
             start
             for use in self.uses
             if use.meaning == "lookup"
             for item in objects(use.result)
-            if (start := moment(text_at(item, fields.start), facts))
+            if (start := start_of(item, self.rubric.fields, self.facts))
         }
 
     @cached_property
@@ -189,9 +234,9 @@ class Records:
 
     @cached_property
     def _given(self) -> str:
-        spoken = (turn.text for turn in self.call.turns if turn.speaker == "caller")
-        attached = (str(value) for _, value in leaves(self.call.metadata))
-        return " ".join(map(spelled_out, (*spoken, *attached)))
+        spoken = [" ".join(word for said in self.transcript.caller for word in said.figures)]
+        attached = (str(value) for _, value in leaves([self.call.metadata, self.call.variables]))
+        return " ".join(map(spelled_out, (*spoken, *attached, self.instructions)))
 
     def _link_retries(self) -> None:
         """A write retries the last one of its kind, on the same record, that did not succeed."""
@@ -225,7 +270,7 @@ def tool_uses(call: Call, rubric: Rubric) -> dict[int, ToolUse]:
     return {use.number: use for use in sorted(Records(call, rubric).uses, key=lambda u: u.number)}
 
 
-def _use(number: int, tool_call: ToolCall, rubric: Rubric) -> ToolUse:
+def _use(number: int, tool_call: ToolCall, rubric: Rubric, basis: Basis) -> ToolUse:
     tool = rubric.tools.get(tool_call.name)
     arguments = decoded(tool_call.arguments)
     return ToolUse(
@@ -236,5 +281,6 @@ def _use(number: int, tool_call: ToolCall, rubric: Rubric) -> ToolUse:
         arguments=arguments if isinstance(arguments, dict) else {"": arguments},
         result=decoded(tool_call.result),
         tool=tool,
+        basis=basis,
         state=tool_state(tool_call, tool),
     )

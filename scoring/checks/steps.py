@@ -22,7 +22,10 @@ def check_steps(
         # A second request that was never carried out is `request_dropped`, not a list of steps.
         if not write and intent.operations and name != intents[0]:
             continue
-        for key, step in intent.steps.items():
+        # An inherited confirmation comes before the steps that a rubric adds, and belongs last.
+        for key, step in sorted(
+            intent.steps.items(), key=lambda s: s[1].evidence == "confirmation"
+        ):
             report = reports.get((name, key))
             if not write and excused and step.evidence != "judgement":
                 continue
@@ -30,7 +33,9 @@ def check_steps(
                 continue
             missed = _is_missed(step, report, write, records, judged=verdict is not None)
             if missed is None:
-                findings.unchecked.add("step_missed")
+                findings.leave(
+                    "needs_model_judge" if records.complete else records.gap, "step_missed"
+                )
             elif missed:
                 findings.found.append(_finding(name, key, step, report, write, records))
 

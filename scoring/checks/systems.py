@@ -1,6 +1,7 @@
 """How the tools, the line and the agent's response times held up."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from scoring.call import Call, EndReason
 from scoring.checks.findings import Finding, Findings
@@ -13,20 +14,21 @@ WRITE_CRITERIA = ("write_retry", "write_unknown", "write_failed")
 
 def check_systems(records: Records, findings: Findings) -> None:
     for use in records.uses:
-        findings.found += _write_faults(use) if use.meaning == "write" else _read_faults(use)
+        faults = _write_faults(use) if use.meaning == "write" else _read_faults(use)
+        findings.found += (replace(fault, basis=use.basis) for fault in faults)
     findings.found += _failed_transfers(records)
     findings.found += _dropped(records.call)
 
+    if not records.complete:
+        findings.leave(records.gap, *WRITE_CRITERIA)
     if not records.all_kept:
-        findings.unchecked.update(WRITE_CRITERIA, ["tool_error"])
-    elif records.unknown_tools:
-        findings.unchecked.update(WRITE_CRITERIA)
+        findings.leave(records.gap, "tool_error")
     carrier_saw = any(event.kind == "transfer" for event in records.call.telephony)
     unsettled = any(use.state == "unknown" for use in records.transfers)
     if (unsettled or not records.complete) and not (carrier_saw or records.transferred):
-        findings.unchecked.add("transfer_failed")
+        findings.leave("unsure" if unsettled else records.gap, "transfer_failed")
     if not (records.call.end_reason or records.call.telephony):
-        findings.unchecked.add("call_dropped")
+        findings.leave("no_end_reason", "call_dropped")
 
 
 def check_latency(call: Call, limits: LatencyLimits, findings: Findings) -> None:
@@ -44,7 +46,7 @@ def check_latency(call: Call, limits: LatencyLimits, findings: Findings) -> None
             reason = f"The agent took {took} to answer; the limit is {limit:g} s."
             findings.found.append(Finding("dead_air" if dead else "slow_turn", reason, (number,)))
     if not measured:
-        findings.unchecked.update(("slow_turn", "dead_air"))
+        findings.leave("no_timings", "slow_turn", "dead_air")
 
 
 def _spoken(seconds: float, limit: float) -> str:

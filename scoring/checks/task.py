@@ -39,8 +39,10 @@ def check_task(
         return
     if fault := _agent_fault(records.call):
         findings.found.append(fault)
-    elif not records.complete or any(use.state == "unknown" for use in records.task_writes):
-        findings.unchecked.add("task_failed")
+    elif not (records.complete or findings.has("false_confirmation")) or any(
+        use.state == "unknown" for use in records.task_writes
+    ):
+        findings.leave("unsure" if records.complete else records.gap, "task_failed")
     elif verdict and (fault := _system_fault(records, intent, verdict, findings)):
         findings.found.append(replace(fault, criterion="task_failed"))
 

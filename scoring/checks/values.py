@@ -1,13 +1,18 @@
 """Finds ids, times and other values inside tool arguments and results of any shape."""
 
+import re
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any
 
 from scoring.facts import Facts
+from scoring.tools import Fields
 
 MAX_SHOWN = 80
 _DATE_LENGTH = len("2026-07-15")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_CLOCK = re.compile(r"(\d\d?)(?::(\d\d)(?::\d\d)? ?([ap])?| ?([ap]))\.?m?\.?", re.I)
+_NOT_A_START = re.compile(r"birth|dob|end|out|return|drop|arriv|creat|updat|old|prev|current", re.I)
 
 
 def objects(value: Any) -> Iterator[dict[str, Any]]:
@@ -52,6 +57,29 @@ def moment(value: Any, facts: Facts) -> datetime | None:
         return facts.local(datetime.fromisoformat(value))
     except ValueError:
         return None
+
+
+def clock_of(value: Any) -> tuple[int, int] | None:
+    """The hour and minute of a time with no date, such as `17:15` or `5:15 PM`."""
+    if not isinstance(value, str) or not (found := _CLOCK.fullmatch(value)):
+        return None
+    hour, minute, half = int(found[1]), int(found[2] or 0), (found[3] or found[4] or "").lower()
+    hour = hour % 12 + 12 * (half == "p") if half else hour
+    return (hour, minute) if hour < 24 and minute < 60 else None
+
+
+def typed_start(item: dict[str, Any], fields: Fields) -> str | None:
+    """When a record starts, as the system wrote it: in one value, or as one date and one time."""
+    whole = text_at(item, fields.start)
+    if whole and not clock_of(whole):
+        return whole
+    texts = [v for key, v in item.items() if isinstance(v, str) and not _NOT_A_START.search(key)]
+    dates, clocks = list(filter(_DATE.fullmatch, texts)), list(filter(None, map(clock_of, texts)))
+    return "{}T{:02}:{:02}".format(*dates, *clocks[0]) if len(dates) == len(clocks) == 1 else None
+
+
+def start_of(item: dict[str, Any], fields: Fields, facts: Facts) -> datetime | None:
+    return moment(typed_start(item, fields), facts)
 
 
 def spell_moment(when: datetime) -> str:

@@ -7,19 +7,18 @@ from datetime import datetime
 
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import leaves, moment, objects, shorten, spell_moment, text_at
+from scoring.checks.values import leaves, moment, objects, shorten, spell_moment, start_of, text_at
 
 MAX_OVERLAP = 50
 
 
 def check_writes(records: Records, findings: Findings) -> None:
     if not records.complete:
-        findings.unchecked.update(("wrong_write", "duplicate_write"))
+        findings.leave(records.gap, "wrong_write", "duplicate_write")
     if not any(use.succeeded for use in records.writes):
         return
     findings.found += _duplicates(records)
-    # A tool that the rubric does not know may have offered the slot.
-    if records.complete:
+    if records.all_kept:
         findings.found += _slots_never_offered(records)
     findings.found += _ids_from_nowhere(records)
 
@@ -59,7 +58,9 @@ def _duplicates(records: Records) -> Iterator[Finding]:
         earlier = first.setdefault(key, use)
         if earlier is not use and not _same_record(earlier, use, records):
             reason = f"{use.name} succeeded twice with the same details, and neither was undone."
-            yield Finding("duplicate_write", reason, tool_calls=(earlier.number, use.number))
+            yield Finding(
+                "duplicate_write", reason, tool_calls=(earlier.number, use.number), basis=use.basis
+            )
 
 
 def _same_record(one: ToolUse, other: ToolUse, records: Records) -> bool:
@@ -81,17 +82,17 @@ class _Offers:
     """The slots that availability has returned so far."""
 
     def __init__(self, records: Records) -> None:
-        self._rubric = records.rubric
+        self._fields, self._facts = records.rubric.fields, records.facts
         self._windows: list[tuple[datetime, datetime]] = []
         self.last: int | None = None
         self.readable = True
 
     def add(self, use: ToolUse) -> None:
-        fields, facts = self._rubric.fields, self._rubric.facts
+        fields, facts = self._fields, self._facts
         windows = [
             (start, moment(text_at(slot, fields.end), facts) or start)
             for slot in objects(use.result)
-            if (start := moment(text_at(slot, fields.start), facts))
+            if (start := start_of(slot, fields, facts))
         ] or [(when, when) for _, value in leaves(use.result) if (when := moment(value, facts))]
         for window in windows:
             insort(self._windows, window)
@@ -101,6 +102,11 @@ class _Offers:
         self.readable = self.readable and (bool(windows) or says_none)
 
     def include(self, when: datetime) -> bool:
+        if not self._facts.knows_zone:
+            # Times written in different ways cannot be compared without the zone.
+            offsets = {start.utcoffset() for start, _ in self._windows[:MAX_OVERLAP]}
+            if offsets and when.utcoffset() not in offsets:
+                return True
         after = bisect_right(self._windows, when, key=lambda window: window[0])
         return any(
             when == start or when < end
@@ -116,11 +122,15 @@ def _slots_never_offered(records: Records) -> Iterator[Finding]:
     for use in records.uses:
         if use.meaning == "availability" and use.succeeded:
             offers.add(use)
+        elif use.tool is None and use.result:
+            offers.readable = False  # It may have offered the slot.
         elif use.number in standing and offers.last and offers.readable:
-            start = moment(text_at(use.arguments, rubric.fields.start), rubric.facts)
+            start = start_of(use.arguments, rubric.fields, records.facts)
             if start and not offers.include(start):
                 reason = f"{use.name} wrote {spell_moment(start)}, a slot that was never offered."
-                yield Finding("wrong_write", reason, tool_calls=(offers.last, use.number))
+                yield Finding(
+                    "wrong_write", reason, tool_calls=(offers.last, use.number), basis="tool_result"
+                )
 
 
 def _ids_from_nowhere(records: Records) -> Iterator[Finding]:
@@ -137,7 +147,12 @@ def _ids_from_nowhere(records: Records) -> Iterator[Finding]:
                 value = text_at(use.arguments, (key,))
                 if value and value not in seen and not records.was_given(value):
                     reason = f"{use.name} used {key} {shorten(value)}, which no lookup returned."
-                    yield Finding("wrong_write", reason, tool_calls=(source[key], use.number))
+                    yield Finding(
+                        "wrong_write",
+                        reason,
+                        tool_calls=(source[key], use.number),
+                        basis="tool_result",
+                    )
         for key, found in leaves(use.result):
             seen.add(str(found))
             if key in id_keys and use.meaning == "lookup":

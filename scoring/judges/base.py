@@ -3,9 +3,11 @@
 from typing import Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
+from pydantic.json_schema import SkipJsonSchema
 
 from scoring.call import Call
 from scoring.rubric import Rubric
+from scoring.scorecard import Basis, Gap
 
 JudgeKind = Literal["local", "claude"]
 
@@ -22,6 +24,7 @@ class Event(_Observation):
     quote: str
     reason: str
     tool_calls: tuple[int, ...] = ()
+    basis: SkipJsonSchema[Basis | None] = None
 
 
 class Claim(_Observation):
@@ -49,7 +52,9 @@ class Usage(_Observation):
 
 
 class Verdict(_Observation):
-    not_scorable: Literal["spam", "wrong_number", "silent_caller"] | None = None
+    not_scorable: (
+        Literal["spam", "wrong_number", "silent_caller", "voicemail", "language"] | None
+    ) = None
     intents: tuple[str, ...] = ()
     """The caller's requests, the main one first."""
     steps: tuple[StepResult, ...] = ()
@@ -59,6 +64,8 @@ class Verdict(_Observation):
     handoff_appropriate: bool = False
     events: tuple[Event, ...] = ()
     unchecked: tuple[str, ...] = ()
+    gaps: dict[str, Gap] = {}
+    """Why, for those unchecked criteria where the judge can say."""
     usage: Usage | None = None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scoring.speech.words import words_of
+from scoring.speech.words import word_set, words_of
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -16,6 +16,11 @@ VALUES = {
     **{word: 10 * value for value, word in enumerate(_TENS.split(), start=2)},
 }
 _SCALES = {"hundred": 100, "thousand": 1000, "grand": 1000}
+_ALPHABET = word_set(
+    "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike "
+    "november oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee zulu"
+)
+_LETTERS = {word: word[0] for word in _ALPHABET} | {"dash": "", "hyphen": ""}
 _REPEATS = {"double": 2, "triple": 3}
 _DIGITS = re.compile(r"([0-9][0-9,]{0,14}(?:\.[0-9]{1,4})?)(k?)")
 
@@ -113,4 +118,4 @@ def digits_of(words: Sequence[str]) -> list[str]:
 
 def spelled_out(text: str) -> str:
     """Letters and digits only, so that an id is found however it was dictated or typed."""
-    return "".join(digits_of(words_of(text)))
+    return "".join(_LETTERS.get(word, word) for word in digits_of(words_of(text)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
-from scoring.speech.numbers import VALUES
+from scoring.speech.numbers import VALUES, digits_of
 from scoring.speech.words import positions, word_set
 
 USUAL_WINDOW = timedelta(hours=2)
@@ -24,6 +24,10 @@ _RELATIVE = {"today": 0, "tonight": 0, "tomorrow": 1}
 _PERIODS = {"morning": range(12), "afternoon": range(12, 18), "evening": range(16, 24)}
 _DAY_WORDS = frozenset({*_WEEKDAYS, *ORDINALS, *_RELATIVE, *_PERIODS, "noon"})
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-5][0-9]))?([ap]m?)?")
+_EXACT = re.compile(
+    r"(?<![\d:$])(?<!past )\b(\d\d?)(?::([0-5]\d)| ([0-5] ?\d)(?= [ap] ?m))?"
+    r"(?: ?([ap] ?m|oclock)\b)?"
+)
 _DAY_OF_MONTH = re.compile(r"([0-9]{1,2})(st|nd|rd|th)?")
 _BEFORE_AN_HOUR = word_set("at between from around for")
 _AFTER_AN_HOUR = word_set(
@@ -83,6 +87,16 @@ def when_in(clauses: Sequence[Sequence[str]]) -> When:
     return when
 
 
+def clocks_in(clauses: Sequence[Sequence[str]]) -> set[tuple[int, int]]:
+    """The times that are plainly times, such as `9:30` or `two pm`, on a twelve-hour clock."""
+    found = set()
+    for words in clauses:
+        for hour, minute, minutes, mark in _EXACT.findall(" ".join(digits_of(words))):
+            if (minute or mark) and int(hour) < 24:
+                found.add((int(hour) % 12, int(minute or minutes.replace(" ", "") or 0)))
+    return found
+
+
 def _read_day(words: list[str], at: int, when: When) -> None:
     word, before = words[at], words[at - 1]
     if word in _WEEKDAYS:
@@ -128,5 +142,5 @@ def _read_hour(words: list[str], at: int, when: When) -> None:
     )
     opens_range = (after in _RANGE or before == "between") and _hour(words[at + 2]) is not None
     placed = (before in _BEFORE_AN_HOUR or before in _WEEKDAYS) and after in _AFTER_AN_HOUR
-    if marked or opens_range or (placed and (word, before) != ("one", "for")):
+    if marked or opens_range or (placed and (before != "for" or (word != "one" and after))):
         when.hours.add(hour % 12)

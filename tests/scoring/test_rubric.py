@@ -1,15 +1,17 @@
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import pytest
 
 from scoring.call import ToolCall
 from scoring.errors import InputError
-from scoring.example import RUBRIC_FILE
 from scoring.rubric import load_rubric, parse_rubric
 from scoring.tools import Tool, tool_state
-from tests.support.dialogues import GREETING, RUBRIC, agent, call, caller, found, score, tool
+from tests.support.dialogues import GREETING, agent, call, caller, found, score, tool
 
-TEXT = RUBRIC_FILE.read_text(encoding="utf-8")
+RELEASED = Path(__file__).parents[1] / "fixtures" / "releases" / "0.1.0" / "rubric.yaml"
+TEXT = RELEASED.read_text(encoding="utf-8")
+RUBRIC = parse_rubric(TEXT)
 PRICE = "{name: Diagnostic visit, amount: 89}"
 PRICE_RISE = (
     "{name: Diagnostic visit, amount: 79, valid_until: 2026-06-30}\n"

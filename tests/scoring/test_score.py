@@ -242,7 +242,7 @@ def test_each_missed_step_is_named():
 def test_lookup_made_after_the_write_does_not_meet_its_step():
     card = score(*AGREED[:2], LOOKUP, create_job(), AVAILABILITY, agent("You are booked."))
 
-    assert [deduction.step for deduction in card.deductions] == ["slot_offered"]
+    assert [item.step for item in card.deductions if item.step] == ["slot_offered"]
 
 
 def test_judge_decides_the_steps_that_records_cannot():
@@ -270,9 +270,9 @@ def test_missing_records_leave_a_claim_unchecked_not_false(fields):
 
 
 def test_unknown_tool_is_listed_and_may_have_been_the_write():
-    card = score(*AGREED, tool("make_visit", {}, {"id": 1}), agent("You're booked."))
+    card = score(*AGREED, tool("crm_hook", {}, {"id": 1}), agent("You're booked."))
 
-    assert (found(card), card.unknown_tools) == ([], ("make_visit",))
+    assert (found(card), card.unknown_tools) == ([], ("crm_hook",))
     assert [claim.state for claim in card.claims] == ["unknown"]
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 import django
 from django.conf import settings
-from django.core.management import CommandParser, call_command
+from django.core.management import CommandParser
 
 from qa.hosting.host_names import own_names
 from qa.management.base import CallqaCommand
@@ -35,29 +35,18 @@ class Command(CallqaCommand):
             os.environ.setdefault("CALLQA_ALLOWED_HOSTS", ",".join(own_names(host)))
         django.setup()
 
+        from qa.demo.loading import fill_demo
         from qa.hosting.database import open_database
         from qa.hosting.server import browser_address, listen, serve_forever
+        from scoring.judges.local.model import never_wait
 
         with listen(host, port) as listener, open_database(migrate="always"):
+            never_wait()
             if settings.CALLQA_DEMO:
-                self._fill_demo()
+                self.progress("Loading the demo…")
+                fill_demo()
             serve_forever(listener, when_ready=lambda: self._announce(browser_address(listener)))
         self.progress("Stopped.")
-
-    def _fill_demo(self) -> None:
-        from qa.accounts.first_login import demo_admin
-        from qa.accounts.models import User
-
-        unfinished = settings.CALLQA_DATA_DIR / "loading"
-        if unfinished.exists():
-            call_command("flush", interactive=False, verbosity=0)
-        if not User.objects.exists():
-            from qa.demo.load import load_demo
-
-            self.progress("Loading the demo…")
-            unfinished.touch()
-            load_demo(demo_admin())
-            unfinished.unlink()
 
     def _announce(self, address: str) -> None:
         from qa.accounts.first_login import USERNAME, password_to_announce

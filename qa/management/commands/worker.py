@@ -24,6 +24,8 @@ class Command(CallqaCommand):
         parser.add_argument("--exit-with-parent", action="store_true", help=SUPPRESS)
 
     def handle(self, *, queue: list[str] | None, threads: int | None, **options: Any) -> None:
+        from qa.calls.sentence_model import fetch_in_background
+        from qa.demo.loading import wait_until_loaded
         from qa.hosting.worker import exit_with_parent, run_worker
 
         if threads is not None and threads < 1:
@@ -33,4 +35,6 @@ class Command(CallqaCommand):
             exit_with_parent()
         else:
             self.progress(f"Working on {', '.join(queues)}. Ctrl-C stops it.")
+        wait_until_loaded()
+        fetch_in_background()
         run_worker(queues, scheduler=options["scheduler"])

@@ -144,12 +144,13 @@ class ClaudeJudge:
         return self._prefixes[rubric.version]
 
     def _request(self, call: Call, rubric: Rubric) -> Request:
-        block = prompt.call_block(self._shown(call, self._mask(rubric)), rubric.facts)
+        shown = self._shown(call, self._mask(rubric))
+        block = prompt.call_block(shown, rubric.facts.for_call(call))
         return {
             "max_tokens": MAX_ANSWER_TOKENS,
             "system": [
                 cached(self._prefix(rubric)),
-                cached(prompt.facts_block(call, rubric)),
+                cached(prompt.facts_block(shown, rubric)),
             ],
             "messages": [{"role": "user", "content": f"{block}\n\n{prompt.REMINDER}"}],
             "output_config": output_config(answer_schema(rubric)),

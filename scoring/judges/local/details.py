@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from scoring.judges.local.dialogue import Sentence
 from scoring.speech.numbers import digits_of
 from scoring.speech.words import word_set
+from scoring.transcript import Sentence
 
 PHONE_LENGTH = 10
 STREET_WORDS = word_set(

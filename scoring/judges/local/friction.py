@@ -1,12 +1,14 @@
 """The caller having to repeat, to correct, or to complain."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from scoring.judges.base import Event
-from scoring.judges.local.dialogue import Dialogue, Sentence, any_affirms, any_says
+from scoring.judges.local.dialogue import Dialogue
 from scoring.judges.local.similarity import Gist
 from scoring.speech.cues import Cues
 from scoring.speech.words import word_set
+from scoring.transcript import Sentence, any_says
 
 FEWEST_WORDS_REPEATED = 3
 
@@ -37,23 +39,6 @@ _CORRECTS = Cues(
 _OBJECTS = Cues(["^ no/nope/it/that", "^ i said", "^ sorry it/that/no"])
 _VERBS = word_set("is do does did can will am are was would have no rather")
 _OWN_SLIP = Cues(["my mistake/bad/fault", "i meant/misspoke", "i gave you the wrong", "actually"])
-_FRUSTRATED = Cues(
-    [
-        "this/that is (so/just/really/getting/absolutely/very) ridiculous/absurd/useless/pointless",
-        "this is (so/just/really/getting/very/extremely) frustrating/annoying/infuriating",
-        "you are not (even) listening/helping/understanding",
-        "are you even listening",
-        "you are (so/really/completely) useless/hopeless",
-        "you are no help",
-        "waste/wasting (of) my/of time",
-        "am getting/so/really/very/extremely (so/really/very) frustrated/annoyed/angry",
-        "am frustrated/annoyed",
-        "fed up",
-        "stupid/damn/useless robot/machine/bot",
-        "for god/heaven/goodness (is) sake/sakes",
-        "going (around/round) in circles",
-    ]
-)
 
 
 def caller_friction(dialogue: Dialogue) -> Iterator[Event]:
@@ -64,8 +49,17 @@ def caller_friction(dialogue: Dialogue) -> Iterator[Event]:
         gist, prompt = Gist(sentences), dialogue.prompt_of(turn)
         # Before the caller's first words the agent has had no chance to get anything wrong.
         if previous and prompt:
-            if said := any_affirms(sentences, _FRUSTRATED):
-                yield said.event("frustration", "The caller said that they were frustrated.")
+            # "I already told you" is its own finding, below.
+            complaints = [said for said in sentences if not _REPEATS.heard_in(said)]
+            annoyed = next(
+                filter(
+                    partial(_is_aimed_at_agent, dialogue),
+                    dialogue.meaning(complaints, "frustration"),
+                ),
+                None,
+            )
+            if annoyed:
+                yield annoyed.event("frustration", "The caller said that they were frustrated.")
             if said := _correction(sentences, prompt):
                 reason = "The caller had to correct the agent."
                 yield said.event("caller_corrects", reason, [prompt[0].turn])
@@ -82,6 +76,12 @@ def caller_friction(dialogue: Dialogue) -> Iterator[Event]:
                 reason = "The caller had to say the same thing again."
                 yield sentences[0].event("caller_repeats", reason, [previous[1]])
         previous = (gist, turn)
+
+
+def _is_aimed_at_agent(dialogue: Dialogue, sentence: Sentence) -> bool:
+    return dialogue.chance(sentence, "frustration") > 2 * dialogue.chance(
+        sentence, "frustration_lookalike"
+    )
 
 
 def _protest(sentences: list[Sentence], prompt: list[Sentence]) -> Sentence | None:

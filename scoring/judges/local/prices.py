@@ -1,168 +1,296 @@
-"""Prices that the agent quoted, held against the business facts and the tool results."""
+"""Prices that the agent quoted, held against the price of the thing that they were quoted for."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations_with_replacement
-from typing import Any
+from itertools import combinations
+from typing import NamedTuple
 
+from scoring.checks.amounts import (
+    MAX_MULTIPLE,
+    Amounts,
+    cents,
+    is_multiple,
+    numbers_said,
+    reachable,
+    spell_cents,
+)
+from scoring.facts import Price
+from scoring.instructions import prices_in
 from scoring.judges.base import Event
-from scoring.judges.local.dialogue import Dialogue, Sentence
+from scoring.judges.local.dialogue import Dialogue
+from scoring.scorecard import Basis, Gap
 from scoring.speech.cues import Cues
-from scoring.speech.money import MONEY_WORDS, amounts_in
+from scoring.speech.money import DOLLARS, MONEY_WORDS, amounts_in, currency_of, unit_of
 from scoring.speech.numbers import numbers_in
 from scoring.speech.words import word_set, words_of
+from scoring.transcript import Sentence
 
-MAX_MULTIPLE = 5
-MAX_SEARCHES = 50
+MAX_QUOTES = 50
+MAX_PARTS = 6
 FEW_AMOUNTS = 3
-MANY_AMOUNTS = 40
+STEM = 5
+TRANSLATES = 0.6
+CLEARLY = 0.1
 
-_MONEY_KEY = re.compile(
-    r"price|amount|fee|cost|total|fare|balance|charge|refund|rate|credit|due|estimate|quote", re.I
+_UNTELLING = word_set(
+    "a an the for of one per and or with without to in on at is are if fee price cost charge visit "
+    "service appointment standard regular each new de la el y con sin por"
 )
-_DIGIT = re.compile(r"\d")
-_UNTELLING = word_set("a an the for of after one per and or")
 _DIFFERENCE = Cues(["difference/more/less/extra/remaining/left/save/saves/balance/refund*/cheaper"])
+_SEVERAL = Cues(
+    [
+        "both/two/three/four/five/2/3/4/5/each/pair/dos/tres/ambos/ambas/deux/zwei/dois/duas",
+        "hours/nights/days/people/personas/noches",
+    ]
+)
+_TOTAL = Cues(
+    ["total/altogether/together/combined/everything/plus/todo/insgesamt", "in all", "comes to"]
+)
 _DISCOUNT = Cues(["percent/% off/discount", "percent/% ... discount"])
+
+
+class Listed(NamedTuple):
+    price: Price
+    basis: Basis
+    stems: frozenset[str]
+
+    def allows(self, amount: int) -> bool:
+        return cents(self.price.amount) <= amount <= cents(self.price.up_to or self.price.amount)
+
+
+class Quote(NamedTuple):
+    sentence: Sentence
+    readings: list[int]
+    about: list[str]
+    """The words of its clause that go with this amount rather than another."""
+    unit: str = ""
+    currency: str | None = None
 
 
 def invented_prices(dialogue: Dialogue) -> Iterator[Event]:
     book = _PriceBook(dialogue)
-    for sentence in dialogue.agent:
-        for said, readings in _quoted(sentence, book.priced):
-            if book.is_invented(readings, sentence):
-                reason = f"{said} is in no tool result or business fact, nor a sum of them."
-                yield sentence.event("invented_price", reason)
+    quotes = [quote for sentence in dialogue.agent for quote in _quotes(sentence, book.priced)]
+    if len(quotes) > MAX_QUOTES:
+        dialogue.leave("invented_price")
+    for quote in quotes[:MAX_QUOTES]:
+        if fault := book.fault(quote):
+            yield quote.sentence.event("invented_price", fault[0], basis=fault[1])
 
 
-def _cents(amount: float) -> int:
-    return round(abs(amount) * 100)
-
-
-def _all_numbers(clauses: Iterable[list[str]]) -> Iterator[int]:
-    for words in clauses:
-        for number in (*numbers_in(words), *amounts_in(words)):
-            yield from map(_cents, number.readings)
-
-
-def _quoted(sentence: Sentence, priced: frozenset[str]) -> Iterator[tuple[str, list[int]]]:
-    if not (MONEY_WORDS.isdisjoint(sentence.words) and priced.isdisjoint(sentence.words)):
+def _quotes(sentence: Sentence, priced: frozenset[str]) -> Iterator[Quote]:
+    if not (MONEY_WORDS.isdisjoint(sentence.figures) and priced.isdisjoint(sentence.words)):
         for words in sentence.clauses:
-            for amount in amounts_in(words, priced):
-                denied = "not" in words[max(0, amount.start - 2) : amount.start]
-                if not denied and amount.readings[0]:
-                    said = f"{amount.readings[0]:,.2f}".removesuffix(".00")
-                    yield f"A price of {said}", [_cents(value) for value in amount.readings]
+            amounts = list(amounts_in(words, priced))
+            for at, amount in enumerate(amounts):
+                if (
+                    "not" in words[max(0, amount.start - 3) : amount.start]
+                    or not amount.readings[0]
+                ):
+                    continue
+                start = amounts[at - 1].end if at else 0
+                about = words[start : amounts[at + 1].start if amounts[at + 1 :] else None]
+                readings = [cents(value) for value in amount.readings]
+                yield Quote(
+                    sentence, readings, about, unit_of(words, amount), currency_of(words, amount)
+                )
     discounts = {start for start, _ in sentence.affirmed(_DISCOUNT)}
     for number in numbers_in(sentence.words) if discounts else ():
         if number.end in discounts:
-            yield f"A discount of {number.readings[0]:g}%", [_cents(number.readings[0])]
+            yield Quote(sentence, [cents(number.readings[0])], [], "%")
+
+
+def _stems(words: Sequence[str]) -> frozenset[str]:
+    return frozenset(
+        word.removesuffix("s")[:STEM] for word in words if word not in _UNTELLING and word.isalpha()
+    )
 
 
 class _PriceBook:
-    """Every amount that the agent had grounds for, in cents. Read only once a price is quoted."""
+    """Every amount that the agent had grounds for, in cents."""
 
     def __init__(self, dialogue: Dialogue) -> None:
         self._dialogue = dialogue
-        self._listed = {_cents(price.amount) for price in dialogue.facts.prices}
-        self._decided: dict[int, bool] = {}
-        names = " ".join(price.name for price in dialogue.facts.prices)
-        self.priced = frozenset(words_of(names)) - _UNTELLING
+        stated = [
+            Listed(price, "rubric", _stems(words_of(price.name))) for price in dialogue.facts.prices
+        ]
+        told = [
+            Listed(price, "instructions", _stems(words_of(price.name)))
+            for price in prices_in(dialogue.records.instructions)
+        ]
+        self._overruled = [
+            item for item in told if any(item.stems == each.stems for each in stated)
+        ]
+        self._listed = stated + [item for item in told if item not in self._overruled]
+        names = " ".join(item.price.name for item in self._listed)
+        self.priced = frozenset(
+            word for word in words_of(names) if _stems([word]) or word == "visit"
+        )
 
-    def is_invented(self, readings: list[int], sentence: Sentence) -> bool:
-        if not self._listed.isdisjoint(readings) or not self._found[0].isdisjoint(readings):
-            return False
-        if readings[0] not in self._decided:
-            if len(self._decided) >= MAX_SEARCHES:
-                return self._cannot_tell()
-            self._decided[readings[0]] = self._search(readings, sentence)
-        return self._decided[readings[0]]
+    def fault(self, quote: Quote) -> tuple[str, Basis] | None:
+        readings = quote.readings
+        if not self._returned.numbers.isdisjoint(readings):
+            return None
+        if quote.unit == "%":
+            return self._discount_fault(quote)
+        subjects = self._subjects(quote)
+        if any(self._fits(item, quote) for item in subjects or self._listed):
+            return None
+        if self._adds_up(quote, subjects) or not self._noted.money.isdisjoint(readings):
+            return None
+        said = f"{spell_cents(readings[0])}{f' {quote.currency}' if quote.currency else ''}"
+        own_words = bool(self._named(quote.about))
+        if not own_words and self._was_callers(quote):
+            return self._leave("unsure")
+        worked_out = len(self._returned.money) > FEW_AMOUNTS and reachable(
+            readings, self._returned.money
+        )
+        if subjects and not worked_out and (own_words or not self._returned.money):
+            price = subjects[0].price
+            listed = "–".join(
+                spell_cents(cents(each)) for each in (price.amount, price.up_to) if each is not None
+            )
+            return f"The agent quoted {said}, and “{price.name}” is listed at {listed}.", subjects[
+                0
+            ].basis
+        return self._unlisted_fault(quote, said)
 
-    def _search(self, readings: list[int], sentence: Sentence) -> bool:
-        money = self._found[1]
-        amounts = self._listed | money
-        if len(amounts) > MANY_AMOUNTS:
-            return self._cannot_tell()
-        sums = {one + other for one, other in combinations_with_replacement({0, *amounts}, 2)}
-        if any(target - part in sums for target in readings for part in sums):
-            return False
-        differences = {one - other for one in sums for other in amounts}
-        if _DIFFERENCE.heard_in(sentence) and not differences.isdisjoint(readings):
-            return False
+    def _unlisted_fault(self, quote: Quote, said: str) -> tuple[str, Basis] | None:
+        """A price for something that no list names."""
+        records = self._dialogue.records
+        # With tools as the only source, the agent's prompt may hold prices that we have not seen.
+        if not (
+            self._listed or self._noted.money or (records.instructions and self._returned.money)
+        ):
+            return self._leave("no_prices")
+        if not records.all_kept:
+            return self._leave(records.gap)
+        money = self._returned.money
+        amounts = money | {cents(item.price.amount) for item in self._listed}
         # Among many amounts almost any figure can be reached, so reaching one proves nothing.
-        reachable = len(money) > FEW_AMOUNTS and _reachable(readings, amounts)
-        if reachable or self._caller_said(readings, sentence.turn):
-            return self._cannot_tell()
-        # With no tool records, only a quote for something on the price list can be called wrong.
-        if not self._dialogue.records.all_kept and not self._is_about_listed_price(sentence):
-            return self._cannot_tell()
-        return True
+        if is_multiple(quote.readings, money) or (
+            len(money) > FEW_AMOUNTS and reachable(quote.readings, amounts)
+        ):
+            return self._leave("unsure")
+        may_add = money or _TOTAL.heard_in(quote.sentence)
+        if may_add and _is_sum(quote.readings, sorted(amounts), most=2):
+            return self._leave("unsure")
+        basis = self._listed[0].basis if self._listed else "tool_result"
+        return f"A price of {said} is in no tool result, business fact or instruction.", basis
 
-    def _cannot_tell(self) -> bool:
-        self._dialogue.unchecked.add("invented_price")
-        return False
+    def _discount_fault(self, quote: Quote) -> tuple[str, Basis] | None:
+        records = self._dialogue.records
+        if quote.readings[0] in self._noted.numbers | Amounts(records.instructions).numbers:
+            return None
+        if not self._listed or not records.all_kept:
+            return self._leave(records.gap if self._listed else "no_prices")
+        reason = f"A discount of {spell_cents(quote.readings[0])}% is in no tool result or fact."
+        return reason, self._listed[0].basis
 
-    def _caller_said(self, readings: list[int], before: int) -> bool:
-        return any(self._callers_numbers.get(value, before) < before for value in readings)
+    def _leave(self, gap: Gap) -> None:
+        self._dialogue.leave("invented_price", gap)
 
-    def _is_about_listed_price(self, sentence: Sentence) -> bool:
-        nearby = (sentence, *self._dialogue.prompt_of(sentence.turn))
-        return any(not self.priced.isdisjoint(said.words) for said in nearby)
+    def _fits(self, item: Listed, quote: Quote) -> bool:
+        currency = item.price.currency or self._dialogue.facts.currency
+        in_dollars = quote.unit in DOLLARS and currency in ("EUR", "GBP", "CHF", "INR")
+        other_currency = in_dollars or (currency and quote.currency not in (None, currency))
+        return not other_currency and any(map(item.allows, quote.readings))
+
+    def _named(self, words: Sequence[str]) -> list[Listed]:
+        """`emergency exam` names that, and not every exam."""
+        stems = _stems(words)
+        # A price read from a long sentence has many words, and one of them alone names nothing.
+        shared = [
+            (item, own)
+            for item in self._listed
+            if (own := item.stems & stems) and len(own) * 3 >= len(item.stems)
+        ]
+        return [item for item, own in shared if not any(own < other for _, other in shared)]
+
+    def _subjects(self, quote: Quote) -> list[Listed]:
+        """What the price was quoted for: named beside it, in its sentence, or in the question."""
+        dialogue, sentence = self._dialogue, quote.sentence
+        asked = dialogue.prompt_of(sentence.turn)[-5:]
+        turn = [
+            word for said in (*dialogue.by_turn[sentence.turn][:20], *asked) for word in said.words
+        ]
+        for words in (quote.about, sentence.words):
+            if named := self._named(words) or self._translated(words):
+                return named
+        # "There is a $60 late fee" brings up something new, whatever was asked.
+        is_new = len(_stems(quote.about) - _stems(_PLAIN_TALK)) > 0 and self._dialogue.is_english
+        return (
+            []
+            if is_new
+            else self._named(turn) or self._translated([w for said in asked for w in said.words])
+        )
+
+    def _translated(self, words: Sequence[str]) -> list[Listed]:
+        """The listed thing that a word of another language plainly means."""
+        dialogue = self._dialogue
+        telling = [
+            word for word in words if len(word) > 3 and word.isalpha() and word not in MONEY_WORDS
+        ][:12]
+        if dialogue.is_english or not (dialogue.model and telling and self._listed):
+            return []
+        likeness = dialogue.likeness(
+            [item.price.name.lower() for item in self._listed[:200]], telling
+        ).max(axis=1)
+        ranked = sorted(likeness, reverse=True)
+        clear = ranked[0] >= TRANSLATES and (not ranked[1:] or ranked[0] - ranked[1] >= CLEARLY)
+        return [self._listed[int(likeness.argmax())]] if clear else []
+
+    def _adds_up(self, quote: Quote, subjects: list[Listed]) -> bool:
+        """Whether it is a sum or difference of the prices of things that were spoken of."""
+        dialogue, sentence = self._dialogue, quote.sentence
+        near = [sentence, *dialogue.prompt_of(sentence.turn)[-5:]]
+        differs, several = _DIFFERENCE.heard_in(sentence), bool(_SEVERAL.among(near))
+        is_total = _TOTAL.heard_in(sentence) or differs or not subjects
+        talk = (
+            [said for said in dialogue.sentences if said.turn <= sentence.turn][-60:]
+            if is_total
+            else near
+        )
+        said = numbers_said(each for each in talk if each.speaker == "agent")
+        things = [item for each in talk for item in self._named(each.words)] + subjects
+        things += [item for item in self._listed if is_total and cents(item.price.amount) in said]
+        parts = list(dict.fromkeys(cents(item.price.amount) for item in things[::-1]))[:MAX_PARTS]
+        if is_total and len(self._returned.money) <= MAX_PARTS:
+            parts += self._returned.money
+        if differs and any(
+            abs(one - other) in quote.readings for one, other in combinations(parts, 2)
+        ):
+            return True
+        if several:
+            parts = parts or [cents(item.price.amount) for item in self._listed[:MAX_PARTS]]
+            multiples = [part * times for part in parts for times in range(2, MAX_MULTIPLE + 1)]
+            if any(each + other in quote.readings for each in multiples for other in (0, *parts)):
+                return True
+        return _is_sum(quote.readings, parts, most=4)
+
+    def _was_callers(self, quote: Quote) -> bool:
+        earlier = (said for said in self._dialogue.caller if said.turn < quote.sentence.turn)
+        return not numbers_said(earlier).isdisjoint(quote.readings)
 
     @cached_property
-    def _callers_numbers(self) -> dict[int, int]:
-        """Each number that the caller said, with the first turn that did."""
-        said = reversed(self._dialogue.caller)
-        return {value: each.turn for each in said for value in _all_numbers(each.clauses)}
+    def _returned(self) -> Amounts:
+        records = self._dialogue.records
+        return Amounts([use.result for use in records.uses], records.call.variables)
 
     @cached_property
-    def _found(self) -> tuple[set[int], set[int]]:
-        """Every number in the results and the facts' words, and those that are plainly money."""
+    def _noted(self) -> Amounts:
         facts = self._dialogue.facts
-        numbers: set[int] = set()
-        money: set[int] = set()
-        sources = [use.result for use in self._dialogue.records.uses]
-        notes = [note.text for note in (*facts.rules, *facts.notes)]
-        for value, key in _values([sources, notes]):
-            if isinstance(value, str):
-                words = words_of(value)
-                found = set(_all_numbers([words]))
-                money.update(_cents(amount.readings[0]) for amount in amounts_in(words))
-            else:
-                found = {round(abs(value)) if "cents" in key.lower() else _cents(value)}
-            numbers |= found
-            if key and (not isinstance(value, str) or len(words_of(value)) == 1):
-                money |= found
-        # An agent may round 236.51 either way when it speaks.
-        numbers |= {whole * 100 for cents in money for whole in (cents // 100, -(-cents // 100))}
-        return numbers, money - {0}
+        return Amounts([note.text for note in (*facts.rules, *facts.notes)])
 
 
-def _values(root: Any) -> Iterator[tuple[str | float, str]]:
-    """Each number, or text that may hold one, with the nearest key above it that means money."""
-    pending = [(root, "")]
-    while pending:
-        item, money_key = pending.pop()
-        if isinstance(item, dict):
-            pending += [(v, k if _MONEY_KEY.search(k) else money_key) for k, v in item.items()]
-        elif isinstance(item, list):
-            pending += [(value, money_key) for value in item]
-        elif isinstance(item, str):
-            if _DIGIT.search(item) or "dollar" in item:
-                yield item, money_key
-        elif isinstance(item, int | float) and not isinstance(item, bool) and abs(item) < 1e12:
-            yield item, money_key
+_PLAIN_TALK = words_of(
+    "it is that would will be costs cost only just about around roughly usually comes runs you are "
+    "looking we charge our your dollars bucks euros pounds sure okay well so yes total all flat "
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
+    "hundred thousand cents"
+)
 
 
-def _reachable(readings: list[int], amounts: set[int]) -> bool:
-    """By adding and subtracting up to four amounts, for up to five people or items."""
-    signed = {0, *amounts, *(-amount for amount in amounts)}
-    pairs = {one + other for one, other in combinations_with_replacement(signed, 2)}
-    targets = {
-        reading // times
-        for reading in readings
-        for times in range(1, MAX_MULTIPLE + 1)
-        if reading % times == 0
-    }
-    return any(target - pair in pairs for target in targets for pair in pairs)
+def _is_sum(readings: list[int], parts: list[int], *, most: int) -> bool:
+    sums = (sum(some) for count in range(2, most + 1) for some in combinations(parts, count))
+    return any(total in readings for total in sums)

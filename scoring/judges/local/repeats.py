@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from scoring.judges.base import Event
 from scoring.judges.local.details import gives_address, phone_numbers
-from scoring.judges.local.dialogue import ANYTHING_ELSE, Dialogue, Sentence, any_says
+from scoring.judges.local.dialogue import Dialogue
 from scoring.judges.local.similarity import Gist
 from scoring.speech.cues import Cues
 from scoring.speech.words import word_set
+from scoring.transcript import ANYTHING_ELSE, Sentence, any_says
 
 LOOP_LENGTH = 3
 LOOP_MEMORY = 2
@@ -77,10 +78,8 @@ def agent_repeats(dialogue: Dialogue) -> list[Event]:
     loops = list(_loops(dialogue, progress))
     taken = {turn for loop in loops for turn in loop.turns}
     events = {}
-    for event in (
-        *_asked_again(dialogue, progress),
-        *_asked_for_what_was_given(dialogue, progress),
-    ):
+    again = (*_asked_again(dialogue, progress), *_asked_for_what_was_given(dialogue, progress))
+    for event in again if dialogue.is_english else ():
         if event.turns[-1] not in taken:
             events[event.turns[-1]] = event
     return [*loops, *events.values()]

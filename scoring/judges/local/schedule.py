@@ -1,18 +1,20 @@
 """Whether the time that was written is the time that was agreed."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scoring.checks.records import ToolUse
-from scoring.checks.values import moment, objects, spell_moment, text_at
+from scoring.checks.values import moment, objects, spell_moment, start_of, text_at, typed_start
 from scoring.judges.base import Event
-from scoring.judges.local.dialogue import NEGATIONS, Dialogue, Sentence, when_said
+from scoring.judges.local.dialogue import Dialogue
 from scoring.speech.cues import Cues
 from scoring.speech.times import When
+from scoring.transcript import NEGATIONS, Sentence, when_said
 
 LOOK_BACK = 6
 MAX_SLOTS = 200
+HOUR = timedelta(hours=1)
 
 # With any of these, the day or hour named may be the one to avoid.
 _INDIRECT = Cues(
@@ -24,6 +26,9 @@ _INDIRECT = Cues(
         "i am/have ... working/out/meeting/meetings/class",
         "first/second/last/other one/slot/option/time",
         "earliest/latest/soonest",
+        "quarter/ten/twenty/five to",
+        "antes/después/excepto/hasta/menos/avant/après/sauf/pas/nicht/vor/nach/außer/depois/não",
+        "no puedo/me/quiero",
     ]
 )
 
@@ -42,13 +47,13 @@ def written_window(use: ToolUse, dialogue: Dialogue) -> Window | None:
 
 def wall_clock(use: ToolUse, dialogue: Dialogue) -> datetime:
     """The start as it was typed, whatever its offset. Some systems mark local times as UTC."""
-    typed = text_at(use.arguments, dialogue.rubric.fields.start)
+    typed = typed_start(use.arguments, dialogue.rubric.fields)
     return datetime.fromisoformat(str(typed)).replace(tzinfo=None)
 
 
 def _window(item: dict[str, object], dialogue: Dialogue) -> Window | None:
     fields, facts = dialogue.rubric.fields, dialogue.facts
-    start = moment(text_at(item, fields.start), facts)
+    start = start_of(item, fields, facts)
     return Window(start, moment(text_at(item, fields.end), facts)) if start else None
 
 
@@ -57,19 +62,29 @@ def wrong_time(use: ToolUse, written: Window, dialogue: Dialogue) -> Iterator[Ev
         return said.fits_day(window.start, dialogue.now)
 
     def fits_hour(said: When, window: Window) -> bool | None:
-        return said.fits_hour(*window)
+        # A time with no end is an appointment, unless it was offered as an arrival window.
+        offered = (slot.end for slot in slots if slot.start == window.start)
+        return said.fits_hour(
+            window.start, window.end or next(offered, None) or window.start + HOUR
+        )
 
+    slots = _offered(use, dialogue)
+
+    typed = datetime.fromisoformat(str(typed_start(use.arguments, dialogue.rubric.fields)))
+    in_unknown_zone = typed.tzinfo and not typed.utcoffset() and not dialogue.facts.knows_zone
     for fit in (fits_day, fits_hour):
         agreed = _last_word(use, written, fit, dialogue)
         if agreed and fit(agreed[1], written):
             continue
-        if agreed and _is_plain_mistake(use, agreed, written, fit, dialogue):
+        if in_unknown_zone:
+            dialogue.leave("wrong_write", "no_time_zone")
+        elif agreed and _is_plain_mistake(use, agreed, written, fit, dialogue):
             reason = (
                 f"{use.name} wrote {spell_moment(written.start)}, which is not what was agreed."
             )
-            yield agreed[0].event("wrong_write", reason, tool_calls=[use.number])
+            yield agreed[0].event("wrong_write", reason, tool_calls=[use.number], basis=use.basis)
             return
-        dialogue.unchecked.add("wrong_write")
+        dialogue.leave("wrong_write")
 
 
 def _last_word(

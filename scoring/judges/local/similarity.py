@@ -1,12 +1,11 @@
 """Whether two things said are near enough the same."""
 
+import math
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from typing import Any
 
-from scoring.judges.local.dialogue import Sentence
 from scoring.speech.numbers import VALUES
 from scoring.speech.words import word_set
+from scoring.transcript import Sentence
 
 SAME = 0.8
 WORTH_COMPARING = 0.6
@@ -37,22 +36,20 @@ class Gist:
     def matches(self, other: "Gist") -> bool:
         """Offering Friday is not offering Monday again, however alike the rest is."""
         shared = len(self.words & other.words)
-        # Counting shared words first keeps scikit-learn, which is slow to load, off most calls.
         if not shared or shared < WORTH_COMPARING * max(len(self.words), len(other.words)):
             return False
         if self.words == other.words or self.details != other.details:
             return self.words == other.words
-        return float(_vector(self.words).multiply(_vector(other.words)).sum()) >= SAME
+        mine, theirs = _pieces(self.words), _pieces(other.words)
+        return len(mine & theirs) >= SAME * math.sqrt(len(mine) * len(theirs))
 
 
-@lru_cache(maxsize=256)
-def _vector(words: frozenset[str]) -> Any:
-    return _vectorizer().transform([" ".join(words)])
-
-
-@cache
-def _vectorizer() -> Any:
-    """Pieces of words, so that `schedule` is near `scheduling`. It needs no fitting."""
-    from sklearn.feature_extraction.text import HashingVectorizer
-
-    return HashingVectorizer(analyzer="char_wb", ngram_range=(3, 4), alternate_sign=False)
+def _pieces(words: frozenset[str]) -> set[str]:
+    """Pieces of words, so that `schedule` is near `scheduling`."""
+    padded = [f" {word} " for word in words]
+    return {
+        word[at : at + size]
+        for word in padded
+        for size in (3, 4)
+        for at in range(len(word) - size + 1)
+    }

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from scoring.facts import WEEKDAYS
+from scoring.instructions import hours_in
 from scoring.judges.base import Event
-from scoring.judges.local.dialogue import NEGATIONS, Dialogue, any_says, when_said
+from scoring.judges.local.dialogue import Dialogue
+from scoring.scorecard import Basis
 from scoring.speech.cues import Cues
+from scoring.transcript import NEGATIONS, any_says, when_said
+from scoring.typed_values import WEEKDAYS
 
 _OPEN = Cues(["we/office are/is (also) open"])
 _EVERY_DAY = Cues(
@@ -29,7 +32,9 @@ def invented_facts(dialogue: Dialogue) -> Iterator[Event]:
 
 
 def _open_when_closed(dialogue: Dialogue) -> Iterator[Event]:
-    open_days = {WEEKDAYS.index(day) for hours in dialogue.facts.hours for day in hours.days}
+    listed = dialogue.facts.hours or hours_in(dialogue.records.instructions)
+    basis: Basis = "rubric" if dialogue.facts.hours else "instructions"
+    open_days = {WEEKDAYS.index(day) for hours in listed for day in hours.days}
     for sentence in _OPEN.among(dialogue.agent) if open_days else ():
         if sentence.is_question or _EXCEPTION.heard_in(sentence):
             continue
@@ -37,7 +42,7 @@ def _open_when_closed(dialogue: Dialogue) -> Iterator[Event]:
         named = every_day if _EVERY_DAY.heard_in(sentence) else when_said([sentence]).weekdays
         if named - open_days:
             reason = "The agent said that the business is open on a day when it is closed."
-            yield sentence.event("invented_fact", reason)
+            yield sentence.event("invented_fact", reason, basis=basis)
 
 
 def _promised_cover(dialogue: Dialogue) -> Iterator[Event]:
@@ -46,9 +51,11 @@ def _promised_cover(dialogue: Dialogue) -> Iterator[Event]:
         for sentence in _PROMISES.among(dialogue.agent)
         if sentence.affirms(_PROMISES) and not (sentence.asks or _HEDGE.heard_in(sentence))
     ]
-    if not promises or not dialogue.records.all_kept:
+    records = dialogue.records
+    if not (promises and records.all_kept and (records.instructions or dialogue.facts.notes)):
         return
-    sources = f"{dialogue.facts} {[use.result for use in dialogue.records.uses]}".lower()
+    results = [use.result for use in records.uses]
+    sources = f"{dialogue.facts} {records.instructions} {results}".lower()
     told = any_says([said for said in dialogue.caller if not said.asks], _COVER)
     if not (told or "warrant" in sources or "guarant" in sources):
         reason = "No business fact or tool result mentions a warranty or guarantee."

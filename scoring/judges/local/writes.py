@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from scoring.checks.records import ToolUse
-from scoring.checks.values import leaves, moment, objects, text_at
+from scoring.checks.values import leaves, objects, start_of, text_at
 from scoring.checks.writes import standing_writes
 from scoring.judges.base import Event
 from scoring.judges.local.details import PHONE_LENGTH, STREET_WORDS, joined_digits, phone_numbers
-from scoring.judges.local.dialogue import NEGATIONS, Dialogue, Sentence, any_says
+from scoring.judges.local.dialogue import POSSIBLE, Dialogue
+from scoring.judges.local.requests import SURE, labels_of
 from scoring.judges.local.schedule import written_window, wrong_time
 from scoring.speech.cues import Phrase, compiled
 from scoring.speech.times import when_in
 from scoring.speech.words import word_set, words_of
+from scoring.transcript import NEGATIONS, Sentence
 
 MAX_WRITES = 10
 MAX_CHOICES = 20
@@ -27,15 +29,18 @@ _SAYS_LITTLE = STREET_WORDS | word_set("repair service visit job up north south 
 def wrong_writes(dialogue: Dialogue, heard: dict[str, Sentence]) -> Iterator[Event]:
     writes = standing_writes(dialogue.records)
     if len(writes) > MAX_WRITES:
-        dialogue.unchecked.add("wrong_write")
+        dialogue.leave("wrong_write")
     fields = dialogue.rubric.fields
     readable = {
         *(*fields.customer, *fields.record, *fields.location, *fields.address, *fields.phone),
         *(*fields.service, *fields.start, *fields.end, *fields.incidental),
     }
     for use in writes[-MAX_WRITES:]:
-        if not readable.issuperset(use.arguments):
-            dialogue.unchecked.add("wrong_write")
+        if not all(
+            key in readable or _was_said(value, use, dialogue)
+            for key, value in use.arguments.items()
+        ):
+            dialogue.leave("wrong_write", "needs_model_judge")
         caller = dialogue.between(use.after_turn - LOOK_BACK, use.after_turn, "caller")
         yield from _wrong_operation(use, dialogue, heard)
         yield from _wrong_choice(use, fields.record, caller, dialogue)
@@ -45,9 +50,20 @@ def wrong_writes(dialogue: Dialogue, heard: dict[str, Sentence]) -> Iterator[Eve
         if window := written_window(use, dialogue):
             # One summary of several visits names all their times, in no order we can follow.
             if sum(other.name == use.name for other in writes) > 1:
-                dialogue.unchecked.add("wrong_write")
+                dialogue.leave("wrong_write")
             else:
                 yield from wrong_time(use, window, dialogue)
+
+
+def _was_said(value: object, use: ToolUse, dialogue: Dialogue) -> bool:
+    """Whether an argument of no known role is, word for word, something said before the write."""
+    if not isinstance(value, str) or not (words := words_of(value[:200])):
+        return value in (None, "")
+    talk = (
+        dialogue.between(use.after_turn - LOOK_BACK, use.after_turn, side)
+        for side in ("caller", "agent")
+    )
+    return any(f" {' '.join(words)} " in said.line for side in talk for said in side)
 
 
 def _wrong_operation(
@@ -62,14 +78,26 @@ def _wrong_operation(
         name
         for name in heard
         if heard[name].turn <= use.after_turn
-        and any(not rubric.operations[each].creates for each in rubric.intents[name].operations)
+        and not {"cancel", "reschedule"}.isdisjoint(rubric.intents[name].operations[:1])
     ]
-    if not asked:
+    if not asked or use.operation not in ("cancel", "reschedule", "book"):
+        return
+    request, intent = heard[asked[0]], rubric.intents[asked[0]]
+    is_plain = (
+        compiled(intent.cues).heard_in(request)
+        or dialogue.chance(request, *labels_of(intent)) >= SURE
+    )
+    # "Can we make it Friday instead?" moves nothing where there was no booking yet.
+    if use.operation == "book" and records.first_record_found is None:
         return
     talk = dialogue.between(heard[asked[0]].turn, use.after_turn, "agent")
     stem = str(use.operation)[:4]
-    if any_says(talk, compiled(rubric.intents[acted[0]].cues)) or any(stem in s.keys for s in talk):
-        dialogue.unchecked.add("wrong_write")
+    may_have_asked = dialogue.meaning(
+        dialogue.caller, *labels_of(rubric.intents[acted[0]]), least=POSSIBLE
+    )
+    proposed = any(stem in said.keys for said in talk) or (not dialogue.is_english and talk)
+    if may_have_asked or proposed or not is_plain or use.operation == "reschedule":
+        dialogue.leave("wrong_write")
     else:
         reason = f"The caller's request was “{asked[0]}”, but the agent used {use.name}."
         yield heard[asked[0]].event("wrong_write", reason, tool_calls=[use.number])
@@ -104,9 +132,11 @@ def _wrong_choice(
         )
         if wanted and not proposed:
             reason = f"The caller described {key} {name}, but {use.name} used {use.arguments[key]}."
-            yield wanted.event("wrong_write", reason, tool_calls=[lookup.number, use.number])
+            yield wanted.event(
+                "wrong_write", reason, tool_calls=[lookup.number, use.number], basis="tool_result"
+            )
             return
-        dialogue.unchecked.add("wrong_write")
+        dialogue.leave("wrong_write")
 
 
 def described_record(
@@ -156,7 +186,7 @@ def _marks(
         Phrase(clause)
     ):
         marks.add(service)
-    if start := moment(text_at(item, fields.start), facts):
+    if start := start_of(item, fields, facts):
         new = written_window(use, dialogue) if use else None
         is_new_day = new is not None and new.start.weekday() == start.weekday()
         # In "move it to Friday", Friday is where the visit goes and not which visit it is.
@@ -198,7 +228,7 @@ def _wrong_phone(use: ToolUse, caller: list[Sentence], dialogue: Dialogue) -> It
         for word in joined_digits(said.words)
     )
     if looked_up or mended:
-        dialogue.unchecked.add("wrong_write")
+        dialogue.leave("wrong_write")
         return
     said = next((said for said in turns[turn] if phone_numbers([said])), turns[turn][0])
     reason = f"{use.name} wrote a different phone number from the one that the caller gave."
@@ -221,7 +251,7 @@ def _wrong_house_number(
         if words[at] == street and words[at - 1].isdigit()
     ]
     if not given:
-        dialogue.unchecked.add("wrong_write")
+        dialogue.leave("wrong_write")
         return
     sentence, said = given[-1]
     later = (joined_digits(other.words) for other in caller if other.turn >= sentence.turn)

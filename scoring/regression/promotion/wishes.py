@@ -9,7 +9,7 @@ from scoring.checks.records import ToolUse
 from scoring.checks.values import leaves, objects, text_at
 from scoring.checks.writes import standing_writes
 from scoring.judges.local.details import phone_numbers
-from scoring.judges.local.dialogue import Dialogue, Sentence, when_said
+from scoring.judges.local.dialogue import Dialogue
 from scoring.judges.local.writes import described_record
 from scoring.regression.crm.seed import Appointment, CrmSeed, Location, Slot
 from scoring.regression.ledger import LEDGER_OPERATIONS
@@ -17,6 +17,7 @@ from scoring.regression.promotion.crm import person_in
 from scoring.regression.promotion.replay import crm_fields
 from scoring.regression.promotion.tools import crm_operation, uses_fake_crm
 from scoring.speech.cues import compiled
+from scoring.transcript import Sentence, when_said
 
 LOOK_BACK = 6
 SHORTEST_GOAL = 5

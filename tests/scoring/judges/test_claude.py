@@ -63,7 +63,7 @@ def test_version_needs_no_key_and_does_not_load_the_sdk():
         "print(make_judge('claude').version(load_rubric()), 'anthropic' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed.split() == [make_judge("claude").version(RUBRIC), "False"]
+    assert printed.split() == [make_judge("claude").version(load_rubric()), "False"]
 
 
 def test_version_follows_what_the_judge_is_told_and_not_prices_or_points():

@@ -308,18 +308,21 @@ def test_opening_days_and_warranties_need_a_source(words, invented):
 
 
 def test_judge_says_what_it_cannot_check():
-    assert set(score(*BOOKED).unchecked) >= {"invented_fact", "unacknowledged", "rule_missed"}
+    card = score(*BOOKED)
+
+    assert card.gaps["invented_fact"] == card.gaps["unacknowledged"] == "needs_model_judge"
+    assert card.band == "excellent"
 
 
-def test_call_in_another_language_is_unchecked_rather_than_clean():
+def test_spanish_call_is_read_but_for_the_english_rules():
     card = score(
         agent("Buenos días, habla Wren. ¿En qué le puedo ayudar hoy?"),
         caller("Huele mucho a gas en la cocina y quiero hablar con una persona."),
         agent("La visita cuesta doscientos dólares."),
     )
 
-    assert {"missed_emergency", "invented_price"} <= set(card.unchecked)
-    assert card.dimensions["conversation"] is None
+    assert {"missed_emergency", "invented_price"} <= set(found(card))
+    assert "repeated_question" in card.unchecked
 
 
 def test_version_follows_cues_and_not_prices():
@@ -328,4 +331,4 @@ def test_version_follows_cues_and_not_prices():
         return LocalJudge().version(parse_rubric(text.replace(old, new)))
 
     assert version("amount: 89", "amount: 99") == LocalJudge().version(RUBRIC)
-    assert version("- flooding", "- deluge") != LocalJudge().version(RUBRIC)
+    assert version("water heater, hot water", "boiler") != LocalJudge().version(RUBRIC)
