@@ -72,7 +72,7 @@ class Receipt(BaseModel):
 
 
 class CallList(GenericAPIView[Call]):
-    queryset = Call.objects.prefetch_related("agent")
+    queryset = Call.objects.none()
     filterset_class = CallFilter
     parser_classes = [MultiPartParser]
 
@@ -82,7 +82,8 @@ class CallList(GenericAPIView[Call]):
 
         A filter or order that tells of the verdict leaves out the calls that are blind to you.
         """
-        page = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
+        calls = Call.objects.with_blindness(request.user).prefetch_related("agent")
+        page = self.paginate_queryset(self.filter_queryset(calls))
         return self.get_paginated_response(_records(request, page or []))
 
     @extend_schema(
@@ -130,8 +131,7 @@ class CallDetail(APIView):
         return Response(_records(request, list(calls))[0])
 
 
-def _records(request: Request, calls: Sequence[Any]) -> list[dict[str, Any]]:
-    """`calls` carry `is_blind`."""
+def _records(request: Request, calls: Sequence[Call]) -> list[dict[str, Any]]:
     return [
         record
         | {

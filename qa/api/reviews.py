@@ -43,7 +43,7 @@ class ReviewFilter(ByCallFilter):
     current = YesOrNoFilter(method="_current", label="Whether it is neither undone nor replaced.")
 
     def _current(self, reviews: QuerySet[Review], name: str, wanted: bool) -> QuerySet[Review]:
-        current = Review.objects.current()
+        current = Review.objects.open_to(self.request.user).current()
         return reviews.filter(pk__in=current) if wanted else reviews.exclude(pk__in=current)
 
 
@@ -62,7 +62,8 @@ class ReviewList(GenericAPIView[Review]):
     def post(self, request: Request) -> Response:
         """Review a scorecard, with a decision under the id of each of its deductions."""
         decisions = Decisions.model_validate(request.data)
-        if (call := Call.objects.filter(scorecards=decisions.scorecard).first()) is None:
+        calls = Call.objects.with_blindness(request.user)
+        if (call := calls.filter(scorecards=decisions.scorecard).first()) is None:
             raise InputError(f"There is no scorecard {decisions.scorecard}.")
         review = save_review(call=call, reviewer=request.user, decisions=decisions)
         return Response(ReviewSerializer(review).data, status.HTTP_201_CREATED)
@@ -88,5 +89,4 @@ class ReviewUndo(APIView):
 
 
 def _open_to(user: User) -> QuerySet[Review]:
-    reviews = Review.objects.exclude(call__in=Call.objects.blind_to(user))
-    return reviews.prefetch_related("call__agent", "reviewer", "findings")
+    return Review.objects.open_to(user).prefetch_related("call__agent", "reviewer", "findings")

@@ -58,8 +58,7 @@ class ScorecardDetail(APIView):
 
 
 def _open_to(user: User) -> QuerySet[Scorecard]:
-    cards = Scorecard.objects.exclude(call__in=Call.objects.blind_to(user))
-    return cards.with_deductions().prefetch_related("call__agent")
+    return Scorecard.objects.open_to(user).with_deductions().prefetch_related("call__agent")
 
 
 def _record(card: Scorecard) -> dict[str, Any]:

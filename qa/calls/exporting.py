@@ -46,12 +46,8 @@ def export_calls(calls: CallQuerySet) -> Iterator[dict[str, Any]]:
 
 
 def export_batch(calls: Sequence[Call]) -> list[dict[str, Any]]:
-    """A call that is unscored, or marked `is_blind` by `with_blindness`, has a null scorecard."""
-    shown = [
-        call.scorecard_id
-        for call in calls
-        if call.scorecard_id and not getattr(call, "is_blind", False)
-    ]
+    """A call that is unscored, or sealed, has a null scorecard."""
+    shown = [call.scorecard_id for call in calls if not call.is_blind and call.scorecard_id]
     cards = {
         card.call_id: card for card in Scorecard.objects.filter(pk__in=shown).with_deductions()
     }

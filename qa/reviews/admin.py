@@ -5,7 +5,6 @@ from django.http import HttpRequest
 from qa.accounts.admin import ReadOnlyAdmin
 from qa.accounts.models import Role
 from qa.accounts.services import require_role
-from qa.calls.models import Call
 from qa.reviews.models import Review
 
 
@@ -15,5 +14,4 @@ class ReviewAdmin(ReadOnlyAdmin):
     list_filter = ["reviewer"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Review]:
-        blind = Call.objects.blind_to(require_role(request.user, Role.ADMIN))
-        return Review.objects.exclude(call__in=blind)
+        return Review.objects.open_to(require_role(request.user, Role.ADMIN))

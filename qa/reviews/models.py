@@ -87,6 +87,9 @@ class Mark(models.Model):
 
 
 class ReviewQuerySet(models.QuerySet["Review"]):
+    def open_to(self, user: User) -> "ReviewQuerySet":
+        return self.exclude(call__in=Call.objects.blind_to(user))
+
     def standing(self) -> "ReviewQuerySet":
         return self.filter(undone_at=None)
 

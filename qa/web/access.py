@@ -48,6 +48,12 @@ def current_agent(request: HttpRequest) -> Agent:
         if request.session.get("agent") != agent.pk:
             request.session["agent"] = agent.pk
         return agent
-    has_calls = Exists(Call.objects.filter(agent=OuterRef("pk")))
+    has_calls = Exists(Call.objects.sealed().filter(agent=OuterRef("pk")))
     agents = list(Agent.objects.order_by(has_calls.desc(), "pk"))
     return next((agent for agent in agents if agent.pk == request.session.get("agent")), agents[0])
+
+
+def get_call(request: Request, pk: int) -> Call:
+    """Sealed, if it is blind to this user."""
+    calls = Call.objects.with_blindness(request.user).select_related("agent")
+    return get_object_or_404(calls, pk=pk)

@@ -1,4 +1,5 @@
-from typing import Self
+from collections.abc import Iterable
+from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
@@ -19,8 +20,23 @@ REVIEW_BELOW = 80
 INCOMPLETE_SEVERITY = 59.5
 """Unjudged calls queue after the failed ones and before the merely poor."""
 
+VERDICT_FIELDS = frozenset(
+    {
+        *("scorecard_id", "status", "score", "band", "intent", "outcome", "criteria", "caps"),
+        *("partly_checked", "severity", "review_state", "reviewed_score", "confirmed_criteria"),
+        *("rejected_criteria", "standing", "standing_score", "standing_band", "standing_caps"),
+        "standing_criteria",
+    }
+)
+
+
+class SealedError(Exception):
+    """Code asked a sealed call for its verdict. A failed page is better than a spoiled audit."""
+
 
 class CallQuerySet(models.QuerySet["Call"]):
+    """Pages and the API start from `open_to`, `with_blindness`, `blind_to` or `sealed`."""
+
     def live(self) -> Self:
         """Real calls: the only ones that production figures may count."""
         return self.filter(kind=Call.Kind.LIVE)
@@ -30,12 +46,16 @@ class CallQuerySet(models.QuerySet["Call"]):
         return self.exclude(_blind_to(user)) if user.can_review else self
 
     def blind_to(self, user: User) -> Self:
-        return self.filter(_blind_to(user)) if user.can_review else self.none()
+        return self.filter(_blind_to(user)).sealed() if user.can_review else self.none()
 
     def with_blindness(self, user: User) -> Self:
-        """Set `is_blind` on each call, for lists that show both sorts."""
+        """Every call, with those that are blind to `user` sealed."""
         blind = _blind_to(user) if user.can_review else models.Value(False)
         return self.annotate(is_blind=models.ExpressionWrapper(blind, models.BooleanField()))
+
+    def sealed(self) -> Self:
+        """Every call and no verdict, for what needs none."""
+        return self.annotate(is_blind=models.Value(True))
 
 
 def _blind_to(user: User) -> Q:
@@ -164,6 +184,7 @@ class Call(models.Model):
     )
 
     objects = CallQuerySet.as_manager()
+    _is_sealed = False
 
     class Meta:
         constraints = [
@@ -249,6 +270,34 @@ class Call(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("calls:detail", args=[self.pk])
+
+    def refresh_from_db(
+        self,
+        using: str | None = None,
+        fields: Iterable[str] | None = None,
+        from_queryset: Any = None,
+    ) -> None:
+        """Django comes here for a field that the instance lacks, as a sealed call lacks these."""
+        if self._is_sealed and (asked := VERDICT_FIELDS.intersection(fields or ())):
+            raise SealedError(f"Call {self.pk} is sealed, so its {min(asked)} cannot be read.")
+        super().refresh_from_db(using, fields, from_queryset)
+
+    def seal(self) -> None:
+        """Take the verdict off this instance, for good. Reading any of it raises `SealedError`."""
+        self._is_sealed = True
+        self._state.fields_cache.pop("scorecard", None)
+        for name in VERDICT_FIELDS:
+            vars(self).pop(name, None)
+
+    @property
+    def is_blind(self) -> bool:
+        return self._is_sealed
+
+    @is_blind.setter
+    def is_blind(self, is_blind: bool) -> None:
+        """Set as the row is loaded, by the annotation of this name."""
+        if is_blind:
+            self.seal()
 
     @property
     def is_provisional(self) -> bool:

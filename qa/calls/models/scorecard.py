@@ -8,6 +8,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
+from qa.accounts.models import User
 from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.models.call import Call
 from qa.calls.models.transcript import ToolCall, Turn
@@ -39,6 +40,9 @@ COPIED_FIELDS = (
 
 
 class ScorecardQuerySet(models.QuerySet["Scorecard"]):
+    def open_to(self, user: User) -> "ScorecardQuerySet":
+        return self.exclude(call__in=Call.objects.blind_to(user))
+
     def with_deductions(self) -> "ScorecardQuerySet":
         """Load what `Scorecard.to_plain` reads, in a fixed number of queries."""
         return self.prefetch_related("rubric_version", "judge", _cited_deductions())

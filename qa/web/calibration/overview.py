@@ -80,8 +80,8 @@ def scores(request: Request) -> HttpResponse:
 def misses(request: Request) -> HttpResponse:
     agent = current_agent(request)
     found = confirmed_misses(agent=agent)
-    calls = Call.objects.filter(pk__in=[miss.call.pk for miss in found])
-    visible = set(calls.open_to(request.user).values_list("pk", flat=True))
+    calls = Call.objects.open_to(request.user).filter(pk__in=[miss.call.pk for miss in found])
+    visible = set(calls.values_list("pk", flat=True))
     shown = [miss for miss in found if miss.call.pk in visible]
     context = {
         "rubric": agent.current_rubric().rubric,

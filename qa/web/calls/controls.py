@@ -96,7 +96,7 @@ class Controls:
         return "each agent's time" if others else first.rpartition("/")[2].replace("_", " ")
 
     def versions(self) -> list[str]:
-        recent = Call.objects.order_by("-occurred_at", "-id").values("agent_version")
+        recent = Call.objects.sealed().order_by("-occurred_at", "-id").values("agent_version")
         found = recent[:RECENT_CALLS].aggregate(
             versions=ArrayAgg("agent_version", distinct=True, default=[])
         )

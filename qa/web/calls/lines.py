@@ -59,7 +59,7 @@ def lines(
     agents: Mapping[int, str],
     rubrics: Mapping[int, Rubric],
 ) -> list[Line]:
-    """`calls` carry `is_blind`. `agents` holds the names to show, if there is more than one."""
+    """`agents` holds the names to show, if there is more than one."""
     pattern = _sought(query)
     said = _telling_turns(calls, pattern)
     judges = JudgeVersion.objects.filter(pk__in={call.judge_id for call in calls}).defer("examples")
@@ -73,9 +73,7 @@ def lines(
             caller=call.caller,
             source=" · ".join(filter(None, (agents.get(call.agent_id), call.agent_version))),
             excerpt=_excerpt(said.get(call.pk) or "", pattern),
-            verdict=None
-            if getattr(call, "is_blind", True)
-            else _verdict(call, titles, call.judge_id in provisional),
+            verdict=None if call.is_blind else _verdict(call, titles, call.judge_id in provisional),
         )
         for call in calls
     ]
@@ -132,7 +130,8 @@ def _telling_turns(calls: Sequence[Call], pattern: str) -> dict[int, str | None]
     text = (
         Coalesce(Subquery(turns.filter(text__iregex=pattern)[:1]), opening) if pattern else opening
     )
-    return dict(Call.objects.filter(pk__in=[call.pk for call in calls]).values_list("pk", text))
+    listed = Call.objects.sealed().filter(pk__in=[call.pk for call in calls])
+    return dict(listed.values_list("pk", text))
 
 
 def _excerpt(text: str, pattern: str) -> tuple[str, str, str]:

@@ -1,7 +1,7 @@
 from django.contrib import messages
 from django.db.models import Prefetch
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
@@ -16,7 +16,7 @@ from qa.insights.follow_ups import (
 )
 from qa.insights.models import Occurrence
 from qa.insights.totals import catch_up
-from qa.web.access import Request, current_agent
+from qa.web.access import Request, current_agent, get_call
 from qa.web.paging import keyset_page
 
 
@@ -44,14 +44,14 @@ def follow_up_list(request: Request) -> HttpResponse:
 
 @require_POST
 def contacted(request: Request, pk: int) -> HttpResponse:
-    call = get_object_or_404(Call, pk=pk)
+    call = get_call(request, pk)
     mark_contacted(call=call, user=request.user, note=request.POST.get("note", ""))
     return _answer(request, call, "Marked as contacted.")
 
 
 @require_POST
 def reopen(request: Request, pk: int) -> HttpResponse:
-    call = get_object_or_404(Call, pk=pk)
+    call = get_call(request, pk)
     reopen_follow_up(call=call, user=request.user)
     return _answer(request, call, "Back on the list.")
 
@@ -59,7 +59,10 @@ def reopen(request: Request, pk: int) -> HttpResponse:
 def _answer(request: Request, call: Call, message: str) -> HttpResponse:
     """With htmx the row stays where it is, so that a slip can be undone."""
     if request.htmx:
-        context = {"call": Call.objects.get(pk=call.pk), "max_note_length": MAX_NOTE_LENGTH}
+        context = {
+            "call": get_call(request, call.pk),
+            "max_note_length": MAX_NOTE_LENGTH,
+        }
         return render(request, "fixes/contact.html", context)
     messages.success(request, message)
     return redirect(f"{reverse('fixes:follow_ups')}?agent={call.agent.slug}")

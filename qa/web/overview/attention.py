@@ -59,7 +59,7 @@ def _stalled(agent: Agent) -> Iterator[Task]:
             "delivery from your platform is", "deliveries from your platform are"
         )
         yield Task(f"Scoring has stalled: {deliveries} still unread", tone="bad")
-    count = Count.of(agent.calls.filter(scoring_is_bulk=False, scoring_due_at__lte=late))
+    count = Count.of(agent.calls.sealed().filter(scoring_is_bulk=False, scoring_due_at__lte=late))
     if count and not backlog(agent).over_limit:
         url = reverse("calls:list", query={"agent": agent.slug, "status": "pending"})
         text = f"Scoring has stalled: {count.some('call is', 'calls are')} overdue"

@@ -18,7 +18,7 @@ TOP_FIXES = 4
 @require_safe
 def index(request: Request) -> HttpResponse:
     scope = Scope.of(request)
-    waiting = Count.of(scope.agent.calls.live().filter(scoring_due_at__isnull=False))
+    waiting = Count.of(scope.agent.calls.sealed().live().filter(scoring_due_at__isnull=False))
     context = {"scope": scope, "waiting": waiting}
     if not scope.versions:
         breakdowns = list(attention.breakdowns(scope.agent, request.user))

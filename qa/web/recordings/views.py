@@ -6,10 +6,9 @@ from django.views.decorators.http import require_POST, require_safe
 from qa.accounts.models import Role
 from qa.calls.models import Call
 from qa.ingest import recordings
-from qa.web.access import Request, role_required
+from qa.web.access import Request, get_call, role_required
 from qa.web.fields import whole_number
 from qa.web.recordings.ranges import ranged_response
-from qa.web.review.screen import get_call
 from qa.web.templatetags import recordings as parts
 from scoring.errors import InputError
 
@@ -17,7 +16,7 @@ from scoring.errors import InputError
 @require_safe
 @cache_control(private=True, no_store=True)
 def audio(request: Request, pk: int) -> HttpResponseBase:
-    recording = recordings.recording_of(get_call(pk))
+    recording = recordings.recording_of(get_call(request, pk))
     if recording is None or not recording.file:
         raise Http404
     try:
@@ -30,13 +29,13 @@ def audio(request: Request, pk: int) -> HttpResponseBase:
 
 @require_safe
 def player(request: Request, pk: int) -> HttpResponse:
-    return _player(request, get_call(pk), autoplay=True)
+    return _player(request, get_call(request, pk), autoplay=True)
 
 
 @require_POST
 @role_required(Role.REVIEWER)
 def fetch(request: Request, pk: int) -> HttpResponse:
-    call = get_call(pk)
+    call = get_call(request, pk)
     recordings.request_recording(call=call, user=request.user)
     return _player(request, call, autoplay=True)
 
@@ -44,7 +43,7 @@ def fetch(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @role_required(Role.ADMIN)
 def upload(request: Request, pk: int) -> HttpResponse:
-    call, file = get_call(pk), request.FILES.get("file")
+    call, file = get_call(request, pk), request.FILES.get("file")
     try:
         if file is None or file.file is None:
             raise InputError("Choose a file.")
@@ -57,7 +56,7 @@ def upload(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @role_required(Role.REVIEWER)
 def tag(request: Request, pk: int) -> HttpResponse:
-    call = get_call(pk)
+    call = get_call(request, pk)
     recordings.tag_mistranscribed(
         call=call,
         number=whole_number(request.POST, "turn"),

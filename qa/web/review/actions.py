@@ -20,8 +20,8 @@ from qa.gold.models import GoldLabel
 from qa.reviews import audits, queue, services
 from qa.reviews.models import Review
 from qa.scenarios.promoting import promote_worst
-from qa.web.access import Request, role_required
-from qa.web.review.screen import Saved, get_call, queue_of, show_call, show_next
+from qa.web.access import Request, get_call, role_required
+from qa.web.review.screen import Saved, queue_of, show_call, show_next
 from qa.web.scenarios.growing import next_page
 from scoring.errors import InputError, explain
 
@@ -36,7 +36,7 @@ def action(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @wraps(view)
     def act(request: Request, /, pk: int, **kwargs: Any) -> HttpResponse:
         try:
-            return view(request, get_call(pk), **kwargs)
+            return view(request, get_call(request, pk), **kwargs)
         except (InputError, ValidationError) as error:
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
             if not request.htmx:
@@ -92,13 +92,13 @@ def save(request: Request, call: Call) -> HttpResponse:
     elif _in_queue(request):
         response = show_next(request, saved=saved)
     else:
-        response = show_call(request, get_call(call.pk), saved=saved)
+        response = show_call(request, get_call(request, call.pk), saved=saved)
     return trigger_client_event(response, "review:saved")
 
 
 @action
 def undo(request: Request, call: Call, review_pk: int) -> HttpResponse:
-    review = get_object_or_404(call.reviews, pk=review_pk)
+    review = get_object_or_404(Review.objects.open_to(request.user), call=call, pk=review_pk)
     services.undo_review(review=review, user=request.user)
     if not request.htmx:
         messages.success(request, f"The review of {call} is withdrawn.")
@@ -147,6 +147,6 @@ def _in_queue(request: Request) -> bool:
 
 def _show_again(request: Request, call: Call, undone: Review | None = None) -> HttpResponse:
     if not _in_queue(request):
-        return show_call(request, get_call(call.pk), undone=undone)
+        return show_call(request, get_call(request, call.pk), undone=undone)
     queue.claim(call, request.user)
-    return show_call(request, get_call(call.pk), queue=queue_of(request), undone=undone)
+    return show_call(request, get_call(request, call.pk), queue=queue_of(request), undone=undone)

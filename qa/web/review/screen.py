@@ -33,10 +33,6 @@ class Saved:
     """Gold labels on which it leaves its reviewer at odds with another."""
 
 
-def get_call(pk: int) -> Call:
-    return get_object_or_404(Call.objects.select_related("agent"), pk=pk)
-
-
 def queue_of(request: Request) -> Queue:
     slug, only = request.GET.get("agent", "").replace("\0", ""), request.GET.get("only", "")
     agent = get_object_or_404(Agent, slug=slug) if slug else None
@@ -120,7 +116,9 @@ def _call_context(
     }
     if owes_audit(call, user):
         context |= {"step": "audit", "audited_criteria": audited_criteria(rubric)}
-    if call.is_blind_to(user):
+    # The queue hands its calls over unsealed.
+    if call.is_blind or call.is_blind_to(user):
+        call.seal()
         context["is_blind"] = True
     elif call.scorecard_id:
         context |= verdict_context(request, call, conversation, undone)
@@ -137,7 +135,7 @@ def _queue_context(queue: Queue) -> dict[str, Any]:
 def _state(call: Call) -> str:
     """Changes when the call does, or what is asked about it. It owes nothing to the verdict."""
     people = (call.audits_due, call.flagged_at, call.decided_at)
-    return fingerprint(call.pk, call.revision, call.scorecard_id, *people)
+    return fingerprint(call.pk, call.revision, *people)
 
 
 def _render(request: Request, template: str, context: dict[str, Any]) -> HttpResponse:

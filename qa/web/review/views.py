@@ -7,10 +7,9 @@ from qa.accounts.models import Role
 from qa.agents.models import Agent
 from qa.reviews.models import Review
 from qa.reviews.queue import claim, reasons, with_holder
-from qa.web.access import Request, role_required
+from qa.web.access import Request, get_call, role_required
 from qa.web.review.screen import (
     SORTS,
-    get_call,
     queue_of,
     queue_query,
     show_ahead,
@@ -31,7 +30,7 @@ def next_call(request: Request) -> HttpResponse:
 @require_safe
 @never_cache
 def queued_call(request: Request, pk: int) -> HttpResponse:
-    call = get_call(pk)
+    call = get_call(request, pk)
     if not request.user.can_review:
         return redirect(call)
     claim(call, request.user)
@@ -48,7 +47,7 @@ def call_ahead(request: Request, pk: int) -> HttpResponse:
 @require_safe
 @never_cache
 def call_detail(request: Request, pk: int) -> HttpResponse:
-    return show_call(request, get_call(pk))
+    return show_call(request, get_call(request, pk))
 
 
 @require_safe
@@ -58,7 +57,7 @@ def queue_list(request: Request) -> HttpResponse:
     flagged = with_holder(queue.flagged()).select_related("agent", "judge").defer("judge__examples")
     agents = Agent.objects.all()
     rubrics = {agent.pk: agent.current_rubric().rubric for agent in agents}
-    recent = Review.objects.standing().filter(reviewer=request.user).order_by("-created_at")
+    recent = Review.objects.open_to(request.user).standing().filter(reviewer=request.user)
     context = {
         "queue": queue,
         "query": queue_query(queue),
@@ -69,6 +68,6 @@ def queue_list(request: Request) -> HttpResponse:
             (call, reasons(call, rubrics[call.agent_id]))
             for call in flagged.prefetch_related("flags__author")[:QUEUE_SHOWN]
         ],
-        "recent": recent.select_related("call", "scorecard")[:RECENT_SHOWN],
+        "recent": recent.order_by("-created_at").select_related("call", "scorecard")[:RECENT_SHOWN],
     }
     return render(request, "review/queue.html", context)

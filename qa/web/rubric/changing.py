@@ -137,7 +137,8 @@ def trial_page(request: Request, pk: int) -> HttpResponse:
     if trial.result is None:
         return render(request, "rubric/trying.html", context)
     preview = Preview.model_validate(trial.result)
-    calls = trial.agent.calls.in_bulk([change.call_pk for change in preview.changes])
+    shown = trial.agent.calls.open_to(request.user)
+    calls = shown.in_bulk([change.call_pk for change in preview.changes])
     context |= {
         "preview": preview,
         "rows": [(calls[it.call_pk], it) for it in preview.changes if it.call_pk in calls],

@@ -190,7 +190,7 @@ def _with_live_instructions(editing: Editing) -> QueryDict:
 
 
 def _intent_counts(editing: Editing) -> dict[str, int]:
-    latest = editing.agent.calls.live().order_by("-pk").values("pk")[:SURVEYED_CALLS]
+    latest = editing.agent.calls.sealed().live().order_by("-pk").values("pk")[:SURVEYED_CALLS]
     calls = Call.objects.filter(pk__in=latest).open_to(editing.request.user)
     return dict(calls.values_list("intent").annotate(Count("pk")).order_by())
 

@@ -7,12 +7,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role
-from qa.calls.models import Call
 from qa.reviews.models import Finding
 from qa.scenarios import from_prompt, promoting, proposing
 from qa.scenarios.coverage import FAILURE_DAYS, coverage_of, failures_since
 from qa.scenarios.models import Scenario
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, current_agent, get_call, role_required
 from qa.web.fields import whole_number
 from scoring.errors import InputError
 
@@ -25,8 +24,8 @@ def next_page(scenario: Scenario) -> str:
 
 @role_required(Role.REVIEWER)
 def promote(request: Request, pk: int) -> HttpResponse:
-    call = get_object_or_404(Call.objects.select_related("agent"), pk=pk)
-    if call.is_blind_to(request.user):
+    call = get_call(request, pk)
+    if call.is_blind:
         return redirect(call)
     if request.method == "POST":
         finding = None

@@ -103,7 +103,7 @@ def erase(request: Request) -> HttpResponse:
     traces = find_traces(request.POST.get("caller", ""))
     related, is_done = find_related(traces), "confirmed" in request.POST
     counts = erase_caller(caller=traces.caller, user=request.user) if is_done else traces.counts()
-    calls = Call.objects.filter(pk__in=traces.calls).select_related("agent")
+    calls = Call.objects.sealed().filter(pk__in=traces.calls).select_related("agent")
     context = {
         "traces": traces,
         "is_done": is_done,
