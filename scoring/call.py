@@ -11,7 +11,6 @@ from scoring.storable import Json, JsonObject, Text
 
 MAX_TURNS = 5_000
 MAX_TOOL_CALLS = 5_000
-MAX_TRANSCRIPT_CHARACTERS = 10_000_000
 MAX_NAME_LENGTH = 200
 MAX_SECONDS = 1_000_000
 
@@ -126,8 +125,6 @@ class Call(_Record):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if sum(len(turn.text) for turn in self.turns) > MAX_TRANSCRIPT_CHARACTERS:
-            raise ValueError(f"the transcript is over {MAX_TRANSCRIPT_CHARACTERS:,} characters")
         for number, tool_call in self.numbered_tool_calls():
             if tool_call.after_turn > len(self.turns):
                 raise ValueError(

@@ -38,6 +38,7 @@ def rebuild(
         scoring_due_at=timezone.now(),
         scoring_is_bulk=bulk,
         scoring_failures=0,
+        scoring_attempts=0,
     )
     shared_texts.delete_unused(earlier_texts - {call.instructions_id, call.tools_id})
     return True

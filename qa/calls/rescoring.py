@@ -42,6 +42,7 @@ def rescore(*, agent: Agent, user: User | None, since: datetime | None = None) -
         scoring_due_at=timezone.now(),
         scoring_is_bulk=True,
         scoring_failures=0,
+        scoring_attempts=0,
     )
     record_event(user=user, action="calls.rescored", subject=agent.slug, calls=count)
     queue_scoring(agent, bulk=True)

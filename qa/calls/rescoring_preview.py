@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from qa.accounts.models import User
 from qa.agents.judges import judge_kind
 from qa.agents.models import Agent, RubricTrial
+from qa.calls.models import Call
 from qa.calls.rows import load_calls
 from scoring.judges import make_judge
 from scoring.rubric_text import RubricText
@@ -74,6 +75,8 @@ def open_trial(*, agent: Agent, text: RubricText, user: User) -> RubricTrial:
 def run_trial(trial: RubricTrial) -> None:
     """On the latest calls whose verdict the trial's user may see."""
     calls = trial.agent.calls.live().open_to(trial.user).filter(scorecard__isnull=False)
+    # One that was set aside would hang or crash the trial too.
+    calls = calls.exclude(status=Call.Status.INCOMPLETE, outcome="unknown", scoring_failures__gt=0)
     rows = list(calls.order_by("-pk")[:SAMPLE_SIZE])
     rubrics = trial.agent.current_rubric().rubric, RubricText(trial.text, trial.base).rubric
     judge, pairs, lacks_model = make_judge("local"), [], False

@@ -25,7 +25,7 @@ _MAKE_CURRENT = """
         partly_checked = card.partly_checked, caps = fired.caps, criteria = fired.criteria,
         standing_score = card.score, standing_band = coalesce(card.band, ''),
         standing_caps = fired.caps, standing_criteria = fired.criteria,
-        scoring_due_at = NULL, revision = call.revision + 1
+        scoring_due_at = NULL, scoring_attempts = 0, revision = call.revision + 1
     FROM calls_scorecard AS card, LATERAL (
         SELECT
             ARRAY(SELECT (cap ->> 'criterion')::varchar FROM jsonb_array_elements(card.caps) cap),

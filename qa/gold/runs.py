@@ -21,10 +21,11 @@ from qa.agents.judges import record_spend, spending_limit_reached
 from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_calls
-from qa.calls.scoring import LOCAL_BATCH, PAID_BATCH, RETRY_WAITS, Observation, observe
+from qa.calls.scoring import LOCAL_BATCH, PAID_BATCH, RETRY_WAITS
 from qa.gold.models import GoldLabel, JudgeRun, RunResult
 from scoring import call as plain
 from scoring.errors import InputError
+from scoring.failures import Observation, observe
 from scoring.figures import counted
 from scoring.judges.base import JudgeError
 from scoring.judges.claude import MAX_BATCH_CALLS, ClaudeJudge

@@ -31,6 +31,10 @@ _NEVER_SPOKEN = re.compile(
     r"|extra|annotat|feedback|context|guardrail|kwargs|provider|words|raw"
 )
 
+# An hour of speech is some 55,000 characters. Not in `Call`, as stored calls may be longer.
+MAX_TURN_CHARACTERS = 100_000
+MAX_TRANSCRIPT_CHARACTERS = 500_000
+
 
 class Draft:
     def __init__(self, *, records_tools: bool = True) -> None:
@@ -209,9 +213,13 @@ class Draft:
 
 def build_call(fields: dict[str, Any], *, also: object = None) -> Call:
     """Validate a call. One with no id is named by its content and by `also`, not by its file."""
-    if fields.get("id") is not None:
-        return Call.model_validate(fields)
-    call = Call.model_validate({**fields, "id": "log"})
+    has_id = fields.get("id") is not None
+    call = Call.model_validate(fields if has_id else {**fields, "id": "log"})
+    lengths = [len(turn.text) for turn in call.turns]
+    refuse_over(MAX_TURN_CHARACTERS, max(lengths, default=0), "characters in one turn")
+    refuse_over(MAX_TRANSCRIPT_CHARACTERS, sum(lengths), "characters of speech")
+    if has_id:
+        return call
     content = {key: value for key, value in call.to_json().items() if key not in BRIEFING}
     return call.model_copy(update={"id": f"log-{fingerprint(content, also)}"})
 

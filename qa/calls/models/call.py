@@ -114,6 +114,9 @@ class Call(models.Model):
     scoring_due_at = models.DateTimeField(null=True, blank=True)
     scoring_is_bulk = models.BooleanField(db_default=False)
     scoring_failures = models.PositiveSmallIntegerField(db_default=0)
+    scoring_attempts = models.PositiveSmallIntegerField(
+        db_default=0, help_text="Claims that gave no scorecard. With any, the call is tried alone."
+    )
     revision = models.PositiveIntegerField(
         db_default=0, help_text="Rises with new evidence, rubric or judge: older work is dropped."
     )

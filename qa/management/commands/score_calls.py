@@ -7,6 +7,7 @@ from typing import Any
 from qa.management.base import UsageError
 from qa.management.call_files import CallFilesCommand
 from scoring.domains import GENERAL, TEMPLATES
+from scoring.failures import incomplete_scorecard
 from scoring.figures import counted
 from scoring.judges import default_kind, make_judge
 from scoring.judges.base import Judge, Usage
@@ -79,7 +80,11 @@ class Command(CallFilesCommand):
         version, spent = judge.version(rubric), Usage()
         statuses: Counter[str] = Counter()
         for call, verdict in judged:
-            card = build_scorecard(call, rubric, verdict, judge=version)
+            try:
+                card = build_scorecard(call, rubric, verdict, judge=version)
+            except Exception as error:
+                reason = f"A check crashed ({error!r})."
+                card = incomplete_scorecard(call.id, rubric, reason, judge=version)
             statuses[card.status.replace("_", " ")] += 1
             if verdict and verdict.usage:
                 spent = total_usage([spent, verdict.usage])

@@ -6,15 +6,17 @@ from django.utils import timezone
 from qa.agents.judges import current_judge, spent_today
 from qa.agents.services import save_rubric
 from qa.calls import scoring
+from qa.calls.exporting import export_batch
 from qa.calls.models import Call, Scorecard
 from qa.calls.rescoring import outdated_calls, rescore
 from qa.calls.rows import load_call
-from qa.calls.storing import store_evidence
+from qa.calls.storing import store_calls, store_evidence
 from qa.calls.tasks import sweep_unscored_calls
 from scoring.evidence import read_evidence
 from scoring.judges.local import LocalJudge
 from scoring.score import score_call
 from tests.support.calls import CREATE_JOB, booking, false_booking, store
+from tests.support.endless import never_ends
 from tests.support.messages_server import fails, says, verdict
 from tests.support.reviews import review
 
@@ -127,16 +129,64 @@ def test_a_new_cap_reopens_a_reviewed_call_and_keeps_its_review(agent, reviewer)
     assert call.reviews.get() == saved
 
 
+def break_checks(monkeypatch, call_id):
+    def build(call, *args, **kwargs):
+        return 1 / 0 if call.id == call_id else build_scorecard(call, *args, **kwargs)
+
+    monkeypatch.setattr(scoring, "build_scorecard", build)
+
+
 def test_one_call_that_breaks_a_check_does_not_hold_up_the_others(agent, monkeypatch):
-    build = scoring.build_scorecard
-    monkeypatch.setattr(
-        scoring,
-        "build_scorecard",
-        lambda call, *args, **kwargs: 1 / 0 if call.id == "odd" else build(call, *args, **kwargs),
-    )
+    break_checks(monkeypatch, "odd")
     odd, fine = store(booking("odd")), store(booking("fine"))
-    assert (odd.status, fine.status) == ("pending", "scored")
+    assert (odd.status, fine.status) == ("incomplete", "scored")
     assert odd.scoring_due_at > timezone.now()
+
+
+def test_a_call_that_runs_too_long_is_set_aside_and_can_still_be_read(
+    agent, admin, client, monkeypatch
+):
+    monkeypatch.setattr(scoring, "ALONE_LIMIT_S", 0.1)
+    huge = booking("huge")
+    turns = (*huge.turns, huge.turns[1].model_copy(update={"text": "Hello there. " * 80_000}))
+    store_calls(
+        agent=agent, calls=[huge.model_copy(update={"turns": turns}), booking()], audit_rate=0
+    )
+
+    huge, ordinary = Call.objects.order_by("pk")
+    assert (ordinary.status, huge.status, huge.scoring_due_at) == ("scored", "incomplete", None)
+    assert ordinary.scorecard_id < huge.scorecard_id
+    assert huge.severity is not None
+    client.force_login(admin)
+    assert "so the call was set aside" in client.get(huge.get_absolute_url()).text
+    assert export_batch([huge])[0]["turns"][-1]["text"] == turns[-1].text
+
+
+def test_calls_whose_claim_lapsed_are_tried_alone(agent, messages_server, monkeypatch):
+    messages_server.respond = lambda request: says(verdict())
+    calls = [store(booking(name)) for name in ("bystander", "endless", "fatal")]
+    before = calls[0].scorecard.to_plain(calls[0])
+    monkeypatch.setattr(scoring, "ALONE_LIMIT_S", 2)
+    monkeypatch.setattr(scoring, "build_scorecard", never_ends)
+    Call.objects.update(scoring_due_at=timezone.now())
+    assert len(scoring._claim(agent, False, alone=False)) == 3  # Its worker then died.
+    Call.objects.update(scoring_due_at=timezone.now())
+    Call.objects.filter(external_id="fatal").update(scoring_attempts=scoring.MOST_ATTEMPTS)
+    sweep_unscored_calls()
+
+    bystander, endless, fatal = Call.objects.order_by("pk")
+    assert (bystander.scorecards.count(), bystander.scorecard.to_plain(bystander)) == (2, before)
+    assert "took over 2 seconds" in endless.scorecard.status_reason
+    assert endless.scorecard.verdict is not None
+    assert "cut short 3 times" in fatal.scorecard.status_reason
+    assert not Call.objects.exclude(scoring_due_at=None).exists()
+
+
+def test_a_long_call_scored_alone_gets_the_scorecard_that_it_would_in_a_batch(agent, monkeypatch):
+    monkeypatch.setattr(scoring, "ORDINARY_CHARACTERS", 10)
+    call = store(false_booking())
+    expected = score_call(false_booking(), agent.current_rubric().rubric, LocalJudge())
+    assert (call.scorecard.to_plain(call), call.scoring_attempts) == (expected, 0)
 
 
 class TestWithClaude:
@@ -161,6 +211,21 @@ class TestWithClaude:
         fall_due(call)
         assert (call.status, call.scoring_due_at) == ("incomplete", None)
         assert call.severity is not None
+
+    def test_a_crashing_check_pays_once_and_ends_as_incomplete(
+        self, agent, messages_server, monkeypatch
+    ):
+        messages_server.respond = lambda request: says(verdict())
+        break_checks(monkeypatch, "c-1")
+        call = store(booking())
+        fall_due(call)
+        assert (call.status, call.scoring_failures, call.scoring_due_at) == ("incomplete", 2, None)
+        assert call.severity is not None
+
+        break_checks(monkeypatch, "none")
+        rescore(agent=agent, user=None)
+        call.refresh_from_db()
+        assert (call.status, len(messages_server.requests)) == ("scored", 1)
 
     def test_a_retry_that_succeeds_replaces_the_incomplete_scorecard(self, agent, messages_server):
         messages_server.script(fails(400), says(verdict()))

@@ -244,3 +244,14 @@ def test_a_number_that_a_spreadsheet_made_ambiguous_is_named_not_guessed(row, ca
 def test_half_a_surrogate_pair_written_as_bytes_does_not_lose_the_call():
     (call,) = read(LINE.replace("Inés", "Inés\ud83d").encode(errors="surrogatepass"))
     assert call.turns[0].text == "Soy Inés\ufffd."
+
+
+@pytest.mark.parametrize("key", ["turns", "messages"])
+@pytest.mark.parametrize(
+    ("lengths", "words"),
+    [([100_001], "100,000 characters in one turn"), ([90_000] * 6, "500,000 characters of speech")],
+)
+def test_more_speech_than_any_call_has_is_refused(key, lengths, words):
+    turns = [{"role": "user", "content": "a" * length} for length in lengths]
+    with pytest.raises(InputError, match=words):
+        read_call({key: turns})

@@ -1,0 +1,40 @@
+"""What stands in for a verdict or a scorecard when making it failed, so that other calls go on."""
+
+import logging
+
+from scoring.call import Call
+from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.rubric import Rubric
+from scoring.score import needs_verdict
+from scoring.scorecard import Scorecard
+
+logger = logging.getLogger(__name__)
+
+Observation = Verdict | JudgeError | None
+
+
+def observe(judge: Judge, rubric: Rubric, call: Call) -> Observation:
+    if not needs_verdict(call):
+        return None
+    try:
+        return judge.observe(call, rubric)
+    except JudgeError as error:
+        return error
+    except Exception as error:
+        logger.exception("The judge crashed")
+        return JudgeError(f"The judge crashed ({type(error).__name__}). See the worker's log.")
+
+
+def incomplete_scorecard(call_id: str, rubric: Rubric, reason: str, *, judge: str) -> Scorecard:
+    """It runs no check, so it cannot fail as they did, and it clears the call of nothing."""
+    return Scorecard(
+        call_id=call_id,
+        status="incomplete",
+        status_reason=reason,
+        partly_checked=True,
+        outcome="unknown",
+        dimensions=dict.fromkeys(rubric.dimensions),
+        unchecked=tuple(name for name in rubric.criteria if name != "assertion_failed"),
+        rubric=rubric.version,
+        judge=judge,
+    )
