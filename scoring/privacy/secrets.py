@@ -58,7 +58,8 @@ def secrets_in_dialogue(turns: Sequence[str]) -> list[list[Span]]:
         if found[at] or wanted.isdisjoint({CARD, NATIONAL_ID}):
             parts = []
         else:
-            parts += [(at, run) for run in runs if _may_be_a_part(text, run)]
+            words = len(text.split())
+            parts += [(at, run) for run in runs if _may_be_a_part(text, words, run)]
             if kind := _kind_of_whole([(turn, run.digits) for turn, run in parts], wanted):
                 for turn, run in parts:
                     found[turn].append(Span(run.start, run.end, kind, run.digits))
@@ -137,9 +138,9 @@ def _code_after_expiry(text: str, run: Run) -> list[Span]:
     return [Span(run.start, run.end, CODE, digits[-3:])] if 3 < len(run.groups) <= 7 else []
 
 
-def _may_be_a_part(text: str, run: Run) -> bool:
+def _may_be_a_part(text: str, words: int, run: Run) -> bool:
     is_labelled = label_of(text, run.start, run.end) in (OTHER, DETAIL, PHONE)
-    is_dictating = len(text.split()) <= len(run.groups) + SHORT_TURN
+    is_dictating = words <= len(run.groups) + SHORT_TURN
     return (
         is_dictating and 2 <= len(run.digits) <= 12 and not (is_labelled or is_quantity(text, run))
     )
