@@ -6,7 +6,7 @@ from scoring.call import Call
 from scoring.judges.base import Judge, JudgeError, Verdict
 from scoring.rubric import Rubric
 from scoring.score import needs_verdict
-from scoring.scorecard import Scorecard
+from scoring.scorecard import Coverage, Scorecard
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +27,7 @@ def observe(judge: Judge, rubric: Rubric, call: Call) -> Observation:
 
 def incomplete_scorecard(call_id: str, rubric: Rubric, reason: str, *, judge: str) -> Scorecard:
     """It runs no check, so it cannot fail as they did, and it clears the call of nothing."""
+    unchecked = tuple(name for name in rubric.criteria if name != "assertion_failed")
     return Scorecard(
         call_id=call_id,
         status="incomplete",
@@ -34,7 +35,8 @@ def incomplete_scorecard(call_id: str, rubric: Rubric, reason: str, *, judge: st
         partly_checked=True,
         outcome="unknown",
         dimensions=dict.fromkeys(rubric.dimensions),
-        unchecked=tuple(name for name in rubric.criteria if name != "assertion_failed"),
+        unchecked=unchecked,
+        coverage=Coverage(checked=0, applicable=len(unchecked)),
         rubric=rubric.version,
         judge=judge,
     )

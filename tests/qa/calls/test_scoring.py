@@ -14,7 +14,7 @@ from qa.calls.storing import store_calls, store_evidence
 from qa.calls.tasks import sweep_unscored_calls
 from scoring.evidence import read_evidence
 from scoring.judges.local import LocalJudge
-from scoring.score import score_call
+from scoring.score import build_scorecard, score_call
 from tests.support.calls import CREATE_JOB, booking, false_booking, store
 from tests.support.endless import never_ends
 from tests.support.messages_server import fails, says, verdict
@@ -136,11 +136,13 @@ def break_checks(monkeypatch, call_id):
     monkeypatch.setattr(scoring, "build_scorecard", build)
 
 
-def test_one_call_that_breaks_a_check_does_not_hold_up_the_others(agent, monkeypatch):
+def test_one_call_that_breaks_a_check_does_not_hold_up_the_others(agent, reviewer, monkeypatch):
     break_checks(monkeypatch, "odd")
     odd, fine = store(booking("odd")), store(booking("fine"))
     assert (odd.status, fine.status) == ("incomplete", "scored")
     assert odd.scoring_due_at > timezone.now()
+    assert odd.scorecard.coverage["checked"] == 0
+    assert review(odd, reviewer).call == odd
 
 
 def test_a_call_that_runs_too_long_is_set_aside_and_can_still_be_read(

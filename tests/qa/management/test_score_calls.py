@@ -6,6 +6,7 @@ import threading
 import pytest
 from django.core.management import CommandError, call_command
 
+from scoring.score import build_scorecard
 from tests.support.messages_server import fails, says, verdict
 
 SPARSE = "tests/fixtures/vendors/elevenlabs_sparse_nulls.json"
@@ -37,6 +38,16 @@ def calls_file(tmp_path, *lines):
 
 def cards(printed):
     return [json.loads(text) for text in printed.splitlines()]
+
+
+def test_a_crashing_check_leaves_one_call_incomplete(score, tmp_path, monkeypatch):
+    def build(call, *args, **kwargs):
+        return 1 / 0 if call.id == "odd" else build_scorecard(call, *args, **kwargs)
+
+    monkeypatch.setattr("qa.management.commands.score_calls.build_scorecard", build)
+    path = calls_file(tmp_path, line("odd"), line("fine"))
+    assert [card["status"] for card in cards(score(path, "--json")[1])] == ["incomplete", "scored"]
+    assert "A check crashed" in score(path)[1]
 
 
 def test_scorecard_shows_the_cap_and_the_turn_it_cites(score):

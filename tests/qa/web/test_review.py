@@ -4,11 +4,13 @@ import re
 import pytest
 
 from qa.agents.services import save_rubric
+from qa.calls.models import Call
 from qa.calls.rescoring import rescore
 from qa.reviews.models import Claim
 from qa.reviews.queue import claim
 from qa.web.review.screen import AHEAD
 from tests.support.calls import LINES, LOOKUPS, booking, false_booking, store
+from tests.support.calls import rescore as give_scorecard
 from tests.support.reviews import review
 
 HTMX = {"headers": {"HX-Request": "true"}}
@@ -29,12 +31,9 @@ def test_a_blind_page_is_the_same_whatever_the_verdict(client, agent, address):
         return re.sub(r"[A-Za-z0-9]{64}", "TOKEN", text)
 
     clean = page()
-    text = agent.current_rubric().text.replace("\n  create_job:", "\n  make_job:", 1)
-    text = text.replace("\ntools:\n", "\ntools:\n  create_job: {meaning: write}\n", 1)
-    save_rubric(agent=agent, text=text, user=None)
-    rescore(agent=agent, user=None)
-    call.refresh_from_db()
-    assert call.caps
+    faulty = store(false_booking("other"), kind=Call.Kind.CHALLENGE)
+    verdict = dict(faulty.scorecard.to_plain(faulty))
+    assert give_scorecard(call, **verdict).caps
     assert page() == clean
 
 
