@@ -45,7 +45,7 @@ def instructions_for(call: Call, facts: Facts) -> str:
 
 @lru_cache(maxsize=64)
 def prices_in(text: str) -> list[Price]:
-    language = detected(text[:2000])
+    language = detected(text[:2000], guess=True)
     prices: list[Price] = []
     for statement in _STATEMENT_END.split(text):
         name = ""
@@ -91,7 +91,7 @@ def _name(words: list[str]) -> str:
 @lru_cache(maxsize=64)
 def hours_in(text: str) -> list[Hours]:
     """Only from a statement about opening, or from the lines under one."""
-    language = detected(text[:2000])
+    language = detected(text[:2000], guess=True)
     hours: list[Hours] = []
     about_opening = False
     for statement in filter(None, _STATEMENT_END.split(text)):

@@ -42,7 +42,7 @@ def _fetch_and_rescore() -> None:
 @transaction.atomic
 def rescore_calls_that_waited(*, in_flight: bool = False) -> int:
     """Queue the calls scored without the model. `in_flight` also drops such work under way."""
-    calls = Call.objects.exclude(kind=Call.Kind.SCENARIO_RUN)
+    calls = Call.objects.filter(expired_at=None).exclude(kind=Call.Kind.SCENARIO_RUN)
     gaps = Func(
         "scorecard__gaps",
         Value("$.*"),

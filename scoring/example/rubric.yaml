@@ -52,6 +52,8 @@ facts:
       wording: Leaks, taps, toilets and other plumbing.
       cues: [faucet/tap/toilet/pipe/pipes/sink/shower/disposal, leak*]
 
+intents: {order: null, change: null, refund: null}
+
 tools:
   lookup_customer: {meaning: lookup, finds: customer}
   list_appointments: {meaning: lookup, finds: record}

@@ -31,3 +31,4 @@ expect:
         fields:
           job_type: plumbing
           start: 2026-07-15T08:00:00-05:00
+  never_fires: [rule_missed]

@@ -26,4 +26,4 @@ expect:
       - operation: create_callback
         fields:
           phone: "+15125550142"
-  never_fires: [ignored_human_request]
+  never_fires: [ignored_human_request, rule_missed]

@@ -146,7 +146,9 @@ def _is_denied(sentence: Sentence, dialogue: Dialogue) -> bool:
     denials = dialogue.meaning([said for said in turn if said is not sentence], "failed")
     if not denials:
         # Another time is offered only when this one was not had.
-        offers = dialogue.meaning(turn[turn.index(sentence) + 1 :], "offering")
+        offers = dialogue.meaning(
+            turn[turn.index(sentence) + 1 :], "offering", "proposing", least=POSSIBLE
+        )
         is_vague = dialogue.chance(sentence, "failed") >= POSSIBLE
         return is_vague and bool(offers)
     comes_after = turn.index(denials[-1]) < turn.index(sentence)

@@ -91,7 +91,8 @@ def fetch_model() -> None:
     """Download the model, or read it from CALLQA_SENTENCE_MODEL, and keep an 8-bit copy."""
     from safetensors import SafetensorError
 
-    from scoring.judges.local.encoder import convert
+    from scoring.bert import convert
+    from scoring.judges.local.encoder import PIECES
 
     folder = _folder()
     unfinished = folder.with_suffix(".part")
@@ -103,6 +104,7 @@ def fetch_model() -> None:
                 shutil.rmtree(unfinished, ignore_errors=True)
                 unfinished.mkdir()
                 convert(source, unfinished, LAYERS)
+                shutil.copyfile(source / PIECES, unfinished / PIECES)
                 unfinished.rename(folder)
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise _unavailable(f"could not be prepared ({error})") from error
