@@ -157,8 +157,10 @@ def _occurrences(
 ) -> list[Occurrence]:
     """Also adds each pattern's share to `counts`."""
     grouped: dict[int, list[Standing]] = defaultdict(list)
+    earlier = Occurrence.objects.filter(call=call) if call.expired_at and findings else ()
+    kept = {occurrence.pattern_id for occurrence in earlier}
     for index, finding in enumerate(findings):
-        key = grouper.pattern_of(finding.deduction, call.intent).pk
+        key = grouper.pattern_of(finding.deduction, call.intent, kept).pk
         grouped[key].append(finding)
         counts[f"pattern.{key}.points"] += round(points[index] * TENTHS) if points else 0
 

@@ -25,7 +25,7 @@ def has_changed_zone(agent_id: int) -> bool:
 
 
 def follow_zone(agent_id: int) -> None:
-    """Queue the calls that now fall on another day. Expired calls stay where they were counted."""
+    """Queue the calls that now fall on another day."""
     facts = facts_of(agent_id)
     counted = CountedCall.objects.filter(agent=agent_id).values_list("pk", "occurred_at", "day")
     moved = [(agent_id, pk) for pk, at, day in counted.iterator() if facts.local(at).date() != day]

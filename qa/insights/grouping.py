@@ -7,6 +7,7 @@ one. Nothing is ever refitted, so a pattern keeps its key and its meaning as cal
 import math
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import Any
 
@@ -28,8 +29,11 @@ class Grouper:
         for pattern in Pattern.objects.filter(agent=agent_id):
             self._groups[pattern.criterion, pattern.intent, pattern.step].append(pattern)
 
-    def pattern_of(self, deduction: Deduction, intent: str) -> Pattern:
+    def pattern_of(self, deduction: Deduction, intent: str, kept: Collection[int] = ()) -> Pattern:
+        """`kept` are the patterns of a call that has since lost its words."""
         group = self._groups[deduction.criterion, intent, deduction.step]
+        if known := next((pattern for pattern in group if pattern.pk in kept), None):
+            return known
         features = _features(_PARTICULARS.sub(" ", deduction.reason[:1000]))
         likeness = [_cosine(features, pattern.features) for pattern in group]
         for pattern, value in zip(group, likeness, strict=True):

@@ -65,11 +65,13 @@ def test_totals_follow_a_change_of_zone_and_keep_expired_calls(evening_call, age
     count(agent)
     Retention.objects.update_or_create(defaults={"transcript_days": 1})
     delete_expired()
-    assert not agent.calls.exists()
+    assert agent.calls.get().expired_at
     store(booking("kept", started_at=EVENING_IN_CHICAGO))
     count(agent)
     assert days() == {14: 2}
+    counts = DayTotal.objects.get().counts
     count(in_zone(agent, "Europe/Madrid"))
-    assert days() == {14: 1, 15: 1}
+    assert days() == {15: 2}
+    assert DayTotal.objects.get().counts == counts
     count(in_zone(agent, "America/Chicago"))
     assert days() == {14: 2}

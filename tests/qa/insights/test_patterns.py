@@ -1,9 +1,12 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
+from qa.agents.services import save_rubric
 from qa.insights.follow_ups import follow_ups, mark_contacted, reopen_follow_up
 from qa.insights.grouping import MOST_IN_A_GROUP, Grouper
+from qa.insights.models import DayTotal
 from qa.insights.patterns import occurrences, ranked_patterns
+from qa.privacy.expiry import expire_calls
 from qa.reviews.services import undo_review
 from scoring.errors import InputError
 from scoring.scorecard import Deduction
@@ -69,6 +72,24 @@ def test_fault_that_a_reviewer_adds_costs_the_booking(agent, reviewer):
     assert (ranked.confirmed, ranked.lost_bookings) == (1, 1)
     assert history(agent).overall.causes() == {"task.wrong_write": 1}
     assert follow_ups(agent, reviewer).get().call == call
+
+
+def test_expired_call_keeps_its_pattern_when_it_is_counted_again(agent, reviewer):
+    def sizes():
+        return {item.pattern.pk: item.calls for item in ranked_patterns(history(agent))}
+
+    for number, reason in enumerate(["Wrong day", "Street misspelled"]):
+        call = store(booking(f"c-{number}", started_at="2026-07-15T01:30:00Z"))
+        review(call, reviewer, added=[{"criterion": "wrong_write", "turns": [5], "reason": reason}])
+    before = sizes()
+    assert list(before.values()) == [1, 1]
+
+    expire_calls(agent, [call.pk])
+    text = "extends: home-services\nfacts: {time_zone: Europe/Madrid}"
+    save_rubric(agent=agent, text=text, user=None)
+
+    assert sizes() == before
+    assert DayTotal.objects.get().day.day == 15
 
 
 def test_call_that_went_unchecked_is_not_clear_of_a_pattern_without_a_cap(agent, reviewer):
