@@ -83,7 +83,9 @@ def test_a_large_set_goes_as_a_message_batch(agent, admin, lenient, monkeypatch)
         run(waiting.judge, admin)
     lenient.batches_end = True
     resume(waiting)
-    assert (waiting.state, len(lenient.batches), len(lenient.requests)) == ("finished", 1, 3)
+    # The three calls read alike, so they are asked about once and share the answer.
+    assert (waiting.state, len(lenient.batches), len(lenient.requests)) == ("finished", 1, 1)
+    assert waiting.results.exclude(status__in=["pending", "incomplete"]).count() == 3
     assert measure(waiting.judge).not_judged == 0
 
 

@@ -135,7 +135,7 @@ def test_digest_goes_once_a_week_with_the_figures_and_the_top_five(agent, mailbo
     assert letter["Subject"] == "[callqa] Weekly digest, 13 – 19 Jul"
     assert f"Calls: {week.calls}. Week before: {60 - week.calls}." in body
     assert f"Mean score: {week.mean()}, {week.coverage()}." in body
-    assert f"Booking conversion: {week.conversion()}." in body
+    assert f"- Conversion: {week.conversion()}." in body
     assert "Scores are provisional" in body
     assert "Left out until audited: 1 call." in body
     ranked = ranked_patterns(history(agent, reviewer))

@@ -44,7 +44,7 @@ def test_a_run_that_cannot_be_scored_exits_3(suite):
 
 def test_the_copy_runs_its_own_code_and_rubric_with_no_database(suite, pytestconfig, monkeypatch):
     monkeypatch.setenv("CALLQA_DATA_DIR", str(suite / "data"))
-    edit(suite / "rubric.yaml", "name: home-services", "name: mine")
+    edit(suite / "rubric.yaml", "name: juniper-creek", "name: mine")
     edit(
         suite / "agents/wren/agent.py", 'GOODBYE = "Thank you', 'print("noise")\nGOODBYE = "Cheers'
     )

@@ -42,7 +42,8 @@ def test_leaving_asks_until_the_typing_is_saved(page, agent, admin, asked):
     expect(page.locator("#secret")).to_be_visible()
 
     page.goto("/rubric/edit/")
-    page.locator("#text").fill(page.locator("#text").input_value() + "# Checked in May.\n")
+    page.locator("#text").press("ControlOrMeta+End")
+    page.keyboard.insert_text("# Checked in May.\n")
     page.get_by_role("button", name="Review the changes").click()
     page.get_by_label("Note for the history").click()
     assert_kept_from_leaving(page, asked)
