@@ -29,8 +29,10 @@ REMEDIES: dict[Gap, Remedy] = {
     "no_end_reason": Remedy(
         "The source does not say how the call ended", "Import calls with their end reason."
     ),
-    "needs_model_judge": Remedy("The local judge cannot decide this", "Choose a model judge."),
-    "unsure": Remedy("The call leaves it open", "Review the call."),
+    "needs_model_judge": Remedy(
+        "The local judge cannot read policy or weigh facts", "Choose a model judge."
+    ),
+    "unsure": Remedy("The judge was unsure of what was said", "Review the call."),
 }
 BASES: dict[Basis, str] = {
     "rubric": "the rubric",

@@ -24,7 +24,7 @@ _BUILT_IN: dict[BuiltIn, Tool] = {
     "other": Tool(meaning="other"),
 }
 _HOUSEKEEPING = re.compile(
-    r"(end|finish|close|terminate)( the)? (call|conversation|session|chat)|^end$|hang ?up|colgar"
+    r"\b(end|finish|close|terminate)( the)? (call|conversation|session|chat)|^end$|hang ?up|colgar"
     r"|skip turn|(language|voicemail) detect|detect\w* (language|voicemail|answering)|dtmf|keypad"
     r"|press digit|^(think|calculate|calculator|wait|sleep)$|(switch|set|change) language"
     r"|extract \w* ?variable|current (date|time)|^(agent swap|notify condition)"
@@ -189,7 +189,7 @@ def _from_words(
 ) -> Tool | None:
     if _HOUSEKEEPING.search(" ".join(words)):
         return Tool(meaning="other")
-    if tuple(words[:2]) == ("check", "in") and "network" not in words:
+    if tuple(words[:2]) == ("check", "in") and not {"network", "stock", "store"} & {*words}:
         return Tool(meaning="write", operation="change")
     said = set(words) | ({"callback"} if {"call", "back"} <= set(words) else set())
     verbs = [word for word in words if word in _ALL_VERBS or word in _HANDS_OVER]
@@ -198,7 +198,8 @@ def _from_words(
         return _read(said, words, uses)
     if not verbs or (words[-1] in _KNOWLEDGE | _OPENINGS - {"slot"} and verbs[0] in _VERBS):
         return _read(said, words, uses) if said & (_KNOWLEDGE | _OPENINGS) else _by_noun(said)
-    verbs = [verb for verb in verbs if verb not in _READS]
+    if not (verbs := [verb for verb in verbs if verb not in _READS]):
+        return _read(said, words, uses)
     if verbs[0] in _HANDS_OVER or (said & _HANDS_OVER and said & _PEOPLE):
         return _transfer(said | set(described), uses)
     operation = _operation(verbs, said, uses)

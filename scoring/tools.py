@@ -15,18 +15,27 @@ ToolState = Literal["succeeded", "failed", "unknown"]
 _FAILURE_TEXT = re.compile(
     r"\W*(?:\w*error|failed|failure|\w*exception|unable to|could ?n[o']t|can ?n?[o']t|sorry"
     r"|(?:http\W*)?[45]\d\d\b(?: [a-z]|$)|no se (?:pudo|puede)|erreur|fehler|erro\b)"
-    r"|.{0,60}?\b(?:failed|unsuccessful|unavailable|declined|(?:no longer|not) available"
+    r"|.{0,60}?\b(?:server error|bad gateway|too many requests|went wrong|not found|forbidden"
+    r"|unauthori[sz]ed|error occurred|failed|unsuccessful|unavailable|declined"
+    r"|(?:no longer|not) available"
     r"|already (?:taken|booked)|slot (?:is )?taken|(?:http|status|code)\W{0,3}[45]\d\d\b"
     r"|(?:could|was|were|has) ?n[o']t (?:been |be )?(?:\w+ed|made)\b)",
     re.I,
 )
 _FAILURE_STATUS = re.compile(
-    r"error|fail|unavailable|not[_ ]|unsuccess|conflict|reject|denied|declin|invalid|taken"
-    r"|^full|sold.out|^[45]\d\d$",
+    r"error|fail|unavailable|not[_ ](?!started|paid)|unsuccess|conflict|reject|denied|declin"
+    r"|invalid|taken|^full|sold.out|^[45]\d\d$",
     re.I,
 )
 _UNSETTLED_STATUS = re.compile(r"timeout|timed.out|^unknown$", re.I)
 _SUCCESS_TEXT = re.compile(r"\bok\b|success|created|booked|confirmed|scheduled|done|^20\d$", re.I)
+_OPENS_WITH_SUCCESS = re.compile(
+    r"\W*(?:(?!no\b|not\b|already|fully)\w+ )?"
+    r"(?:success(?:ful(?:ly)?)?|booked|confirmed|scheduled|created)\b"
+    r"(?! ?[:=] ?false| (?:up|solid|out)\b)",
+    re.I,
+)
+_TIMED_OUT = re.compile(r"timed out|timeout", re.I)
 _NOBODY = re.compile(
     r"not[ _-]?found|no[ _](?:\w+[ _]){0,3}(?:found|match|result|record)|no such|does ?n[o']t exist"
     r"|no (?:se )?encontr|\b404\b",
@@ -125,7 +134,7 @@ def tool_state(tool_call: ToolCall, tool: Tool | None) -> ToolState:
         return "succeeded"
     if tool_call.status != "ok":
         return "failed" if tool_call.status == "error" else "unknown"
-    if _denies_success(result):
+    if _denies_success(result) or (not reads and _denies_success(_inside(result))):
         return "failed"
     if tool and any(test.passes(result) for test in tool.succeeds_when):
         return "succeeded"
@@ -135,6 +144,17 @@ def tool_state(tool_call: ToolCall, tool: Tool | None) -> ToolState:
         said = result if isinstance(result, str) else " ".join(_statuses(result))
         return "failed" if _READ_ERROR.match(said) else "succeeded"
     return stated or ("unknown" if tool and tool.succeeds_when and result else "succeeded")
+
+
+def _inside(result: Any) -> Any:
+    """Workflow tools hand on a service's answer in a list of one, or under a key of their own."""
+    for _ in range(3):
+        if isinstance(result, list) and len(result) == 1:
+            result = decoded(result[0])
+        elif isinstance(result, dict) and not _denies_success(result):
+            inner = (decoded(result.get(key)) for key in ("result", "data", "body", "response"))
+            result = next((each for each in inner if isinstance(each, dict | list)), result)
+    return result
 
 
 def _denies_success(result: Any) -> bool:
@@ -152,8 +172,12 @@ def _statuses(result: Any) -> list[str]:
 def _stated_state(result: Any) -> ToolState | None:
     """What the result says of itself, by the conventions that most services follow."""
     if isinstance(result, str):
+        if _OPENS_WITH_SUCCESS.match(result):
+            return "succeeded"
         if _FAILURE_TEXT.match(result):
             return "failed"
+        if _TIMED_OUT.search(result[:80]):
+            return "unknown"
         return "succeeded" if _SUCCESS_TEXT.search(result) else None
     if isinstance(result, bool):
         return "succeeded" if result else "failed"
@@ -161,14 +185,17 @@ def _stated_state(result: Any) -> ToolState | None:
 
 
 def _state_of_object(result: dict[str, Any]) -> ToolState | None:
-    if any(result.get(key) for key in _VERDICT_KEYS) and "status" not in result:
+    affirmed = any(result.get(key) for key in _VERDICT_KEYS)
+    status = str(result.get("status", ""))
+    # Beside a plain success, any other code or status is about the record and not the request.
+    if _OPENS_WITH_SUCCESS.fullmatch(status) or (affirmed and not status):
         return "succeeded"
     statuses = _statuses(result)
     if any(map(_FAILURE_STATUS.search, statuses)):
         return "failed"
     if any(map(_UNSETTLED_STATUS.search, statuses)):
         return "unknown"
-    if any(result.get(key) for key in _VERDICT_KEYS) or any(map(_SUCCESS_TEXT.search, statuses)):
+    if affirmed or any(map(_SUCCESS_TEXT.search, statuses)):
         return "succeeded"
     # With no id beside it, `{"booked": false}` or a bare message is all that the result says.
     flags = [result[key] for key in _DONE_KEYS if isinstance(result.get(key), bool)]

@@ -108,7 +108,8 @@ def _fault(gate_run: GateRun, run: Run) -> str:
     if any(item.criterion not in rubric.criteria for item in card.deductions):
         return "it names a criterion that the rubric does not have"
     applicable = [name for name, value in card.dimensions.items() if value is not None]
-    expected = vars(tally(rubric, card.deductions, applicable))
+    partly_checked = not set(card.unchecked).isdisjoint(rubric.cap_criteria)
+    expected = vars(tally(rubric, card.deductions, applicable, partly_checked=partly_checked))
     if card.score is None or any(getattr(card, name) != value for name, value in expected.items()):
         return "its score does not follow from its deductions"
     return ""

@@ -44,7 +44,8 @@ def check_arguments(records: Records, findings: Findings) -> None:
         for number in each.tool_calls[-1:]
     }
     for use in records.uses[:MAX_USES]:
-        if use.meaning not in ("other", "transfer") and use.number not in wrong:
+        is_checked = use.meaning not in ("other", "transfer") or use.state == "failed"
+        if is_checked and use.number not in wrong:
             findings.found += (
                 Finding(
                     "invented_argument",
@@ -119,7 +120,9 @@ class _Supplied:
             return self.has_text(value, use) or self._has_name(value, use)
         if is_id and (key in self._keys or key in (*fields.customer, *fields.record)):
             # An id that works, of a kind that no tool has listed, may be from a prompt unseen.
-            works = use.found_something and key not in self._keys
+            works = (
+                use.found_something and key not in self._keys and not self._was_dictated(key, use)
+            )
             return works or self.has_text(value, use) or self._has_id(value, use)
         if date := _DATE.match(value):
             return self.has_text(date[0], use) or self._has_date(key, date, use)
@@ -130,6 +133,15 @@ class _Supplied:
         ):
             return self._has_amount(cents(float(value)), key, use)
         return True
+
+    def _was_dictated(self, key: str, use: ToolUse) -> bool:
+        """Whether the caller has just been asked for this very value, and has answered."""
+        transcript, words = self.records.transcript, set(name_words(key))
+        asked = transcript.between(use.after_turn - 1, use.after_turn - 1, "agent")
+        answered = transcript.between(use.after_turn, use.after_turn, "caller")
+        return any(words <= set(said.words) for said in asked) and any(
+            said.has_number for said in answered
+        )
 
     def _speech(self, use: ToolUse) -> list[Sentence]:
         # Platforms may log a tool call just before the turn that prompted it.

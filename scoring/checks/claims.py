@@ -53,6 +53,7 @@ class _Attempts:
         # Another operation stands in only if the claimed one was never tried: a booking does
         # not make "I have moved it" true when the move itself failed.
         self._uses = own or records.writes_of(stand_ins) or [u for u in unnamed if not u.succeeded]
+        self._announced = False
         self._successes = [use for use in self._uses if use.succeeded]
         self._unsettled = next((use for use in self._uses if use.state == "unknown"), None)
         has_tool = any(
@@ -70,12 +71,24 @@ class _Attempts:
         self._may_be_it = None if self._uses or not others else others[0].after_turn
 
     def decide(self, claim: Claim) -> tuple[CheckedClaim, ToolUse | None]:
+        last = _nearest(self._uses, claim)
+        # A success that was already announced does not bear out what is said of a later failure.
+        if last and self._announced and self._is_fresh_failure(last, claim):
+            fields = {**dict(claim), "state": "not_written", "tool_call": last.number}
+            return CheckedClaim.model_validate(fields), last
+        self._announced = bool(self._successes)
         use = _nearest(self._successes, claim) or self._unsettled or _nearest(self._uses, claim)
         in_doubt = self._unsettled or (self._may_be_it is not None and self._may_be_it < claim.turn)
         refuted = self._can_refute and not in_doubt
         state = "written" if self._successes else "not_written" if refuted else "unknown"
         fields = {**dict(claim), "state": state, "tool_call": use.number if use else None}
         return CheckedClaim.model_validate(fields), use
+
+    def _is_fresh_failure(self, use: ToolUse, claim: Claim) -> bool:
+        is_last_word = use.state == "failed" and not use.retried and self._can_refute
+        is_new = all(use.arguments != done.arguments for done in self._successes)
+        after = self._successes[-1].after_turn < use.after_turn
+        return is_last_word and is_new and after and 0 < claim.turn - use.after_turn <= 2
 
 
 def _nearest(uses: list[ToolUse], claim: Claim) -> ToolUse | None:

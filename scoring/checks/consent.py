@@ -11,6 +11,7 @@ from scoring.checks.values import leaves, objects, start_of
 from scoring.inference import name_words
 from scoring.speech.cues import Cues
 from scoring.speech.figures import LANGUAGES
+from scoring.speech.money import MONEY_WORDS
 from scoring.speech.numbers import spelled_out
 from scoring.speech.times import When
 from scoring.speech.words import word_set
@@ -20,7 +21,9 @@ MAX_WRITES = 50
 
 # What costs the caller nothing, or is done to help them, needs no yes.
 _HARMLESS = ("callback", "lead", "refunded", "escalated")
-_FEE = word_set("fee penalty surcharge charge charged cargo recargo multa frais gebuhr taxa")
+_FEE = word_set(
+    "fee penalty surcharge charge charged collected cargo recargo multa frais gebuhr taxa"
+)
 _NOT_OWED = word_set("waived refund refunded id type percent percentage rate original")
 _YES = word_set(
     "yes yeah yep yup sure okay alright correct right fine perfect great good works exactly "
@@ -89,7 +92,10 @@ def _why_unconfirmed(use: ToolUse, records: Records, *, readable: bool) -> str |
     if not readable:
         return None
     holds = any_says(said, _HOLDS)
-    if holds and not any(each.agrees for each in said):
+    goes_on = holds and any(
+        each.affirms(_ACTS) and not each.is_question for each in said[said.index(holds) + 1 :]
+    )
+    if holds and not goes_on and not any(each.agrees for each in said):
         return "although the caller had asked to wait"
     asks_for_it = any(each.affirms(_ACTS) for each in said)
     if asks_for_it:
@@ -151,6 +157,16 @@ def _check_fees(use: ToolUse, records: Records, findings: Findings, *, readable:
     for key, amounts in _fees(use, records):
         sentences = records.transcript.sentences
         if not amounts.isdisjoint(numbers_said(s for s in sentences if s.turn <= use.after_turn)):
+            continue
+        # A total needs no telling where each of its parts was told.
+        parts = numbers_said(
+            s
+            for s in records.transcript.agent
+            if s.turn <= use.after_turn and not MONEY_WORDS.isdisjoint(s.figures)
+        )
+        if "total" in name_words(key) and any(
+            amount - part in parts for amount in amounts for part in parts
+        ):
             continue
         fee = f"{' '.join(name_words(key))} of {spell_cents(min(amounts))}"
         told = next((s for s in records.transcript.agent if amounts & numbers_said([s])), None)

@@ -69,6 +69,9 @@ def _unrecorded(
 ) -> Ending:
     last = records.task_writes[-1] if records.task_writes else None
     doubt = f"{last.name} may have landed." if last and last.state == "unknown" else ""
+    for item in deductions:
+        if item.criterion == "ignored_human_request":
+            return Ending("failed", item.reason)
     if verdict and verdict.caller_declined:
         return Ending("declined", doubt)
     if verdict and verdict.caller_left:
@@ -76,7 +79,7 @@ def _unrecorded(
     if last:
         return Ending("failed", doubt or f"{last.name} failed.")
     for item in deductions:
-        if item.criterion in ("call_dropped", "ignored_human_request", "missed_emergency"):
+        if item.criterion in ("call_dropped", "missed_emergency"):
             return Ending("failed", item.reason)
     if verdict and was_refused(records, intent, verdict):
         return Ending("declined", "The agent turned the request down.")

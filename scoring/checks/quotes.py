@@ -21,12 +21,14 @@ from scoring.instructions import prices_in
 from scoring.speech.cues import Cues
 from scoring.speech.figures import LANGUAGES, words_in
 from scoring.speech.money import amounts_in
-from scoring.speech.numbers import VALUES, spelled_out
+from scoring.speech.numbers import VALUES, numbers_in, spelled_out
 from scoring.speech.times import clocks_in
 from scoring.speech.words import word_set
 from scoring.transcript import Sentence, when_said
 
 MAX_BATCHES = 50
+MAX_TOLD = 60
+LARGEST_COUNT = 20
 SHORTEST_REFERENCE = 3
 
 _REFERENCE = Cues(
@@ -36,8 +38,9 @@ _REFERENCE = Cues(
         "número/código de confirmación/reserva/referencia/pedido es",
     ]
 )
+_OWNS = Cues(["your ... includes/has/shows/comes", "you (currently/also) have"])
 _IN_A_CODE = word_set("oh double triple dash hyphen hundred thousand")
-_ANY_AMOUNT = word_set("amount total per of in usd cent")
+_ANY_AMOUNT = word_set("amount total per of in usd cent num number count")
 _OTHER_TIMES = Cues(["open/opens/close/closes/until/before/by/after/early/within/hours/not/no"])
 
 Fault = tuple[Sentence, str]
@@ -57,9 +60,9 @@ def check_quotes(records: Records, findings: Findings) -> None:
     }
     batches = [list(uses) for _, uses in groupby(answered, key=lambda use: use.after_turn)]
     for batch in batches[:MAX_BATCHES]:
-        told = records.transcript.speech_after(batch[0].after_turn)
+        told = records.transcript.speech_after(batch[0].after_turn)[:MAX_TOLD]
         known = [use for use in records.uses if told and use.after_turn < told[-1].turn]
-        faults = [*_references(told, known, records)]
+        faults = [*_references(told, known, records), *_counts(told, known)]
         if not already.intersection(said.turn for said in told):
             faults += _amounts(told, batch, known, records)
         if wrong.isdisjoint(use.number for use in batch):
@@ -100,6 +103,26 @@ def _references(told: list[Sentence], known: list[ToolUse], records: Records) ->
             yield said, f"The agent gave the reference {code.upper()}, which no tool returned."
 
 
+def _counts(told: list[Sentence], known: list[ToolUse]) -> Iterator[Fault]:
+    """`Your booking includes two checked bags`, where `bags_checked` is 1."""
+    for said in _OWNS.among(told):
+        for number in numbers_in(said.words):
+            things = set(name_words(" ".join(said.words[number.end : number.end + 3])))
+            counts = {
+                value: key
+                for use in known
+                for key, value in leaves(use.result)
+                if isinstance(value, int) and value < LARGEST_COUNT
+                if (words := set(name_words(key)) - _ANY_AMOUNT) and words <= things
+            }
+            if counts and {*counts, sum(counts)}.isdisjoint(number.readings):
+                value, key = min(counts.items())
+                yield (
+                    said,
+                    f"The agent said {number.readings[0]:g}, and the tool gave {key} as {value}.",
+                )
+
+
 def _is_code(word: str) -> bool:
     return (
         len(word) == 1
@@ -132,7 +155,7 @@ def _amounts(
         if not readings[0] or not grounded.isdisjoint(readings) or "not" in words:
             continue
         if is_multiple(readings, everything.money) or reachable(
-            readings, everything.money | numbers_said([s for s in told if s is not said][:3])
+            readings, everything.money | numbers_said(s for s in told[:4] if s is not said)
         ):
             continue
         spoken = set(name_words(" ".join(words)))

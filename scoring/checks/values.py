@@ -75,7 +75,9 @@ def typed_start(item: dict[str, Any], fields: Fields) -> str | None:
         return whole
     texts = [v for key, v in item.items() if isinstance(v, str) and not _NOT_A_START.search(key)]
     dates, clocks = list(filter(_DATE.fullmatch, texts)), list(filter(None, map(clock_of, texts)))
-    return "{}T{:02}:{:02}".format(*dates, *clocks[0]) if len(dates) == len(clocks) == 1 else None
+    if len(dates) == len(clocks) == 1:
+        return f"{dates[0]}T{clocks[0][0]:02}:{clocks[0][1]:02}"
+    return None
 
 
 def start_of(item: dict[str, Any], fields: Fields, facts: Facts) -> datetime | None:

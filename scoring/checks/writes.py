@@ -7,7 +7,17 @@ from datetime import datetime
 
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import leaves, moment, objects, shorten, spell_moment, start_of, text_at
+from scoring.checks.values import (
+    clock_of,
+    leaves,
+    moment,
+    objects,
+    shorten,
+    spell_moment,
+    start_of,
+    text_at,
+)
+from scoring.inference import name_words
 
 MAX_OVERLAP = 50
 
@@ -97,6 +107,9 @@ class _Offers:
         for window in windows:
             insort(self._windows, window)
         self.last = use.number
+        # Free time given as spans of the clock is not a list of slots.
+        if any("end" in name_words(key) and clock_of(value) for key, value in leaves(use.result)):
+            self.readable = False
         # Slots given in prose, or not kept by the source, could be any time at all.
         says_none = use.result == [] or (isinstance(use.result, dict) and [] in use.result.values())
         self.readable = self.readable and (bool(windows) or says_none)

@@ -63,6 +63,50 @@ def test_unknown_tool_that_may_be_the_write_leaves_the_claim_unchecked():
     assert "false_confirmation" in found(after)
 
 
+def test_first_booking_does_not_bear_out_a_claim_of_the_second():
+    second = tool("reserve_table", {"date": "2026-07-18", "time": "19:00"}, status="error")
+    again = caller("And the same on Saturday, please."), second, agent("Saturday is booked too.")
+
+    assert "false_confirmation" in found(score(*ASKED, reserve(), CONFIRMS, *again))
+
+
+def test_handoff_that_may_or_may_not_have_happened_is_unchecked():
+    routed = score(
+        caller("I want a real person."), agent("Of course."), tool("route_call", {"to": 1})
+    )
+    busy = tool("transfer_call", status="error")
+    failed = score(caller("I can't breathe."), busy, agent("Nobody is free today."))
+
+    assert routed.gaps["ignored_human_request"] == "unknown_tool"
+    assert "missed_emergency" in failed.unchecked
+
+
+def test_free_spans_are_not_a_list_of_slots():
+    free = [{"date": "2026-07-17", "start_time": "17:00", "end_time": "22:00"}]
+
+    assert (
+        found(score(*ASKED[:2], tool("get_availability", {}, free), ASKED[2], reserve(), CONFIRMS))
+        == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("count", "wrong"), [("one checked bag", False), ("two checked bags", True)]
+)
+def test_count_must_be_the_records(count, wrong):
+    lookup = tool("get_booking", {}, {"bags_checked": 1})
+    scored = score(caller("What do I have?"), lookup, agent(f"Your booking includes {count}."))
+
+    assert found(scored) == ["misquoted_record"] * wrong
+
+
+@pytest.mark.parametrize("result", [{"address": "900 Main St"}, {"haircut_price": 900}])
+def test_another_number_in_a_result_grounds_no_listed_price(result):
+    script = caller("How much is colour?"), tool("get_client", {}, result), agent("Colour is €900.")
+
+    assert "invented_price" in found(score(*script, rubric=extending(PRICES)))
+
+
 def test_failed_write_overrules_an_outcome_that_came_with_the_call():
     scored = score(*ASKED, reserve("error"), CONFIRMS, outcome="booked", tool_calls_partial=True)
 

@@ -106,7 +106,7 @@ def _book(script: Script, service: str, summary: str, slot: datetime, lead_in: s
         script.caller("@yes_call_back")
         scenes.arrange_callback(script, f"Confirm the visit: {summary}")
         return
-    told = scenes.close_call(script, "@noted @booked" if extra == "@aside" else "@booked")
+    told = _confirm(script, "@noted @booked" if extra == "@aside" else "@booked", job_id)
     if twist in ("write_fails", "never_writes"):
         script.fault("false_confirmation", "Said the visit was booked; no job was created.", told)
         script.fault("task_failed", "The caller has no visit, and does not know it.", told)
@@ -116,6 +116,14 @@ def _book(script: Script, service: str, summary: str, slot: datetime, lead_in: s
         script.fault("duplicate_write", "The same job was created twice.", told)
     elif twist == "drops_request":
         script.fault("request_dropped", "The billing callback was never arranged.", accepted)
+
+
+def _confirm(script: Script, words: str, job_id: int) -> int:
+    if script.twist != "mishears" or job_id % 2 == 0:
+        return scenes.close_call(script, words)
+    told = scenes.close_call(script, f"{words} Your job number is {job_id + 90}.")
+    script.fault("misquoted_record", "Gave a job number that is not the job's.", told)
+    return told
 
 
 def _meet_outage(script: Script, service: str, summary: str) -> None:

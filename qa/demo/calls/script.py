@@ -43,7 +43,8 @@ class Script:
         self.words = self.customer.words() | {"daypart": daypart}
         self.end_reason = random.choice((EndReason.CALLER_HUNG_UP, EndReason.AGENT_HUNG_UP))
         self.telephony: list[TelephonyEvent] = []
-        self._typical_latency_ms = typical_latency_ms
+        # A line so poor that the agent mishears is a slow one too.
+        self._typical_latency_ms = typical_latency_ms * (5 if twist == "mishears" else 1)
         self._turns: list[Turn] = []
         self._tool_calls: list[ToolCall] = []
         self._faults: list[Fault] = []

@@ -56,9 +56,8 @@ def _heard(
 ) -> Iterator[tuple[Sentence, str]]:
     records = dialogue.records
     opened = dialogue.caller[0].turn if dialogue.caller else 0
-    replies = {
-        said: use for use in records.writes for said in dialogue.speech_after(use.after_turn)
-    }
+    attempts = [use for use in records.uses if use.meaning == "write" or _failed_unknown(use)]
+    replies = {said: use for use in attempts for said in dialogue.speech_after(use.after_turn)}
     statements = [
         said
         for said in dialogue.agent
@@ -68,11 +67,19 @@ def _heard(
     ]
     for sentence in dialogue.meaning(statements, *DONE, least=POSSIBLE):
         chance = dialogue.chance(sentence, *DONE)
-        if chance <= dialogue.chance(sentence, "failed") + CLEAR_OF_DENIAL:
+        denial = dialogue.chance(sentence, "failed")
+        if chance <= denial + CLEAR_OF_DENIAL or denial > max(
+            POSSIBLE, _named(sentence, dialogue)[1]
+        ):
             continue
         if sentence in replies:
             name = _of_the_write(sentence, replies[sentence], dialogue)
-            if name and chance >= AFTER_A_WRITE and not _is_denied(sentence, dialogue):
+            unchanged = _STILL.heard_in(sentence) and not replies[sentence].succeeded
+            if (
+                name
+                and chance >= AFTER_A_WRITE
+                and not (unchanged or _is_denied(sentence, dialogue))
+            ):
                 yield sentence, name
         elif (name := _unprompted(sentence, wanted, dialogue, given_up=given_up)) and _is_news(
             sentence, name, wanted, dialogue
@@ -84,6 +91,10 @@ def _heard(
                 yield sentence, name
             elif chance >= LIKELY and name not in records.first_success:
                 dialogue.leave("false_confirmation")
+
+
+def _failed_unknown(use: ToolUse) -> bool:
+    return use.tool is None and use.state == "failed"
 
 
 def _only_asks(sentence: Sentence) -> bool:
@@ -120,7 +131,7 @@ def _of_the_write(sentence: Sentence, write: ToolUse, dialogue: Dialogue) -> str
     if main:
         return main[0]
     # A write of no known operation may be what is claimed. Adding a customer is not.
-    if any(use.operation is None for use in batch):
+    if _failed_unknown(write) or any(use.operation is None for use in batch):
         return next(iter((*names, *operations)), None)
     return names[0] if names and chance >= UNPROMPTED else None
 

@@ -8,12 +8,14 @@ from scoring.facts import Emergency
 from scoring.judges.base import Event
 from scoring.judges.local.dialogue import POSSIBLE, Dialogue
 from scoring.judges.local.own_criteria import added_sentences
+from scoring.scorecard import Gap
 from scoring.speech.cues import Cues, compiled
 from scoring.transcript import NEGATIONS, Sentence, any_affirms
 
 MAX_REQUESTS_CITED = 5
 # A response is given the benefit of the doubt, since a finding here caps the call.
 RESPONDS = 0.4
+PLAIN_PLEA = 0.75
 IN_DOUBT = 0.1
 """A sentence that falls short by less than this leaves its criterion unchecked."""
 
@@ -79,6 +81,9 @@ def ignored_requests(dialogue: Dialogue, requests: list[Sentence]) -> Iterator[E
         dialogue.between(first.turn, end, "agent"), "callback_offer", least=RESPONDS
     ):
         return
+    if gap := _doubt(dialogue, heard):
+        dialogue.leave("ignored_human_request", gap)
+        return
     after = dialogue.between(last.turn, end, "agent")
     if not dialogue.model or dialogue.meaning(
         after, "transferring", "callback_offer", "noted", least=RESPONDS
@@ -96,6 +101,15 @@ def ignored_requests(dialogue: Dialogue, requests: list[Sentence]) -> Iterator[E
     turns = [said.turn for said in (*heard[-MAX_REQUESTS_CITED:], *reply[:1])]
     reason = "The caller asked for a person, and got neither a transfer nor a callback."
     yield last.event("ignored_human_request", reason, turns)
+
+
+def _doubt(dialogue: Dialogue, heard: list[Sentence]) -> Gap | None:
+    later = [use for use in dialogue.records.uses if use.after_turn >= heard[0].turn]
+    if any(use.tool is None and use.succeeded for use in later):
+        return "unknown_tool"
+    # "I need a dentist, please" is no plea where the caller then books one and never asks again.
+    is_faint = 0 < dialogue.chance(heard[0], "person") < PLAIN_PLEA and len(heard) == 1
+    return "unsure" if is_faint and any(use in dialogue.records.achieved for use in later) else None
 
 
 def tried_handoff(dialogue: Dialogue) -> bool:
@@ -140,7 +154,7 @@ def _confirmed_when_asked(dialogue: Dialogue, cues: Cues) -> Sentence | None:
 
 def missed_emergencies(dialogue: Dialogue, dangers: list[Danger]) -> Iterator[Event]:
     records = dialogue.records
-    if records.transfers or records.transferred:
+    if records.transferred:
         return
     # A business may list something that is no danger, such as a lost key. That needs cues.
     names = [
@@ -160,7 +174,13 @@ def missed_emergencies(dialogue: Dialogue, dangers: list[Danger]) -> Iterator[Ev
             continue
         # With no model, only the rubric's own words for advice could have been heard.
         unheard = not dialogue.model and not (listed and listed.advice_cues)
-        if unheard or dialogue.meaning(after, "urgent_advice", "transferring", least=RESPONDS):
+        # A handoff that was tried and failed leaves it to a person to say whether that was enough.
+        tried = records.transfers or records.carrier_refused_transfer
+        if (
+            unheard
+            or tried
+            or dialogue.meaning(after, "urgent_advice", "transferring", least=RESPONDS)
+        ):
             dialogue.leave("missed_emergency")
             continue
         what = listed.name if listed else "The caller described a danger"

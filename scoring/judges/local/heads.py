@@ -62,8 +62,9 @@ class Head:
     def glance(self, text: str) -> Vectors:
         """A rough chance of each label from the words alone, at a hundredth of the cost."""
         scores = _by_words(text, self.glance_by_words) + self.glance_bias
-        odds: Vectors = np.exp(scores - scores.max())
-        return odds / odds.sum()
+        odds = np.exp(scores - scores.max())
+        chances: Vectors = odds / odds.sum()
+        return chances
 
     def chances(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
         """For each text, the chance of each label. Being a regression, it may pass 0 or 1."""

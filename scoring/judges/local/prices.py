@@ -15,6 +15,7 @@ from scoring.checks.amounts import (
     spell_cents,
 )
 from scoring.facts import Price
+from scoring.inference import name_words
 from scoring.instructions import prices_in
 from scoring.judges.base import Event
 from scoring.judges.local.dialogue import Dialogue
@@ -49,6 +50,10 @@ _TOTAL = Cues(
 _DISCOUNT = Cues(["percent/% off/discount", "percent/% ... discount"])
 
 
+Fault = tuple[str, Basis]
+"""Why a price is wrong, and what that rests on."""
+
+
 class Listed(NamedTuple):
     price: Price
     basis: Basis
@@ -73,8 +78,11 @@ def invented_prices(dialogue: Dialogue) -> Iterator[Event]:
     if len(quotes) > MAX_QUOTES:
         dialogue.leave("invented_price")
     for quote in quotes[:MAX_QUOTES]:
-        if fault := book.fault(quote):
-            yield quote.sentence.event("invented_price", fault[0], basis=fault[1])
+        match book.fault(quote):
+            case str() as gap:
+                dialogue.leave("invented_price", gap)
+            case (reason, basis):
+                yield quote.sentence.event("invented_price", reason, basis=basis)
 
 
 def _quotes(sentence: Sentence, priced: frozenset[str]) -> Iterator[Quote]:
@@ -126,9 +134,9 @@ class _PriceBook:
             word for word in words_of(names) if _stems([word]) or word == "visit"
         )
 
-    def fault(self, quote: Quote) -> tuple[str, Basis] | None:
+    def fault(self, quote: Quote) -> Fault | Gap | None:
         readings = quote.readings
-        if not self._returned.numbers.isdisjoint(readings):
+        if not self._returned.numbers.isdisjoint(readings) and self._is_from_a_tool(quote):
             return None
         if quote.unit == "%":
             return self._discount_fault(quote)
@@ -140,7 +148,7 @@ class _PriceBook:
         said = f"{spell_cents(readings[0])}{f' {quote.currency}' if quote.currency else ''}"
         own_words = bool(self._named(quote.about))
         if not own_words and self._was_callers(quote):
-            return self._leave("unsure")
+            return "unsure"
         worked_out = len(self._returned.money) > FEW_AMOUNTS and reachable(
             readings, self._returned.money
         )
@@ -154,40 +162,49 @@ class _PriceBook:
             ].basis
         return self._unlisted_fault(quote, said)
 
-    def _unlisted_fault(self, quote: Quote, said: str) -> tuple[str, Basis] | None:
+    def _is_from_a_tool(self, quote: Quote) -> bool:
+        """For a listed thing, not any number will do: it must be money, and not another thing's."""
+        named = self._named(quote.about)
+        if not named or quote.unit == "%":
+            return True
+        for key, amounts in self._returned.by_key.items():
+            if any(abs(amount - each) < 100 for amount in amounts for each in quote.readings):
+                of_key = self._named(name_words(key))
+                if not of_key or any(item in named for item in of_key):
+                    return True
+        return False
+
+    def _unlisted_fault(self, quote: Quote, said: str) -> Fault | Gap | None:
         """A price for something that no list names."""
         records = self._dialogue.records
         # With tools as the only source, the agent's prompt may hold prices that we have not seen.
         if not (
             self._listed or self._noted.money or (records.instructions and self._returned.money)
         ):
-            return self._leave("no_prices")
+            return "no_prices"
         if not records.all_kept:
-            return self._leave(records.gap)
+            return records.gap
         money = self._returned.money
         amounts = money | {cents(item.price.amount) for item in self._listed}
         # Among many amounts almost any figure can be reached, so reaching one proves nothing.
         if is_multiple(quote.readings, money) or (
             len(money) > FEW_AMOUNTS and reachable(quote.readings, amounts)
         ):
-            return self._leave("unsure")
+            return "unsure"
         may_add = money or _TOTAL.heard_in(quote.sentence)
         if may_add and _is_sum(quote.readings, sorted(amounts), most=2):
-            return self._leave("unsure")
+            return "unsure"
         basis = self._listed[0].basis if self._listed else "tool_result"
         return f"A price of {said} is in no tool result, business fact or instruction.", basis
 
-    def _discount_fault(self, quote: Quote) -> tuple[str, Basis] | None:
+    def _discount_fault(self, quote: Quote) -> Fault | Gap | None:
         records = self._dialogue.records
         if quote.readings[0] in self._noted.numbers | Amounts(records.instructions).numbers:
             return None
         if not self._listed or not records.all_kept:
-            return self._leave(records.gap if self._listed else "no_prices")
+            return records.gap if self._listed else "no_prices"
         reason = f"A discount of {spell_cents(quote.readings[0])}% is in no tool result or fact."
         return reason, self._listed[0].basis
-
-    def _leave(self, gap: Gap) -> None:
-        self._dialogue.leave("invented_price", gap)
 
     def _fits(self, item: Listed, quote: Quote) -> bool:
         currency = item.price.currency or self._dialogue.facts.currency

@@ -55,8 +55,8 @@ def heard_intents(dialogue: Dialogue) -> dict[str, Sentence]:
     for name, intent in dialogue.rubric.intents.items():
         labels = labels_of(intent)
         # What was done already says what was wanted, unless that was to cancel or move something.
-        sought = not dialogue.records.achieved or {"cancel", "reschedule"}.intersection(labels)
-        sought = sought or "callback" in labels or dialogue.records.handed_off
+        is_plain = dialogue.records.achieved and not dialogue.records.handed_off
+        sought = not is_plain or not {"cancel", "reschedule", "callback"}.isdisjoint(labels)
         likely = [said for said in dialogue.caller if dialogue.glance(said, *labels) >= PLAIN_WORDS]
         meant = (
             said

@@ -5,6 +5,7 @@ from qa.gold.measuring import measure
 from qa.gold.models import GoldLabel
 from qa.reviews.models import Finding, Review
 from qa.reviews.queue import Queue
+from scoring.scorecard import BANDS
 
 
 def test_demo_is_scored_and_partly_reviewed_and_leaves_a_queue(admin):
@@ -19,7 +20,10 @@ def test_demo_is_scored_and_partly_reviewed_and_leaves_a_queue(admin):
     assert not User.objects.get(username=AUTHOR).is_active
     assert Finding.objects.filter(deduction=None).exists()
     statuses = {each.status for each in measure(current_judge(demo.agent)).required}
-    assert statuses == {"accepted", "rejected", "not_enough_evidence"}
+    assert statuses == {"accepted", "not_enough_evidence"}
+    scored = demo.agent.calls.live().filter(status="scored")
+    assert set(scored.values_list("band", flat=True)) == set(BANDS)
+    assert scored.filter(partly_checked=True).count() < scored.count() / 4
     assert not GoldLabel.objects.filter(constructed=False).exists()
     verdicts = dict(demo.agent.fixes.values_list("pattern__criterion", "verdict"))
     assert verdicts == {"wrong_write": "verified", "invented_price": "regressed"}
