@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Literal, NamedTuple, Self
 
 from calibration.rates import TWO_SIDED_95, Rate, Sample
@@ -115,15 +114,12 @@ class Confusion:
         return _rate(hits, others, TWO_SIDED_95, heaviest, heaviest)
 
 
-@lru_cache(maxsize=1024)  # A page asks for the same few tables, and each takes milliseconds.
 def cohens_kappa(both: float, first: float, second: float, neither: float) -> float | None:
     """From how many calls were failed by both raters, only the first, only the second, neither."""
     if not (first or second or (both and neither)):
         return None  # Chance alone would have agreed every time.
-    from sklearn.metrics import cohen_kappa_score
-
-    cells = [both, first, second, neither]
-    return float(cohen_kappa_score([1, 1, 0, 0], [1, 0, 1, 0], sample_weight=cells))
+    by_chance = (both + first) * (first + neither) + (both + second) * (second + neither)
+    return 2 * (both * neither - first * second) / by_chance
 
 
 def _rate(hits: Sample, others: Sample, alpha: float, hit: float, other: float) -> Rate:

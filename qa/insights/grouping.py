@@ -8,16 +8,27 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache, lru_cache
-from typing import Any
+
+import mmh3
 
 from qa.insights.models import Pattern
 from scoring.scorecard import Deduction
+from scoring.speech.words import word_set
 
 SIMILAR = 0.4
 MOST_IN_A_GROUP = 6
 # What tells one call from another: quotations, numbers, and names after a sentence's first word.
 _PARTICULARS = re.compile(r"“[^”]*”|\"[^\"]*\"|\S*\d\S*|(?<=[\w,] )[A-Z]\w+")
+# Nearly every reason names the agent and the caller.
+_COMMON = word_set(
+    "agent caller about after again against all already also although an and another any are as at "
+    "back be because been before being both but by call can could do done each either even "
+    "for found from get give had has have he her him his how if in into is it its last made may "
+    "more much must name neither never no nor not nothing of off on once one only or other our out "
+    "over own same she should so some something still such take than that the their them then "
+    "there these they this those though three through to too two under until up was we were what "
+    "when where whether which while who why will with without would yet you your"
+)
 
 
 class Grouper:
@@ -53,18 +64,10 @@ class Grouper:
         return group[-1]
 
 
-@lru_cache(maxsize=4096)
 def _features(text: str) -> frozenset[int]:
-    return frozenset(_vectorizer().transform([text]).indices.tolist())
-
-
-@cache
-def _vectorizer() -> Any:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, HashingVectorizer
-
-    # Nearly every reason names the two of them.
-    ignored = sorted(ENGLISH_STOP_WORDS | {"agent", "caller"})
-    return HashingVectorizer(n_features=2**16, stop_words=ignored, alternate_sign=False, norm=None)
+    """Stored patterns hold these hashes. scikit-learn gives the same ones, but takes 65 MB."""
+    words = set(re.findall(r"\w\w+", text.lower())) - _COMMON
+    return frozenset(abs(mmh3.hash(word)) % 2**16 for word in words)
 
 
 def _cosine(one: frozenset[int], other: list[int]) -> float:

@@ -11,6 +11,8 @@ from scoring.scorecard import Deduction, Outcome
 
 SPELLINGS = {"canceled": "cancelled", "transferred": "escalated"}
 UNKNOWN = "unknown"
+# A caller who gives up after one of these has not declined anything.
+FAILURES = ("task_failed", "false_confirmation", "transfer_failed", "ignored_human_request")
 NEEDS_NO_RECORD = ("answered", "declined", "abandoned", "failed")
 
 
@@ -30,7 +32,7 @@ def ending_of(
 ) -> Ending:
     if ending := _recorded(records, intent):
         return ending
-    for criterion in ("task_failed", "false_confirmation", "transfer_failed"):
+    for criterion in FAILURES:
         if failure := next((item for item in deductions if item.criterion == criterion), None):
             return Ending("failed", failure.reason)
     supplied = supplied_outcome(records)
@@ -69,9 +71,6 @@ def _unrecorded(
 ) -> Ending:
     last = records.task_writes[-1] if records.task_writes else None
     doubt = f"{last.name} may have landed." if last and last.state == "unknown" else ""
-    for item in deductions:
-        if item.criterion == "ignored_human_request":
-            return Ending("failed", item.reason)
     if verdict and verdict.caller_declined:
         return Ending("declined", doubt)
     if verdict and verdict.caller_left:
