@@ -174,6 +174,9 @@ def main() -> None:
     except OSError as error:
         parser.error(str(error))
     on_phrasings(options.part)
+    if options.part == "test":
+        print("Phrasings that nobody read while changing the judge:")
+        on_phrasings("unseen")
     on_tau_bench(options.data, options.part)
     growth()
 

@@ -24,6 +24,8 @@ _UNMIGRATED = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmig
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "qa.settings")
+    # Nothing here multiplies large matrices, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A name that the terminal cannot show must not crash a command: exit 1 means "blocked".
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

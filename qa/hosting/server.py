@@ -119,7 +119,8 @@ def _start_worker() -> subprocess.Popen[bytes]:
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", "qa", "worker", "--scheduler", "--exit-with-parent"],
         # Exactly our own import path, whatever the current folder happens to hold.
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        # glibc would otherwise keep a heap for each of its many threads.
+        env={"MALLOC_ARENA_MAX": "2", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         stdin=subprocess.PIPE,
         # Ctrl-C reaches only us, and we stop things in order. Not a new session: Linux shares
         # the processor equally between sessions, whatever their niceness.

@@ -77,12 +77,6 @@ def never_wait() -> None:
     _given_up.add(_folder())
 
 
-def unload_model() -> None:
-    """Give its memory back. The next use loads it again."""
-    with _loading:
-        _loaded.clear()
-
-
 def has_model() -> bool:
     return _folder().exists()
 
