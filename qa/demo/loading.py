@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from django.conf import settings
@@ -25,11 +26,12 @@ def wait_until_loaded() -> None:
         time.sleep(0.5)
 
 
-def fill_demo() -> None:
+def fill_demo(say: Callable[[str], None]) -> None:
     if is_loading():  # An earlier start was stopped half way.
         call_command("flush", interactive=False, verbosity=0)
     if User.objects.exists():
         return
+    say("Loading the demo…")
     marker().touch()
     demo_admin()
     is_quick = has_model()

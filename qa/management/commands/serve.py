@@ -43,8 +43,7 @@ class Command(CallqaCommand):
         with listen(host, port) as listener, open_database(migrate="always"):
             never_wait()
             if settings.CALLQA_DEMO:
-                self.progress("Loading the demo…")
-                fill_demo()
+                fill_demo(self.progress)
             serve_forever(listener, when_ready=lambda: self._announce(browser_address(listener)))
         self.progress("Stopped.")
 
