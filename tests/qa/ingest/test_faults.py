@@ -44,9 +44,9 @@ class Vendor:
         return None
 
 
-@pytest.mark.parametrize(("broker", "deliveries"), [("postgres", 2000), ("redis", 600)])
-def test_every_acknowledged_call_is_stored_once_and_scored_once(installation, broker, deliveries):
-    wave = deliveries // 4
+@pytest.mark.parametrize(("broker", "to_send"), [("postgres", 2000), ("redis", 600)])
+def test_every_acknowledged_call_is_stored_once_and_scored_once(installation, broker, to_send):
+    per_fault = to_send // 4
     installation.environment |= SECRETS | {"DJANGO_SETTINGS_MODULE": "tests.support.hurried"}
     if broker == "redis":
         installation.use_redis()
@@ -76,13 +76,13 @@ def test_every_acknowledged_call_is_stored_once_and_scored_once(installation, br
     faults = [kill_worker, installation.kill_postgres, kill_web_server, None]
     with ThreadPoolExecutor(6) as pool:
         try:
-            for start, fault in zip(range(0, deliveries, wave), faults, strict=True):
-                for number in range(start, start + wave):
+            for start, fault in zip(range(0, to_send, per_fault), faults, strict=True):
+                for number in range(start, start + per_fault):
                     pool.submit(vendor.send, body(number))
                 if fault:
-                    until(lambda start=start: len(vendor.acknowledged) > start + wave // 2)
+                    until(lambda start=start: len(vendor.acknowledged) > start + per_fault // 2)
                     fault()
-            until(lambda: len(vendor.acknowledged) == deliveries)
+            until(lambda: len(vendor.acknowledged) == to_send)
         finally:
             vendor.gone.set()
     until(
@@ -104,5 +104,5 @@ def test_every_acknowledged_call_is_stored_once_and_scored_once(installation, br
         "SELECT external_id, call.status, count(card.id) FROM calls_call AS call"
         " LEFT JOIN calls_scorecard AS card ON card.call_id = call.id GROUP BY call.id"
     )
-    calls = [f"c-{number}" for number in range(deliveries) if number % 5 != 4]
+    calls = [f"c-{number}" for number in range(to_send) if number % 5 != 4]
     assert sorted(scored) == [(name, "scored", 1) for name in sorted(calls)]
