@@ -31,8 +31,10 @@ def _fetch_and_rescore() -> None:
                 fetch_model()
             rescore_calls_that_waited(in_flight=is_new)
             return
-        except (ModelUnavailableError, Error) as error:
-            logger.warning("%s Trying again in %s s.", error, wait)
+        except ModelUnavailableError as error:
+            logger.warning("%s Trying again in %s s.", str(error), wait)
+        except Error as error:
+            logger.warning("Rescoring met %s. Trying again in %s s.", error, wait)
         finally:
             connection.close()
         time.sleep(wait)

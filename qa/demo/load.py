@@ -19,6 +19,7 @@ from qa.demo.reviews import construct_reviews
 from qa.demo.scenarios import store_suite
 from qa.demo.state import Demo
 from scoring.example import RUBRIC_FILE
+from scoring.judges.local.model import sentence_model
 from scoring.rubric_text import RubricText
 
 AUTHOR = "constructed"
@@ -36,9 +37,9 @@ STEPS: tuple[Callable[[Demo], None], ...] = (
     construct_reviews,
     construct_labels,
     store_suite,
-    gate_releases,
-    follow_fixes,
 )
+# Without the sentence model no gate can pass, so there is nothing to release or to verify.
+GATED_STEPS = (gate_releases, follow_fixes)
 
 
 def load_demo(admin: User) -> Demo:
@@ -59,7 +60,7 @@ def load_demo(admin: User) -> Demo:
         calls={item.call.id: item for item in demo_calls(now)},
         released_at=release_times(now),
     )
-    for step in STEPS:
+    for step in STEPS + (GATED_STEPS if sentence_model() else ()):
         step(demo)
     agents.update(second_audit_share=usual_share)
     User.objects.filter(pk=demo.author.pk).update(is_active=False)

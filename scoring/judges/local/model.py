@@ -66,7 +66,7 @@ def sentence_model() -> SentenceModel | None:
             try:
                 fetch_model()
             except ModelUnavailableError as error:
-                logger.warning("%s Until then, most spoken criteria are unchecked.", error)
+                logger.warning("%s Until then, most spoken criteria are unchecked.", str(error))
         if folder not in _loaded and folder.exists():
             _loaded[folder] = SentenceModel(folder)
         return _loaded.get(folder)

@@ -31,3 +31,12 @@ def test_demo_is_scored_and_partly_reviewed_and_leaves_a_queue(admin):
         "v2": True,
         "v3": False,
     }
+
+
+def test_demo_loads_without_the_sentence_model(admin, monkeypatch, tmp_path):
+    monkeypatch.setenv("CALLQA_SENTENCE_MODEL", str(tmp_path))
+
+    demo = load_demo(admin)
+
+    assert demo.agent.calls.live().filter(band="partly_checked").exists()
+    assert not demo.agent.deployments.exists()
