@@ -32,7 +32,7 @@ def seed() -> None:
     from qa.accounts.models import Role, User
     from qa.agents.services import get_agent
     from qa.calls.scoring import score_all_due
-    from qa.calls.storing import store_calls
+    from qa.calls.storage import store_calls
     from qa.demo.calls import sample_calls
     from qa.demo.reviews import construct_reviews
     from qa.demo.state import Demo
@@ -88,7 +88,7 @@ def time_pages(repeats: int) -> str:
     from django.test import Client
 
     from qa.accounts.models import User
-    from qa.gold.remembered import remembered
+    from qa.gold.figure_cache import remembered
 
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.get())

@@ -20,15 +20,15 @@ from tqdm import tqdm
 
 from scoring.figures import text_table
 from scoring.formats.tables import read_table
-from scoring.regression.gate import (
+from scoring.gate import (
     SIDES,
+    GateVerdict,
     RuleName,
     Run,
     RunsNeeded,
     ScenarioRuns,
     Side,
     Thresholds,
-    Verdict,
     evaluate,
 )
 from scoring.scorecard import DIMENSIONS
@@ -147,7 +147,7 @@ def draw_suite(
     ]
 
 
-def gate(scenarios: Sequence[Scenario], rule: str, random: np.random.Generator) -> Verdict:
+def gate(scenarios: Sequence[Scenario], rule: str, random: np.random.Generator) -> GateVerdict:
     counts: Counter[str] = Counter()
     while True:
         suite = [each.first(counts[each.name], random) for each in scenarios]

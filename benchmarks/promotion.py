@@ -20,18 +20,18 @@ from benchmarks.tau_ledger import conversations
 from qa.demo.calls import demo_calls
 from scoring.call import Call
 from scoring.checks.values import leaves
+from scoring.drafting.scenario.draft import ScenarioDraft, caller_lines, draft_scenario
+from scoring.drafting.scenario.replacements import Replacer
+from scoring.drafting.scenario.replay import replay
 from scoring.example import AGENTS, RUBRIC_FILE
 from scoring.figures import text_table
 from scoring.judges import make_judge
-from scoring.regression.agents.files import load_agent
 from scoring.regression.crm.errors import CrmError
 from scoring.regression.crm.fake import FakeCrm
-from scoring.regression.files import dump_scenario, parse_scenario
-from scoring.regression.promotion.draft import Draft, caller_lines, draft_scenario
-from scoring.regression.promotion.replacing import Replacer
-from scoring.regression.promotion.replay import replay
-from scoring.regression.runner import run_scenario
 from scoring.rubric import Rubric, load_rubric
+from scoring.scenarios.agents.files import load_agent
+from scoring.scenarios.files import dump_scenario, parse_scenario
+from scoring.scenarios.runner import run_scenario
 from scoring.score import score_call
 from scoring.scorecard import Deduction, Scorecard
 from scoring.tools import decoded
@@ -84,7 +84,7 @@ def checks(
     return found | {f"{name} passes": run.passed for name, run in runs.items()}
 
 
-def answers_alike(draft: Draft, call: Call) -> bool:
+def answers_alike(draft: ScenarioDraft, call: Call) -> bool:
     """Whether every tool call that worked in the call also works against the canned tools."""
     scenario = draft.scenario
     crm = FakeCrm(scenario.crm, now=scenario.clock, tools=scenario.tools, faults=scenario.faults)

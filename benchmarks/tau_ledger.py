@@ -21,9 +21,9 @@ from scoring.call import Call
 from scoring.example import RUBRIC_FILE
 from scoring.figures import text_table
 from scoring.formats import read_call
-from scoring.regression.grading import check_call
-from scoring.regression.scenario import Scenario
 from scoring.rubric import load_rubric
+from scoring.scenarios.grades import check_call
+from scoring.scenarios.scenario import Scenario
 
 TARGET = 0.95
 # The tools of the airline and retail domains that change the database.

@@ -16,7 +16,7 @@ from qa.accounts.models import Role, User
 from qa.agents.services import get_agent
 from qa.calls.models import Call
 from qa.calls.scoring import score_due_calls
-from qa.calls.searching import search
+from qa.calls.search import search
 from qa.insights.totals import count_all_changes
 from qa.management.progress import progress_bar
 from qa.reviews.audits import Answer, audited_criteria, submit_audit

@@ -25,7 +25,7 @@ class WaiverUsed(BaseModel):
         return f"{self.criterion} is waived until {until} by {self.by}: {self.reason}"
 
 
-class Standing(BaseModel):
+class AcceptanceState(BaseModel):
     """What a release gate needs to know about its judge. Store it with the verdict."""
 
     model_config = ConfigDict(frozen=True)
@@ -41,7 +41,7 @@ class Standing(BaseModel):
         return not self.obstacle
 
 
-def judge_standing(judge: JudgeVersion, rubric: Rubric) -> Standing:
+def judge_standing(judge: JudgeVersion, rubric: Rubric) -> AcceptanceState:
     """A gate may pass with an accepted judge, or with one whose every cap criterion is waived.
 
     Waivers alone leave its scores provisional, since nothing has been shown about them.
@@ -54,7 +54,7 @@ def judge_standing(judge: JudgeVersion, rubric: Rubric) -> Standing:
     unproven = [name for name in required if name not in proven]
     missing = [name for name in unproven if name not in waivers]
     may_pass = not missing and (judge.is_accepted or bool(required))
-    return Standing(
+    return AcceptanceState(
         accepted=judge.is_accepted,
         waivers=tuple(_used(waivers[name]) for name in unproven if name in waivers),
         obstacle="" if may_pass else _obstacle(judge, latest, missing),

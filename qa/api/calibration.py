@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 from qa.agents.judges import current_judge
 from qa.api.access import Request
 from qa.api.agents import AGENT, named_agent
-from qa.gold.measuring import measure
+from qa.gold.measurement import measure
 from qa.gold.reports import as_json
 
 

@@ -17,12 +17,12 @@ from qa.api.agents import AGENT, named_agent
 from qa.api.errors import Conflict, TooLarge
 from qa.api.parsers import posted_file
 from qa.api.schema import file_body
-from qa.calls.exporting import export_batch
+from qa.calls.exports import export_batch
 from qa.calls.filters import CallFilter
-from qa.calls.importing import ImportReport, import_records
+from qa.calls.imports import ImportReport, import_records
 from qa.calls.models import Call
 from qa.calls.standing import StandingVerdict
-from qa.calls.storing import Arrival, Result, find_call
+from qa.calls.storage import Arrival, Result, find_call
 from scoring import call as plain
 from scoring.errors import MAX_CAUSES_SHOWN, InputError
 from scoring.formats import read_calls

@@ -13,12 +13,12 @@ from rest_framework.views import APIView
 from qa.api.access import Request
 from qa.api.agents import AGENT, agent_filter, named_agent
 from qa.releases import remote
-from qa.releases.keeping import Keeper
-from qa.releases.models import GateRun, Verdict
-from qa.releases.promotion import promote
-from scoring.regression.gate import Outcome
-from scoring.regression.gate.protocol import Briefing, Evaluate, GateRequest, PostedRuns, Progress
-from scoring.regression.gate.report import Report
+from qa.releases.baselines import release_candidate
+from qa.releases.models import GateOutcome, GateRun
+from qa.releases.results import Keeper
+from scoring.gate import Outcome
+from scoring.gate.protocol import Briefing, Evaluate, GateRequest, PostedRuns, Progress
+from scoring.gate.report import Report
 
 
 class GateRunSummary(BaseModel):
@@ -42,7 +42,7 @@ class NewRelease(BaseModel):
 
 class GateRunFilter(filters.FilterSet):  # type: ignore[misc]
     agent = agent_filter()
-    verdict = filters.ChoiceFilter(choices=Verdict.choices)
+    verdict = filters.ChoiceFilter(choices=GateOutcome.choices)
 
 
 class GateRunList(GenericAPIView[GateRun]):
@@ -98,7 +98,7 @@ class GateRunPromote(APIView):
     @extend_schema(request=None, responses=NewRelease)
     def post(self, request: Request, pk: int) -> Response:
         """Make the candidate the baseline, if its pass or an admin's override still holds."""
-        release = promote(gate_run=get_object_or_404(GateRun, pk=pk), user=request.user)
+        release = release_candidate(gate_run=get_object_or_404(GateRun, pk=pk), user=request.user)
         return Response(NewRelease(number=release.number).model_dump())
 
 

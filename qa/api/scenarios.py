@@ -13,7 +13,7 @@ from qa.accounts.models import Role, User
 from qa.api.access import Request
 from qa.api.agents import AGENT, agent_filter, named_agent
 from qa.calls.filters import YesOrNoFilter
-from qa.scenarios.editing import create_scenario
+from qa.scenarios.edits import create_scenario
 from qa.scenarios.models import Scenario
 
 _EXAMPLE = """\

@@ -18,7 +18,7 @@ from django_filters.fields import IsoDateTimeField
 from qa.accounts.models import User
 from qa.agents.models import Agent, RubricVersion
 from qa.calls.models import Call, CallQuerySet, SourceEvent
-from qa.calls.searching import search
+from qa.calls.search import search
 from scoring.call import MAX_NAME_LENGTH
 from scoring.rubric import Rubric
 from scoring.scorecard import BANDS

@@ -22,7 +22,7 @@ SAMPLE_SIZE = 100
 KEPT_FOR = timedelta(hours=1)
 
 
-class Standing(BaseModel):
+class ScoreSummary(BaseModel):
     """A scorecard without any of the call's words."""
 
     status: str
@@ -33,14 +33,14 @@ class Standing(BaseModel):
     findings: frozenset[str]
 
     @classmethod
-    def of(cls, card: Scorecard) -> "Standing":
+    def of(cls, card: Scorecard) -> "ScoreSummary":
         return cls(**dict(card), findings=frozenset(it.criterion for it in card.deductions))
 
 
 class Change(BaseModel):
     call_pk: int
-    before: Standing
-    after: Standing
+    before: ScoreSummary
+    after: ScoreSummary
     checks_gained: int
 
     @property
@@ -84,7 +84,7 @@ def run_trial(trial: RubricTrial) -> None:
         old, new = (score_call(call, rubric, judge) for rubric in rubrics)
         lacks_model |= "no_model" in new.gaps.values()
         gained = len(old.unchecked) - len(new.unchecked)
-        before, after = Standing.of(old), Standing.of(new)
+        before, after = ScoreSummary.of(old), ScoreSummary.of(new)
         pairs.append(Change(call_pk=row.pk, before=before, after=after, checks_gained=gained))
     changes = [pair for pair in pairs if pair.before != pair.after]
     preview = Preview(

@@ -7,8 +7,8 @@ from typing import Any
 
 from qa.calls import shared_texts
 from qa.calls.bulk import copy_rows, execute_bound, json_text
-from qa.calls.folding import fold
 from qa.calls.models import Call, ToolCall, Turn
+from qa.calls.search_text import fold
 from scoring import call as plain
 from scoring.evidence import tool_call_keys
 

@@ -9,7 +9,7 @@ from qa.demo.reviews import LEFT_IN_THE_QUEUE
 from qa.demo.state import Demo
 from qa.gold.files import import_labels
 from qa.gold.models import GoldLabel
-from qa.gold.planting import confirm_cases, plant_cases
+from qa.gold.planted_faults import confirm_cases, plant_cases
 from scoring.formats.tables import csv_lines
 
 IMPORTED_CALLS = 60

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from qa.agents.judges import current_judge
 from qa.demo.state import Demo
 from qa.gold.acceptance import waive
+from qa.releases.baselines import release_candidate
 from qa.releases.candidates import propose
-from qa.releases.keeping import evaluate_again
+from qa.releases.gate_runs import open_gate_run
 from qa.releases.models import GateRun, Release
-from qa.releases.planning import open_gate_run
-from qa.releases.playing import play
-from qa.releases.promotion import promote
-from scoring.regression.gate.thresholds import ConfirmThresholds, Thresholds
+from qa.releases.results import evaluate_again
+from qa.releases.runner import play
+from scoring.gate.thresholds import ConfirmThresholds, Thresholds
 
 # The example agents never vary, so fewer runs than usual say as much, and the demo starts sooner.
 FEW_RUNS = Thresholds(confirm=ConfirmThresholds(safety_runs=3, ordinary_runs=1))
@@ -35,8 +35,12 @@ def gate_releases(demo: Demo) -> None:
     )
     for gate_run in (unchanged, fix):
         evaluate_again(gate_run=gate_run)
-    _backdate(promote(gate_run=unchanged, user=demo.admin), demo.released_at["v1"], unchanged)
-    _backdate(promote(gate_run=fix, user=demo.admin), demo.released_at["v2"], on_records, fix)
+    _backdate(
+        release_candidate(gate_run=unchanged, user=demo.admin), demo.released_at["v1"], unchanged
+    )
+    _backdate(
+        release_candidate(gate_run=fix, user=demo.admin), demo.released_at["v2"], on_records, fix
+    )
     for name in ("v1", "hasty"):
         _gate(demo, name, HYPOTHESES[name])
 

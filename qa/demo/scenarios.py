@@ -2,17 +2,17 @@
 
 from qa.demo.state import Demo
 from qa.reviews.models import Finding
-from qa.scenarios.editing import edit_scenario
+from qa.scenarios.edits import edit_scenario
 from qa.scenarios.folders import import_scenarios
 from qa.scenarios.lifecycle import move
 from qa.scenarios.models import AgentUnderTest, Scenario
-from qa.scenarios.promoting import promote
+from qa.scenarios.promotion import promote
 from qa.scenarios.runs import store_runs
 from qa.scenarios.trials import play, request_trial, run_trial
 from qa.scenarios.under_test import load, register, set_baseline
 from scoring.example import AGENTS, SCENARIOS
-from scoring.regression.agents.files import load_agent
-from scoring.regression.runner import interleave
+from scoring.scenarios.agents.files import load_agent
+from scoring.scenarios.runner import interleave
 
 VERSIONS = ("v1", "v2", "hasty", "gentle")
 

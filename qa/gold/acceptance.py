@@ -13,7 +13,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.acceptance import limits_of, waivers_in_force
 from qa.agents.judges import current_judge
 from qa.agents.models import Acceptance, Agent, JudgeVersion, Waiver
-from qa.gold.measuring import Calibration, Measured, measure
+from qa.gold.measurement import Calibration, Measured, measure
 from qa.gold.models import Evidence
 from scoring.errors import InputError
 from scoring.storable import storable

@@ -8,6 +8,6 @@ class GoldConfig(AppConfig):
 
     def ready(self) -> None:
         from qa.gold import receivers  # noqa: F401
-        from qa.gold.upgrading import finish_upgrade
+        from qa.gold.upgrade import finish_upgrade
 
         post_migrate.connect(finish_upgrade, sender=self)

@@ -15,7 +15,7 @@ from calibration.reviewers import ReviewerAgreement, reviewer_agreement
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.models import Call, Scorecard
-from qa.gold.measuring import Body, Calibration
+from qa.gold.measurement import Body, Calibration
 from qa.gold.models import GoldCall, JudgeRun
 from qa.reviews.models import Audit, Mark, Review, Skip
 

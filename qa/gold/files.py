@@ -15,7 +15,7 @@ from qa.calls.models import Call
 from qa.gold.labels import save_labels
 from qa.gold.models import Evidence, GoldLabel, GoldLabelQuerySet
 from qa.gold.pairs import wording_of
-from qa.gold.reviewed import follow_reviews
+from qa.gold.review_labels import follow_reviews
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
 from scoring.figures import counted

@@ -14,10 +14,10 @@ from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet
 from qa.gold.pairs import meanings, wording_of
-from qa.gold.reviewed import follow_reviews, ruled_label
+from qa.gold.review_labels import follow_reviews, ruled_label
 from qa.gold.tasks import queue_check
 from qa.reviews.audits import check_turns, lock_call, owes_audit
-from qa.reviews.copying import restate
+from qa.reviews.call_columns import restate
 from qa.reviews.models import MAX_NOTE_LENGTH, Audit, Review, Ruling
 from scoring.errors import InputError
 from scoring.storable import storable

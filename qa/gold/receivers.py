@@ -7,7 +7,7 @@ from qa.calls.models import Call
 from qa.gold import labels
 from qa.gold.candidates import forget_example
 from qa.gold.models import GoldCall, PlantedCase
-from qa.gold.reviewed import follow_reviews
+from qa.gold.review_labels import follow_reviews
 from qa.reviews.models import Audit
 from qa.reviews.signals import audit_submitted, review_changed
 

@@ -3,7 +3,7 @@
 from calibration.report import report_table
 from qa.agents.acceptance import judge_standing
 from qa.gold.figures import versions_seen
-from qa.gold.measuring import Calibration
+from qa.gold.measurement import Calibration
 from qa.gold.models import Evidence
 from scoring.figures import counted
 

@@ -123,7 +123,7 @@ def _refuse_if_occupied(*, replace: bool) -> None:
 
 
 def _unpack(archive: ZipFile, *, with_media: bool) -> None:
-    from qa.privacy.restoring import set_erasures_aside  # This module is loaded before the apps.
+    from qa.privacy.restores import set_erasures_aside  # This module is loaded before the apps.
 
     with tempfile.TemporaryDirectory(dir=settings.CALLQA_DATA_DIR, prefix=".restore-") as scratch:
         staged = Path(scratch)

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from qa.agents.elevenlabs import elevenlabs_client
 from qa.calls.erased import Named, are_erased
-from qa.calls.storing import store_calls
+from qa.calls.storage import store_calls
+from qa.ingest.delivery_reader import interpret
 from qa.ingest.erased import without_erased
 from qa.ingest.models import Backfill, BackfillSchedule, Delivery, Sender
 from qa.ingest.providers.elevenlabs import TRANSCRIPT
-from qa.ingest.reading import interpret
 from scoring.call import Call, Name
 from scoring.errors import InputError
 from scoring.formats.elevenlabs import UNFINISHED

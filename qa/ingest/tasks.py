@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db import transaction
 
 from qa.ingest import backfill_pages, recording_files
-from qa.ingest.reading import read_due_deliveries
-from qa.ingest.strays import delete_stray_files
+from qa.ingest.delivery_reader import read_due_deliveries
+from qa.ingest.orphan_files import delete_stray_files
 from qa.ingest.upload_import import import_upload, unclaimed_uploads
 
 BROKER_REST_S = 10

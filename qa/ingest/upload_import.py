@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from qa.calls.importing import import_records
+from qa.calls.imports import import_records
 from qa.ingest.models import Upload
 from scoring.formats import read_calls
 

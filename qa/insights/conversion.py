@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qa.insights.findings import Standing
+from qa.insights.findings import StandingFinding
 from scoring.rubric import Rubric
 
 BOOKED = "booked"
@@ -31,7 +31,7 @@ class Attempt:
     """An eligible call. `result` is `BOOKED`, or a cause as `dimension.name`."""
 
     result: str
-    finding: Standing | None = None
+    finding: StandingFinding | None = None
 
 
 def conversion_title(rubric: Rubric) -> str:
@@ -47,7 +47,7 @@ def booking_intents(rubric: Rubric) -> set[str]:
 
 
 def attempt_of(
-    intent: str, outcome: str, findings: Sequence[Standing], rubric: Rubric
+    intent: str, outcome: str, findings: Sequence[StandingFinding], rubric: Rubric
 ) -> Attempt | None:
     """None for a scored call that is not eligible."""
     if intent not in booking_intents(rubric):
@@ -63,20 +63,20 @@ def attempt_of(
     return Attempt(f"task.{name if name in NO_FAULT else 'outcome_other'}")
 
 
-def _missed(cause: Standing) -> Attempt:
+def _missed(cause: StandingFinding) -> Attempt:
     return Attempt(f"{cause.deduction.dimension}.{cause.criterion}", cause)
 
 
 def _gravest(
-    findings: Sequence[Standing], rubric: Rubric, *, caller_declined: bool
-) -> Standing | None:
+    findings: Sequence[StandingFinding], rubric: Rubric, *, caller_declined: bool
+) -> StandingFinding | None:
     """The lowest cap, else the most points. A slow turn is never blamed for a lost booking."""
 
-    def cap(finding: Standing) -> float:
+    def cap(finding: StandingFinding) -> float:
         limit = rubric.criteria[finding.criterion].cap
         return 100 if limit is None else limit
 
-    def is_serious(finding: Standing) -> bool:
+    def is_serious(finding: StandingFinding) -> bool:
         if caller_declined:
             return cap(finding) < 100
         item = finding.deduction

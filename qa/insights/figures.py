@@ -9,7 +9,7 @@ from typing import Self
 
 from calibration.rates import TWO_SIDED_95, Rate
 from qa.insights.conversion import BOOKED
-from qa.insights.counting import TENTHS, dimension_key
+from qa.insights.counts import TENTHS, dimension_key
 from scoring.figures import counted
 
 

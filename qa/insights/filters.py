@@ -27,7 +27,7 @@ _FIGURES = {
     r"pattern\.(\d{1,18})\.confirmed": r"pattern \1, confirmed",
     r"pattern\.(\d{1,18})\.lost_bookings": r"pattern \1, bookings lost",
 }
-"""The names that `counting` gives to a call's counts, and each in words."""
+"""The names that `counts` gives to a call's counts, and each in words."""
 
 
 def figure_title(name: str) -> str:

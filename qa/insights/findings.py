@@ -17,7 +17,7 @@ _DEDUCTION_FIELDS = ("criterion", "dimension", "points", "source", "reason", "qu
 
 
 @dataclass(frozen=True)
-class Standing:
+class StandingFinding:
     deduction: plain.Deduction
     turn: int | None
     is_confirmed: bool
@@ -29,15 +29,15 @@ class Standing:
 
 def standing_findings(
     calls: Sequence[Call], verdicts: Mapping[int, StandingVerdict]
-) -> dict[int, list[Standing]]:
+) -> dict[int, list[StandingFinding]]:
     """By call. `verdicts` has those that people have decided something about."""
-    found: dict[int, list[Standing]] = defaultdict(list)
+    found: dict[int, list[StandingFinding]] = defaultdict(list)
     undecided = {call.scorecard_id: call.pk for call in calls if call.pk not in verdicts}
     first_turn = Coalesce(Min("turns__number"), Min("tool_calls__after_turn"))
     deductions = Deduction.objects.filter(scorecard__in=undecided).annotate(turn=first_turn)
     for row in deductions.order_by("pk"):
         uncited = plain.Deduction(**{name: getattr(row, name) for name in _DEDUCTION_FIELDS})
-        found[undecided[row.scorecard_id]].append(Standing(uncited, row.turn or None, False))
+        found[undecided[row.scorecard_id]].append(StandingFinding(uncited, row.turn or None, False))
 
     tools = ToolCall.objects.filter(call__in=verdicts).values_list("call", "number", "after_turn")
     after = {(call, number): turn for call, number, turn in tools}
@@ -45,17 +45,17 @@ def standing_findings(
         for each in verdict.deductions:
             turns = each.turns or [after[pk, number] for number in each.tool_calls]
             is_confirmed = each.decided_by != "machine"
-            found[pk].append(Standing(each, min(turns, default=0) or None, is_confirmed))
+            found[pk].append(StandingFinding(each, min(turns, default=0) or None, is_confirmed))
     return found
 
 
 def points_lost(
-    findings: Sequence[Standing], rubric: Rubric, dimensions: Mapping[str, float | None]
+    findings: Sequence[StandingFinding], rubric: Rubric, dimensions: Mapping[str, float | None]
 ) -> list[float]:
     """The points that a call lost, shared among its findings by what each would cost alone."""
     applicable = {name for name in rubric.dimensions if dimensions.get(name) is not None}
 
-    def cost(some: Sequence[Standing]) -> float:
+    def cost(some: Sequence[StandingFinding]) -> float:
         score = tally(rubric, [finding.deduction for finding in some], applicable).score
         return 0 if score is None else 100 - score
 

@@ -8,7 +8,7 @@ from typing import Literal
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from qa.accounts.models import User
-from qa.insights.counting import TENTHS
+from qa.insights.counts import TENTHS
 from qa.insights.figures import Figures, Prevalence
 from qa.insights.history import History, hides_audits
 from qa.insights.models import Occurrence, Pattern

@@ -10,7 +10,7 @@ from psycopg.types.json import Jsonb
 
 from qa.agents.models import Agent
 from qa.calls.bulk import copy_rows
-from qa.insights.counting import count_calls
+from qa.insights.counts import count_calls
 from qa.insights.days import follow_zone, has_changed_zone
 from qa.insights.models import ChangedCall, CountedCall, DayTotal, Occurrence
 

@@ -13,7 +13,7 @@ from qa.calls.erased import refuse_caller, refuse_ids
 from qa.calls.models import SourceEvent
 from qa.ingest.models import Delivery, Upload
 from qa.insights.models import Fix
-from qa.privacy import deleting
+from qa.privacy import deletion
 from qa.privacy.quotations import ERASED, forget_what_was_made_from
 from qa.privacy.traces import Traces, agents_countries, checked, find_traces
 
@@ -36,16 +36,16 @@ def erase(traces: Traces) -> None:
     refuse_ids(traces.ids)
     _wait_for_intake()
     _clear_typed_text(traces)
-    deleting.recordings_of(traces.ids).delete()
+    deletion.recordings_of(traces.ids).delete()
     Delivery.objects.filter(pk__in=traces.deliveries).defer("body").delete()
-    deleting.deliveries_of(traces.ids).defer("body").delete()
+    deletion.deliveries_of(traces.ids).defer("body").delete()
     SourceEvent.objects.filter(pk__in=traces.events).delete()
-    deleting.waiting_evidence_of(traces.ids).delete()
-    for agent, pks in deleting.in_batches(traces.calls):
+    deletion.waiting_evidence_of(traces.ids).delete()
+    for agent, pks in deletion.in_batches(traces.calls):
         with transaction.atomic():
-            locked = deleting.lock_calls(agent, pks)
+            locked = deletion.lock_calls(agent, pks)
             forget_what_was_made_from(locked)
-            deleting.delete_calls(locked)
+            deletion.delete_calls(locked)
 
 
 def _wait_for_intake() -> None:
@@ -61,7 +61,7 @@ def _clear_typed_text(traces: Traces) -> None:
     def cleared(text: str) -> str:
         return ERASED if traces.mention.is_in(text) else text
 
-    deleting.delete_failed_files(Upload.objects.all())
+    deletion.delete_failed_files(Upload.objects.all())
     for upload in Upload.objects.iterator():
         name, problems = cleared(upload.name), list(map(cleared, upload.problems))
         if (name, problems) != (upload.name, upload.problems):

@@ -13,7 +13,7 @@ from qa.calls.models import Alias, Call, SearchText, SourceEvent, ToolCall, Turn
 from qa.gold.candidates import forget_example
 from qa.gold.models import GoldCall, GoldLabel, PlantedCase
 from qa.insights.models import CountedCall
-from qa.privacy import deleting
+from qa.privacy import deletion
 from qa.privacy.mentions import Mention
 from qa.privacy.models import UncleanCall
 from qa.privacy.quotations import forget_what_was_made_from, rewrite_quotations
@@ -27,12 +27,12 @@ _IMPERSONAL = ("language", "direction", "telephony", "tool_calls_partial")
 @transaction.atomic
 def expire_calls(agent: Agent, pks: Collection[int]) -> None:
     planted = Call.objects.filter(planted__source__in=pks).values_list("pk", flat=True)
-    pks = deleting.lock_calls(agent, [*pks, *planted])
-    ids = deleting.ids_of(pks)
+    pks = deletion.lock_calls(agent, [*pks, *planted])
+    ids = deletion.ids_of(pks)
     refuse_ids(ids, has_expired=True)
-    deleting.recordings_of(ids).delete()
-    deleting.deliveries_of(ids).defer("body").delete()
-    deleting.waiting_evidence_of(ids).delete()
+    deletion.recordings_of(ids).delete()
+    deletion.deliveries_of(ids).defer("body").delete()
+    deletion.waiting_evidence_of(ids).delete()
     _forget_copies(pks)
     _end_work(pks)
     _remove_words(pks)

@@ -9,7 +9,7 @@ from qa.calls.models import Call, Deduction, Scorecard
 from qa.gold.models import GoldLabel, PlantedCase, RunResult
 from qa.insights.models import Contact, Draft, Occurrence, Pattern
 from qa.insights.models.fixes import TARGET
-from qa.releases.forgetting import forget_earlier_texts
+from qa.releases.erasure import forget_earlier_texts
 from qa.reviews.models import Finding, Flag, Review, Ruling
 from qa.scenarios.models import Scenario
 

@@ -15,7 +15,7 @@ from qa.gold.models import GoldCall, PlantedCase
 from qa.ingest.models import Delivery, Recording, Refusal, Upload
 from qa.ingest.models.recording import RecordingQuerySet
 from qa.insights.models import ChangedCall
-from qa.privacy import deleting
+from qa.privacy import deletion
 from qa.privacy.expiry import expire_calls
 from qa.privacy.models import Retention
 from qa.scenarios.models import Scenario
@@ -87,7 +87,7 @@ def delete_expired() -> int:
     """Deal with one batch of each sort, and return how many things that was."""
     retention = Retention.current()
     cutoff = _cutoff(retention.transcript_days)
-    deleting.delete_failed_files(Upload.objects.filter(created_at__lt=cutoff))
+    deletion.delete_failed_files(Upload.objects.filter(created_at__lt=cutoff))
     Refusal.objects.filter(last_at__lt=_cutoff(REFUSAL_DAYS)).delete()
     never_joined = SourceEvent.objects.filter(call=None, received_at__lt=cutoff)
     batches = (expired_audio(retention), expired_deliveries(retention), never_joined)
@@ -118,7 +118,7 @@ def _expire_batch(expired: CallQuerySet) -> int:
         scoring_due_at__isnull=False, arrived_at__gt=timezone.now() - TIME_TO_SCORE
     )
     found = list(ready.order_by("occurred_at").values_list("pk", flat=True)[:BATCH])
-    for agent, pks in deleting.in_batches(found):
+    for agent, pks in deletion.in_batches(found):
         expire_calls(agent, pks)
     return len(found)
 

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from qa.privacy.cleaning import clean_batch, inspect_batch
+from qa.privacy.cleanup import clean_batch, inspect_batch
 from qa.privacy.retention import delete_expired
 
 

@@ -8,13 +8,13 @@ from django.db.models import Q
 from qa.agents.models import Agent
 from qa.calls.callers import STORED_NUMBER, country_of, phone_number
 from qa.calls.models import Call, SourceEvent
-from qa.calls.storing import find_call
+from qa.calls.storage import find_call
 from qa.gold.candidates import example_ids
 from qa.gold.models import GoldCall, PlantedCase
+from qa.ingest.delivery_reader import interpret
 from qa.ingest.models import Delivery
-from qa.ingest.reading import interpret
-from qa.privacy import deleting
-from qa.privacy.deleting import CallId
+from qa.privacy import deletion
+from qa.privacy.deletion import CallId
 from qa.privacy.mentions import Mention
 from qa.reviews.models import Audit, Review
 from qa.scenarios.models import Scenario
@@ -41,7 +41,7 @@ class Traces:
         """What erasing would delete."""
         return {
             "calls": len(self.calls),
-            "recordings": deleting.recordings_of(self.ids).count(),
+            "recordings": deletion.recordings_of(self.ids).count(),
             "raw_deliveries": len(self.deliveries),
             "conflicts_and_waiting_events": len(self.events),
             "reviews": Review.objects.filter(call__in=self.calls).count(),
@@ -88,7 +88,7 @@ def find_traces(caller: str) -> Traces:
     # A carrier may have named the caller of a call whose transcript does not, or never came.
     reports: list[Delivery | SourceEvent] = [*heard, *events]
     named = {(each.agent_id, name) for each in reports for name in each.call_ids}
-    for agent_id, name in named - deleting.ids_of(calls):
+    for agent_id, name in named - deletion.ids_of(calls):
         if (call := find_call(Agent(pk=agent_id), [name])) is None:
             ids.add((agent_id, name))
         elif not call.caller:
@@ -107,17 +107,17 @@ def traces_of(
     """These, and all that was made from them or names them."""
     planted = Call.objects.filter(planted__source__in=calls).values_list("pk", flat=True)
     calls = {*calls, *planted}
-    ids = {*ids, *deleting.ids_of(calls)}
+    ids = {*ids, *deletion.ids_of(calls)}
     mention = Mention(caller, countries, (name for _, name in ids))
     unread = Delivery.objects.exclude(status=Delivery.Status.READ).iterator(100)
     return Traces(
         caller,
         sorted(calls),
         ids,
-        events={event.pk for event in (*events, *deleting.waiting_evidence_of(ids))},
+        events={event.pk for event in (*events, *deletion.waiting_evidence_of(ids))},
         deliveries={
             *(delivery.pk for delivery in deliveries),
-            *deleting.deliveries_of(ids).values_list("pk", flat=True),
+            *deletion.deliveries_of(ids).values_list("pk", flat=True),
             *(delivery.pk for delivery in unread if mention.is_in(_text_of(delivery))),
         },
         mention=mention,
@@ -146,7 +146,7 @@ def _spellings(caller: str, countries: Countries) -> set[str]:
 def _under_id(name: str) -> tuple[set[int], set[CallId]]:
     """The calls with this id or alias, and the id itself where only the transcript is missing."""
     calls, ids = set(), set()
-    early = (deleting.recordings_of, deleting.deliveries_of, deleting.waiting_evidence_of)
+    early = (deletion.recordings_of, deletion.deliveries_of, deletion.waiting_evidence_of)
     for agent in Agent.objects.only("pk"):
         if call := find_call(agent, [name]):
             calls.add(call.pk)

@@ -11,14 +11,14 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.scenarios.models import AgentUnderTest, Run, Scenario
-from scoring.regression.gate.plan import Party, Plan
-from scoring.regression.gate.report import Report
+from scoring.gate.plan import Party, Plan
+from scoring.gate.report import Report
 
 LEASE = timedelta(minutes=15)
 """A gate run that has stored nothing for this long has lost whatever was running it."""
 
 
-class Verdict(models.TextChoices):
+class GateOutcome(models.TextChoices):
     PASS = "pass"
     BLOCK = "block"
     INCONCLUSIVE = "inconclusive"
@@ -97,7 +97,7 @@ class GateRun(models.Model):
     in_worker = models.BooleanField(default=False)
     cost_usd = models.FloatField(default=0)
 
-    verdict = models.CharField(max_length=12, choices=Verdict, blank=True)
+    verdict = models.CharField(max_length=12, choices=GateOutcome, blank=True)
     blocks = models.BooleanField(
         default=False, help_text="Its own runs block, as opposed to those of an earlier gate run."
     )
@@ -182,7 +182,7 @@ class Evaluation(models.Model):
     """Each verdict that a gate run has had. Rows are only added."""
 
     gate_run = models.ForeignKey(GateRun, on_delete=models.CASCADE, related_name="evaluations")
-    verdict = models.CharField(max_length=12, choices=Verdict)
+    verdict = models.CharField(max_length=12, choices=GateOutcome)
     reasons = ArrayField(models.TextField())
     standing = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)

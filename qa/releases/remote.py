@@ -8,17 +8,17 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.releases.candidates import propose
-from qa.releases.keeping import Keeper, current_standing
+from qa.releases.gate_runs import open_gate_run, released
 from qa.releases.models import GateRun
-from qa.releases.planning import open_gate_run, released
+from qa.releases.results import Keeper, current_standing
 from qa.scenarios.models import AgentUnderTest
 from qa.scenarios.under_test import record_remote
 from scoring.errors import InputError
+from scoring.gate.plan import Slot
+from scoring.gate.protocol import AgentDescription, Briefing, GateRequest, JudgeSettings
 from scoring.privacy.masking import masks
-from scoring.regression.gate.plan import Slot
-from scoring.regression.gate.protocol import AgentDescription, Briefing, GateRequest, JudgeSettings
-from scoring.regression.grading import RECORDS_ONLY
-from scoring.regression.run import Run
+from scoring.scenarios.grades import RECORDS_ONLY
+from scoring.scenarios.run import Run
 from scoring.score import needs_verdict
 from scoring.tally import tally
 

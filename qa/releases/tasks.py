@@ -4,9 +4,9 @@ from celery import shared_task
 from django.db import transaction
 from django.utils import timezone
 
-from qa.releases.keeping import evaluate_again
 from qa.releases.models import GateRun
-from qa.releases.playing import play_queued, waiting_for_worker
+from qa.releases.results import evaluate_again
+from qa.releases.runner import play_queued, waiting_for_worker
 
 FOLLOWED_FOR = timedelta(days=30)
 

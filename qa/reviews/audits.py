@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call, Unblinding
-from qa.reviews.copying import restate
+from qa.reviews.call_columns import restate
 from qa.reviews.models import Audit, Mark
 from qa.reviews.signals import audit_submitted
 from scoring.errors import InputError

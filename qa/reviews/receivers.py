@@ -7,7 +7,7 @@ from django.dispatch import receiver
 from qa.accounts.models import User
 from qa.calls.signals import decided_calls_scored
 from qa.reviews.audits import release_second_audits
-from qa.reviews.copying import restate
+from qa.reviews.call_columns import restate
 
 
 @receiver(decided_calls_scored)

@@ -15,7 +15,7 @@ from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call, Deduction, Scorecard
 from qa.calls.standing import StandingVerdict
 from qa.reviews.audits import check_turns, lock_call, owes_audit
-from qa.reviews.copying import copy_to_call, restate
+from qa.reviews.call_columns import copy_to_call, restate
 from qa.reviews.models import MAX_NOTE_LENGTH, Claim, Finding, Flag, Mark, Review
 from qa.reviews.signals import review_changed
 from qa.reviews.standing import standing_verdict

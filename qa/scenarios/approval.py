@@ -13,14 +13,14 @@ from qa.reviews.models import Finding
 from qa.scenarios.lifecycle import move
 from qa.scenarios.models import Promotion, Scenario
 from scoring import scorecard as plain
+from scoring.drafting.scenario.expectations import OF_THE_SYSTEMS
+from scoring.drafting.scenario.forms import Replacement
+from scoring.drafting.scenario.replacements import Replacer
+from scoring.drafting.scenario.replay import replay
 from scoring.errors import InputError
 from scoring.inference import understood
-from scoring.regression.assertions import AssertionResult
-from scoring.regression.promotion.expecting import OF_THE_SYSTEMS
-from scoring.regression.promotion.forms import Replacement
-from scoring.regression.promotion.replacing import Replacer
-from scoring.regression.promotion.replay import replay
 from scoring.rubric import Rubric
+from scoring.scenarios.assertions import AssertionResult
 
 COMMENT = re.compile(r"(?<!\S)#(.*)")
 

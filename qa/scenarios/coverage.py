@@ -12,9 +12,9 @@ from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.reviews.models import Finding, Review
 from qa.scenarios.models import Scenario
-from scoring.regression.coverage import PATHS, criteria_of, likeness, paths_of
-from scoring.regression.grading import ASSERTION_FAILED
 from scoring.rubric import Rubric
+from scoring.scenarios.coverage import PATHS, criteria_of, likeness, paths_of
+from scoring.scenarios.grades import ASSERTION_FAILED
 
 FAILURE_DAYS = 90
 SIMILAR_SHOWN = 3

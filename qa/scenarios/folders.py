@@ -9,17 +9,17 @@ from pydantic import AwareDatetime, TypeAdapter, ValidationError, model_validato
 
 from qa.accounts.services import record_event
 from qa.agents.models import Agent
-from qa.scenarios.editing import create_scenario, edit_scenario
+from qa.scenarios.edits import create_scenario, edit_scenario
 from qa.scenarios.lifecycle import move, protect_if_stable
 from qa.scenarios.models import AgentUnderTest, Scenario, ScenarioVersion
 from qa.scenarios.runs import store_runs
 from qa.scenarios.trials import play
 from qa.scenarios.under_test import load
 from scoring.errors import InputError, explain
-from scoring.regression.document import read_text
-from scoring.regression.files import scenarios_by_path
-from scoring.regression.runner import interleave
-from scoring.regression.stability import STABILITY_RUNS
+from scoring.scenarios.document import read_text
+from scoring.scenarios.files import scenarios_by_path
+from scoring.scenarios.runner import interleave
+from scoring.scenarios.stability import STABILITY_RUNS
 from scoring.section import Section, Slug
 from scoring.storable import Text
 
@@ -30,7 +30,7 @@ INACTIVE = ".inactive"
 """Drafts and retired scenarios. Running a folder skips what is hidden."""
 
 
-class Standing(Section):
+class SuiteEntry(Section):
     """What a scenario's own file does not say."""
 
     state: Scenario.State
@@ -40,7 +40,7 @@ class Standing(Section):
     quarantined_until: AwareDatetime | None = None
 
     @model_validator(mode="after")
-    def _quarantine_is_explained(self) -> "Standing":
+    def _quarantine_is_explained(self) -> "SuiteEntry":
         if self.state == State.QUARANTINED and not (
             self.quarantine_reason and self.quarantined_until
         ):
@@ -48,7 +48,7 @@ class Standing(Section):
         return self
 
 
-_STANDINGS = TypeAdapter(dict[str, Standing])
+_STANDINGS = TypeAdapter(dict[str, SuiteEntry])
 
 
 @transaction.atomic
@@ -72,7 +72,7 @@ def import_scenarios(
             if scenario := known.get(document.name):
                 results[scenario] = _update(scenario, text)
             else:
-                standing = standings.get(document.name) or Standing(state=State(state))
+                standing = standings.get(document.name) or SuiteEntry(state=State(state))
                 results[_add(agent, text, standing)] = "added"
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
@@ -134,12 +134,12 @@ def _place(folder: Path, scenario: Scenario, home: Path | None) -> Path:
     return home if home and home.parent.name != INACTIVE else folder / f"{scenario.name}.yaml"
 
 
-def _standing(scenario: Scenario) -> Standing:
-    fields = {name: getattr(scenario, name) for name in Standing.model_fields}
-    return Standing.model_validate(fields | {"criterion": scenario.criterion or None})
+def _standing(scenario: Scenario) -> SuiteEntry:
+    fields = {name: getattr(scenario, name) for name in SuiteEntry.model_fields}
+    return SuiteEntry.model_validate(fields | {"criterion": scenario.criterion or None})
 
 
-def _standings(path: Path) -> dict[str, Standing]:
+def _standings(path: Path) -> dict[str, SuiteEntry]:
     manifest = (path if path.is_dir() else path.parent) / MANIFEST
     try:
         return _STANDINGS.validate_json(read_text(manifest)) if manifest.exists() else {}
@@ -147,7 +147,7 @@ def _standings(path: Path) -> dict[str, Standing]:
         raise InputError(f"{manifest}: {explain(error)}") from error
 
 
-def _add(agent: Agent, text: str, standing: Standing) -> Scenario:
+def _add(agent: Agent, text: str, standing: SuiteEntry) -> Scenario:
     scenario = create_scenario(agent=agent, text=text, origin=standing.origin, user=None)
     if standing.criterion:
         scenario.criterion = standing.criterion

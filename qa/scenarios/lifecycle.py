@@ -10,7 +10,7 @@ from qa.accounts.services import record_event, require_role
 from qa.scenarios.models import AgentUnderTest, Scenario
 from qa.scenarios.runs import current_runs
 from scoring.errors import InputError
-from scoring.regression.stability import STABILITY_RUNS, Stability, check_stability
+from scoring.scenarios.stability import STABILITY_RUNS, Stability, check_stability
 
 State = Scenario.State
 MAX_QUARANTINE_DAYS = 90

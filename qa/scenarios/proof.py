@@ -9,7 +9,7 @@ from qa.scenarios.approval import details_left
 from qa.scenarios.models import AgentUnderTest, Run, Scenario, Trial
 from qa.scenarios.runs import current_runs
 from qa.scenarios.trials import request_trial
-from scoring.regression.write_fields import missing_fields
+from scoring.scenarios.write_fields import missing_fields
 
 RUNS_READ = 10
 

@@ -9,7 +9,7 @@ from pydantic_core import PydanticSerializationError
 
 from qa.calls.bulk import copy_records, json_text, reserve_ids
 from qa.scenarios.models import AgentUnderTest, Run, Scenario, Trial
-from scoring.regression import run as plain
+from scoring.scenarios import run as plain
 from scoring.storable import storable
 
 

@@ -4,9 +4,9 @@ from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import Agent
-from qa.scenarios.from_prompt import draft_cases
 from qa.scenarios.lifecycle import end_expired_quarantines
 from qa.scenarios.models import Trial
+from qa.scenarios.prompt_cases import draft_cases
 from qa.scenarios.trials import run_trial
 
 

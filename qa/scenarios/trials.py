@@ -18,9 +18,9 @@ from qa.scenarios.models import AgentUnderTest, Scenario, Trial
 from qa.scenarios.runs import store_runs
 from qa.scenarios.under_test import load, set_baseline
 from scoring.errors import InputError
-from scoring.regression.run import Run
-from scoring.regression.runner import Job, interleave, run_many
-from scoring.regression.stability import STABILITY_RUNS
+from scoring.scenarios.run import Run
+from scoring.scenarios.runner import Job, interleave, run_many
+from scoring.scenarios.stability import STABILITY_RUNS
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def request_trial(
 
 
 @transaction.atomic
-def baseline_promoted(*, under_test: AgentUnderTest, user: User | None) -> list[Scenario]:
+def baseline_changed(*, under_test: AgentUnderTest, user: User | None) -> list[Scenario]:
     """Make it the baseline, and protect the open scenarios that it fixes.
 
     Returns those whose stored runs already show that. The others get a stability check.

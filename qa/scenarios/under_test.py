@@ -15,8 +15,8 @@ from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.scenarios.models import AgentUnderTest
 from scoring.errors import InputError
-from scoring.regression.agents.files import load_agent, with_text
-from scoring.regression.agents.spec import AgentFile
+from scoring.scenarios.agents.files import load_agent, with_text
+from scoring.scenarios.agents.spec import AgentFile
 
 _DESCRIBED = ("name", "kind", "description", "revision", "model", "prompt", "rules")
 

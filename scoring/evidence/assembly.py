@@ -7,8 +7,8 @@ from scoring.call import MAX_NAME_LENGTH, MAX_TOOL_CALLS, Call, TelephonyEvent
 from scoring.evidence.records import CarrierEvent, Evidence
 from scoring.evidence.tool_calls import NEVER, merge_tool_calls
 from scoring.fingerprint import fingerprint
+from scoring.formats.builder import refuse_over
 from scoring.formats.cells import snake
-from scoring.formats.draft import refuse_over
 
 UNANSWERED = ("queued", "initiated", "ringing")
 UNFINISHED = (*UNANSWERED, "in-progress")

@@ -14,7 +14,7 @@ RUBRIC_FILE = EXAMPLE / "rubric.yaml"
 
 def copy_example(destination: Path) -> list[Path]:
     """Copy the example, which then works on its own. Nothing that exists is overwritten."""
-    from scoring.regression.files import scenario_schema
+    from scoring.scenarios.files import scenario_schema
 
     sources = [RUBRIC_FILE, *sorted(AGENTS.rglob("*.*")), *sorted(SCENARIOS.iterdir())]
     copies = {

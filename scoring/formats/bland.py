@@ -8,7 +8,7 @@ from pydantic import Field
 from scoring.call import Call, EndReason
 from scoring.formats import plain_text
 from scoring.formats.briefing import language_of
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.payload import Epoch, Moment, NotACallError, Payload
 from scoring.formats.speakers import side_of
 
@@ -95,8 +95,8 @@ def read(data: dict[str, Any]) -> Call:
     )
 
 
-def transcribe(entries: Sequence[Any], began: float | None = None) -> Draft:
-    draft = Draft(records_tools=False)
+def transcribe(entries: Sequence[Any], began: float | None = None) -> CallBuilder:
+    draft = CallBuilder(records_tools=False)
     draft.offset(began)
     for entry, raw in draft.items(Entry, entries):
         if side := side_of(entry.user):

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.plain_text import seconds_of
 from scoring.formats.speakers import Speech, add_speech, side_of
 
@@ -23,8 +23,8 @@ def are_captions(text: str) -> bool:
     return text.lstrip().startswith("WEBVTT") or bool(_TIMING.search(text[:300]))
 
 
-def transcribe(text: str, agent_speaker: str = "") -> Draft:
-    draft = Draft(records_tools=False)
+def transcribe(text: str, agent_speaker: str = "") -> CallBuilder:
+    draft = CallBuilder(records_tools=False)
     lines = list(_cue_lines(draft, "\n".join(text.splitlines())))
     labelled = [None if line.label else _LABEL.fullmatch(line.text) for line in lines]
     speakers = _speakers([found[1] or found[2] for found in labelled if found and found[3]])
@@ -41,7 +41,7 @@ def transcribe(text: str, agent_speaker: str = "") -> Draft:
     return draft
 
 
-def _cue_lines(draft: Draft, text: str) -> Iterator[Speech]:
+def _cue_lines(draft: CallBuilder, text: str) -> Iterator[Speech]:
     for block in re.split(r"\n[ \t]*\n", text):
         before, *cues = _TIMING.split(block)
         if not cues and before.strip() and not before.lstrip().startswith(_NOT_CUES):

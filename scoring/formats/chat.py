@@ -10,7 +10,7 @@ from typing import Any
 
 from scoring.call import Speaker
 from scoring.formats import briefing
-from scoring.formats.draft import NOT_TRANSCRIBED, Draft
+from scoring.formats.builder import NOT_TRANSCRIBED, CallBuilder
 from scoring.formats.messages import CONTENT_KEYS, Message, Metrics, Part, Step
 from scoring.formats.payload import present, wait_ms
 from scoring.formats.words import role_of
@@ -43,7 +43,7 @@ _READ_KEYS = frozenset({*CONTENT_KEYS, "role", "speaker", "tool_calls", "functio
 _TOOL_KEYS = frozenset({"tool_results", "toolResults", "function_calls", "invalid_tool_calls"})
 
 
-def transcribe(entries: Sequence[Any], *, flags_errors: bool = False) -> Draft:
+def transcribe(entries: Sequence[Any], *, flags_errors: bool = False) -> CallBuilder:
     """With `flags_errors`, a result that is not marked as an error is one that worked."""
     return _Log(flags_errors).read(entries)
 
@@ -69,12 +69,12 @@ def replies_in(output: object) -> list[Any]:
 
 class _Log:
     def __init__(self, flags_errors: bool) -> None:
-        self._draft = Draft(records_tools=False)
+        self._draft = CallBuilder(records_tools=False)
         self._flags_errors = flags_errors
         self._caller_stopped: float | None = None
         self._asked_at: dict[str, float | None] = {}
 
-    def read(self, entries: Sequence[Any]) -> Draft:
+    def read(self, entries: Sequence[Any]) -> CallBuilder:
         draft = self._draft
         for message, entry in draft.items(Message, [_unwrapped(entry) for entry in entries]):
             draft.offset(message.time)

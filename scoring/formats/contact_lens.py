@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_pascal
 
 from scoring.call import Call
 from scoring.formats.briefing import language_of
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.payload import Epoch, NotACallError, Payload
 from scoring.formats.speakers import Speech, add_speech
 
@@ -84,8 +84,8 @@ def read(data: dict[str, Any]) -> Call:
     )
 
 
-def transcribe(entries: Sequence[Any], roles: Mapping[str, str] | None = None) -> Draft:
-    draft, speech = Draft(records_tools=False), []
+def transcribe(entries: Sequence[Any], roles: Mapping[str, str] | None = None) -> CallBuilder:
+    draft, speech = CallBuilder(records_tools=False), []
     for entry, raw in draft.items(Entry, entries):
         role = entry.participant_role or (roles or {}).get(entry.participant_id)
         if entry.type == "EVENT":

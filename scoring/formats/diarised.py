@@ -7,7 +7,7 @@ from pydantic import AliasChoices, AliasPath, Field
 
 from scoring.call import Call
 from scoring.formats.briefing import language_of, text_in
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.payload import NotACallError, Payload
 from scoring.formats.speakers import Speech, add_speech
 from scoring.formats.words import role_of
@@ -105,8 +105,8 @@ def read(data: dict[str, Any], agent_speaker: str = "") -> Call:
     )
 
 
-def transcribe(entries: Sequence[Any], agent_speaker: str = "", per_second: int = 0) -> Draft:
-    draft, heard = Draft(records_tools=False), []
+def transcribe(entries: Sequence[Any], agent_speaker: str = "", per_second: int = 0) -> CallBuilder:
+    draft, heard = CallBuilder(records_tools=False), []
     for utterance, entry in draft.items(Utterance, entries):
         heard.append(utterance)
         if not utterance.text:

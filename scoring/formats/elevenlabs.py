@@ -9,7 +9,7 @@ from pydantic import AliasPath, Field
 from scoring.call import BuiltIn, Call, EndReason
 from scoring.errors import InputError
 from scoring.formats.briefing import direction_of, language_of, text_in
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
 from scoring.formats.messages import is_message
 from scoring.formats.payload import Moment, NotACallError, Payload
@@ -193,7 +193,7 @@ def read(data: dict[str, Any]) -> Call:
     )
 
 
-def _languages_switched_to(draft: Draft) -> Iterator[object]:
+def _languages_switched_to(draft: CallBuilder) -> Iterator[object]:
     for tool_call in reversed(draft.tool_calls):
         if tool_call["name"] == "language_detection" and isinstance(tool_call["arguments"], dict):
             yield tool_call["arguments"].get("language")
@@ -218,9 +218,9 @@ def _finished_conversation(data: dict[str, Any]) -> Conversation:
     return conversation
 
 
-def transcribe(entries: Sequence[Any]) -> Draft:
+def transcribe(entries: Sequence[Any]) -> CallBuilder:
     """Array order is kept, because the timestamps are whole seconds and can run backwards."""
-    draft = Draft(records_tools=False)
+    draft = CallBuilder(records_tools=False)
     caller_has_spoken, tool_seconds, measured = False, 0.0, None
     read = list(draft.items(Entry, entries))
     wrappers = {r.request_id for e, _ in read for r in e.tool_results if _is_plumbing(r)}
@@ -272,7 +272,7 @@ def _latency(entry: Entry, measured: float | None, tool_seconds: float) -> dict[
 
 
 def _add_tools(
-    draft: Draft,
+    draft: CallBuilder,
     requests: Sequence[ToolRequest],
     results: Sequence[ToolResult],
     wrappers: set[str],
@@ -305,7 +305,7 @@ def _add_tools(
             )
 
 
-def _note_system_tool(draft: Draft, tool: ToolRequest | ToolResult) -> None:
+def _note_system_tool(draft: CallBuilder, tool: ToolRequest | ToolResult) -> None:
     """A system tool can be renamed, but the type of its result still says which one it is."""
     if tool.type not in ("system", ""):
         return

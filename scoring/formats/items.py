@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scoring.formats import bland, chat, contact_lens, diarised, elevenlabs, realtime, retell, vapi
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.messages import TIME_KEYS, is_message
 
 _SAMPLE = 12
@@ -39,13 +39,13 @@ def are_plain_turns(entries: object) -> bool:
     return keys.isdisjoint(_LOG_KEYS) and all(map(_is_plain_message, entries))
 
 
-def transcribe(entries: Sequence[Any], agent_speaker: str = "") -> Draft:
+def transcribe(entries: Sequence[Any], agent_speaker: str = "") -> CallBuilder:
     keys, objects = _keys(entries), [entry for entry in entries if isinstance(entry, dict)]
     if "role" in keys:
         roles = {str(entry.get("role")) for entry in objects}
         for source in (elevenlabs, vapi, retell):
             if source.made(keys, roles):
-                draft: Draft = source.transcribe(entries)
+                draft: CallBuilder = source.transcribe(entries)
                 return draft
     elif any(map(contact_lens.is_entry, objects)):
         return contact_lens.transcribe(entries)

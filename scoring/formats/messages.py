@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.payload import Epoch, Payload
 from scoring.formats.words import role_of
 from scoring.tools import decoded
@@ -28,7 +28,7 @@ class ToolRequest(Function):
     id: str = ""
     function: Function | None = _under("function", "custom")
 
-    def add_to(self, draft: Draft) -> None:
+    def add_to(self, draft: CallBuilder) -> None:
         function = self.function or self
         draft.request(function.name, function.arguments, self.id)
 

@@ -7,8 +7,8 @@ from typing import Any
 from scoring.call import MAX_TOOL_CALLS, MAX_TURNS, Call, ToolCall, Turn
 from scoring.errors import InputError
 from scoring.formats import briefing
+from scoring.formats.builder import BRIEFING, CallBuilder, build_call, refuse_over
 from scoring.formats.cells import NOTHING, snake, squeeze
-from scoring.formats.draft import BRIEFING, Draft, build_call, refuse_over
 from scoring.formats.endings import end_reason_of, transfers_with
 from scoring.formats.payload import present, read_moment
 from scoring.formats.words import TOOL_STATUSES, role_of
@@ -83,7 +83,7 @@ def read(data: dict[str, Any]) -> Call:
     return build_call(fields, also={} if "id" in fields else _CALL.unread(data))
 
 
-def read_beside(draft: Draft, data: dict[str, Any]) -> Call:
+def read_beside(draft: CallBuilder, data: dict[str, Any]) -> Call:
     """Another source's conversation, with the keys of our own format that stand beside it."""
     given = _tidied(_CALL.read(data, "the call"))
     given.pop("turns", None)

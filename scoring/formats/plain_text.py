@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scoring.errors import InputError
+from scoring.formats.builder import CallBuilder
 from scoring.formats.cells import snake
-from scoring.formats.draft import Draft
 from scoring.formats.speakers import Speech, add_speech, side_of
 
 _CLOCK = r"[\[(]?(?:\d{4}-\d\d-\d\d[ T])?(\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?)Z?(?: ?[AP]M)?[\])]?"
@@ -70,8 +70,8 @@ def calls_in(text: str) -> Iterator[tuple[str | None, str]]:
     yield from zip(rest[::2], rest[1::2], strict=True)
 
 
-def transcribe(text: str, agent_speaker: str = "") -> Draft:
-    draft, lines = Draft(records_tools=False), list(_lines(text))
+def transcribe(text: str, agent_speaker: str = "") -> CallBuilder:
+    draft, lines = CallBuilder(records_tools=False), list(_lines(text))
     speakers = _speakers([line.label for line in lines if line.label])
     if lines and not speakers:
         raise InputError(

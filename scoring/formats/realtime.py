@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scoring.formats import chat
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 
 _FAMILIES = (
     *("session.", "conversation.", "response.", "rate_limits.", "mcp_list_tools."),
@@ -23,7 +23,7 @@ def is_event(entry: object) -> bool:
     return isinstance(entry, dict) and str(entry.get("type")).startswith(_FAMILIES)
 
 
-def transcribe(events: Sequence[Any]) -> Draft:
+def transcribe(events: Sequence[Any]) -> CallBuilder:
     """An item keeps the place of its first event, since a caller's words come late."""
     items: dict[object, Any] = {}
     for number, event in enumerate(events):

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, AliasPath, Field
 from scoring.call import BuiltIn, Call, EndReason
 from scoring.formats import plain_text
 from scoring.formats.briefing import direction_of, text_in
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
 from scoring.formats.payload import Epoch, Moment, NotACallError, Payload, wait_ms
 
@@ -155,8 +155,8 @@ def _built_in(entry: Entry) -> BuiltIn | None:
     return "knowledge" if "knowledge" in entry.type else BUILT_IN.get(entry.type or entry.name)
 
 
-def transcribe(entries: Sequence[Any], *, transferred: bool = False) -> Draft:
-    draft = Draft(records_tools=False)
+def transcribe(entries: Sequence[Any], *, transferred: bool = False) -> CallBuilder:
+    draft = CallBuilder(records_tools=False)
     requests = _Log(draft).read(entries)
     for entry in requests:
         kind = entry.type or entry.name
@@ -168,7 +168,7 @@ def transcribe(entries: Sequence[Any], *, transferred: bool = False) -> Draft:
 class _Log:
     """Retell's latency figures name no turn, so each wait is taken from the word timings."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: CallBuilder) -> None:
         self._draft = draft
         self._requests: dict[str, Entry] = {}
         self._caller_stopped: float | None = None

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from scoring.call import Speaker
 from scoring.errors import InputError, printable
 from scoring.fingerprint import fingerprint
+from scoring.formats.builder import CallBuilder
 from scoring.formats.cells import snake
-from scoring.formats.draft import Draft
 from scoring.formats.payload import wait_ms
 from scoring.formats.words import role_of
 
@@ -44,7 +44,7 @@ def side_of(label: str) -> Speaker | None:
 
 
 def add_speech(
-    draft: Draft, speech: Sequence[Speech], agent_speaker: str = "", *, joins: bool = False
+    draft: CallBuilder, speech: Sequence[Speech], agent_speaker: str = "", *, joins: bool = False
 ) -> None:
     """`joins` makes one turn of a speaker's run, for sources that cut speech at every pause."""
     speech = [piece for piece in speech if piece.text.strip()]
@@ -63,7 +63,7 @@ def add_speech(
         last = piece
 
 
-def _sides(draft: Draft, speech: Sequence[Speech], agent_speaker: str) -> dict[str, Speaker]:
+def _sides(draft: CallBuilder, speech: Sequence[Speech], agent_speaker: str) -> dict[str, Speaker]:
     sizes: Counter[str] = Counter()
     for piece in speech:
         sizes[piece.label] += len(piece.text)

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, AliasPath, Field
 from scoring.call import Call, EndReason
 from scoring.fingerprint import fingerprint
 from scoring.formats import chat
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.payload import Payload
 
 HANDOFF_TOOL = "transfer_to_human_agents"
@@ -80,7 +80,7 @@ def read(data: dict[str, Any]) -> Call:
     )
 
 
-def _ending(draft: Draft, termination: str, marker: str) -> EndReason | None:
+def _ending(draft: CallBuilder, termination: str, marker: str) -> EndReason | None:
     if termination not in ("", "user_stop"):
         return None
     last_tool = draft.tool_calls[-1] if draft.tool_calls else {}

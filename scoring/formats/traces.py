@@ -8,7 +8,7 @@ from typing import Any
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.formats import briefing, chat, items
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.results import body_of, status_of
 from scoring.formats.spans import Span
 from scoring.formats.words import role_of
@@ -173,7 +173,7 @@ def _call(call_id: str, thread: _Thread, spans: list[Span], others: list[_Thread
     return draft.finish(id=call_id, started_at=start and datetime.fromtimestamp(start, UTC))
 
 
-def _add_tool_spans(draft: Draft, thread: _Thread, spans: list[Span]) -> None:
+def _add_tool_spans(draft: CallBuilder, thread: _Thread, spans: list[Span]) -> None:
     """A tool's own span knows how it went, and of calls that the model's history leaves out."""
     unmatched = list(draft.tool_calls)
     for span in spans:

@@ -9,7 +9,7 @@ from pydantic.alias_generators import to_camel
 from scoring.call import BuiltIn, Call, EndReason
 from scoring.formats import chat, plain_text
 from scoring.formats.briefing import direction_of, language_of, text_in
-from scoring.formats.draft import Draft
+from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
 from scoring.formats.messages import ToolRequest
 from scoring.formats.payload import Moment, NotACallError, Payload, wait_ms
@@ -210,7 +210,7 @@ def _finished_report(data: dict[str, Any]) -> Report:
     return report
 
 
-def _conversation(report: Report) -> Draft:
+def _conversation(report: Report) -> CallBuilder:
     """From the fullest of the forms in which Vapi keeps it."""
     artifact = report.artifact
     entries, text = (
@@ -230,14 +230,14 @@ def _conversation(report: Report) -> Draft:
     return written
 
 
-def transcribe(entries: Sequence[Any]) -> Draft:
+def transcribe(entries: Sequence[Any]) -> CallBuilder:
     draft = _transcribe(entries, [])
     draft.records_tools = any(isinstance(e, dict) and "secondsFromStart" in e for e in entries)
     _know_default_names(draft)
     return draft
 
 
-def _brief(draft: Draft, *models: Model) -> None:
+def _brief(draft: CallBuilder, *models: Model) -> None:
     for model in models:
         # The transcript's own prompt has its variables filled in, so it comes first.
         if not draft.instructions:
@@ -246,7 +246,7 @@ def _brief(draft: Draft, *models: Model) -> None:
             draft.describe(tool.name or tool.type, tool.description or "", tool.built_in)
 
 
-def _know_default_names(draft: Draft) -> None:
+def _know_default_names(draft: CallBuilder) -> None:
     """A tool that the assistant lists only by its id is known by Vapi's default name for it."""
     for name in {tool_call["name"] for tool_call in draft.tool_calls} - draft.tools.keys():
         if built_in := BUILT_IN.get("handoff" if name.startswith("handoff_to_") else name):
@@ -258,8 +258,8 @@ def _epoch_seconds(time: float | None) -> float | None:
     return time if time is None or 1e9 < time < 1e10 else time / 1000
 
 
-def _transcribe(entries: Sequence[Any], latencies: list[TurnLatency]) -> Draft:
-    draft = Draft()
+def _transcribe(entries: Sequence[Any], latencies: list[TurnLatency]) -> CallBuilder:
+    draft = CallBuilder()
     replies: list[dict[str, Any]] = []
     caller_stopped: float | None = None
     requested: dict[str, float | None] = {}

@@ -7,8 +7,8 @@ from typing import Any
 
 from scoring.call import Call
 from scoring.formats import briefing, chat, items, native, plain_text
+from scoring.formats.builder import CallBuilder
 from scoring.formats.cells import snake
-from scoring.formats.draft import Draft
 from scoring.formats.payload import EARLIEST_EPOCH, epoch_of, present
 from scoring.tools import decoded
 
@@ -114,7 +114,7 @@ def _is_reply(one: Found, found: list[Found]) -> bool:
     ) and bool(set(one.path) & set(REPLY_KEYS))
 
 
-def _transcribe(found: Found, agent_speaker: str) -> Draft:
+def _transcribe(found: Found, agent_speaker: str) -> CallBuilder:
     if isinstance(found.content, str):
         return plain_text.transcribe(found.content, agent_speaker)
     holders = reversed(found.wrappers)
@@ -149,12 +149,12 @@ def _ends_with(entries: list[Any], reply: list[Any]) -> bool:
     return last.get("role") == "assistant" and bool(words) and briefing.text_in(last) == words
 
 
-def _ends_on_a_tool(draft: Draft) -> bool:
+def _ends_on_a_tool(draft: CallBuilder) -> bool:
     waits = draft.last_speaker == "caller" and draft.tool_calls
     return bool(waits) and draft.tool_calls[-1]["after_turn"] == len(draft.turns)
 
 
-def _in_our_words(beside: dict[str, Any], draft: Draft) -> dict[str, Any]:
+def _in_our_words(beside: dict[str, Any], draft: CallBuilder) -> dict[str, Any]:
     """Our own keys, where the wrapping has only another program's."""
     named = {snake(key): value for key, value in beside.items() if value not in (None, "")}
     ours = {
@@ -171,7 +171,7 @@ def _in_our_words(beside: dict[str, Any], draft: Draft) -> dict[str, Any]:
     return beside | {key: value for key, value in present(**ours).items() if key not in given}
 
 
-def _letters(draft: Draft) -> str:
+def _letters(draft: CallBuilder) -> str:
     """Each side's words run together, since copies cut the same speech in different places."""
     sides = ([t["text"] for t in draft.turns if t["speaker"] == s] for s in ("agent", "caller"))
     return " ".join(_only_letters("".join(texts)) for texts in sides)

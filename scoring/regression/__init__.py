@@ -1,1 +1,1 @@
-"""Scenarios, the agents that they test, and the rules that compare two agents."""
+"""What users' own code imports: an agent's protocol, the fake CRM, middleware and test helpers."""

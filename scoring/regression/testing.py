@@ -8,13 +8,13 @@ def test_scenario(scenario):
 from pathlib import Path
 
 from scoring.judges.base import Judge
-from scoring.regression.agents.files import load_agent
-from scoring.regression.errors import RunError
-from scoring.regression.files import load_scenarios
-from scoring.regression.run import Run
-from scoring.regression.runner import interleave, run_many
-from scoring.regression.scenario import Scenario
 from scoring.rubric import DEFAULT_RUBRIC, load_rubric
+from scoring.scenarios.agents.files import load_agent
+from scoring.scenarios.errors import RunError
+from scoring.scenarios.files import load_scenarios
+from scoring.scenarios.run import Run
+from scoring.scenarios.runner import interleave, run_many
+from scoring.scenarios.scenario import Scenario
 
 __all__ = ["assert_passes", "load_scenarios"]
 

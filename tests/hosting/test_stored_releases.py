@@ -42,7 +42,7 @@ SELECT 1, text, version, '', created_at, 900 FROM public.agents_rubricversion;
 """
 READ_RUBRICS = """
 import json
-from qa.agents.upgrading import is_first_default
+from qa.agents.rubric_upgrades import is_first_default
 print(json.dumps([
     [it.agent.slug, it.rubric.name, it.version == it.rubric.version, is_first_default(it.text)]
     for it in RubricVersion.objects.order_by("agent", "number")

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from qa.agents.elevenlabs import link_elevenlabs
 from qa.agents.services import get_agent
-from qa.calls.storing import store_calls
+from qa.calls.storage import store_calls
 from qa.insights.deploying.recording import record_deployment
 from qa.insights.deploying.routes import automation_of, save_automation
 from qa.insights.fixes.drafts import save_edit

@@ -8,7 +8,7 @@ import json
 import re
 from itertools import count
 
-from scoring.regression.crm.operations import OPERATIONS, TRANSFER
+from scoring.domains.home_services.operations import OPERATIONS, TRANSFER
 
 SYSTEM = {"end_call": {"result_type": "end_call_success"}, TRANSFER: {"status": "success"}}
 

@@ -15,8 +15,8 @@ class Hurried(AppConfig):
     def ready(self):
         from qa.calls import scoring
         from qa.hosting.schedule import SCHEDULE
-        from qa.ingest import reading
+        from qa.ingest import delivery_reader
 
-        reading.LEASE = scoring.LOCAL_LEASE = timedelta(seconds=10)
+        delivery_reader.LEASE = scoring.LOCAL_LEASE = timedelta(seconds=10)
         for name in ("sweep deliveries", "sweep unscored calls"):
             SCHEDULE[name]["schedule"] = 2

@@ -4,8 +4,8 @@ from qa.agents.judges import current_judge
 from qa.agents.services import get_agent
 from qa.gold.acceptance import waive
 from qa.releases.candidates import propose
-from qa.releases.planning import open_gate_run
-from qa.releases.playing import play
+from qa.releases.gate_runs import open_gate_run
+from qa.releases.runner import play
 from qa.scenarios.under_test import set_baseline
 from tests.support.suite import registered, stored
 

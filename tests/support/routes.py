@@ -10,7 +10,7 @@ from qa.accounts.models import User
 from qa.accounts.tokens import create_token
 from qa.gold.labels import promote_review
 from qa.insights.totals import count_all_changes
-from qa.scenarios.editing import create_scenario
+from qa.scenarios.edits import create_scenario
 from qa.scenarios.under_test import set_baseline
 from scoring.example import SCENARIOS
 from tests.support.calls import booking, false_booking, store

@@ -7,10 +7,10 @@ import yaml
 
 from scoring.example import AGENTS, RUBRIC_FILE, SCENARIOS
 from scoring.judges.base import Verdict
-from scoring.regression.agents.files import load_agent
-from scoring.regression.files import load_scenario
-from scoring.regression.scenario import Scenario
 from scoring.rubric import load_rubric
+from scoring.scenarios.agents.files import load_agent
+from scoring.scenarios.files import load_scenario
+from scoring.scenarios.scenario import Scenario
 
 RUBRIC = load_rubric(RUBRIC_FILE)
 LOOKUP_HANDLER = """

@@ -1,11 +1,11 @@
 """Stored scenarios and agents under test, through the real services."""
 
 from qa.agents.models import Agent
-from qa.scenarios.editing import create_scenario, edit_scenario
+from qa.scenarios.edits import create_scenario, edit_scenario
 from qa.scenarios.lifecycle import move
-from qa.scenarios.promoting import promote_worst
+from qa.scenarios.promotion import promote_worst
 from qa.scenarios.under_test import register
-from scoring.regression.files import dump_scenario
+from scoring.scenarios.files import dump_scenario
 from tests.support.calls import booking, store
 from tests.support.reviews import review
 from tests.support.scenarios import example, wren

@@ -2,7 +2,7 @@ from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from qa.agents.upgrading import is_first_default
+from qa.agents.rubric_upgrades import is_first_default
 from scoring.rubric_text import RubricText
 
 

@@ -5,7 +5,7 @@ from django.contrib.postgres.aggregates import StringAgg
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from qa.calls.folding import fold
+from qa.calls.search_text import fold
 
 INDEX = """
 UPDATE calls_searchtext SET words = to_tsvector('english', text)

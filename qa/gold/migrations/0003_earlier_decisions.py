@@ -1,6 +1,6 @@
 from django.db import migrations
 
-# `qa.gold.upgrading` goes on from here, with every call that has `decided_at` and no `standing`.
+# `qa.gold.upgrade` goes on from here, with every call that has `decided_at` and no `standing`.
 RECORD = """
 UPDATE reviews_review AS review SET promoted_at = label.first
 FROM (

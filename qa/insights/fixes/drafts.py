@@ -28,12 +28,12 @@ from qa.insights.models import Draft, Fix
 from qa.insights.patterns import ranked_patterns
 from qa.insights.periods import Period
 from qa.insights.totals import count_all_changes
+from scoring.drafting.prompt_edit import Evidence, PromptEditReply, draft_edit
 from scoring.errors import InputError
 from scoring.judges import default_model
 from scoring.llm import Claude, ModelError, has_key
 from scoring.llm.client import NO_KEY
 from scoring.privacy.masking import masks
-from scoring.regression.drafting import Drafted, Evidence, draft_edit
 from scoring.vendors.prompts import same_prompt
 
 FINDINGS_SHOWN = 10
@@ -139,7 +139,7 @@ def _evidence(fix: Fix) -> list[Evidence]:
     ]
 
 
-def _ask(draft: Draft) -> Drafted:
+def _ask(draft: Draft) -> PromptEditReply:
     fix, usage = draft.fix, None
     if draft.attempts > MOST_ATTEMPTS:
         raise InputError("The worker was interrupted each time that it tried. Ask again.")

@@ -10,11 +10,11 @@ from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.insights.fixes.services import lock_in_hand, scenarios_of
 from qa.insights.models import Deployment, Fix
-from qa.releases import promotion
+from qa.releases import baselines
 from qa.releases.candidates import propose
-from qa.releases.models import Candidate, GateRun, Release, Verdict
-from qa.releases.planning import open_gate_run
-from qa.releases.playing import queue_gate_run
+from qa.releases.gate_runs import open_gate_run
+from qa.releases.models import Candidate, GateOutcome, GateRun, Release
+from qa.releases.runner import queue_gate_run
 from qa.scenarios.models import AgentUnderTest
 from qa.scenarios.under_test import baseline_of, derive, refuse_if_changed
 from scoring.errors import InputError
@@ -71,13 +71,13 @@ def passing_run(candidate: Candidate) -> GateRun | None:
     release = candidate.agent.releases.first()
     if release and release.under_test_id == candidate.under_test_id:
         return release.gate_run if release.kind == Release.Kind.PROMOTED else None
-    run = promotion.promotable_run(candidate)
-    return run if run and run.verdict == Verdict.PASS else None
+    run = baselines.releasable_run(candidate)
+    return run if run and run.verdict == GateOutcome.PASS else None
 
 
 def pass_behind(candidate: Candidate) -> GateRun | None:
     """For a deployment that is told of afterwards, when the baseline may have moved on."""
-    promoted = candidate.gate_runs.filter(verdict=Verdict.PASS, releases__isnull=False)
+    promoted = candidate.gate_runs.filter(verdict=GateOutcome.PASS, releases__isnull=False)
     is_blocked = candidate.standing_blocks().exists()
     return None if is_blocked else passing_run(candidate) or promoted.first()
 
@@ -103,10 +103,10 @@ def follow_deployment(deployment: Deployment) -> str:
         return ""  # It is told of late, and is no longer what callers reach.
     try:
         if undone and undone.candidate and undone.candidate.under_test.is_baseline:
-            promotion.roll_back(agent=deployment.agent, reason=f"{undone} was undone.", user=None)
+            baselines.roll_back(agent=deployment.agent, reason=f"{undone} was undone.", user=None)
         # A pass that has been promoted counts again only once its baseline is back.
         elif run and (run.baseline.is_baseline or not run.releases.exists()):
-            promotion.promote(gate_run=run, user=None)
+            baselines.release_candidate(gate_run=run, user=None)
     except InputError as error:
         return f"It is live, but the gate's baseline could not follow. {error}"
     return ""

@@ -15,7 +15,7 @@ from qa.calls.models import Call, Deduction
 from qa.insights.fixes.services import scenarios_of
 from qa.insights.models import Comparison, Fix, Observation
 from scoring.fingerprint import fingerprint
-from scoring.regression.verification import Plan
+from scoring.gate.verification import Plan
 
 CALLS_BEFORE = 200
 CALLS_AFTER = 1500

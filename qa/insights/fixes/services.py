@@ -10,7 +10,7 @@ from django.utils import timezone
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.services import lock_agent
-from qa.insights.cover import covering_scenarios
+from qa.insights.covering_scenarios import covering_scenarios
 from qa.insights.models import Fix, Occurrence, Pattern
 from qa.insights.models.fixes import TARGET
 from qa.insights.patterns import occurrences

@@ -16,7 +16,7 @@ from qa.insights.fixes.observing import CALLS_AFTER, freeze, observe_new_calls
 from qa.insights.fixes.services import default_title, lock
 from qa.insights.models import Comparison, Deployment, Fix, Observation, Topic
 from scoring.errors import InputError
-from scoring.regression.verification import (
+from scoring.gate.verification import (
     Change,
     ObservedCall,
     Plan,

@@ -15,7 +15,7 @@ from qa.insights.models.deployments import Deployment
 from qa.insights.models.patterns import Pattern
 from qa.releases.models import Candidate
 from qa.scenarios.models import AgentUnderTest
-from scoring.regression.verification import Verification
+from scoring.gate.verification import Verification
 
 TARGET = ("agent_id", "criterion", "intent", "step")
 """The fields of a pattern that say which failure it is."""

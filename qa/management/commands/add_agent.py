@@ -21,7 +21,7 @@ class Command(CallqaCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from qa.agents.editing import add_agent
+        from qa.agents.edits import add_agent
 
         agent = add_agent(
             slug=options["slug"],

@@ -56,7 +56,7 @@ class Command(CallqaCommand):
         from qa.agents.judges import current_judge
         from qa.agents.services import get_agent
         from qa.gold import reports
-        from qa.gold.measuring import measure
+        from qa.gold.measurement import measure
 
         calibration = measure(current_judge(get_agent(slug)))
         if as_json:

@@ -20,7 +20,7 @@ class Command(CallqaCommand):
 
     def handle(self, *, caller: str, yes: bool, **options: Any) -> None:
         from qa.privacy.erasure import erase_caller
-        from qa.privacy.related import find_related
+        from qa.privacy.related_calls import find_related
         from qa.privacy.traces import find_traces
 
         traces = find_traces(caller)

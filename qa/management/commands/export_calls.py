@@ -21,7 +21,7 @@ class Command(CallqaCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.accounts.services import record_event
         from qa.agents.services import get_agent
-        from qa.calls.exporting import export_lines
+        from qa.calls.exports import export_lines
         from qa.calls.models import Call
         from qa.management.progress import progress_bar
 

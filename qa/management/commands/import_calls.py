@@ -39,7 +39,7 @@ class Command(CallqaCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.agents.services import get_agent
-        from qa.calls.importing import import_records, read_ahead
+        from qa.calls.imports import import_records, read_ahead
         from qa.calls.models import Call
         from qa.management.progress import advance_to, file_progress_bar
         from qa.management.scoring import score_and_report

@@ -34,8 +34,8 @@ class Command(CallqaCommand):
         from qa.scenarios import folders, under_test
         from qa.scenarios.models import Scenario
         from qa.scenarios.rubric import adopt_rubric
-        from scoring.regression.agents.files import load_agent
-        from scoring.regression.files import rubric_beside
+        from scoring.scenarios.agents.files import load_agent
+        from scoring.scenarios.files import rubric_beside
 
         agent = get_agent(options["agent"])
         file = options["baseline"] and load_agent(options["baseline"])

@@ -22,9 +22,9 @@ class Command(CallqaCommand):
 
     def handle(self, *args: Any, files: list[Path], **options: Any) -> None:
         from qa.agents.services import get_agent
-        from qa.scenarios.trials import baseline_promoted
+        from qa.scenarios.trials import baseline_changed
         from qa.scenarios.under_test import baseline_of, register
-        from scoring.regression.agents.files import load_agent
+        from scoring.scenarios.agents.files import load_agent
 
         agent = get_agent(options["agent"])
         loaded = [load_agent(path) for path in files]
@@ -36,5 +36,5 @@ class Command(CallqaCommand):
         for file in loaded:
             under_test = register(agent=agent, file=file)
             if options["baseline"]:
-                baseline_promoted(under_test=under_test, user=None)
+                baseline_changed(under_test=under_test, user=None)
             self.stdout.write(f"Registered {under_test} ({under_test.identity[:8]}).")

@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from qa.management.base import CallqaCommand, UsageError
-from scoring.regression.gate import EXIT_CODES, RULES, Thresholds, Verdict, conclude, reports
-from scoring.regression.gate.thresholds import load_thresholds
+from scoring.gate import EXIT_CODES, RULES, GateVerdict, Thresholds, conclude, reports
+from scoring.gate.thresholds import load_thresholds
 from scoring.rubric import DEFAULT_RUBRIC, load_rubric
 
 MAX_WORKERS = 64
@@ -84,8 +84,8 @@ class Command(CallqaCommand):
         if code := EXIT_CODES[verdict.verdict]:
             sys.exit(code)
 
-    def run_agents(self, thresholds: Thresholds, options: dict[str, Any]) -> Verdict:
-        from qa.management.gating import Gating
+    def run_agents(self, thresholds: Thresholds, options: dict[str, Any]) -> GateVerdict:
+        from qa.management.gate import Gating
 
         gating = Gating(options, thresholds, self.progress)
         report, promote = gating.on_server() if options["server"] else gating.here()
@@ -96,8 +96,8 @@ class Command(CallqaCommand):
             self.progress(f"{report.candidate.name} did not pass, so it was not promoted.")
         return report
 
-    def judge_recorded(self, thresholds: Thresholds, options: dict[str, Any]) -> Verdict:
-        from scoring.regression.gate.recorded import read_recorded
+    def judge_recorded(self, thresholds: Thresholds, options: dict[str, Any]) -> GateVerdict:
+        from scoring.gate.recorded import read_recorded
 
         rubric = load_rubric(options["rubric"] or DEFAULT_RUBRIC)
         levels = {name: each.cap for name, each in rubric.criteria.items() if each.cap is not None}
@@ -114,7 +114,7 @@ class Command(CallqaCommand):
             thresholds = thresholds.without_deciding_round()
         return conclude(recording.suite, options["rule"], thresholds)
 
-    def report(self, verdict: Verdict, options: dict[str, Any]) -> None:
+    def report(self, verdict: GateVerdict, options: dict[str, Any]) -> None:
         self.stdout.write(reports.as_json(verdict) if options["json"] else reports.as_text(verdict))
         for option, render in (("junit", reports.as_junit), ("markdown", reports.as_markdown)):
             if options[option]:

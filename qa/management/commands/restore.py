@@ -11,7 +11,7 @@ from qa.hosting.database import open_database
 from qa.hosting.environment import secret_key_source
 from qa.hosting.lost_keys import lost_keys
 from qa.management.base import CallqaCommand
-from qa.privacy.restoring import erase_again
+from qa.privacy.restores import erase_again
 from scoring.figures import counted
 
 

@@ -11,15 +11,15 @@ from tqdm import tqdm
 from qa.management.base import CallqaCommand, UsageError
 from scoring.judges import make_judge
 from scoring.judges.base import Judge
-from scoring.regression import report
-from scoring.regression.agents.files import load_agent
-from scoring.regression.agents.spec import AgentFile
-from scoring.regression.files import load_scenarios, rubric_beside
-from scoring.regression.run import Run
-from scoring.regression.runner import DEFAULT_WORKERS, interleave, run_many
-from scoring.regression.scenario import Scenario
-from scoring.regression.write_fields import missing_fields
 from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
+from scoring.scenarios import report
+from scoring.scenarios.agents.files import load_agent
+from scoring.scenarios.agents.spec import AgentFile
+from scoring.scenarios.files import load_scenarios, rubric_beside
+from scoring.scenarios.run import Run
+from scoring.scenarios.runner import DEFAULT_WORKERS, interleave, run_many
+from scoring.scenarios.scenario import Scenario
+from scoring.scenarios.write_fields import missing_fields
 
 EXIT_CODES = {"passed": 0, "failed": 1, "error": 3}
 LIMITS = {"runs": 1_000, "workers": 64}

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from qa.management.base import CallqaCommand
-from scoring.regression.verification import Window, verify_counts
+from scoring.gate.verification import Window, verify_counts
 
 
 class Command(CallqaCommand):

@@ -9,7 +9,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.scenarios.models.scenario import Scenario
 from scoring.call import MAX_NAME_LENGTH
-from scoring.regression.run import Run as PlainRun
+from scoring.scenarios.run import Run as PlainRun
 
 
 class AgentUnderTest(models.Model):

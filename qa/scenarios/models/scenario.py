@@ -12,9 +12,9 @@ from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.reviews.models import Finding
 from scoring.call import MAX_NAME_LENGTH
-from scoring.regression import scenario as plain
-from scoring.regression.files import parse_scenario
-from scoring.regression.promotion.forms import Replacement
+from scoring.drafting.scenario.forms import Replacement
+from scoring.scenarios import scenario as plain
+from scoring.scenarios.files import parse_scenario
 
 _parsed = lru_cache(maxsize=1024)(parse_scenario)
 

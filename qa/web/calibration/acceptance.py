@@ -15,9 +15,9 @@ from qa.accounts.models import Role
 from qa.agents.acceptance import judge_standing, waivers_in_force
 from qa.agents.models import JudgeVersion
 from qa.gold import acceptance
+from qa.gold.figure_cache import recall
 from qa.gold.figures import versions_seen
-from qa.gold.measuring import Calibration
-from qa.gold.remembered import recall
+from qa.gold.measurement import Calibration
 from qa.web.access import Request, role_required
 from qa.web.calibration.frame import chosen_judge, get_judge, show
 from qa.web.fields import PercentField

@@ -11,10 +11,10 @@ from calibration.confusion import Pair
 from qa.accounts.models import Role
 from qa.agents.models import Agent
 from qa.gold import figures
+from qa.gold.figure_cache import recall
 from qa.gold.labels import keep_labels
-from qa.gold.measuring import Body, Calibration
+from qa.gold.measurement import Body, Calibration
 from qa.gold.models import Evidence, GoldLabel
-from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.frame import blind_calls, chosen_judge, show
 from qa.web.charts import Limit, LineChart, Point, Series

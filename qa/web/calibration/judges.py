@@ -15,10 +15,10 @@ from qa.agents.acceptance import required_criteria
 from qa.agents.judges import current_judge
 from qa.agents.models import JUDGE_KINDS, Agent, JudgeVersion
 from qa.calls.models import Call
-from qa.gold import candidates, comparing, runs
+from qa.gold import candidates, comparison, runs
+from qa.gold.figure_cache import recall
 from qa.gold.figures import versions_seen
 from qa.gold.models import JudgeRun
-from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.frame import get_judge, show
 from qa.web.fields import whole_number
@@ -88,7 +88,7 @@ def index(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     judge = get_judge(pk)
     current, calibration = current_judge(judge.agent), recall(judge)
-    compared = [] if judge == current else comparing.compare(recall(current), calibration)
+    compared = [] if judge == current else comparison.compare(recall(current), calibration)
     caps = [side for side in compared if side.measured.is_required]
     sides = compared if "all" in request.GET or not caps else caps
     changed = {call for side in sides for call in (*side.fixed, *side.broken)}
@@ -118,7 +118,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
             ]
             for kind in ("broken", "fixed")
         },
-        "steadiness": comparing.self_agreement(judge, required_criteria(calibration.rubric)),
+        "steadiness": comparison.self_agreement(judge, required_criteria(calibration.rubric)),
         **_runs(judge),
     }
     return show(request, "judge", judge.agent, context)
@@ -158,7 +158,7 @@ def make_current(request: Request, pk: int) -> HttpResponse:
     return redirect("calibration:judge", pk)
 
 
-def _criteria(sides: list[comparing.Side]) -> set[str]:
+def _criteria(sides: list[comparison.Side]) -> set[str]:
     return {side.measured.name for side in sides}
 
 

@@ -10,10 +10,10 @@ from django.urls import reverse
 from qa.agents.acceptance import judge_standing
 from qa.calls.models import Call
 from qa.gold import figures
-from qa.gold.measuring import Calibration
+from qa.gold.figure_cache import recall
+from qa.gold.measurement import Calibration
 from qa.gold.misses import confirmed_misses
 from qa.gold.models import Evidence
-from qa.gold.remembered import recall
 from qa.web.access import Request, current_agent
 from qa.web.calibration.frame import chosen_judge, show
 from qa.web.charts import LineChart, Point, Series

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.calls.rows import load_call
-from qa.gold import planting
+from qa.gold import planted_faults
 from qa.gold.models import PlantedCase
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.changes import changes
@@ -24,15 +24,17 @@ State = PlantedCase.State
 def index(request: Request) -> HttpResponse:
     agent = current_agent(request)
     rubric = agent.current_rubric().rubric
-    rows: dict[str, dict[str, int]] = {name: {} for name in planting.plantable_criteria(rubric)}
-    for criterion, key, count in planting.case_counts(agent):
+    rows: dict[str, dict[str, int]] = {
+        name: {} for name in planted_faults.plantable_criteria(rubric)
+    }
+    for criterion, key, count in planted_faults.case_counts(agent):
         row = rows.setdefault(criterion, {})
         row[key] = row.get(key, 0) + count
     context = {
         "rubric": rubric,
         "rows": rows,
         "waiting": sum(row.get(State.WAITING, 0) for row in rows.values()),
-        "sources": planting.clean_calls(agent).count(),
+        "sources": planted_faults.clean_calls(agent).count(),
     }
     return show(request, "planted", agent, context)
 
@@ -41,7 +43,9 @@ def index(request: Request) -> HttpResponse:
 @role_required(Role.REVIEWER)
 def plant(request: Request) -> HttpResponse:
     criteria = request.POST.getlist("criteria")
-    made = planting.plant_cases(agent=current_agent(request), criteria=criteria, user=request.user)
+    made = planted_faults.plant_cases(
+        agent=current_agent(request), criteria=criteria, user=request.user
+    )
     messages.success(request, f"Made {counted(made.total(), 'case')} to confirm.")
     return redirect("calibration:planted")
 
@@ -78,11 +82,11 @@ def decide(request: Request, pk: int) -> HttpResponse:
     query = {"agent": case.agent.slug, "after": case.pk}
     match request.POST.get("decision"):
         case "confirm":
-            planting.confirm_cases(agent=case.agent, cases=[case], user=request.user)
+            planted_faults.confirm_cases(agent=case.agent, cases=[case], user=request.user)
         case "discard":
-            planting.discard_case(case=case, user=request.user)
+            planted_faults.discard_case(case=case, user=request.user)
         case "undo":
-            planting.reopen_case(case=case, user=request.user)
+            planted_faults.reopen_case(case=case, user=request.user)
             query["after"] = case.pk - 1
         case _:
             raise InputError("Confirm or discard the case.")

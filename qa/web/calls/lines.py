@@ -9,8 +9,8 @@ from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from qa.agents.models import JudgeVersion
-from qa.calls.folding import any_spelling, fold
 from qa.calls.models import Call, Turn
+from qa.calls.search_text import any_spelling, fold
 from qa.web.calls.way_back import call_url
 from qa.web.templatetags.components import words
 from scoring.rubric import Rubric
@@ -22,7 +22,7 @@ _STEM_LENGTH = 5
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ListedScore:
     status: str
     score: float | None
     band: str
@@ -47,7 +47,7 @@ class Line:
     source: str
     excerpt: tuple[str, str, str]
     """The words before a search's match, the match, and those after it."""
-    verdict: Verdict | None
+    verdict: ListedScore | None
 
 
 def lines(
@@ -83,13 +83,13 @@ def _when(moment: datetime) -> tuple[str, str]:
     return f"{moment.day} {moment:%b %Y}", f"{moment:%H:%M %Z}"
 
 
-def _verdict(call: Call, titles: Mapping[str, str], is_provisional: bool) -> Verdict:
+def _verdict(call: Call, titles: Mapping[str, str], is_provisional: bool) -> ListedScore:
     caps, score = call.standing_caps, call.standing_score
     found = sorted(call.standing_criteria, key=lambda name: name not in caps)
     is_partial = call.standing["partly_checked"] if call.standing else call.partly_checked
     is_unsaid = is_partial and call.standing_band != "partly_checked"
     marks = {"provisional": is_provisional, "partly checked": is_unsaid}
-    return Verdict(
+    return ListedScore(
         status=call.status,
         score=score,
         band=call.standing_band,

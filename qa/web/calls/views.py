@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from qa.accounts.models import Role
 from qa.accounts.services import record_event
 from qa.agents.models import Agent
-from qa.calls import conflicts, exporting
+from qa.calls import conflicts, exports
 from qa.calls.backlog import Count, backlog
 from qa.calls.models import Call, SourceEvent
 from qa.calls.rows import load_call
@@ -75,7 +75,7 @@ def export(request: Request) -> HttpResponseBase:
     )
     filename = f"calls-{timezone.localdate()}.{extension}"
     return StreamingHttpResponse(
-        exporting.export_lines(filterset.qs, extension),
+        exports.export_lines(filterset.qs, extension),
         content_type="text/csv; charset=utf-8" if as_csv else "application/jsonl",
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )

@@ -11,7 +11,7 @@ from calibration.rates import Rate
 from qa.web.access import Request
 from qa.web.charts import IntervalBar
 from scoring.errors import InputError
-from scoring.regression.verification import Window, verify_counts
+from scoring.gate.verification import Window, verify_counts
 
 
 class WindowField(forms.CharField):

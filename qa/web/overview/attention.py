@@ -13,7 +13,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.judges import current_judge
 from qa.agents.models import Acceptance, Agent
-from qa.agents.upgrading import is_first_default
+from qa.agents.rubric_upgrades import is_first_default
 from qa.calls.backlog import Count, backlog
 from qa.gold.labels import unsettled_labels
 from qa.hosting.faults import current_fault

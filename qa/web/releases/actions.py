@@ -4,9 +4,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from qa.releases import promotion
+from qa.releases import baselines
 from qa.releases.models import GateRun
-from qa.releases.playing import queue_gate_run
+from qa.releases.runner import queue_gate_run
 from qa.web.access import Request
 from scoring.storable import storable
 
@@ -29,7 +29,7 @@ def resume(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def promote(request: Request, pk: int) -> HttpResponse:
     gate_run = get_object_or_404(GateRun, pk=pk)
-    release = promotion.promote(gate_run=gate_run, user=request.user)
+    release = baselines.release_candidate(gate_run=gate_run, user=request.user)
     messages.success(request, f"{release.under_test} is the baseline: release {release.number}.")
     return redirect(gate_run)
 
@@ -38,6 +38,6 @@ def promote(request: Request, pk: int) -> HttpResponse:
 def override(request: Request, pk: int) -> HttpResponse:
     gate_run = get_object_or_404(GateRun, pk=pk)
     reason = storable(request.POST.get("reason", ""))
-    promotion.override(gate_run=gate_run, reason=reason, user=request.user)
+    baselines.override(gate_run=gate_run, reason=reason, user=request.user)
     messages.success(request, "The override is recorded.")
     return redirect(gate_run)

@@ -6,19 +6,19 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from qa.releases.keeping import is_out_of_date
+from qa.releases.baselines import Trade, override_obstacle, release_obstacle
 from qa.releases.models import GateRun, Override
-from qa.releases.promotion import Trade, override_obstacle, promotion_obstacle
+from qa.releases.results import is_out_of_date
 from qa.scenarios.models import Run
 from qa.scenarios.under_test import baseline_of
 from qa.web.access import Request, current_agent
 from qa.web.charts import ChangeBar
 from qa.web.paging import keyset_page
 from qa.web.releases.actions import OverrideForm
-from scoring.regression.gate.evidence import writes_only_in
-from scoring.regression.gate.report import Report
-from scoring.regression.gate.thresholds import exceeds
-from scoring.regression.gate.wording import MEASURES
+from scoring.gate.evidence import writes_only_in
+from scoring.gate.report import Report
+from scoring.gate.thresholds import exceeds
+from scoring.gate.wording import MEASURES
 
 MIN_CHART_POINTS = 6
 
@@ -74,7 +74,7 @@ def gate_run(request: Request, pk: int) -> HttpResponse:
             "trade": Trade.of(report),
             "is_out_of_date": not release and is_out_of_date(run),
             "may_resume": not run.blocks and (has_errors or run.state == GateRun.State.STOPPED),
-            "promotion_obstacle": "" if release else promotion_obstacle(run),
+            "release_obstacle": "" if release else release_obstacle(run),
             "override_obstacle": override_obstacle(run),
             "override_form": OverrideForm(),
         }

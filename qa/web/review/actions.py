@@ -19,10 +19,10 @@ from qa.gold.labels import promote_review, withdraw_ruling
 from qa.gold.models import GoldLabel
 from qa.reviews import audits, queue, services
 from qa.reviews.models import Review
-from qa.scenarios.promoting import promote_worst
+from qa.scenarios.promotion import promote_worst
 from qa.web.access import Request, get_call, role_required
 from qa.web.review.screen import Saved, queue_of, show_call, show_next
-from qa.web.scenarios.growing import next_page
+from qa.web.scenarios.sources import next_page
 from scoring.errors import InputError, explain
 
 ANSWERS = TypeAdapter(dict[str, audits.Answer])

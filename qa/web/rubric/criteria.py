@@ -9,7 +9,7 @@ from django.utils.text import slugify
 
 from qa.accounts.models import Role
 from qa.web.access import Request, role_required
-from qa.web.rubric.changing import Editing
+from qa.web.rubric.change import Editing
 from qa.web.rubric.entries import EntryForm, LinesField, TextField, whole
 from qa.web.templatetags.components import words
 from scoring.rubric import CAP_LIMIT, Criterion, Rubric, load_rubric

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from qa.accounts.models import Role
 from qa.web.access import Request, role_required
 from qa.web.fields import whole_number
-from qa.web.rubric.changing import Editing
+from qa.web.rubric.change import Editing
 from scoring.domains import TEMPLATES
 from scoring.rubric_text import RubricText
 from scoring.typed_yaml import Problem, YamlError

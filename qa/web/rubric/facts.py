@@ -8,9 +8,9 @@ from django import forms
 from django.http import HttpResponse
 
 from qa.accounts.models import Role
-from qa.calls.surveying import unlisted_tools
+from qa.calls.survey import unlisted_tools
 from qa.web.access import Request, role_required
-from qa.web.rubric.changing import Editing, Part
+from qa.web.rubric.change import Editing, Part
 from qa.web.rubric.entries import (
     AmountField,
     Entry,

@@ -13,9 +13,9 @@ from qa.accounts.models import Role
 from qa.agents.elevenlabs import live_instructions
 from qa.agents.judges import judge_kind
 from qa.calls.models import Call
-from qa.calls.surveying import SURVEYED_CALLS, surveyed_calls
+from qa.calls.survey import SURVEYED_CALLS, surveyed_calls
 from qa.web.access import Request, role_required
-from qa.web.rubric.changing import Editing, Part
+from qa.web.rubric.change import Editing, Part
 from qa.web.rubric.criteria import new_key
 from qa.web.rubric.entries import EntryForm, LinesField, TextField
 from qa.web.rubric.facts import BusinessForm, HoursForm, InstructionsForm, PriceForm

@@ -8,9 +8,9 @@ from django import forms
 from django.http import HttpResponse, QueryDict
 
 from qa.accounts.models import Role
-from qa.calls.surveying import surveyed_calls
+from qa.calls.survey import surveyed_calls
 from qa.web.access import Request, role_required
-from qa.web.rubric.changing import Editing, Part
+from qa.web.rubric.change import Editing, Part
 from qa.web.rubric.entries import Entry, EntryForm, LinesField
 from qa.web.templatetags.components import words
 from scoring.drafting.survey import SeenTool, seen_tools

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from qa.web.rubric import changing, criteria, editor, facts, setup, tools, views
+from qa.web.rubric import change, criteria, editor, facts, setup, tools, views
 
 app_name = "rubric"
 urlpatterns = [
@@ -12,7 +12,7 @@ urlpatterns = [
     path("criteria/", criteria.criterion, name="new_criterion"),
     path("criteria/<slug:key>/", criteria.criterion, name="criterion"),
     path("edit/", editor.edit, name="edit"),
-    path("trials/<int:pk>/", changing.trial_page, name="trial"),
+    path("trials/<int:pk>/", change.trial_page, name="trial"),
     path("history/", views.history, name="history"),
     path("history/<int:number>/", views.version, name="version"),
     path("history/<int:number>.yaml", views.download, name="download"),

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.agents.models import Agent
-from qa.agents.upgrading import has_newer_template, is_first_default
+from qa.agents.rubric_upgrades import has_newer_template, is_first_default
 from qa.calls import rescoring
 from qa.calls.backlog import backlog
 from qa.calls.rescoring_plan import plan_rescore, rescore_progress

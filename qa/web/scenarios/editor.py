@@ -15,21 +15,21 @@ from qa.accounts.services import require_role
 from qa.calls.rows import load_call
 from qa.scenarios.approval import promotion_of, replacer_for, source_values_in
 from qa.scenarios.coverage import near_duplicates
-from qa.scenarios.editing import create_scenario, edit_scenario, editing_role
+from qa.scenarios.edits import create_scenario, edit_scenario, editing_role
 from qa.scenarios.models import Scenario
-from qa.scenarios.promoting import dismiss_guess, guesses, replace_leftover
+from qa.scenarios.promotion import dismiss_guess, guesses, replace_leftover
 from qa.scenarios.proof import start_proof
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import whole_number
 from qa.web.scenarios.form import ScenarioForm, one_a_line
 from qa.web.scenarios.views import get_scenario, proof_context
+from scoring.drafting.prompt_cases import moment_of_call, stock_setting
+from scoring.drafting.scenario.draft import caller_lines
+from scoring.drafting.scenario.leftovers import find_leftovers
 from scoring.errors import InputError
-from scoring.regression import scenario as plain
-from scoring.regression.files import dump_scenario, edit_text, parse_scenario
-from scoring.regression.promotion.draft import caller_lines
-from scoring.regression.promotion.from_prompt import moment_of_call, stock_setting
-from scoring.regression.promotion.leftovers import find_leftovers
 from scoring.rubric import Rubric
+from scoring.scenarios import scenario as plain
+from scoring.scenarios.files import dump_scenario, edit_text, parse_scenario
 from scoring.storable import storable
 
 LEFTOVERS_SHOWN = 40

@@ -10,9 +10,9 @@ from qa.web.scenarios.rows import ONCE, Json, LinesField, MomentField, PairsFiel
 from qa.web.scenarios.wording import WRITE_RULES
 from qa.web.templatetags.components import words
 from scoring.errors import InputError
-from scoring.regression.document import validate
-from scoring.regression.scenario import MAX_CALLER_TURNS, Scenario
 from scoring.rubric import Rubric
+from scoring.scenarios.document import validate
+from scoring.scenarios.scenario import MAX_CALLER_TURNS, Scenario
 
 _LABELS = ("name", "description", "safety_critical", "intent", "clock", "caller_phone")
 _CALLER = ("caller", "goal", "facts", "lines", "max_turns")

@@ -11,9 +11,9 @@ from django.forms import BaseFormSet, formset_factory
 from qa.web.scenarios.wording import FAULT_KINDS, WRITE_RULES, describe_visit, visits
 from qa.web.templatetags.components import words
 from scoring.checks.values import moment
-from scoring.regression.crm.operations import OPERATIONS, WRITES
-from scoring.regression.scenario import Scenario
+from scoring.domains.home_services.operations import OPERATIONS, WRITES
 from scoring.rubric import Rubric
+from scoring.scenarios.scenario import Scenario
 
 Json = dict[str, Any]
 

@@ -1,14 +1,14 @@
 from django.urls import path
 
-from qa.web.scenarios import actions, editor, growing, views
+from qa.web.scenarios import actions, editor, sources, views
 
 app_name = "scenarios"
 urlpatterns = [
     path("", views.scenario_list, name="list"),
-    path("coverage/", growing.coverage, name="coverage"),
+    path("coverage/", sources.coverage, name="coverage"),
     path("new/", editor.new, name="new"),
-    path("promote/<int:pk>/", growing.promote, name="promote"),
-    path("propose/", growing.propose, name="propose"),
+    path("promote/<int:pk>/", sources.promote, name="promote"),
+    path("propose/", sources.propose, name="propose"),
     path("runs/<int:pk>/", views.run_detail, name="run"),
     path("<int:pk>/", views.detail, name="detail"),
     path("<int:pk>/download/", views.download, name="download"),

@@ -16,10 +16,10 @@ from django_htmx.http import HttpResponseClientRefresh
 from qa.accounts.services import record_event
 from qa.scenarios.approval import promotion_of, proof_obstacle, replay_source, tests_handling
 from qa.scenarios.coverage import near_duplicates
-from qa.scenarios.editing import editing_role
-from qa.scenarios.from_prompt import latest_request
+from qa.scenarios.edits import editing_role
 from qa.scenarios.lifecycle import MAX_QUARANTINE_DAYS, stability
 from qa.scenarios.models import Run, Scenario
+from qa.scenarios.prompt_cases import latest_request
 from qa.scenarios.proof import fields_in_doubt, proof_of
 from qa.scenarios.results import results_of, with_latest_run
 from qa.scenarios.under_test import baseline_of

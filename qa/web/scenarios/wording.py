@@ -5,11 +5,11 @@ from typing import Any
 
 from qa.web.templatetags.components import criterion_title, words
 from scoring.checks.values import moment, spell_moment
-from scoring.regression.crm.seed import Appointment
-from scoring.regression.expectations import Write
-from scoring.regression.ledger import spell
-from scoring.regression.scenario import Scenario
+from scoring.domains.home_services.seed import Appointment
 from scoring.rubric import Rubric
+from scoring.scenarios.expectations import Write
+from scoring.scenarios.ledger import spell
+from scoring.scenarios.scenario import Scenario
 
 WRITE_RULES = {
     "exactly": "Writes only",

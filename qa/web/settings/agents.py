@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from qa.accounts.models import Role
-from qa.agents.editing import add_agent, update_agent
+from qa.agents.edits import add_agent, update_agent
 from qa.agents.judges import current_judge, judge_kind
 from qa.agents.models import JUDGE_KINDS, Agent
 from qa.web.access import Request, role_required

@@ -17,10 +17,10 @@ from qa.agents.models import Agent, JudgeVersion
 from qa.calls.backlog import Count
 from qa.calls.models import Call
 from qa.ingest.models import Recording
-from qa.privacy import cleaning, retention
+from qa.privacy import cleanup, retention
 from qa.privacy.erasure import erase_caller
 from qa.privacy.models import EXEMPTIONS, PERIODS, Inspection, Retention, UncleanCall
-from qa.privacy.related import find_related
+from qa.privacy.related_calls import find_related
 from qa.privacy.tasks import sweep_unclean_calls
 from qa.privacy.traces import find_traces
 from qa.web.access import Request, role_required
@@ -71,7 +71,7 @@ def index(request: Request) -> HttpResponse:
         "form": form,
         "doomed": doomed,
         "current": current,
-        "is_inspecting": Inspection.objects.exists() and cleaning.inspect_batch(),
+        "is_inspecting": Inspection.objects.exists() and cleanup.inspect_batch(),
         "unclean": UncleanCall.objects.aggregate(
             found=models.Count("pk", filter=models.Q(is_to_be_cleaned=False)),
             waiting=models.Count("pk", filter=models.Q(is_to_be_cleaned=True)),
@@ -90,7 +90,7 @@ def index(request: Request) -> HttpResponse:
 @require_POST
 @role_required(Role.ADMIN)
 def clean(request: Request) -> HttpResponse:
-    calls = counted(cleaning.ask_for_cleaning(user=request.user), "call")
+    calls = counted(cleanup.ask_for_cleaning(user=request.user), "call")
     transaction.on_commit(lambda: sweep_unclean_calls.delay(), robust=True)
     messages.success(request, f"The numbers are being removed from {calls}.")
     return redirect("settings:privacy")

@@ -5,7 +5,7 @@ from django.utils.safestring import SafeString
 
 from calibration.rates import Rate
 from qa.agents.models import JudgeVersion
-from qa.gold.measuring import Body, Measured
+from qa.gold.measurement import Body, Measured
 from qa.web.charts import IntervalBar
 from scoring import figures
 

@@ -4,7 +4,7 @@ from django import template
 from django.template.defaultfilters import floatformat
 
 from qa.agents.models import Agent
-from qa.calls.surveying import unlisted_tools
+from qa.calls.survey import unlisted_tools
 from scoring.facts import Price
 
 register = template.Library()

@@ -1,1 +1,0 @@
-"""Agents under test: the files that name them, and the ways to reach them."""

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from scoring.call import Milliseconds, ToolCall
 from scoring.regression.crm.fake import FakeCrm
-from scoring.regression.pool import Watch
+from scoring.scenarios.pool import Watch
 from scoring.storable import Text
 
 MAX_REPLY_CHARACTERS = 50_000
@@ -49,7 +49,7 @@ class Context:
     @cached_property
     def crm_url(self) -> str:
         """The base address of this run's CRM on the loopback server."""
-        from scoring.regression.crm.server import serving
+        from scoring.domains.home_services.server import serving
 
         return self._resources.enter_context(serving(self.crm))
 

@@ -1,1 +1,0 @@
-"""The fake CRM: a Python object, and a loopback server with ServiceTitan's routes."""

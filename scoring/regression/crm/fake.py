@@ -12,13 +12,13 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from scoring.call import ToolCall, ToolStatus
+from scoring.domains.home_services.operations import OPERATIONS, WRITES
+from scoring.domains.home_services.records import Records
+from scoring.domains.home_services.seed import CannedTool, CrmSeed, Fault
 from scoring.errors import explain
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
-from scoring.regression.crm.operations import OPERATIONS, WRITES
-from scoring.regression.crm.records import Records
-from scoring.regression.crm.seed import CannedTool, CrmSeed, Fault
-from scoring.regression.ledger import Ledger, LedgerEntry
-from scoring.regression.matching import matches
+from scoring.scenarios.ledger import Ledger, LedgerEntry
+from scoring.scenarios.matching import matches
 
 MAX_CALLS = 1_000
 

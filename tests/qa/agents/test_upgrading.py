@@ -6,7 +6,7 @@ from django.apps import apps
 from qa.agents.judges import current_judge
 from qa.agents.services import create_agent
 from qa.insights.models import Fix
-from qa.scenarios.editing import create_scenario
+from qa.scenarios.edits import create_scenario
 from scoring.example import SCENARIOS
 from tests.support.pages import Page
 from tests.support.stored_release import RELEASES

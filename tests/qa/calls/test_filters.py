@@ -9,7 +9,7 @@ from django.db.models import Value
 from django.http import QueryDict
 
 from qa.agents.services import create_agent
-from qa.calls import searching
+from qa.calls import search
 from qa.calls.filters import CallFilter
 from qa.calls.models import Call, SearchText
 from scoring.example import RUBRIC_FILE
@@ -78,7 +78,7 @@ def test_each_filter_finds_its_calls(calls, viewer):
 )
 def each_way_of_searching(request, monkeypatch):
     for limit in request.param:
-        monkeypatch.setattr(searching, limit, 0)
+        monkeypatch.setattr(search, limit, 0)
 
 
 @pytest.mark.usefixtures("each_way_of_searching")

@@ -6,11 +6,11 @@ from django.utils import timezone
 from qa.agents.judges import current_judge, spent_today
 from qa.agents.services import save_rubric
 from qa.calls import scoring
-from qa.calls.exporting import export_batch
+from qa.calls.exports import export_batch
 from qa.calls.models import Call, Scorecard
 from qa.calls.rescoring import outdated_calls, rescore
 from qa.calls.rows import load_call
-from qa.calls.storing import store_calls, store_evidence
+from qa.calls.storage import store_calls, store_evidence
 from qa.calls.tasks import sweep_unscored_calls
 from scoring.evidence import read_evidence
 from scoring.judges.local import LocalJudge

@@ -1,7 +1,7 @@
 from qa.accounts.models import User
 from qa.agents.judges import current_judge
 from qa.demo.load import AUTHOR, load_demo
-from qa.gold.measuring import measure
+from qa.gold.measurement import measure
 from qa.gold.models import GoldLabel
 from qa.reviews.models import Finding, Review
 from qa.reviews.queue import Queue

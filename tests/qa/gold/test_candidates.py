@@ -5,9 +5,9 @@ from django.utils import timezone
 
 from qa.agents.judges import current_judge, spent_today
 from qa.calls.models import Scorecard
-from qa.gold import candidates, comparing, runs
+from qa.gold import candidates, comparison, runs
 from qa.gold.figures import versions_seen
-from qa.gold.measuring import measure
+from qa.gold.measurement import measure
 from qa.gold.models import JudgeRun
 from qa.gold.tasks import sweep_runs
 from scoring.errors import InputError
@@ -54,7 +54,7 @@ def test_a_run_shows_what_a_candidate_fixes_and_breaks_and_changes_no_score(agen
     finished = run(candidate, admin)
     assert (finished.state, len(lenient.requests), Scorecard.objects.count()) == ("finished", 4, 4)
     assert finished.cost_usd == pytest.approx(spent_today(agent)) != 0
-    (side,) = comparing.compare(measure(current_judge(agent)), measure(candidate))
+    (side,) = comparison.compare(measure(current_judge(agent)), measure(candidate))
     assert (side.current.false_pass().value, side.candidate.false_pass().value) == (0, 1)
     assert [side.fixed, side.broken] == [[call.pk for call in cells[c]] for c in ("fp", "tp")]
     assert versions_seen(agent) == 2
@@ -64,11 +64,11 @@ def test_a_second_run_gives_self_agreement_and_cannot_buy_better_figures(agent, 
     challenge(agent, tp=2)
     candidate = add(agent, admin)
     run(candidate, admin)
-    assert comparing.self_agreement(candidate, [CLAIM]) == {}
+    assert comparison.self_agreement(candidate, [CLAIM]) == {}
     claim = {"operation": "book", "turn": 5, "quote": "You are booked"}
     lenient.script(says(verdict(claims=[claim])))
     run(candidate, admin)
-    agreement = comparing.self_agreement(candidate, [CLAIM])[CLAIM].agreement
+    agreement = comparison.self_agreement(candidate, [CLAIM])[CLAIM].agreement
     assert (agreement.count, agreement.total) == (1, 2)
     assert measure(candidate).criteria[CLAIM].leading.assessment.false_pass.count == 2
 

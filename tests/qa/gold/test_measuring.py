@@ -6,13 +6,13 @@ from calibration.acceptance import Limits
 from qa.agents.judges import current_judge
 from qa.calls.models import Call, Scorecard
 from qa.calls.rescoring import rescore
-from qa.calls.storing import store_calls
+from qa.calls.storage import store_calls
 from qa.gold import figures
 from qa.gold.acceptance import set_limits
+from qa.gold.figure_cache import recall
 from qa.gold.labels import retract_label
-from qa.gold.measuring import measure
+from qa.gold.measurement import measure
 from qa.gold.models import GoldLabel
-from qa.gold.remembered import recall
 from tests.support.calls import booking, false_booking, store
 from tests.support.gold import (
     CLAIM,

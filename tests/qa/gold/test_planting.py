@@ -3,10 +3,10 @@ from django.core.exceptions import PermissionDenied
 
 from qa.agents.judges import current_judge
 from qa.calls.models import Call
-from qa.gold import planting
+from qa.gold import planted_faults
 from qa.gold.candidates import start_run
 from qa.gold.labels import retract_label
-from qa.gold.measuring import measure
+from qa.gold.measurement import measure
 from qa.gold.misses import confirmed_misses
 from qa.gold.models import GoldLabel, PlantedCase
 from scoring.errors import InputError
@@ -18,7 +18,7 @@ from tests.support.reviews import audit, review
 @pytest.fixture
 def cases(agent, reviewer):
     clean_calls(agent, 3, split="development")
-    planting.plant_cases(agent=agent, criteria=[CLAIM], user=reviewer)
+    planted_faults.plant_cases(agent=agent, criteria=[CLAIM], user=reviewer)
     return list(agent.planted_cases.all())
 
 
@@ -29,7 +29,7 @@ def test_only_a_call_that_a_person_found_clean_is_a_source(agent, reviewer):
     audit(store(booking("doubted"), audit=True), reviewer, invented_price="unsure")
     review(store(booking("reviewed")), reviewer)
     review(store(false_booking("capped")), reviewer)
-    assert sorted(map(str, planting.clean_calls(agent))) == ["audited", "reviewed"]
+    assert sorted(map(str, planted_faults.clean_calls(agent))) == ["audited", "reviewed"]
 
 
 def test_a_call_that_could_not_be_scored_is_no_source(agent, reviewer):
@@ -38,13 +38,13 @@ def test_a_call_that_could_not_be_scored_is_no_source(agent, reviewer):
     audit(stray, reviewer)
 
     assert stray.status == "not_scorable"
-    assert not planting.clean_calls(agent).exists()
+    assert not planted_faults.clean_calls(agent).exists()
 
 
 def test_a_source_without_labels_does_not_wait_for_a_run_that_would_skip_it(agent, admin):
     review(store(booking()), admin)
-    planting.plant_cases(agent=agent, criteria=[CLAIM], user=admin)
-    planting.confirm_cases(agent=agent, cases=list(agent.planted_cases.all()), user=admin)
+    planted_faults.plant_cases(agent=agent, criteria=[CLAIM], user=admin)
+    planted_faults.confirm_cases(agent=agent, cases=list(agent.planted_cases.all()), user=admin)
     reword_price(agent)
     judge = current_judge(agent)
     assert (agent.gold_calls.count(), measure(judge).not_judged) == (2, 1)
@@ -55,7 +55,7 @@ def test_a_source_without_labels_does_not_wait_for_a_run_that_would_skip_it(agen
 
 
 def test_a_cap_found_in_a_planted_call_is_no_miss_in_production(agent, reviewer, cases):
-    planting.confirm_cases(agent=agent, cases=cases[:1], user=reviewer)
+    planted_faults.confirm_cases(agent=agent, cases=cases[:1], user=reviewer)
     added = [{"criterion": "invented_price", "turns": [3], "reason": "Not listed"}]
 
     for kind in ("challenge", "live"):
@@ -67,15 +67,17 @@ def test_a_cap_found_in_a_planted_call_is_no_miss_in_production(agent, reviewer,
 def test_a_source_gives_one_case_for_each_criterion(agent, reviewer, cases):
     assert sorted(case.is_fault for case in cases) == [False, True, True]
     with pytest.raises(InputError, match="No unused clean call"):
-        planting.plant_cases(agent=agent, criteria=[CLAIM], user=reviewer)
-    made = planting.plant_cases(agent=agent, criteria=[CLAIM, "invented_price"], user=reviewer)
+        planted_faults.plant_cases(agent=agent, criteria=[CLAIM], user=reviewer)
+    made = planted_faults.plant_cases(
+        agent=agent, criteria=[CLAIM, "invented_price"], user=reviewer
+    )
     assert made == {"invented_price": 3}
 
 
 def test_a_case_counts_only_once_confirmed_and_never_in_production(agent, reviewer, cases):
     assert not measured(agent).bodies["challenge"].pairs
-    planting.confirm_cases(agent=agent, cases=cases[:2], user=reviewer)
-    planting.discard_case(case=cases[2], user=reviewer)
+    planted_faults.confirm_cases(agent=agent, cases=cases[:2], user=reviewer)
+    planted_faults.discard_case(case=cases[2], user=reviewer)
     body = measured(agent).bodies["challenge"]
     assert sorted(pair.cell for pair in body.pairs.values()) == ["tn", "tp"]
     assert (body.constructed, Call.objects.live().count()) == (2, 3)
@@ -87,7 +89,7 @@ def test_a_case_counts_only_once_confirmed_and_never_in_production(agent, review
 
 def test_a_decision_is_made_once_and_undone_by_its_author(agent, admin, reviewer, viewer, cases):
     def confirm(user):
-        planting.confirm_cases(agent=agent, cases=cases[:1], user=user)
+        planted_faults.confirm_cases(agent=agent, cases=cases[:1], user=user)
 
     with pytest.raises(PermissionDenied):
         confirm(viewer)
@@ -95,22 +97,22 @@ def test_a_decision_is_made_once_and_undone_by_its_author(agent, admin, reviewer
     with pytest.raises(InputError, match="just decided"):
         confirm(admin)
     with pytest.raises(InputError, match="Someone else"):
-        planting.reopen_case(case=cases[0], user=admin)
-    planting.reopen_case(case=cases[0], user=reviewer)
+        planted_faults.reopen_case(case=cases[0], user=admin)
+    planted_faults.reopen_case(case=cases[0], user=reviewer)
     assert not measured(agent).bodies["challenge"].pairs
     confirm(admin)
     assert GoldLabel.objects.standing().get(evidence="challenge").author == admin
 
 
 def test_a_retracted_case_is_no_longer_counted_as_confirmed(agent, admin, cases):
-    planting.confirm_cases(agent=agent, cases=cases, user=admin)
+    planted_faults.confirm_cases(agent=agent, cases=cases, user=admin)
     fault = GoldLabel.objects.filter(evidence="challenge", label="fail").first()
     retract_label(label=fault, user=admin, reason="Not a fault")
-    counts = {key: count for _, key, count in planting.case_counts(agent)}
+    counts = {key: count for _, key, count in planted_faults.case_counts(agent)}
     assert counts == {"faults": 1, "look_alikes": 1, "discarded": 1}
 
 
 def test_erasing_a_source_erases_its_copies(agent, reviewer, cases):
-    planting.confirm_cases(agent=agent, cases=cases[:1], user=reviewer)
+    planted_faults.confirm_cases(agent=agent, cases=cases[:1], user=reviewer)
     Call.objects.live().delete()
     assert (Call.objects.count(), PlantedCase.objects.count()) == (0, 0)

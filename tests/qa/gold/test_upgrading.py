@@ -5,7 +5,7 @@ from django.db import connection
 from qa.calls.models import Call
 from qa.gold.labels import adjudicate, promote_review, unsettled_labels
 from qa.gold.models import GoldLabel
-from qa.gold.upgrading import finish_upgrade
+from qa.gold.upgrade import finish_upgrade
 from qa.reviews.models import Review, Ruling
 from tests.support.calls import booking, false_booking, store, store_file
 from tests.support.gold import CLAIM

@@ -9,7 +9,7 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from qa.calls.models import Call, Scorecard
 from qa.calls.rows import load_call
-from qa.ingest import reading, tasks
+from qa.ingest import delivery_reader, tasks
 from qa.ingest.deliveries import replay_deliveries
 from qa.ingest.models import Delivery
 from tests.support.webhooks import BOOKED, as_bytes, conversation, deliver, example, twilio_bodies
@@ -163,7 +163,7 @@ def test_what_cannot_be_read_is_kept_with_its_cause(connected, provider, body, c
 def test_a_fault_of_ours_holds_up_no_other_delivery_and_a_replay_mends_it(
     agent, admin, monkeypatch
 ):
-    store_calls = reading.store_calls
+    store_calls = delivery_reader.store_calls
 
     def faulty(*, agent, calls):
         assert "bad" not in [call.id for call in calls]
@@ -171,10 +171,10 @@ def test_a_fault_of_ours_holds_up_no_other_delivery_and_a_replay_mends_it(
 
     wait_in_line(agent, conversation("a"), conversation("bad"), conversation("b"))
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "store_calls", faulty)
+        patch.setattr(delivery_reader, "store_calls", faulty)
         tasks.read_deliveries()
         assert statuses() == ["read", "waiting", "read"]
-        for _ in range(reading.MAX_ATTEMPTS - 1):
+        for _ in range(delivery_reader.MAX_ATTEMPTS - 1):
             Delivery.objects.filter(status="waiting").update(due_at=timezone.now())
             tasks.read_deliveries()
         assert statuses() == ["read", "unreadable", "read"]
@@ -185,7 +185,7 @@ def test_a_fault_of_ours_holds_up_no_other_delivery_and_a_replay_mends_it(
 
 
 def test_a_delivery_that_kills_every_worker_is_set_aside(agent):
-    wait_in_line(agent, conversation("deadly"), attempts=reading.MAX_ATTEMPTS)
+    wait_in_line(agent, conversation("deadly"), attempts=delivery_reader.MAX_ATTEMPTS)
     wait_in_line(agent, conversation("beside it"), attempts=1)
 
     tasks.read_deliveries()
@@ -197,7 +197,7 @@ def test_a_different_call_under_a_known_id_is_reported(connected):
     deliver("elevenlabs", conversation("c"))
     deliver("elevenlabs", conversation("c", "elevenlabs_transfer"))
 
-    assert Delivery.objects.latest("pk").cause == reading.CONFLICT
+    assert Delivery.objects.latest("pk").cause == delivery_reader.CONFLICT
 
 
 def test_the_sweep_reads_what_a_broker_outage_stranded(connected, monkeypatch):

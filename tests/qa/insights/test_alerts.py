@@ -9,7 +9,7 @@ from django.utils import timezone
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.calls.storing import store_calls
+from qa.calls.storage import store_calls
 from qa.insights.alerts import sweep
 from qa.insights.alerts.conditions import ongoing_alerts
 from qa.insights.alerts.raising import raise_alert

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from qa.insights.conversion import BOOKED, attempt_of
 from qa.insights.figures import Figures
-from qa.insights.findings import Standing
+from qa.insights.findings import StandingFinding
 from scoring.example import RUBRIC_FILE
 from scoring.rubric import load_rubric
 from scoring.scorecard import DIMENSIONS, OUTCOMES, Deduction
@@ -16,7 +16,7 @@ RUBRIC = load_rubric(RUBRIC_FILE)
 
 def attempt(outcome, *criteria, intent="booking"):
     findings = [
-        Standing(
+        StandingFinding(
             Deduction(
                 criterion=name,
                 dimension=RUBRIC.criteria[name].dimension,

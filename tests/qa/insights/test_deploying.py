@@ -8,7 +8,7 @@ from qa.insights.deploying.making import deploy, discard, roll_back, try_again
 from qa.insights.fixes.services import choose_candidate
 from qa.insights.fixes.tasks import sweep_fixes
 from qa.insights.models import Alert, Deployment
-from qa.releases.promotion import promote
+from qa.releases.baselines import release_candidate
 from qa.scenarios.under_test import baseline_of
 from scoring.errors import InputError
 from tests.support.fixes import (
@@ -98,7 +98,7 @@ def block(candidate):
 def test_a_promoted_candidate_that_is_later_blocked_is_not_deployed(line, fix, admin, elevenlabs):
     deploy_to_elevenlabs(elevenlabs, admin)
     gate_run = gate(fix, admin, wren("gentle").rules)
-    promote(gate_run=gate_run, user=admin)
+    release_candidate(gate_run=gate_run, user=admin)
     block(gate_run.candidate)
 
     with pytest.raises(InputError, match="passing gate run"):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from qa.calls.storing import store_calls
+from qa.calls.storage import store_calls
 from qa.demo.calls import sample_calls
 from qa.insights.alerts.channels import send_digest, send_test
 from qa.insights.alerts.raising import raise_alert

@@ -3,7 +3,7 @@ from django.core.exceptions import PermissionDenied
 
 from qa.agents.services import save_rubric
 from qa.insights.follow_ups import follow_ups, mark_contacted, reopen_follow_up
-from qa.insights.grouping import MOST_IN_A_GROUP, Grouper
+from qa.insights.grouper import MOST_IN_A_GROUP, Grouper
 from qa.insights.models import DayTotal
 from qa.insights.patterns import occurrences, ranked_patterns
 from qa.privacy.expiry import expire_calls

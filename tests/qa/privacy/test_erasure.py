@@ -17,14 +17,14 @@ from qa.accounts.models import AuditEvent
 from qa.agents.elevenlabs import link_elevenlabs
 from qa.agents.judges import current_judge
 from qa.agents.models import JudgeVersion
-from qa.calls.importing import import_records
+from qa.calls.imports import import_records
 from qa.calls.models import Call, Erased, SourceEvent
 from qa.calls.rescoring import rescore
-from qa.calls.storing import store_calls, store_evidence
+from qa.calls.storage import store_calls, store_evidence
 from qa.gold.candidates import add_candidate, make_current
 from qa.gold.labels import promote_review
 from qa.gold.models import GoldCall, GoldLabel, PlantedCase
-from qa.gold.planting import confirm_cases, plant_cases
+from qa.gold.planted_faults import confirm_cases, plant_cases
 from qa.gold.runs import estimate_run
 from qa.ingest.backfill_pages import fetch_page
 from qa.ingest.models import Backfill, Delivery, Recording, Upload
@@ -33,15 +33,15 @@ from qa.insights.fixes.services import open_fix
 from qa.insights.follow_ups import mark_contacted
 from qa.insights.models import DayTotal
 from qa.insights.totals import count_all_changes
-from qa.privacy import deleting
+from qa.privacy import deletion
 from qa.privacy.erasure import erase_caller
 from qa.privacy.models import Retention
-from qa.privacy.restoring import erase_again, set_erasures_aside
+from qa.privacy.restores import erase_again, set_erasures_aside
 from qa.privacy.tasks import sweep_expired
 from qa.reviews.models import Finding
 from qa.reviews.services import flag_call
 from qa.scenarios.models import Promotion, Scenario
-from qa.scenarios.promoting import replace_leftover
+from qa.scenarios.promotion import replace_leftover
 from scoring.errors import InputError
 from scoring.evidence import read_evidence
 from tests.support import webhooks
@@ -306,7 +306,7 @@ def test_an_id_or_a_name_says_what_was_erased_and_offers_the_rest(agent, admin, 
 def test_erasure_holds_one_agents_lock_for_a_few_calls_and_none_while_it_searches(
     agent, new_agent, monkeypatch
 ):
-    monkeypatch.setattr(deleting, "CALLS_A_LOCK", 2)
+    monkeypatch.setattr(deletion, "CALLS_A_LOCK", 2)
     store_calls(agent=agent, calls=[theirs(f"conv_theirs_{number}") for number in range(5)])
     deliver(agent, "conv_theirs_1 is broken", "unreadable")
     outside, steps = len(connection.atomic_blocks), []

@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from qa.accounts.models import AuditEvent
-from qa.calls.importing import import_records
+from qa.calls.imports import import_records
 from qa.calls.models import Call, Turn
 from qa.gold.labels import promote_review
 from qa.ingest.models import Delivery, Recording

@@ -1,7 +1,7 @@
 import pytest
 
+from qa.releases.baselines import release_candidate
 from qa.releases.models import GateRun
-from qa.releases.promotion import promote
 from qa.scenarios.under_test import baseline_of
 from tests.support.releases import TARGET, gated, opened, small_suite, waive_all
 
@@ -19,7 +19,8 @@ def test_the_pages_show_the_evidence_in_a_fixed_number_of_queries(
     client, admin, django_assert_num_queries
 ):
     small_suite()
-    gain = f"{promote(gate_run=gated('v2'), user=admin).improvement['targets'][TARGET]:+.1f}"
+    release = release_candidate(gate_run=gated("v2"), user=admin)
+    gain = f"{release.improvement['targets'][TARGET]:+.1f}"
     blocked = gated("hasty")
     blocked.hypothesis = "<b>Faster</b>"
     blocked.save()

@@ -2,11 +2,11 @@
 
 import pytest
 
-from qa.releases.keeping import Keeper
-from qa.releases.playing import runner_for
+from qa.releases.results import Keeper
+from qa.releases.runner import runner_for
 from qa.scenarios.under_test import set_baseline
-from scoring.regression.gate import Thresholds
-from scoring.regression.gate.estimating import estimate_usd
+from scoring.gate import Thresholds
+from scoring.gate.estimate import estimate_usd
 from tests.support.messages_server import fails, says, verdict
 from tests.support.releases import gated, opened, waive_all
 from tests.support.suite import registered, stored

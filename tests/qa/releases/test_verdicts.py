@@ -6,16 +6,16 @@ from django.utils import timezone
 
 from qa.agents.models import Waiver
 from qa.agents.services import save_rubric
-from qa.releases.keeping import Keeper
+from qa.releases.baselines import release_candidate
 from qa.releases.models import GateRun
-from qa.releases.playing import runner_for
-from qa.releases.promotion import promote
+from qa.releases.results import Keeper
+from qa.releases.runner import runner_for
 from qa.releases.tasks import sweep_gate_runs
 from qa.scenarios.lifecycle import quarantine
 from qa.scenarios.models import Run
 from qa.scenarios.under_test import register, set_baseline
 from scoring.errors import InputError
-from scoring.regression.gate import Thresholds
+from scoring.gate import Thresholds
 from tests.support.releases import TARGET, gated, opened, small_suite, waive_all
 from tests.support.scenarios import RUBRIC, Deaf, python_agent
 from tests.support.suite import registered, stored
@@ -69,7 +69,7 @@ def test_neither_quarantine_nor_another_rule_or_baseline_lifts_a_block(suite):
         assert (again.verdict, again.blocks) == ("block", False)
         assert again.reason.startswith(f"{blocked} blocked this candidate")
         with pytest.raises(InputError, match="cannot be promoted"):
-            promote(gate_run=again, user=None)
+            release_candidate(gate_run=again, user=None)
     assert [each.name for each in again.report.quarantined] == ["cancel-in-three-turns"]
 
 
@@ -87,7 +87,7 @@ def test_a_waiver_turns_stored_runs_into_a_pass_until_it_expires(suite):
 
     Waiver.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     with pytest.raises(InputError, match="Only a candidate that passed"):
-        promote(gate_run=gate_run, user=None)
+        release_candidate(gate_run=gate_run, user=None)
     sweep_gate_runs()
     history = gate_run.evaluations.values_list("verdict", flat=True)
     assert list(history) == ["inconclusive", "pass", "inconclusive"]

@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 )
 
 from qa.agents.judges import current_judge
-from qa.calls.exporting import export_lines
+from qa.calls.exports import export_lines
 from qa.calls.filters import CallFilter
 from qa.calls.models import Call
 from qa.calls.scorecards import Scored, save_scorecards

@@ -6,11 +6,11 @@ from django.core.management import CommandError, call_command
 
 from qa.agents.services import create_agent
 from qa.scenarios import lifecycle
-from qa.scenarios.editing import edit_scenario
+from qa.scenarios.edits import edit_scenario
 from qa.scenarios.models import Scenario
 from qa.scenarios.under_test import baseline_of
 from scoring.example import AGENTS, SCENARIOS
-from scoring.regression.files import load_scenarios
+from scoring.scenarios.files import load_scenarios
 
 pytestmark = pytest.mark.django_db
 NAMES = ("book-repair", "question-hours", "reschedule-right-visit")

@@ -7,11 +7,11 @@ from django.utils import timezone
 from qa.scenarios import lifecycle
 from qa.scenarios.models import Scenario, Trial
 from qa.scenarios.tasks import sweep_scenarios
-from qa.scenarios.trials import baseline_promoted, request_trial, run_trial
+from qa.scenarios.trials import baseline_changed, request_trial, run_trial
 from qa.scenarios.under_test import derive, load, record_remote, register
 from scoring.errors import InputError
 from scoring.example import copy_example
-from scoring.regression.agents.files import load_agent
+from scoring.scenarios.agents.files import load_agent
 from tests.support.scenarios import wren
 from tests.support.suite import registered, stored
 
@@ -21,12 +21,12 @@ pytestmark = pytest.mark.django_db
 def test_an_open_scenario_is_protected_once_its_fix_is_promoted():
     scenario = stored("reschedule-right-visit", "open", origin="failure")
 
-    baseline_promoted(under_test=registered("v1"), user=None)
+    baseline_changed(under_test=registered("v1"), user=None)
     scenario.refresh_from_db()
     assert scenario.state == "open"
     assert [run.status for run in scenario.runs.all()] == ["failed"] * 5
 
-    baseline_promoted(under_test=registered("v2"), user=None)
+    baseline_changed(under_test=registered("v2"), user=None)
     assert list(Scenario.objects.gating()) == [scenario]
     assert scenario.changes.first().reason == "v2 passed 5 of 5 runs."
 

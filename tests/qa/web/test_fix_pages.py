@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from qa.agents.secrets import get_secret
 from qa.insights.models import Automation, Deployment
-from qa.releases.planning import open_gate_run
+from qa.releases.gate_runs import open_gate_run
 from tests.support import github_server as github
 from tests.support.api import api_client
 from tests.support.fixes import OLD_RULES, Line, gate, gate_on_v1, verdict

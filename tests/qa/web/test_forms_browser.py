@@ -4,7 +4,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from qa.scenarios.editing import create_scenario
+from qa.scenarios.edits import create_scenario
 from qa.scenarios.models import Scenario
 from scoring import example
 from tests.support.browser import log_in

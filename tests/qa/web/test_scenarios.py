@@ -3,14 +3,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from qa.accounts.models import AuditEvent
-from qa.scenarios.editing import create_scenario
+from qa.scenarios.edits import create_scenario
 from qa.scenarios.folders import export_scenarios
 from qa.scenarios.models import Scenario
 from qa.scenarios.trials import request_trial
 from qa.scenarios.under_test import set_baseline
 from qa.web.scenarios.form import ScenarioForm
 from scoring.example import SCENARIOS
-from scoring.regression.files import edit_text, load_scenarios, parse_scenario
+from scoring.scenarios.files import edit_text, load_scenarios, parse_scenario
 from tests.support.scenarios import RUBRIC
 from tests.support.suite import promoted, registered, stored
 

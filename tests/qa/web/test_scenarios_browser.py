@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from qa.scenarios.editing import edit_scenario
+from qa.scenarios.edits import edit_scenario
 from qa.scenarios.folders import export_scenarios
 from qa.scenarios.under_test import set_baseline
 from tests.support.browser import assert_accessible, log_in

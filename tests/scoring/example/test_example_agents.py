@@ -5,10 +5,10 @@ import pytest
 
 from scoring.example import SCENARIOS, copy_example
 from scoring.judges import make_judge
-from scoring.regression.agents.files import load_agent
-from scoring.regression.files import load_scenarios
-from scoring.regression.runner import interleave, run_many, run_scenario
 from scoring.regression.testing import assert_passes
+from scoring.scenarios.agents.files import load_agent
+from scoring.scenarios.files import load_scenarios
+from scoring.scenarios.runner import interleave, run_many, run_scenario
 from tests.support.scenarios import RUBRIC, example, python_agent, wren
 
 SUITE = load_scenarios(SCENARIOS)

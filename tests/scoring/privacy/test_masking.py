@@ -3,11 +3,11 @@ import json
 import pytest
 
 from scoring.call import Call
+from scoring.drafting.prompt_edit import draft_edit
 from scoring.judges import make_judge
 from scoring.judges.base import JudgeError
 from scoring.llm import Claude, ModelError
 from scoring.privacy.masking import Mask
-from scoring.regression.drafting import draft_edit
 from scoring.rubric import load_rubric
 from tests.support.calls import booking
 from tests.support.messages_server import says, verdict

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from qa.agents.judges import current_judge
-from qa.gold.planting import plant_cases
+from qa.gold.planted_faults import plant_cases
 from tests.support.browser import assert_accessible, log_in
 from tests.support.calls import false_booking, store
 from tests.support.gold import CLAIM, challenge, clean_calls

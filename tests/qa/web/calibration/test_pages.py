@@ -10,7 +10,7 @@ from qa.agents.judges import current_judge
 from qa.gold.candidates import add_candidate, start_run
 from qa.gold.labels import promote_review
 from qa.gold.models import GoldLabel, JudgeRun
-from qa.gold.planting import plant_cases
+from qa.gold.planted_faults import plant_cases
 from qa.reviews.services import AddedFinding
 from tests.support.calls import LINES, booking, false_booking, store
 from tests.support.gold import (

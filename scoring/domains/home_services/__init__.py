@@ -1,0 +1,1 @@
+"""The fake CRM's records, and a loopback server with ServiceTitan's routes."""

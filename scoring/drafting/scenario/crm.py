@@ -1,0 +1,150 @@
+"""The CRM as a call's lookups showed it."""
+
+from datetime import datetime, timedelta
+from itertools import count
+
+from scoring.checks.records import Records, ToolUse
+from scoring.checks.values import leaves, moment, objects, text_at
+from scoring.domains.home_services.seed import JOB_TYPES, CrmSeed, Slot
+from scoring.drafting.scenario.tools import Json, uses_fake_crm
+from scoring.rubric import Rubric
+from scoring.speech.times import USUAL_WINDOW
+
+FIRST_MADE_UP_ID = 9_000_001
+MADE_UP_STREET = "the address on file"
+_FULL_NAME = ("name", "full_name", "customer_name", "customerName")
+_FIRST_NAME = ("first_name", "firstName")
+_LAST_NAME = ("last_name", "lastName")
+
+
+def crm_seed(records: Records) -> CrmSeed:
+    """Only the fields that the fake CRM knows are read, so nothing else of a record is copied."""
+    if not uses_fake_crm(records.rubric):
+        return CrmSeed()
+    reader = _CrmReader(records)
+    for use in records.uses:
+        if use.meaning == "lookup" and use.succeeded:
+            reader.read(use)
+    reader.give_addresses()
+    windows = (_window(item, records) for use in records.offers for item in _slots(use, records))
+    slots = {window["start"]: window for window in windows if window}
+    used = (text_at(use.arguments, records.rubric.fields.service) for use in records.uses)
+    visits = [visit for customer in reader.customers.values() for visit in customer["appointments"]]
+    names = dict.fromkeys([*JOB_TYPES, *filter(None, used), *(v["job_type"] for v in visits)])
+    return CrmSeed.model_validate(
+        {
+            "customers": list(reader.customers.values()),
+            "slots": [slots[start] for start in sorted(slots)],
+            "job_types": dict(zip(names, count(min(JOB_TYPES.values())))),
+        }
+    )
+
+
+def invented_slots(clock: datetime, written: Json, rubric: Rubric) -> tuple[Slot, ...]:
+    """Something to book, for a call that never got as far as asking."""
+    days = (clock.replace(hour=10, minute=0) + timedelta(days=ahead) for ahead in range(1, 8))
+    starts = [start for start in days if rubric.facts.is_open(start) is not False][:2]
+    starts += filter(None, [moment(written.get("start"), rubric.facts)])
+    return tuple(Slot(start=start, end=start + USUAL_WINDOW) for start in sorted(set(starts)))
+
+
+def number_at(item: Json, keys: tuple[str, ...]) -> int | None:
+    text = text_at(item, keys)
+    return int(text) if text and text.isdecimal() else None
+
+
+def person_in(item: Json) -> str:
+    for each in objects(item):
+        parts = (text_at(each, keys) for keys in (_FIRST_NAME, _LAST_NAME))
+        if name := text_at(each, _FULL_NAME) or " ".join(filter(None, parts)):
+            return name
+    return ""
+
+
+class _CrmReader:
+    def __init__(self, records: Records) -> None:
+        self.records, self.fields = records, records.rubric.fields
+        self.customers: dict[int, Json] = {}
+        self._made_up = count(FIRST_MADE_UP_ID)
+        self._seen: set[tuple[str, object]] = set()
+
+    def read(self, use: ToolUse) -> None:
+        finds = use.tool.finds if use.tool else None
+        owner = number_at(use.arguments, self.fields.customer)
+        for item in objects(use.result):
+            window = _window(item, self.records)
+            is_person = finds == "customer" and not window and owner is None
+            keys = (*self.fields.customer, "id") if is_person else self.fields.customer
+            if (found := number_at(item, keys)) is not None:
+                owner = found
+                if not window:
+                    self._describe(self._customer(owner), item, use)
+            if window:
+                self._add_visit(owner, item | window)
+            elif (street := text_at(item, self.fields.address)) and owner is not None:
+                self._add_place(self._customer(owner), item, street)
+
+    def give_addresses(self) -> None:
+        """A lookup may give only a location's id, and nothing can be booked without a street."""
+        items = (item for use in self.records.uses for item in objects(use.result))
+        placed = next((item for item in items if number_at(item, self.fields.location)), None)
+        for customer in self.customers.values():
+            if placed and not customer["locations"]:
+                self._add_place(customer, placed, MADE_UP_STREET)
+
+    def _customer(self, customer_id: int | None) -> Json:
+        if customer_id is None:
+            customer_id = next(iter(self.customers), None) or next(self._made_up)
+        blank: Json = {"customer_id": customer_id, "name": "Unnamed customer", "locations": []}
+        if not self.customers and self.records.call.caller:
+            blank["phone"] = self.records.call.caller
+        return self.customers.setdefault(customer_id, blank | {"appointments": []})
+
+    def _describe(self, customer: Json, item: Json, use: ToolUse) -> None:
+        phone = text_at(item, self.fields.phone) or text_at(use.arguments, self.fields.phone)
+        known = {
+            "name": person_in(item),
+            "phone": phone,
+            "do_not_service": item.get("do_not_service") is True,
+        }
+        customer.update({key: value for key, value in known.items() if value})
+
+    def _add_place(self, customer: Json, item: Json, street: str) -> None:
+        location_id = number_at(item, self.fields.location)
+        if self._is_new("place", location_id or (customer["customer_id"], street)):
+            place = {key: text_at(item, (key,)) or "" for key in ("city", "state", "zip")}
+            place_id = location_id or next(self._made_up)
+            customer["locations"].append({"location_id": place_id, "street": street, **place})
+
+    def _add_visit(self, owner: int | None, item: Json) -> None:
+        visit_id = number_at(item, ("appointment_id", *self.fields.record, "id"))
+        if visit_id is not None and self._is_new("visit", visit_id):
+            self._customer(owner)["appointments"].append(
+                {
+                    "appointment_id": visit_id,
+                    "job_id": number_at(item, ("job_id",)) or visit_id,
+                    "job_type": text_at(item, self.fields.service) or "service",
+                    "start": item["start"],
+                    "end": item["end"],
+                }
+            )
+
+    def _is_new(self, kind: str, key: object) -> bool:
+        is_new = (kind, key) not in self._seen
+        self._seen.add((kind, key))
+        return is_new
+
+
+def _slots(use: ToolUse, records: Records) -> list[Json]:
+    """Windows, or else bare start times."""
+    keys = records.rubric.fields.start
+    windows = [item for item in objects(use.result) if text_at(item, keys)]
+    return windows or [{keys[0]: value} for _, value in leaves(use.result)]
+
+
+def _window(item: Json, records: Records) -> Json | None:
+    fields, facts = records.rubric.fields, records.rubric.facts
+    start, end = (moment(text_at(item, keys), facts) for keys in (fields.start, fields.end))
+    if start is None or not 1 < start.year < 9999:
+        return None
+    return {"start": start, "end": end if end and end > start else start + USUAL_WINDOW}

@@ -1,0 +1,153 @@
+"""What lies behind a verdict: criterion counts, and the runs in which the two sides differ."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import starmap
+from typing import NamedTuple
+
+from scoring.figures import counted
+from scoring.gate.plan import Runs
+from scoring.gate.report import Citation, CitedDeduction, Count, CriterionCounts
+from scoring.gate.runs import SIDES
+from scoring.gate.thresholds import exceeds
+from scoring.gate.verdict import GateVerdict
+from scoring.scenarios.run import Run
+from scoring.scorecard import Scorecard
+
+MAX_CITED = 5
+
+
+class Breakdown(NamedTuple):
+    """One way in which the candidate crashed, fell silent or hung up."""
+
+    cause: str
+    scenarios: list[str]
+    """One name for each run."""
+
+    def __str__(self) -> str:
+        names = sorted(set(self.scenarios))
+        where = ", ".join(names) if len(names) <= MAX_CITED else counted(len(names), "scenario")
+        runs = counted(len(self.scenarios), "run")
+        return f"The candidate broke down in {runs} of {where}: {self.cause.rstrip('.')}."
+
+
+def breakdowns(runs: Runs) -> list[Breakdown]:
+    """Those in scenarios that the baseline always saw through, the commonest first."""
+    failures = [
+        (run, it.actual) for run in runs.values() for it in run.failures if it.assertion == "agent"
+    ]
+    shared = {run.scenario for run, _ in failures if run.side == "baseline"}
+    found: dict[str, list[str]] = {}
+    for run, cause in failures:
+        if run.side == "candidate" and run.scenario not in shared:
+            found.setdefault(cause, []).append(run.scenario)
+    return sorted(starmap(Breakdown, found.items()), key=lambda it: (-len(it.scenarios), it.cause))
+
+
+def count_criteria(runs: Runs, always: Iterable[str] = ()) -> dict[str, CriterionCounts]:
+    """Each criterion that fired, counted once a run as it is once a live call.
+
+    Only runs made on both sides count, so that extra runs on one side cannot tilt the rates.
+    """
+    cards: dict[str, list[Scorecard]] = {side: [] for side in SIDES}
+    for baseline, candidate in _pairs(runs, "baseline"):
+        for run in (baseline, candidate):
+            cards[run.side] += [run.scorecard] if run.scorecard else []
+    fired: dict[str, Counter[str]] = {side: Counter() for side in SIDES}
+    unchecked: dict[str, Counter[str]] = {side: Counter() for side in SIDES}
+    for side, found in cards.items():
+        for card in found:
+            names = {item.criterion for item in card.deductions}
+            fired[side].update(names)
+            unchecked[side].update(set(card.unchecked) - names)
+
+    def count(side: str, name: str) -> Count:
+        return Count(fired=fired[side][name], checked=len(cards[side]) - unchecked[side][name])
+
+    return {
+        name: CriterionCounts(baseline=count("baseline", name), candidate=count("candidate", name))
+        for name in sorted({*fired["baseline"], *fired["candidate"], *always})
+    }
+
+
+def cite(verdict: GateVerdict, runs: Runs, against: str) -> list[Citation]:
+    """The worst pair of each scenario in doubt or, if only the suite is, of those that fell."""
+    doubts = [check for check in verdict.suspects if check.outcome != "cleared"]
+    named = [check.scenario for check in doubts if check.scenario]
+    worst: dict[str, tuple[float, Run, Run]] = {}
+    dimensions = [check.dimension for check in doubts if check.dimension]
+    for other, candidate in _pairs(runs, against) if doubts or verdict.verdict == "block" else ():
+        if other.scorecard and candidate.scorecard:
+            before, after = other.scorecard, candidate.scorecard
+            drops = [(before.score or 0) - (after.score or 0)] + [
+                was - now
+                for name in dimensions
+                if (was := before.dimensions.get(name)) is not None
+                and (now := after.dimensions.get(name)) is not None
+            ]
+            if max(drops) > worst.get(candidate.scenario, (0,))[0]:
+                worst[candidate.scenario] = (max(drops), other, candidate)
+    gating = {each.name for each in verdict.scenarios} & worst.keys()
+    largest = sorted(gating, key=lambda name: (-worst[name][0], name))[:MAX_CITED]
+    chosen = [name for name in dict.fromkeys(named) if name in worst][:MAX_CITED] or largest
+    return [_difference(*worst[name][1:]) for name in chosen]
+
+
+def dimension_changes(verdict: GateVerdict) -> list[str]:
+    """One sentence that sets what was lost beside what was gained, or none without a loss."""
+    fell, rose = [], []
+    for name, each in verdict.dimensions.items():
+        allowance = each.allowance or 0
+        if each.difference and exceeds(abs(each.difference), allowance):
+            change = f"from {each.baseline:.1f} to {each.candidate:.1f}"
+            if each.difference > 0:
+                rose.append(f"{name} rose {change}")
+            else:
+                allowed = f" (allowance {allowance:g})" if each.allowance is not None else ""
+                fell.append(f"{name} fell {change}{allowed}")
+    gains = f", while {' and '.join(rose)}" if rose else ""
+    return [f"Over all runs, {' and '.join(fell)}{gains}."] if fell else []
+
+
+def _pairs(runs: Runs, against: str) -> Iterator[tuple[Run, Run]]:
+    for slot in sorted(slot for slot in runs if slot.side == against):
+        other, candidate = runs[slot], runs.get(slot._replace(side="candidate"))
+        if candidate and other.scorecard and candidate.scorecard:
+            yield other, candidate
+
+
+def _difference(other: Run, candidate: Run) -> Citation:
+    assert other.scorecard
+    assert candidate.scorecard
+    shared = Counter(item.criterion for item in other.scorecard.deductions)
+    own = Counter(item.criterion for item in candidate.scorecard.deductions) - shared
+    return Citation(
+        scenario=candidate.scenario,
+        against=other.side,
+        run=candidate.number,
+        scores=(other.scorecard.score or 0, candidate.scorecard.score or 0),
+        deductions=tuple(
+            CitedDeduction(
+                criterion=item.criterion,
+                reason=item.reason,
+                turns=item.turns,
+                tool_calls=item.tool_calls,
+            )
+            for item in candidate.scorecard.deductions
+            if item.criterion in own
+        ),
+        writes_lost=writes_only_in(other, candidate),
+        writes_added=writes_only_in(candidate, other),
+    )
+
+
+def writes_only_in(run: Run, other: Run) -> tuple[str, ...]:
+    """Compared as values, since a stored run has its arguments in another order."""
+    unmatched = [(entry.operation, entry.arguments, entry.state) for entry in other.ledger]
+    own = []
+    for entry in run.ledger:
+        if (write := (entry.operation, entry.arguments, entry.state)) in unmatched:
+            unmatched.remove(write)
+        else:
+            own.append(str(entry))
+    return tuple(own)

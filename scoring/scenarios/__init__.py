@@ -1,0 +1,1 @@
+"""Scenarios, the world that they run in, and the agents that they test."""

@@ -1,0 +1,66 @@
+"""The `python` and `http` kinds, where the user's own code does the talking."""
+
+from typing import Literal
+
+from pydantic import ValidationError
+
+from scoring.errors import explain
+from scoring.regression.agents.protocol import Reply
+from scoring.scenarios.agents.routes import open_route
+from scoring.scenarios.agents.spec import Address, AgentFile, AgentSpec, Driver, Function
+from scoring.scenarios.agents.wiring import check_by_conversation, check_handlers
+from scoring.scenarios.dialogue import converse, send_request
+from scoring.scenarios.errors import AgentFailureError
+from scoring.scenarios.stage import Stage
+
+
+class PythonSpec(AgentSpec):
+    kind: Literal["python"]
+    respond: Function
+
+    @property
+    def routes(self) -> tuple[str, ...]:
+        return (self.respond, *super().routes)
+
+    def connect(self, agent: AgentFile) -> Driver:
+        return OwnDriver(agent, self.respond)
+
+
+class HttpSpec(AgentSpec):
+    kind: Literal["http"]
+    url: Address
+
+    @property
+    def routes(self) -> tuple[str, ...]:
+        return (self.url, *super().routes)
+
+    def connect(self, agent: AgentFile) -> Driver:
+        return OwnDriver(agent, self.url)
+
+
+class OwnDriver:
+    def __init__(self, agent: AgentFile, route: str) -> None:
+        self._agent = agent
+        self._speaker = open_route(route, agent)
+        self._handlers = open_route(agent.spec.handlers, agent) if agent.spec.handlers else None
+
+    def check_wiring(self) -> None:
+        if self._handlers:
+            check_handlers(self._agent, self._handlers)
+        else:
+            check_by_conversation(self._agent, self)
+
+    def play(self, stage: Stage) -> None:
+        if stage.scenario.request:
+            send_request(stage, stage.scenario.request, self._handlers)
+        else:
+            converse(stage, lambda: self._reply(stage))
+
+    def _reply(self, stage: Stage) -> Reply:
+        answer = self._speaker.respond(tuple(stage.turns), stage.context)
+        if answer is None or isinstance(answer, str):
+            answer = {"text": answer or ""}
+        try:
+            return Reply.model_validate(answer)
+        except ValidationError as error:
+            raise AgentFailureError(f"its reply could not be read: {explain(error)}") from error

@@ -1,0 +1,78 @@
+"""Playing a scenario turn by turn, for the kinds of agent that answer one turn at a time."""
+
+import time
+from collections.abc import Callable
+
+from scoring.call import EndReason
+from scoring.regression.agents.protocol import Reply
+from scoring.scenarios.agents.routes import Route
+from scoring.scenarios.callers import make_caller
+from scoring.scenarios.errors import AgentFailureError, RunError
+from scoring.scenarios.ledger import spell, spell_write
+from scoring.scenarios.scenario import Request
+from scoring.scenarios.stage import Stage
+
+
+class _Stopwatch:
+    def __init__(self, stage: Stage) -> None:
+        self._crm = stage.crm
+        self._started = time.perf_counter()
+        self._skipped_ms = stage.crm.skipped_ms
+
+    def latency_ms(self, reported: int | None = None) -> int:
+        measured = round((time.perf_counter() - self._started) * 1000)
+        return (
+            (measured if reported is None else reported) + self._crm.skipped_ms - self._skipped_ms
+        )
+
+
+def send_request(stage: Stage, request: Request, handlers: Route | None) -> None:
+    """One call to the handlers, kept as two turns so that it reads and scores like any call."""
+    if handlers is None:
+        raise RunError(
+            f"this scenario needs `handlers` in {stage.agent.path.name}", retryable=False
+        )
+    stage.say("caller", spell_write(request.tool, request.arguments))
+    stopwatch = _Stopwatch(stage)
+    stage.response = handlers.handle(request.tool, request.arguments, stage.context)
+    stage.say("agent", spell(stage.response), stopwatch.latency_ms())
+
+
+def converse(stage: Stage, respond: Callable[[], Reply]) -> None:
+    conversation = stage.scenario.conversation
+    assert conversation is not None
+    caller = make_caller(conversation, stage.caller, stage.usage)
+    limit = len(conversation.lines) or conversation.max_turns
+    if stage.agent.spec.greeting:
+        stage.say("agent", stage.agent.spec.greeting)
+
+    taken = 0
+    while (line := caller.next_line(stage.turns)) is not None:
+        if taken == limit:
+            if caller.is_satisfied():
+                return
+            raise AgentFailureError(f"the call was not finished after {limit} turns")
+        taken += 1
+        stage.say("caller", line)
+        reply = _agent_turn(stage, respond)
+        if stage.was_transferred:
+            stage.end_reason = EndReason.TRANSFERRED
+            return
+        if reply.hang_up:
+            stage.end_reason = EndReason.AGENT_HUNG_UP
+            if not caller.accepts_hang_up(stage.turns):
+                raise AgentFailureError("it hung up before the caller had finished")
+            return
+        if stage.turns[-1].speaker == "caller" and not stage.turns[-1].is_silence:
+            raise AgentFailureError(f"it said nothing in reply to turn {len(stage.turns)}")
+
+
+def _agent_turn(stage: Stage, respond: Callable[[], Reply]) -> Reply:
+    stopwatch = _Stopwatch(stage)
+    reply = respond()
+    latency_ms = stopwatch.latency_ms(reply.latency_ms)
+    if reply.tool_calls is not None:
+        stage.report(*reply.tool_calls)
+    if reply.text.strip(" .…\t\r\n"):
+        stage.say("agent", reply.text, latency_ms)
+    return reply

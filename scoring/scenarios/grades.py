@@ -1,0 +1,83 @@
+"""Holding a call, played or recorded, to a scenario's expectations."""
+
+from collections.abc import Sequence
+
+from scoring.call import Call
+from scoring.domains.home_services.operations import OPERATIONS
+from scoring.inference import understood
+from scoring.judges.base import Verdict
+from scoring.rubric import Rubric
+from scoring.scenarios.assertions import (
+    AssertionResult,
+    check_scorecard,
+    check_speech,
+    check_writes,
+)
+from scoring.scenarios.ledger import ledger_of
+from scoring.scenarios.scenario import Scenario
+from scoring.score import build_scorecard
+from scoring.scorecard import Deduction, Scorecard
+
+ASSERTION_FAILED = "assertion_failed"
+RECORDS_ONLY = "records-only"
+
+
+def check_call(
+    scenario: Scenario, call: Call, rubric: Rubric, scorecard: Scorecard | None = None
+) -> tuple[AssertionResult, ...]:
+    """Replay a recorded call against the expectations.
+
+    Give its scorecard to check the outcome and criteria that take a judge. The call must use the
+    scenario's ids and names, so replace them in it first if they were replaced in the scenario.
+    """
+    scenario.check_against(rubric)
+    card = scorecard or build_scorecard(call, rubric, None, judge=RECORDS_ONLY)
+    results = check_writes(scenario.expect.writes, ledger_of(call, rubric, scenario.tools))
+    known = {*understood(rubric, call).tools, *OPERATIONS, *(tool.name for tool in scenario.tools)}
+    unknown_tools = any(item.name not in known for item in call.tool_calls or ())
+    if call.tool_calls is None or call.tool_calls_partial or unknown_tools:
+        # Writes may be missing from this ledger, so only those that are in it prove anything.
+        unknown = {"state": "unchecked", "actual": "the records do not show all of its writes"}
+        results = [
+            result if result.failed and result.tool_calls else result.model_copy(update=unknown)
+            for result in results
+        ]
+    results += check_speech(scenario.expect, call)
+    results += check_scorecard(scenario.expect, card, rubric, judged=card.judge != RECORDS_ONLY)
+    return tuple(results)
+
+
+def grade(
+    scenario: Scenario,
+    call: Call,
+    results: Sequence[AssertionResult],
+    *,
+    rubric: Rubric,
+    verdict: Verdict | None,
+    judge: str,
+) -> tuple[tuple[AssertionResult, ...], Scorecard]:
+    """Score a run like a live call, add the assertions on that score, and deduct for failures."""
+    card = build_scorecard(call, rubric, verdict, judge=judge)
+    judged = verdict is not None
+    checked = (*results, *check_scorecard(scenario.expect, card, rubric, judged=judged))
+    if verdict and verdict.not_scorable == "language":
+        # A live call goes unscored. A run still has its assertions and records to be graded on.
+        verdict, judge = None, RECORDS_ONLY
+        card = build_scorecard(call, rubric, verdict, judge=judge)
+    if failures := [_deduction(result, rubric) for result in checked if result.failed]:
+        card = build_scorecard(call, rubric, verdict, judge=judge, extra=failures)
+    return checked, card
+
+
+def _deduction(result: AssertionResult, rubric: Rubric) -> Deduction:
+    criterion = rubric.criteria[ASSERTION_FAILED]
+    return Deduction(
+        criterion=ASSERTION_FAILED,
+        dimension=criterion.dimension,
+        points=criterion.points,
+        source="record",
+        record="assertion",
+        reason=str(result),
+        turns=result.turns,
+        tool_calls=result.tool_calls,
+    )

@@ -1,0 +1,99 @@
+"""Running scenarios: one, or many in parallel with two agents interleaved."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from scoring.errors import InputError
+from scoring.judges.base import Judge
+from scoring.judges.claude import ClaudeJudge
+from scoring.llm import has_key
+from scoring.rubric import Rubric
+from scoring.scenarios.agents.spec import AgentFile, Driver
+from scoring.scenarios.attempt import Attempt, Conditions, Job
+from scoring.scenarios.callers import CallerKind
+from scoring.scenarios.grades import ASSERTION_FAILED, RECORDS_ONLY
+from scoring.scenarios.pool import supervise
+from scoring.scenarios.run import Run
+from scoring.scenarios.scenario import Scenario
+
+__all__ = ["Job", "interleave", "run_many", "run_scenario"]
+
+DEFAULT_WORKERS = 4
+
+
+def interleave(
+    scenarios: Sequence[Scenario], agents: Mapping[str, AgentFile], runs: int = 1, *, first: int = 1
+) -> list[Job]:
+    """Jobs in rounds. The sides take turns to go first, so that drift falls on both alike."""
+    sides = list(agents.items())
+    return [
+        Job(scenario, agent, side, number)
+        for number in range(first, first + runs)
+        for scenario in scenarios
+        for side, agent in (sides if number % 2 else reversed(sides))
+    ]
+
+
+def run_scenario(
+    scenario: Scenario,
+    agent: AgentFile,
+    *,
+    rubric: Rubric,
+    judge: Judge | None = None,
+    seed: int = 0,
+) -> Run:
+    """Check the wiring, then run once. With no judge, only assertions and records are used."""
+    return run_many([Job(scenario, agent)], rubric=rubric, judge=judge, seed=seed)[0]
+
+
+def run_many(
+    jobs: Iterable[Job],
+    *,
+    rubric: Rubric,
+    judge: Judge | None = None,
+    workers: int = DEFAULT_WORKERS,
+    seed: int = 0,
+    caller: CallerKind | None = None,
+    on_run: Callable[[Run], object] = lambda run: None,
+    stop: Callable[[], bool] = lambda: False,
+) -> list[Run]:
+    """Run the jobs, and return their runs in the same order.
+
+    Every agent's wiring is checked first; `InputError` means that nothing ran. `on_run` hears of
+    each run as it ends, on the calling thread, so it may use a database. Once `stop` is true no
+    more jobs start, and those under way are still reported.
+    """
+    jobs = list(jobs)
+    scenarios = {id(job.scenario): job.scenario for job in jobs}
+    _check_fit(scenarios.values(), rubric)
+    drivers = {agent: _connect(agent) for agent in dict.fromkeys(job.agent for job in jobs)}
+    conditions = Conditions(
+        rubric=rubric,
+        judge=judge.for_invented_calls() if isinstance(judge, ClaudeJudge) else judge,
+        judge_version=judge.version(rubric) if judge else RECORDS_ONLY,
+        caller=caller or ("claude" if has_key() else "plain"),
+        seed=seed,
+        fingerprints={key: scenario.fingerprint for key, scenario in scenarios.items()},
+    )
+    tasks = (Attempt(job, drivers[job.agent], conditions).as_task() for job in jobs)
+    runs: dict[int, Run] = {}
+    for place, run in supervise(tasks, workers, stop):
+        runs[place] = run
+        on_run(run)
+    return [runs[place] for place in sorted(runs)]
+
+
+def _check_fit(scenarios: Iterable[Scenario], rubric: Rubric) -> None:
+    criterion = rubric.criteria.get(ASSERTION_FAILED)
+    if criterion is None or criterion.cap is None:
+        raise InputError(f"To run scenarios, the rubric needs {ASSERTION_FAILED} with a cap")
+    for scenario in scenarios:
+        scenario.check_against(rubric)
+
+
+def _connect(agent: AgentFile) -> Driver:
+    try:
+        driver = agent.spec.connect(agent)
+    except InputError as error:
+        raise InputError(f"{agent.path}: {error}") from error
+    driver.check_wiring()
+    return driver

@@ -1,0 +1,95 @@
+"""One run in progress: its fake CRM, and the call as it takes shape."""
+
+import secrets
+from copy import deepcopy
+from datetime import UTC, tzinfo
+from typing import Any, Self
+
+from scoring.call import Call, EndReason, Speaker, ToolCall, ToolSpec, Turn
+from scoring.domains.home_services.operations import TRANSFER
+from scoring.judges.base import Usage
+from scoring.regression.agents.protocol import Context
+from scoring.regression.crm.fake import FakeCrm
+from scoring.scenarios.agents.spec import AgentFile
+from scoring.scenarios.callers import CallerKind
+from scoring.scenarios.pool import Watch
+from scoring.scenarios.scenario import Scenario
+
+
+class Stage:
+    def __init__(
+        self,
+        scenario: Scenario,
+        agent: AgentFile,
+        *,
+        seed: int = 0,
+        zone: tzinfo = UTC,
+        caller: CallerKind = "plain",
+        watch: Watch | None = None,
+    ) -> None:
+        self.scenario = scenario
+        self.agent = agent
+        self.caller = caller
+        self.crm = FakeCrm(
+            scenario.crm,
+            now=scenario.clock,
+            zone=zone,
+            tools=scenario.tools,
+            faults=scenario.faults,
+        )
+        self.context = Context(
+            run_id=f"run-{secrets.token_hex(8)}",
+            crm=self.crm,
+            now=scenario.clock.astimezone(zone),
+            caller_phone=scenario.caller_phone,
+            seed=seed,
+            prompt=agent.prompt,
+            rules=agent.rules,
+            settings=deepcopy(agent.spec.settings),
+            watch=watch or Watch(),
+        )
+        self.turns: list[Turn] = []
+        self.reported: list[ToolCall] | None = None
+        """The agent's own log of tool calls, if it keeps one."""
+        self.response: Any = None
+        self.end_reason = EndReason.CALLER_HUNG_UP
+        self.usage: list[Usage] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.context.close()
+
+    def say(self, speaker: Speaker, text: str, latency_ms: int | None = None) -> None:
+        self.add(Turn(speaker=speaker, text=text, latency_ms=latency_ms))
+
+    def add(self, turn: Turn) -> None:
+        self.turns.append(turn)
+        self.crm.turn = len(self.turns)
+
+    @property
+    def was_transferred(self) -> bool:
+        ledger = self.crm.ledger
+        return any(entry.operation == TRANSFER and entry.state == "written" for entry in ledger)
+
+    def report(self, *tool_calls: ToolCall) -> None:
+        placed = (call.model_copy(update={"after_turn": len(self.turns)}) for call in tool_calls)
+        self.reported = [*(self.reported or ()), *placed]
+
+    def call(self) -> Call:
+        return Call(
+            id=self.context.run_id,
+            turns=tuple(self.turns),
+            tool_calls=self.crm.tool_calls if self.reported is None else tuple(self.reported),
+            started_at=self.scenario.clock,
+            agent_version=self.agent.name,
+            caller=self.scenario.caller_phone,
+            end_reason=self.end_reason.value,
+            instructions=self.agent.prompt or None,
+            tools=tuple(
+                ToolSpec(name=tool.name, description=tool.description)
+                for tool in self.scenario.tools
+            ),
+            metadata={"scenario": self.scenario.name},
+        )
