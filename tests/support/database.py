@@ -13,6 +13,7 @@ from qa.celery import app
 from qa.hosting.postgres import EmbeddedPostgres
 from scoring.example import RUBRIC_FILE
 from scoring.rubric_text import RubricText
+from tests.support.clusters import copy_cluster, migrated_cluster
 
 
 def _serve_the_example_company(**kwargs):
@@ -32,7 +33,9 @@ def django_db_modify_db_settings():
     post_migrate.connect(_serve_the_example_company, sender=apps.get_app_config("agents"))
     settings.DATABASES["default"]["TEST"]["NAME"] = f"test_callqa_{os.getpid()}"
     if settings.CALLQA_EMBEDDED_DATABASE:
-        with EmbeddedPostgres(settings.CALLQA_DATA_DIR, durable=False).running():
+        copy_cluster(migrated_cluster(), settings.CALLQA_DATA_DIR)
+        settings.DATABASES["default"]["TEST"]["TEMPLATE"] = "postgres"
+        with EmbeddedPostgres(settings.CALLQA_DATA_DIR).running():
             yield
     else:
         yield
