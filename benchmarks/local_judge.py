@@ -19,7 +19,7 @@ from benchmarks.eva_convert import NO_ISSUE, read_eva
 from calibration.rates import Rate
 from scoring.call import Call, ToolCall, Turn
 from scoring.formats import read_calls
-from scoring.judges.local import LocalJudge
+from scoring.judges.local.judge import LocalJudge
 from scoring.rubric import load_rubric
 from scoring.score import score_call
 from scoring.scorecard import Scorecard

@@ -33,6 +33,6 @@ def make_judge(
         from scoring.judges.claude import ClaudeJudge
 
         return ClaudeJudge(model=model or default_model(), examples=examples, mask=mask)
-    from scoring.judges.local import LocalJudge
+    from scoring.judges.local.judge import LocalJudge
 
     return LocalJudge()

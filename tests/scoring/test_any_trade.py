@@ -8,8 +8,8 @@ from scoring.fingerprint import fingerprint
 from scoring.judges.base import Verdict
 from scoring.judges.claude import ClaudeJudge
 from scoring.judges.claude.prompt import facts_block
-from scoring.judges.local import LocalJudge
 from scoring.judges.local.heads import load_head
+from scoring.judges.local.judge import LocalJudge
 from scoring.judges.local.training import labelled
 from scoring.rubric import load_rubric, parse_rubric
 from scoring.score import verdict_key

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from scoring.formats import read_calls
-from scoring.judges.local import LocalJudge
+from scoring.judges.local.judge import LocalJudge
 from scoring.rubric import load_rubric, parse_rubric
 from scoring.score import score_call
 from tests.support.dialogues import found

@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.judges.base import Claim, JudgeError, StepResult, Verdict
-from scoring.judges.local import LocalJudge
+from scoring.judges.local.judge import LocalJudge
 from scoring.rubric import Rubric
 from scoring.score import build_scorecard, needs_verdict, score_call, verdict_key
 from scoring.scorecard import Deduction

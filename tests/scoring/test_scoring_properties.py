@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.judges.citations import citation_problems
-from scoring.judges.local import LocalJudge
+from scoring.judges.local.judge import LocalJudge
 from scoring.score import build_scorecard
 from scoring.scorecard import DIMENSIONS, Deduction
 from scoring.tally import tally

@@ -3,7 +3,7 @@
 from scoring.call import Call
 from scoring.example import RUBRIC_FILE
 from scoring.judges.base import Event, Verdict
-from scoring.judges.local import LocalJudge
+from scoring.judges.local.judge import LocalJudge
 from scoring.rubric import load_rubric
 from scoring.score import build_scorecard, score_call
 

@@ -13,7 +13,7 @@ from qa.calls.rows import load_call
 from qa.calls.storage import store_calls, store_evidence
 from qa.calls.tasks import sweep_unscored_calls
 from scoring.evidence import read_evidence
-from scoring.judges.local import LocalJudge
+from scoring.judges.local.judge import LocalJudge
 from scoring.score import build_scorecard, score_call
 from tests.support.calls import CREATE_JOB, booking, false_booking, store
 from tests.support.endless import never_ends

@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.example import RUBRIC_FILE
-from scoring.judges.local import LocalJudge
+from scoring.judges.local.judge import LocalJudge
 from scoring.rubric import parse_rubric
 from tests.support.dialogues import (
     AGREED,
