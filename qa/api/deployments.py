@@ -9,8 +9,9 @@ from rest_framework.response import Response
 
 from qa.api.access import Request
 from qa.api.agents import AGENT, agent_filter, named_agent
-from qa.insights.deploying.recording import record_deployment
-from qa.insights.models import Deployment, Fix
+from qa.deployments.models import Deployment
+from qa.fixes.deployment_records import record_deployment
+from qa.fixes.models import Fix
 from qa.releases.models import Candidate
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError

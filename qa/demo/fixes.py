@@ -5,11 +5,11 @@ from datetime import timedelta
 from django.db.models import Count
 
 from qa.demo.state import Demo
-from qa.insights.deploying.noticing import notice_new_versions
-from qa.insights.deploying.recording import record_deployment
-from qa.insights.fixes.services import choose_candidate, open_fix
-from qa.insights.fixes.verifying import verify_fixes
-from qa.insights.models import Fix
+from qa.deployments.sightings import notice_new_versions
+from qa.fixes.deployment_records import record_deployment
+from qa.fixes.models import Fix
+from qa.fixes.services import choose_candidate, open_fix
+from qa.fixes.verdicts import verify_fixes
 from qa.insights.totals import count_all_changes
 
 OPENED_EARLIER = timedelta(days=2)

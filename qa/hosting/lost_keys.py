@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from qa.agents.models import Agent
 from qa.agents.secrets import decrypt
-from qa.insights.models import Channel
+from qa.alerts.models import Channel
 
 ALERT_ADDRESS = "alert_address"
 

@@ -14,14 +14,14 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     "check accepted judges": {"task": "qa.gold.tasks.sweep_judges", "schedule": 300},
     "sweep scenarios": {"task": "qa.scenarios.tasks.sweep_scenarios", "schedule": 30},
     "count changed calls": {"task": "qa.insights.tasks.sweep_changed_calls", "schedule": 10},
-    "send alerts": {"task": "qa.insights.tasks.sweep_alerts", "schedule": 60},
+    "send alerts": {"task": "qa.alerts.tasks.sweep_alerts", "schedule": 60},
     "forget old alerts": {
-        "task": "qa.insights.tasks.forget_old_alerts",
+        "task": "qa.alerts.tasks.forget_old_alerts",
         "schedule": crontab(hour=3, minute=20),
     },
-    "verify and deploy fixes": {"task": "qa.insights.fixes.tasks.sweep_fixes", "schedule": 60},
+    "verify and deploy fixes": {"task": "qa.fixes.tasks.sweep_fixes", "schedule": 60},
     "draft weekly fixes": {
-        "task": "qa.insights.fixes.tasks.draft_weekly_fixes",
+        "task": "qa.fixes.tasks.draft_weekly_fixes",
         "schedule": crontab(day_of_week="mon", hour=5, minute=0),
     },
     "delete expired data": {

@@ -1,11 +1,8 @@
 import time
 
 from celery import shared_task
-from django.utils import timezone
 
 from qa.agents.models import Agent
-from qa.insights.alerts import sweep as alerts
-from qa.insights.fixes import tasks as fix_tasks  # noqa: F401 (so that the worker finds them)
 from qa.insights.totals import count_changes
 
 SWEEP_LASTS_S = 8
@@ -18,13 +15,3 @@ def sweep_changed_calls() -> None:
     behind = list(Agent.objects.values_list("pk", flat=True))
     while behind and time.monotonic() < deadline:
         behind = [agent_id for agent_id in behind if count_changes(agent_id)]
-
-
-@shared_task
-def sweep_alerts() -> None:
-    alerts.sweep(timezone.now())
-
-
-@shared_task
-def forget_old_alerts() -> None:
-    alerts.forget_old_alerts(timezone.now())

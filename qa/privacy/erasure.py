@@ -11,8 +11,8 @@ from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls.erased import refuse_caller, refuse_ids
 from qa.calls.models import SourceEvent
+from qa.fixes.models import Fix
 from qa.ingest.models import Delivery, Upload
-from qa.insights.models import Fix
 from qa.privacy import deletion
 from qa.privacy.quotations import ERASED, forget_what_was_made_from
 from qa.privacy.traces import Traces, agents_countries, checked, find_traces

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from qa.calls.models import Call, Deduction, Scorecard
+from qa.fixes.models import TARGET, Draft
 from qa.gold.models import GoldLabel, PlantedCase, RunResult
-from qa.insights.models import Contact, Draft, Occurrence, Pattern
-from qa.insights.models.fixes import TARGET
+from qa.insights.models import Contact, Occurrence, Pattern
 from qa.releases.erasure import forget_earlier_texts
 from qa.reviews.models import Finding, Flag, Review, Ruling
 from qa.scenarios.models import Scenario

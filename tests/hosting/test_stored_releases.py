@@ -77,6 +77,12 @@ def test_every_row_call_label_scenario_and_recording_is_still_there(upgraded):
     expected = expected_of(upgraded.release)
     assert all(expected.values())
     del expected["rows"]["insights.ChangedCall"]  # A work list, to which an upgrade may add.
+    # A model may have moved to another app.
+    now = {label.partition(".")[2]: label for label in upgraded.found["rows"]}
+    expected["rows"] = {
+        label if label in upgraded.found["rows"] else now[label.partition(".")[2]]: count
+        for label, count in expected["rows"].items()
+    }
     for call in expected["calls"].values():
         card = call["scorecard"]
         if card["partly_checked"] and card["band"] in PRAISE:

@@ -9,9 +9,9 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.utils import timezone
 
-from qa.insights.alerts.channels import save_channel
-from qa.insights.alerts.sweep import sweep
-from qa.insights.models import Topic
+from qa.alerts.channels import save_channel
+from qa.alerts.models import Topic
+from qa.alerts.sweep import sweep
 from tests.support.vendor_server import VendorServer
 
 SITE = "https://qa.example.com"

@@ -7,12 +7,12 @@ from django.utils import timezone
 from qa.agents.elevenlabs import link_elevenlabs
 from qa.agents.services import get_agent
 from qa.calls.storage import store_calls
-from qa.insights.deploying.recording import record_deployment
-from qa.insights.deploying.routes import automation_of, save_automation
-from qa.insights.fixes.drafts import save_edit
-from qa.insights.fixes.gating import send_to_gate
-from qa.insights.fixes.services import open_fix
-from qa.insights.fixes.tasks import sweep_fixes
+from qa.deployments.routes import automation_of, save_automation
+from qa.fixes.candidates import send_to_gate
+from qa.fixes.deployment_records import record_deployment
+from qa.fixes.drafts import save_edit
+from qa.fixes.services import open_fix
+from qa.fixes.tasks import sweep_fixes
 from qa.insights.models import Pattern
 from qa.insights.totals import count_all_changes
 from qa.scenarios.under_test import set_baseline

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from qa.insights.alerts.transports import SendError, send_email
-from qa.insights.models import Channel, Message
+from qa.alerts.models import Channel, Message
+from qa.alerts.transports import SendError, send_email
 from qa.management.base import CallqaCommand
 
 

@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 from qa.accounts.models import Role
 from qa.addresses import site_address
 from qa.agents.models import Agent
-from qa.insights.alerts import channels
-from qa.insights.alerts.sending import channels_with_problems
-from qa.insights.alerts.transports import NO_MAIL_SERVER
-from qa.insights.models import Channel, Message, Topic
+from qa.alerts import channels
+from qa.alerts.models import Channel, Message, Topic
+from qa.alerts.outbox import channels_with_problems
+from qa.alerts.transports import NO_MAIL_SERVER
 from qa.web.access import Request, role_required
 from qa.web.paging import keyset_page
 from scoring.errors import InputError

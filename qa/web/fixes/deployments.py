@@ -8,14 +8,14 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from qa.accounts.models import Role
-from qa.insights.deploying import making
-from qa.insights.deploying.correcting import correct_deployment, remove_deployment
-from qa.insights.deploying.recording import record_deployment
-from qa.insights.deploying.routes import automation_of
-from qa.insights.fixes.gating import with_gate_verdict
-from qa.insights.fixes.tasks import start_due_work
-from qa.insights.fixes.verifying import verify_fixes
-from qa.insights.models import Deployment
+from qa.deployments import services
+from qa.deployments.models import Deployment
+from qa.deployments.passes import with_gate_verdict
+from qa.deployments.routes import automation_of
+from qa.fixes import shipments
+from qa.fixes.deployment_records import correct_deployment, record_deployment, remove_deployment
+from qa.fixes.tasks import start_due_work
+from qa.fixes.verdicts import verify_fixes
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fixes.forms import CorrectionForm, RecordForm
 from qa.web.paging import keyset_page
@@ -38,7 +38,7 @@ def deployment_list(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     rows = Deployment.objects.select_related("agent", "author", "reverts", "rollback", "gate_run")
     deployment = get_object_or_404(with_gate_verdict(rows).prefetch_related("fixes"), pk=pk)
-    context = {"deployment": deployment, "can_roll_back": making.can_roll_back(deployment)}
+    context = {"deployment": deployment, "can_roll_back": services.can_roll_back(deployment)}
     return render(request, "fixes/deployment.html", context)
 
 
@@ -102,7 +102,9 @@ def remove(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def roll_back(request: Request, pk: int) -> HttpResponse:
-    rollback = making.roll_back(deployment=get_object_or_404(Deployment, pk=pk), user=request.user)
+    rollback = services.roll_back(
+        deployment=get_object_or_404(Deployment, pk=pk), user=request.user
+    )
     start_due_work()
     return redirect(rollback)
 
@@ -110,7 +112,7 @@ def roll_back(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def try_again(request: Request, pk: int) -> HttpResponse:
     deployment = get_object_or_404(Deployment, pk=pk)
-    making.try_again(deployment=deployment, user=request.user)
+    services.try_again(deployment=deployment, user=request.user)
     start_due_work()
     return redirect(deployment)
 
@@ -118,5 +120,5 @@ def try_again(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def discard(request: Request, pk: int) -> HttpResponse:
     deployment = get_object_or_404(Deployment, pk=pk)
-    making.discard(deployment=deployment, user=request.user)
+    shipments.discard(deployment=deployment, user=request.user)
     return redirect(deployment)

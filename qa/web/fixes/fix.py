@@ -10,12 +10,14 @@ from django.views.decorators.http import require_safe
 from calibration.rates import Rate
 from qa.calls.backlog import Count
 from qa.calls.models import Call
-from qa.insights.deploying.making import can_roll_back, obstacle_to_deploying
-from qa.insights.deploying.routes import automation_of
-from qa.insights.fixes.gating import gate_runs_of, passing_run, prompt_of
-from qa.insights.fixes.services import findings_of, has_recurred, recurrences, scenarios_of
-from qa.insights.fixes.verifying import standing_comparison
-from qa.insights.models import Comparison, Fix
+from qa.deployments.passes import passing_run, prompt_of
+from qa.deployments.routes import automation_of
+from qa.deployments.services import can_roll_back
+from qa.fixes.candidates import gate_runs_of
+from qa.fixes.models import Comparison, Fix
+from qa.fixes.services import findings_of, has_recurred, recurrences, scenarios_of
+from qa.fixes.shipments import obstacle_to_deploying
+from qa.fixes.verdicts import standing_comparison
 from qa.insights.totals import catch_up
 from qa.releases.models import Candidate
 from qa.scenarios.models import AgentUnderTest

@@ -10,10 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
-from qa.insights.deploying import making, recording
-from qa.insights.fixes import drafts, gating, services, verifying
-from qa.insights.fixes.tasks import start_due_work
-from qa.insights.models import Fix, Pattern
+from qa.deployments.passes import baseline_to_edit, prompt_of
+from qa.fixes import candidates, deployment_records, drafts, services, shipments, verdicts
+from qa.fixes.models import Fix
+from qa.fixes.tasks import start_due_work
+from qa.insights.models import Pattern
 from qa.insights.patterns import occurrences
 from qa.web.access import Request, role_required
 from qa.web.fixes.forms import CandidateForm, FixForm, IncludeForm, PromptForm
@@ -52,11 +53,11 @@ def edit(request: Request, pk: int) -> HttpResponse:
 def edit_prompt(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
     try:
-        baseline = gating.baseline_to_edit(fix.agent)
+        baseline = baseline_to_edit(fix.agent)
     except InputError as error:
         messages.error(request, str(error))
         return redirect(fix)
-    text = gating.prompt_of(fix.candidate.under_test if fix.candidate else baseline)
+    text = prompt_of(fix.candidate.under_test if fix.candidate else baseline)
     return _form_page(
         request,
         PromptForm(request.POST or None, initial={"prompt": text}),
@@ -87,14 +88,14 @@ def choose(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def gate(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
-    gating.send_to_gate(fix=fix, user=request.user, records_only="records_only" in request.POST)
+    candidates.send_to_gate(fix=fix, user=request.user, records_only="records_only" in request.POST)
     return redirect(fix)
 
 
 @require_POST
 def deploy(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
-    making.deploy(fix=fix, user=request.user)
+    shipments.deploy(fix=fix, user=request.user)
     start_due_work()
     return redirect(fix)
 
@@ -104,15 +105,15 @@ def deploy(request: Request, pk: int) -> HttpResponse:
 def include(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
     deployment = _chosen(IncludeForm(fix.agent, request.POST), "deployment")
-    recording.include(deployment=deployment, fixes=[fix], user=request.user)
-    verifying.verify_fix(fix)
+    deployment_records.include(deployment=deployment, fixes=[fix], user=request.user)
+    verdicts.verify_fix(fix)
     return redirect(fix)
 
 
 @require_POST
 def count_again(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
-    verifying.count_again(fix=fix, user=request.user)
+    verdicts.count_again(fix=fix, user=request.user)
     return redirect(fix)
 
 
@@ -127,7 +128,7 @@ def close(request: Request, pk: int) -> HttpResponse:
 def resume(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
     services.reopen_fix(fix=fix, user=request.user)
-    verifying.verify_fix(fix)
+    verdicts.verify_fix(fix)
     return redirect(fix)
 
 

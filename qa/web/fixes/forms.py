@@ -7,7 +7,8 @@ from django.forms import model_to_dict
 
 from qa.accounts.models import Role, User
 from qa.agents.models import Agent
-from qa.insights.models import Automation, Deployment, Fix
+from qa.deployments.models import Automation, Deployment
+from qa.fixes.models import Fix
 from qa.releases.models import Candidate
 from scoring.call import MAX_NAME_LENGTH
 

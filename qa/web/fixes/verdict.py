@@ -8,8 +8,8 @@ from typing import Any
 from django.urls import reverse
 
 from calibration.rates import Rate
-from qa.insights.fixes.verifying import is_provisional, may_count_again, why_counting_ended
-from qa.insights.models import Comparison, Fix, Observation
+from qa.fixes.models import Comparison, Fix, Observation
+from qa.fixes.verdicts import is_provisional, may_count_again, why_counting_ended
 from qa.web.charts import Limit, LineChart, Marker, Point, Series
 from qa.web.charts.data import Colour
 

@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from calibration.rates import Rate
+from qa.fixes.services import fixes_for
 from qa.insights.conversion import BOOKED, ELIGIBLE, NO_FAULT
 from qa.insights.covering_scenarios import covering_scenarios
-from qa.insights.fixes.services import fixes_for
 from qa.insights.history import eligible_calls
 from qa.insights.models import Occurrence, Pattern
 from qa.insights.patterns import Ranked, latest_examples, occurrences, rank, ranked_patterns

@@ -14,17 +14,17 @@ from qa.accounts.models import User
 from qa.agents.judges import current_judge
 from qa.agents.models import Acceptance, Agent
 from qa.agents.rubric_upgrades import is_first_default
+from qa.alerts.conditions import ongoing_alerts
+from qa.alerts.messages import OUTAGE
+from qa.alerts.outbox import is_any_channel_failing
 from qa.calls.backlog import Count, backlog
+from qa.deployments.routes import GITHUB_TOKEN
+from qa.fixes.models import Fix
 from qa.gold.labels import unsettled_labels
 from qa.hosting.faults import current_fault
 from qa.hosting.lost_keys import ALERT_ADDRESS, lost_keys
 from qa.ingest.status import STALLED_AFTER, status
-from qa.insights.alerts.composing import OUTAGE
-from qa.insights.alerts.conditions import ongoing_alerts
-from qa.insights.alerts.sending import is_any_channel_failing
-from qa.insights.deploying.routes import GITHUB_TOKEN
 from qa.insights.follow_ups import follow_ups
-from qa.insights.models import Fix
 from qa.privacy.models import Retention, UncleanCall
 from qa.reviews.queue import Queue
 

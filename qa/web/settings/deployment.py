@@ -7,8 +7,8 @@ from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.agents.secrets import secret_states
-from qa.insights.deploying.routes import GITHUB_TOKEN, automation_of, live_prompt, save_automation
-from qa.insights.fixes.gating import baseline_to_edit, prompt_of
+from qa.deployments.passes import baseline_to_edit, prompt_of
+from qa.deployments.routes import GITHUB_TOKEN, automation_of, live_prompt, save_automation
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fixes.forms import AutomationForm
 from scoring.errors import InputError

@@ -5,7 +5,7 @@ from django.apps import apps
 
 from qa.agents.judges import current_judge
 from qa.agents.services import create_agent
-from qa.insights.models import Fix
+from qa.fixes.models import Fix
 from qa.scenarios.edits import create_scenario
 from scoring.example import SCENARIOS
 from tests.support.pages import Page

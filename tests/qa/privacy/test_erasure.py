@@ -21,6 +21,7 @@ from qa.calls.imports import import_records
 from qa.calls.models import Call, Erased, SourceEvent
 from qa.calls.rescoring import rescore
 from qa.calls.storage import store_calls, store_evidence
+from qa.fixes.services import open_fix
 from qa.gold.candidates import add_candidate, make_current
 from qa.gold.labels import promote_review
 from qa.gold.models import GoldCall, GoldLabel, PlantedCase
@@ -29,7 +30,6 @@ from qa.gold.runs import estimate_run
 from qa.ingest.backfill_pages import fetch_page
 from qa.ingest.models import Backfill, Delivery, Recording, Upload
 from qa.ingest.records import receive_record
-from qa.insights.fixes.services import open_fix
 from qa.insights.follow_ups import mark_contacted
 from qa.insights.models import DayTotal
 from qa.insights.totals import count_all_changes
@@ -155,7 +155,7 @@ def test_nothing_of_an_erased_caller_is_left_in_any_column_or_file(
         "calls_turn.text", "gold_plantedcase.copy", "ingest_delivery.body",
         "ingest_recording.external_id", "ingest_upload.problems", "insights_contact.note",
         "insights_occurrence.quote", "reviews_flag.note", "reviews_review.note",
-        "scenarios_promotion.replacements", "scenarios_scenario.text", "insights_draft.rationale",
+        "scenarios_promotion.replacements", "scenarios_scenario.text", "fixes_draft.rationale",
     }  # fmt: skip
     client.force_login(admin)
     preview = client.post("/settings/privacy/erase/", {"caller": "737 555 0188"}).text

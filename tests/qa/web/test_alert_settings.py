@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from qa.accounts.models import AuditEvent
-from qa.insights.models import Channel, Message
+from qa.alerts.models import Channel, Message
 from tests.support.alerts import add_channel
 from tests.support.browser import assert_accessible, log_in
 from tests.support.calls import false_booking, store

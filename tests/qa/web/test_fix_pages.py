@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from qa.agents.secrets import get_secret
-from qa.insights.models import Automation, Deployment
+from qa.deployments.models import Automation, Deployment
 from qa.releases.gate_runs import open_gate_run
 from tests.support import github_server as github
 from tests.support.api import api_client

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from qa.agents.models import Agent
 from qa.agents.secrets import set_secret
-from qa.insights.fixes.tasks import sweep_fixes
+from qa.fixes.tasks import sweep_fixes
 from qa.insights.tasks import sweep_changed_calls
 from qa.scenarios.under_test import baseline_of
 from tests.support.browser import assert_accessible, log_in

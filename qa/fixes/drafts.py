@@ -1,0 +1,176 @@
+"""Edits of the baseline's prompt: asked of Claude, typed by a person, or drafted each week."""
+
+from datetime import timedelta
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from qa.accounts.models import Role, User
+from qa.accounts.services import record_event, require_role
+from qa.agents.judges import record_spend, spending_limit_reached
+from qa.agents.models import Agent
+from qa.agents.services import lock_agent
+from qa.calls.rows import load_call
+from qa.deployments.passes import baseline_to_edit, prompt_of
+from qa.fixes.candidates import candidate_with, send_to_gate
+from qa.fixes.models import Draft, Fix
+from qa.fixes.services import (
+    choose_candidate,
+    default_title,
+    findings_of,
+    fixes_for,
+    lock_in_hand,
+    open_fix,
+)
+from qa.insights.days import zone_of
+from qa.insights.history import load_history
+from qa.insights.patterns import ranked_patterns
+from qa.insights.periods import Period
+from qa.insights.totals import count_all_changes
+from scoring.drafting.prompt_edit import Evidence, PromptEditReply, draft_edit
+from scoring.errors import InputError
+from scoring.judges import default_model
+from scoring.llm import Claude, ModelError, has_key
+from scoring.llm.client import NO_KEY
+from scoring.privacy.masking import masks
+from scoring.vendors.prompts import same_prompt
+
+FINDINGS_SHOWN = 10
+LEASE = timedelta(minutes=20)
+PAUSE = timedelta(minutes=2)
+MOST_ATTEMPTS = 3
+RANKED_OVER_DAYS = 28
+WEEKLY_HYPOTHESIS = "The prompt lacks a rule that would prevent this. Opened by the weekly draft."
+
+
+@transaction.atomic
+def request_draft(*, fix: Fix, user: User | None) -> Draft:
+    """Queue a draft for the worker. Asked twice, it drafts once."""
+    if user is not None:
+        require_role(user, Role.REVIEWER)
+    lock_in_hand(fix)
+    baseline = baseline_to_edit(fix.agent)
+    if not has_key():
+        raise InputError(NO_KEY)
+    if not _evidence(fix):
+        raise InputError("Claude drafts from confirmed findings. Confirm one in review first.")
+    model = fix.agent.judge_model or default_model()
+    asked = {"baseline": baseline, "author": user, "model": model, "due_at": timezone.now()}
+    return fix.drafts.get_or_create(state=Draft.State.WAITING, defaults=asked)[0]
+
+
+@transaction.atomic
+def save_edit(*, fix: Fix, prompt: str, user: User) -> Draft:
+    require_role(user, Role.REVIEWER)
+    lock_in_hand(fix)
+    baseline = baseline_to_edit(fix.agent)
+    if not prompt.strip() or same_prompt(prompt, prompt_of(baseline)):
+        raise InputError("That is empty, or the same as the baseline's prompt.")
+    draft = Draft(fix=fix, baseline=baseline, author=user, state=Draft.State.READY)
+    _adopt(draft, prompt.replace("\r\n", "\n"))
+    return draft
+
+
+def write_draft(*, draft_id: int) -> None:
+    """Ask Claude for a draft that is due. No transaction is open while it answers."""
+    now, mine = timezone.now(), Draft.objects.filter(pk=draft_id)
+    if not mine.filter(due_at__lte=now).update(due_at=now + LEASE, attempts=F("attempts") + 1):
+        return
+    draft = mine.select_related("fix__agent", "fix__pattern", "baseline", "author").get()
+    try:
+        drafted = _ask(draft)
+        with transaction.atomic():
+            draft.rationale, draft.state, draft.due_at = drafted.rationale, Draft.State.READY, None
+            _adopt(draft, drafted.prompt)
+    except (InputError, ModelError, PermissionDenied) as error:
+        mine.update(problem=str(error), cost_usd=draft.cost_usd, due_at=timezone.now() + PAUSE)
+        if not (getattr(error, "retryable", False) and draft.attempts < MOST_ATTEMPTS):
+            mine.update(state=Draft.State.FAILED, due_at=None)
+        return
+    if draft.author is None:
+        try:
+            send_to_gate(fix=draft.fix, user=None)
+        except InputError as error:
+            mine.update(problem=f"It could not be sent to the gate: {error}")
+
+
+def draft_weekly(agent: Agent) -> Draft | None:
+    """Draft for the costliest confirmed pattern that has no candidate and is not being verified."""
+    count_all_changes(agent)
+    with transaction.atomic():
+        lock_agent(agent)
+        lately = timezone.now() - timedelta(days=6)
+        if Draft.objects.filter(fix__agent=agent, author=None, created_at__gt=lately).exists():
+            return None
+        fix = _next_to_draft(agent)
+        return request_draft(fix=fix, user=None) if fix else None
+
+
+def _next_to_draft(agent: Agent) -> Fix | None:
+    zone = zone_of(agent.pk)
+    recent = Period.ending(timezone.localdate(timezone=zone), days=RANKED_OVER_DAYS, zone=zone)
+    history = load_history(agent, recent, None)
+    failed = [Fix.Verdict.NOT_FIXED, Fix.Verdict.REGRESSED]
+    for ranked in ranked_patterns(history):
+        new = Fix(agent=agent, pattern=ranked.pattern)
+        if not (ranked.confirmed and _evidence(new)):
+            continue
+        # A fix that someone dropped is a decision, which holds while its calls are in the ranking.
+        holds = Q(closed_at=None) | Q(closed_at__gte=history.period.moments[0])
+        known = fixes_for(ranked.pattern).filter(holds).exclude(verdict__in=failed)
+        if (fix := known.first()) is None:
+            owner = agent.automation.owner
+            return open_fix(
+                pattern=ranked.pattern, owner=owner, hypothesis=WEEKLY_HYPOTHESIS, user=None
+            )
+        if fix.is_in_hand and not (fix.candidate_id or fix.drafts.exists()):
+            return fix
+    return None
+
+
+def _evidence(fix: Fix) -> list[Evidence]:
+    confirmed = findings_of(fix, None).filter(
+        is_confirmed=True, awaits_audit=False, call__expired_at=None
+    )
+    return [
+        Evidence(item.reason, item.quote, load_call(item.call))
+        for item in confirmed[:FINDINGS_SHOWN]
+    ]
+
+
+def _ask(draft: Draft) -> PromptEditReply:
+    fix, usage = draft.fix, None
+    if draft.attempts > MOST_ATTEMPTS:
+        raise InputError("The worker was interrupted each time that it tried. Ask again.")
+    if spending_limit_reached(fix.agent):
+        raise InputError("Today's spending limit has been reached.")
+    criterion = fix.agent.current_rubric().rubric.criteria.get(fix.pattern.criterion)
+    try:
+        drafted = draft_edit(
+            Claude(draft.model),
+            prompt=prompt_of(draft.baseline),
+            failure=f"{default_title(fix.pattern)}. {criterion.wording if criterion else ''}",
+            hypothesis=fix.hypothesis,
+            findings=_evidence(fix),
+            mask=masks(fix.agent.mask_for_judge),
+        )
+        usage = drafted.usage
+        return drafted
+    except ModelError as error:
+        usage = error.usage
+        raise
+    finally:
+        record_spend(agent=fix.agent, usage=usage)
+        draft.cost_usd += usage.cost_usd if usage else 0
+
+
+def _adopt(draft: Draft, prompt: str) -> None:
+    fix, user = draft.fix, draft.author
+    lock_in_hand(fix)
+    draft.candidate = candidate_with(prompt, fix=fix, baseline=draft.baseline, user=user)
+    draft.problem = ""
+    draft.save()
+    choose_candidate(fix=fix, candidate=draft.candidate, user=user)
+    record_event(user=user, action="fix.drafted", subject=f"fix {fix.pk}", model=draft.model)
