@@ -9,10 +9,10 @@ from django.utils import timezone
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call
-from qa.ingest import audio
 from qa.ingest.models import Mistranscription, Recording
 from qa.ingest.recording_files import origins, store_recording
 from qa.ingest.tasks import queue_recording
+from scoring.audio import files as audio
 from scoring.errors import InputError
 
 

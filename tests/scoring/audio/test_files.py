@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from qa.ingest.audio import content_type_of
+from scoring.audio.files import content_type_of
 from scoring.errors import InputError
 from tests.support.webhooks import silence
 

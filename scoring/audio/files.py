@@ -18,15 +18,23 @@ PLAYABLE = {
     "webm": "audio/webm",
 }
 CUT_SHORT = "This file is cut short or damaged, so it was not kept. Download or export it again."
+MAX_HOURS = 4
+TOO_LONG = f"This recording is over {MAX_HOURS} hours long, the limit. Split it into its calls."
 LEEWAY_S = 0.25
 _LONGEST_OGG_PAGE = 65_307
 
 
-def content_type_of(file: IO[bytes]) -> str:
-    """Raises InputError unless the file is whole."""
-    kind = filetype.guess_extension(head := file.read(8192))
+def kind_of(file: IO[bytes]) -> str:
+    """A key of `PLAYABLE`, which is also FFmpeg's name for the format."""
+    kind: str | None = filetype.guess_extension(_head(file))
     if kind not in PLAYABLE:
         raise InputError("This file is not MP3, WAV, M4A, Ogg, FLAC or WebM audio.")
+    return kind
+
+
+def content_type_of(file: IO[bytes]) -> str:
+    """Raises InputError unless the file is whole."""
+    kind, head = kind_of(file), _head(file)
     # A WAV file that was written as a stream has a placeholder where its length would be.
     is_streamed = kind == "wav" and not 0 < int.from_bytes(head[4:8], "little") < 0x7FFF0000
     if not _plays_to_its_end(file, kind, is_streamed) or (kind == "ogg" and _ends_mid_page(file)):
@@ -41,6 +49,13 @@ def is_start_of(file: IO[bytes], whole: IO[bytes]) -> bool:
         if whole.read(len(block)) != block:
             return False
     return bool(whole.read(1))
+
+
+def _head(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    head = file.read(8192)
+    file.seek(0)
+    return head
 
 
 def _plays_to_its_end(file: IO[bytes], kind: str, is_streamed: bool) -> bool:

@@ -1,0 +1,1 @@
+"""Recordings: who spoke when, what was said, and how the conversation sounded."""
