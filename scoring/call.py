@@ -1,10 +1,10 @@
 """The call format: what every source is read into, and what we export and accept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from scoring.fingerprint import fingerprint
 from scoring.storable import Json, JsonObject, Text
@@ -13,6 +13,8 @@ MAX_TURNS = 5_000
 MAX_TOOL_CALLS = 5_000
 MAX_NAME_LENGTH = 200
 MAX_SECONDS = 1_000_000
+MAX_SPANS = 10_000
+SHORTEST_PAUSE_S = 0.25
 
 Speaker = Literal["agent", "caller"]
 ToolStatus = Literal["ok", "error", "unknown"]
@@ -20,6 +22,35 @@ BuiltIn = Literal["transfer", "knowledge", "availability", "book", "text", "othe
 Name = Annotated[Text, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 Milliseconds = Annotated[int, Field(ge=0, le=MAX_SECONDS * 1000)]
+LatencyPart = Literal["recognition", "model", "speech"]
+Span = tuple[float, float]
+
+
+def speech_spans(times: Iterable[Span]) -> tuple[Span, ...] | None:
+    """From the start and end of each word or phrase: in order, and joined where no pause is heard.
+
+    Impossible times are passed over. None if no others are left.
+    """
+    spans: list[Span] = []
+    for start, end in sorted((round(start, 3), round(end, 3)) for start, end in times):
+        if not 0 <= start < end <= MAX_SECONDS:
+            continue
+        if spans and (start - spans[-1][1] < SHORTEST_PAUSE_S or len(spans) == MAX_SPANS):
+            spans[-1] = (spans[-1][0], max(spans[-1][1], end))
+        else:
+            spans.append((start, end))
+    return tuple(spans) or None
+
+
+def _checked_spans(times: tuple[Span, ...]) -> tuple[Span, ...] | None:
+    if any(end < start for start, end in times):
+        raise ValueError("each span is [start, end] in seconds, and cannot end before it starts")
+    return speech_spans(times)
+
+
+Spans = Annotated[
+    tuple[tuple[Seconds, Seconds], ...], Field(max_length=MAX_SPANS), AfterValidator(_checked_spans)
+]
 
 
 class EndReason(StrEnum):
@@ -44,6 +75,13 @@ class Turn(_Record):
     latency_ms: Milliseconds | None = None
     latency_is_lower_bound: bool = False
     interrupted: bool = False
+    speech: Spans | None = Field(
+        default=None, description="When the speaker was heard: each start and end, in seconds."
+    )
+
+    @property
+    def start_s(self) -> float | None:
+        return self.speech[0][0] if self.speech else self.at_s
 
     @property
     def is_silence(self) -> bool:
@@ -121,6 +159,12 @@ class Call(_Record):
     )
     language: Name | None = Field(default=None, description="A BCP 47 tag. Detected if absent.")
     direction: Literal["inbound", "outbound"] | None = None
+    one_channel: bool = Field(
+        default=False, description="The turns' speech was timed in a mix, which hides overlaps."
+    )
+    latency_parts_ms: dict[LatencyPart, Milliseconds] = Field(
+        default_factory=dict, description="The platform's median for each stage of a response."
+    )
     metadata: JsonObject = Field(default_factory=dict)
 
     @model_validator(mode="after")

@@ -95,6 +95,22 @@ class Coverage(_Result):
     applicable: int
 
 
+class Voice(_Result):
+    """How the call sounded. None is "not measured"."""
+
+    response_p50_ms: int | None = None
+    response_p95_ms: int | None = None
+    overlaps: int | None = None
+    """How often both spoke at once for half a second or more, "mm-hm" aside."""
+    dead_air_s: float | None = None
+    talk_ratio: float | None = None
+    """The agent's share of the time that was spoken."""
+    stop_ms: int | None = None
+    """The median time that the agent went on for when it was interrupted."""
+    longest_monologue_s: float | None = None
+    words_per_minute: int | None = None
+
+
 class Scorecard(_Result):
     call_id: str
     status: Status

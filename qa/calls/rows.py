@@ -58,12 +58,13 @@ def transcript_payload(call: plain.Call) -> dict[str, Any]:
 
 
 def insert_turns(calls: Mapping[int, plain.Call]) -> None:
-    values = attrgetter(*TURN_FIELDS)
+    plain_fields = [name for name in TURN_FIELDS if name != "speech"]
+    values = attrgetter(*plain_fields)
     copy_rows(
         Turn,
-        ("call_id", "number", *TURN_FIELDS),
+        ("call_id", "number", *plain_fields, "speech"),
         (
-            (pk, number, *values(turn))
+            (pk, number, *values(turn), turn.speech and json_text(turn.speech))
             for pk, call in calls.items()
             for number, turn in call.numbered_turns()
         ),

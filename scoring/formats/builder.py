@@ -23,6 +23,7 @@ Side = Literal["agent", "caller", "tools", "unknown"]
 Item = TypeVar("Item", bound=BaseModel)
 
 BRIEFING = ("instructions", "tools", "variables", "language", "direction")
+TIMINGS = ("one_channel", "latency_parts_ms")
 NOT_TRANSCRIBED = "speech that was not transcribed"
 MAX_KINDS_NAMED = 10
 _ABOUT_TOOLS = re.compile(r"tool|function|_call\b|mcp", re.IGNORECASE)
@@ -220,7 +221,10 @@ def build_call(fields: dict[str, Any], *, also: object = None) -> Call:
     refuse_over(MAX_TRANSCRIPT_CHARACTERS, sum(lengths), "characters of speech")
     if has_id:
         return call
-    content = {key: value for key, value in call.to_json().items() if key not in BRIEFING}
+    # What later releases learnt to read is left out, so that a log keeps the id that it had.
+    content = {key: value for key, value in call.to_json().items() if key not in BRIEFING + TIMINGS}
+    for turn in content["turns"]:
+        turn.pop("speech", None)
     return call.model_copy(update={"id": f"log-{fingerprint(content, also)}"})
 
 

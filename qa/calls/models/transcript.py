@@ -27,6 +27,7 @@ class Turn(models.Model):
     latency_ms = models.PositiveIntegerField(null=True, blank=True)
     latency_is_lower_bound = models.BooleanField(default=False)
     interrupted = models.BooleanField(default=False)
+    speech = models.JSONField(null=True, blank=True, help_text="Each start and end, in seconds.")
 
     class Meta:
         ordering = ["call_id", "number"]

@@ -27,6 +27,17 @@ def test_a_stored_call_reads_back_whole(agent):
     assert load_call(store(call)) == call
 
 
+def test_timings_read_back_and_never_make_a_conflict(agent):
+    turns = [
+        turn.model_dump() | {"speech": [(n, n + 0.75)]} for n, turn in booking().numbered_turns()
+    ]
+    fields = {"turns": turns, "one_channel": True, "latency_parts_ms": {"model": 410}}
+    heard = type(booking())(**booking().model_dump() | fields)
+
+    assert load_call(store(heard)) == heard
+    assert results(agent, booking(), heard) == ["duplicate", "duplicate"]
+
+
 @pytest.mark.parametrize("tool_calls", [None, ()])
 def test_no_records_and_no_tool_calls_stay_different(agent, tool_calls):
     assert load_call(store(booking(tool_calls=tool_calls))).tool_calls == tool_calls
