@@ -21,7 +21,7 @@ from qa.calls.scorecards import Scored, save_scorecards
 from scoring import call as plain
 from scoring.failures import Observation, incomplete_scorecard, observe
 from scoring.judges.base import Judge, JudgeError, Verdict
-from scoring.judges.local.model import has_model, sentence_model
+from scoring.judges.local.model import SENTENCE_MODEL, sentence_model
 from scoring.score import build_scorecard, verdict_key
 from scoring.separate_process import OverranError, SeparateProcess
 
@@ -104,7 +104,7 @@ def _score_each_alone(agent: Agent, bulk: bool) -> int:
                 reason = f"Scoring was cut short {MOST_ATTEMPTS} times, so the call was set aside."
                 results = [_given_up(terms, row, reason, is_final=True)]
             else:
-                if not (terms.judge_version.is_paid or has_model()):
+                if not (terms.judge_version.is_paid or SENTENCE_MODEL.is_fetched):
                     sentence_model()  # A command fetches it here, outside the time limit.
                 results = _score(terms, {row: load_call(row)}, process.run)
             _save(terms, results, alone=True)

@@ -11,7 +11,8 @@ from django.utils import timezone
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.calls.tasks import queue_scoring
-from scoring.judges.local.model import ModelUnavailableError, fetch_model, has_model, never_wait
+from scoring.judges.local.model import SENTENCE_MODEL, never_wait
+from scoring.pretrained import ModelUnavailableError
 
 logger = logging.getLogger(__name__)
 
@@ -24,11 +25,10 @@ def fetch_in_background() -> None:
 
 
 def _fetch_and_rescore() -> None:
-    wait, is_new = FIRST_WAIT_S, not has_model()
+    wait, is_new = FIRST_WAIT_S, not SENTENCE_MODEL.is_fetched
     while True:
         try:
-            if not has_model():
-                fetch_model()
+            SENTENCE_MODEL.fetch()
             rescore_calls_that_waited(in_flight=is_new)
             return
         except ModelUnavailableError as error:

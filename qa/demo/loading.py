@@ -13,7 +13,7 @@ from django.core.management import call_command
 
 from qa.accounts.first_login import demo_admin
 from qa.accounts.models import User
-from scoring.judges.local.model import has_model
+from scoring.judges.local.model import SENTENCE_MODEL
 
 
 def is_loading() -> bool:
@@ -34,7 +34,7 @@ def fill_demo(say: Callable[[str], None]) -> None:
     say("Loading the demo…")
     marker().touch()
     demo_admin()
-    is_quick = has_model()
+    is_quick = SENTENCE_MODEL.is_fetched
     # In a process of its own, or the server would keep the memory that the model took.
     loader = subprocess.Popen(
         [sys.executable, "-P", "-m", "qa.demo"],

@@ -1,24 +1,12 @@
 """The pretrained model that finds people's names: fetched once, and run here on CTranslate2."""
 
-import logging
-import os
 import re
 import shutil
-import threading
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-from filelock import FileLock
-from platformdirs import user_cache_path
+from scoring.pretrained import ModelUnavailableError, Pretrained
 
-from scoring.fingerprint import fingerprint
-
-logger = logging.getLogger(__name__)
-
-REPOSITORY = "dslim/bert-base-NER"
-REVISION = "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
-FILES = ("config.json", "model.safetensors", "vocab.txt")
 LONGEST_TEXT = 400
 """Characters. However they are split into tokens, that is under the model's 512."""
 PERSON = (3, 4)
@@ -35,6 +23,7 @@ class CannotMaskError(Exception):
 class NameModel:
     def __init__(self, folder: Path) -> None:
         import ctranslate2
+        import numpy as np
         from tokenizers import Tokenizer
         from tokenizers.models import WordPiece
 
@@ -51,6 +40,8 @@ class NameModel:
 
     def _names_in(self, text: str) -> tuple[tuple[int, int], ...]:
         """Where each word of a person's name is, in a text of at most `LONGEST_TEXT`."""
+        import numpy as np
+
         words = list(_WORD.finditer(text))
         tokens, firsts = [self._ids["[CLS]"]], []
         lacks_capitals = is_uncased(text)
@@ -78,51 +69,33 @@ def is_uncased(text: str) -> bool:
     return re.sub(r"\bI\b", "i", text[1:]).islower() or (text.isupper() and " " in text)
 
 
-_loaded: dict[Path, NameModel] = {}
-_loading = threading.Lock()
+def _convert(source: Path, target: Path) -> None:
+    import numpy as np
+
+    from scoring.bert import Weights, convert
+
+    weights = Weights(source / "model.safetensors", "classifier.")
+    np.savez(target / "head.npz", weight=weights["weight"], bias=weights["bias"])
+    convert(source, target, prefix="bert.")
+    shutil.copyfile(source / "vocab.txt", target / "vocab.txt")
+
+
+NAME_MODEL = Pretrained(
+    name="name model",
+    repository="dslim/bert-base-NER",
+    revision="d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
+    files=("config.json", "model.safetensors", "vocab.txt"),
+    megabytes=430,
+    variable="CALLQA_NAME_MODEL",
+    convert=_convert,
+    read=NameModel,
+)
 
 
 def name_model() -> NameModel:
-    named = os.environ.get("CALLQA_NAME_MODEL", "").strip()
-    source = Path(named).expanduser().absolute() if named else None
-    folder = user_cache_path("callqa") / f"name-model-{fingerprint(str(source or REVISION))[:8]}"
-    with _loading:
-        try:
-            if folder not in _loaded:
-                _prepare(folder, source)
-                _loaded[folder] = NameModel(folder)
-        except Exception as error:  # Three libraries and the network, each with its own errors.
-            raise CannotMaskError(
-                "Nothing was sent, because the model that finds callers' names could not be "
-                f"loaded ({type(error).__name__}). Allow access to huggingface.co, or set "
-                f"CALLQA_NAME_MODEL to a folder with the files of {REPOSITORY}."
-            ) from error
-        return _loaded[folder]
-
-
-def _prepare(folder: Path, source: Path | None) -> None:
-    if folder.exists():
-        return
-    from scoring.bert import Weights, convert
-
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if folder.exists():
-            return
-        source, unfinished = source or _download(), folder.with_suffix(".part")
-        weights = Weights(source / "model.safetensors")
-        head = {part: weights[f"classifier.{part}"] for part in ("weight", "bias")}
-        shutil.rmtree(unfinished, ignore_errors=True)
-        unfinished.mkdir()
-        convert(source, unfinished, prefix="bert.")
-        np.savez(unfinished / "head.npz", **head)
-        shutil.copyfile(source / "vocab.txt", unfinished / "vocab.txt")
-        unfinished.rename(folder)
-
-
-def _download() -> Path:
-    from huggingface_hub import hf_hub_download
-
-    logger.info("Fetching the model that finds names (430 MB, once) from %s.", REPOSITORY)
-    paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in FILES]
-    return Path(paths[0]).parent
+    try:
+        return NAME_MODEL.load()
+    except ModelUnavailableError as error:
+        raise CannotMaskError(
+            f"Nothing was sent, because callers' names could not be found. {error}"
+        ) from error

@@ -25,7 +25,7 @@ from scoring.judges.local.heads import (
     plain,
     unit,
 )
-from scoring.judges.local.model import fetch_model, sentence_model
+from scoring.judges.local.model import SENTENCE_MODEL, sentence_model
 
 LANDMARKS = 5_000
 WORD_SHARE = 0.35
@@ -93,7 +93,7 @@ def _word_matrix(texts: Sequence[str]) -> csr_matrix:
 
 
 if __name__ == "__main__":
-    fetch_model()
+    SENTENCE_MODEL.fetch()
     model = sentence_model()
     assert model
     train("caller", model.encode)

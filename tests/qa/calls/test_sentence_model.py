@@ -1,7 +1,8 @@
 import pytest
 
 from qa.calls.sentence_model import rescore_calls_that_waited
-from scoring.judges.local.model import ModelUnavailableError, fetch_model
+from scoring.judges.local.model import SENTENCE_MODEL
+from scoring.pretrained import ModelUnavailableError
 from tests.support.calls import booking, false_booking, store
 
 
@@ -23,4 +24,4 @@ def test_folder_without_the_model_is_named_with_what_it_lacks(monkeypatch, tmp_p
     monkeypatch.setenv("CALLQA_SENTENCE_MODEL", str(tmp_path))
 
     with pytest.raises(ModelUnavailableError, match=r"lacks config\.json, model\.safetensors"):
-        fetch_model()
+        SENTENCE_MODEL.fetch()
