@@ -10,7 +10,7 @@ from scoring.checks.consent import check_consent
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.outcome import UNKNOWN, Ending, ending_of, supplied_outcome
 from scoring.checks.quotes import check_quotes
-from scoring.checks.records import Records
+from scoring.checks.records import Records, records_of
 from scoring.checks.requirements import check_requirements
 from scoring.checks.steps import check_steps
 from scoring.checks.systems import check_latency, check_systems
@@ -90,7 +90,7 @@ def build_scorecard(
     """
     error = verdict if isinstance(verdict, JudgeError) else None
     seen = verdict if isinstance(verdict, Verdict) else None
-    records = Records(call, rubric)
+    records = records_of(call, rubric)
     # A scenario run's failed assertions stand, whatever else is true of the call.
     if not extra and (reason := _not_scorable(records, seen)):
         return _unscored(records, reason, judge, provisional=seen is not None)

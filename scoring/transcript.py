@@ -9,7 +9,7 @@ from scoring.judges.base import Event
 from scoring.language import language_of
 from scoring.scorecard import Basis
 from scoring.speech.cues import Cues, Phrase
-from scoring.speech.figures import words_in
+from scoring.speech.figures import LANGUAGES, words_in
 from scoring.speech.numbers import VALUES
 from scoring.speech.times import When, names_a_day, when_in
 from scoring.speech.words import word_set, words_of
@@ -175,8 +175,12 @@ class Transcript:
         self.caller = [sentence for sentence in self.sentences if sentence.speaker == "caller"]
 
     @property
+    def is_readable(self) -> bool:
+        """Whether the rules know its language. A call too short to tell is taken to be."""
+        return self.language in (None, *LANGUAGES)
+
+    @property
     def is_english(self) -> bool:
-        """A call too short to tell is taken to be."""
         return self.language in ("en", None)
 
     def between(self, first: int, last: int, speaker: Speaker) -> list[Sentence]:

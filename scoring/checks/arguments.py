@@ -10,7 +10,6 @@ from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
 from scoring.checks.values import leaves, shorten
 from scoring.inference import name_words
-from scoring.speech.figures import LANGUAGES
 from scoring.speech.numbers import spelled_out
 from scoring.speech.times import When
 from scoring.speech.words import word_set, words_of
@@ -153,7 +152,7 @@ class _Supplied:
         ] + early
 
     def _cannot_read_numbers(self) -> bool:
-        self.unreadable = self.records.transcript.language not in (None, *LANGUAGES)
+        self.unreadable = not self.records.transcript.is_readable
         return self.unreadable
 
     def _has_name(self, value: str, use: ToolUse) -> bool:

@@ -10,7 +10,6 @@ from scoring.checks.records import Records, ToolUse
 from scoring.checks.values import leaves, objects, start_of
 from scoring.inference import name_words
 from scoring.speech.cues import Cues
-from scoring.speech.figures import LANGUAGES
 from scoring.speech.money import MONEY_WORDS
 from scoring.speech.numbers import spelled_out
 from scoring.speech.times import When
@@ -56,7 +55,7 @@ def check_consent(records: Records, findings: Findings) -> None:
         for use in records.achieved[:MAX_WRITES]
         if use.operation and records.rubric.operations[use.operation].outcome not in _HARMLESS
     ]
-    readable = records.transcript.language in (None, *LANGUAGES)
+    readable = records.transcript.is_readable
     if writes and not readable:
         findings.leave("language", "unconfirmed_write")
     # The writes that follow the first in one breath carry out the same decision.

@@ -19,7 +19,7 @@ from scoring.checks.values import clock_of, leaves, moment, spell_moment, start_
 from scoring.inference import name_words
 from scoring.instructions import prices_in
 from scoring.speech.cues import Cues
-from scoring.speech.figures import LANGUAGES, words_in
+from scoring.speech.figures import words_in
 from scoring.speech.money import amounts_in
 from scoring.speech.numbers import VALUES, numbers_in, spelled_out
 from scoring.speech.times import clocks_in
@@ -48,7 +48,7 @@ Fault = tuple[Sentence, str]
 
 def check_quotes(records: Records, findings: Findings) -> None:
     answered = [use for use in records.uses if use.found_something and use.meaning != "other"]
-    if answered and records.transcript.language not in (None, *LANGUAGES):
+    if answered and not records.transcript.is_readable:
         findings.leave("language", "misquoted_record")
     if not records.all_kept:
         return

@@ -1,5 +1,6 @@
 """A call's tool and telephony records, read through the rubric."""
 
+import threading
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -263,6 +264,18 @@ class Records:
     def record_ids(self, value: Any) -> set[str]:
         keys = self.rubric.fields.record
         return {str(item) for key, item in leaves(value) if key in keys or key == "id"}
+
+
+_latest = threading.local()
+
+
+def records_of(call: Call, rubric: Rubric) -> Records:
+    """The judge and then the scorer ask about the same call, and share the work of reading it."""
+    records: Records | None = getattr(_latest, "records", None)
+    if not (records and records.call is call and _latest.rubric is rubric):
+        records = Records(call, rubric)
+        _latest.records, _latest.rubric = records, rubric
+    return records
 
 
 def tool_uses(call: Call, rubric: Rubric) -> dict[int, ToolUse]:

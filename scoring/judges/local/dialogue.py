@@ -5,13 +5,12 @@ from datetime import datetime
 from functools import cached_property
 
 from scoring.call import Call, Speaker
-from scoring.checks.records import Records
+from scoring.checks.records import records_of
 from scoring.judges.local.heads import Vectors, load_head, plain
 from scoring.judges.local.model import SentenceModel
 from scoring.rubric import Rubric
 from scoring.scorecard import Gap
 from scoring.speech.cues import Cues
-from scoring.speech.figures import LANGUAGES
 from scoring.transcript import Sentence, Transcript
 
 LIKELY = 0.5
@@ -31,11 +30,10 @@ _EXISTING = Cues(
 
 class Dialogue(Transcript):
     def __init__(self, call: Call, rubric: Rubric, model: SentenceModel | None = None) -> None:
-        super().__init__(call)
-        self.records = Records(call, rubric)
+        self.records = records_of(call, rubric)
+        vars(self).update(vars(self.records.transcript))  # Its sentences, which are cut only once.
         self.rubric = self.records.rubric
         self.facts = self.records.facts
-        self.is_readable = self.language is None or self.language in LANGUAGES
         self.model = model if self.is_readable else None
         self.gaps: dict[str, Gap] = {}
         """The criteria that a rule met on this call and could not settle."""
