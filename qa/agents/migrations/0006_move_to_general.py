@@ -10,12 +10,12 @@ def move_to_general(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None
     """An agent with work that rests on the old rubric keeps it, and is offered the move instead."""
     resting_on_it = [
         apps.get_model("scenarios", "Scenario").objects.values("agent"),
-        apps.get_model("insights", "Fix").objects.values("agent"),
+        apps.get_model("insights", "Fix").objects.values("agent"),  # type: ignore[misc]
         apps.get_model("agents", "Acceptance").objects.values("judge__agent"),
     ]
     agents = apps.get_model("agents", "Agent").objects.all()
     for owners in resting_on_it:
-        agents = agents.exclude(pk__in=owners)
+        agents = agents.exclude(pk__in=owners)  # type: ignore[misc]
     for agent in agents:
         current = agent.rubric_versions.order_by("number").last()
         if current and is_first_default(current.text):
