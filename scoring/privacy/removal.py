@@ -15,7 +15,13 @@ from scoring.evidence import Evidence
 from scoring.privacy.digits import Run, runs_in
 from scoring.privacy.labels import CARD, DETAIL, OTHER, PHONE, label_of, label_of_key
 from scoring.privacy.screening import may_hold_secrets
-from scoring.privacy.secrets import LONGEST_CARD, is_quantity, secrets_in, secrets_in_dialogue
+from scoring.privacy.secrets import (
+    LENGTHS,
+    LONGEST_CARD,
+    is_quantity,
+    secrets_in,
+    secrets_in_dialogue,
+)
 from scoring.privacy.spans import Span, apart, replaced
 from scoring.tools import decoded
 
@@ -37,6 +43,7 @@ class Remover:
 
     def __init__(self) -> None:
         self._kinds: dict[str, str] = {}
+        self._parts_of_cards: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._kinds)
@@ -111,7 +118,8 @@ class Remover:
 
     def _learn(self, spans: Sequence[Span]) -> None:
         for span in spans:
-            self._kinds.setdefault(span.value, span.kind)
+            if self._kinds.setdefault(span.value, span.kind) == CARD:
+                self._parts_of_cards.update(_stretches(span.value, UNMISTAKABLE + 1))
 
     def _without(self, text: str, found: Sequence[Span]) -> str:
         return replaced(text, ((span, marker(span.kind)) for span in self._spans(text, found)))
@@ -122,20 +130,18 @@ class Remover:
 
     def _repeats(self, text: str, run: Run) -> Iterator[Span]:
         digits = run.digits
-        if any(len(secret) >= UNMISTAKABLE and secret in digits for secret in self._kinds):
+        if not self._kinds.keys().isdisjoint(_stretches(digits, UNMISTAKABLE)):
             for first in range(len(run.groups)):
                 for part in run.parts(first, LONGEST_CARD):
                     if len(part.digits) >= UNMISTAKABLE and part.digits in self._kinds:
                         yield Span(part.start, part.end, self._kinds[part.digits], part.digits)
-        elif not (
+        elif (digits in self._kinds or digits in self._parts_of_cards) and not (
             label_of(text, run.start, run.end) in (OTHER, DETAIL, PHONE)
             or is_quantity(text, run)
             or _COUNTS_SOMETHING.match(text, run.end)
             or re.search(r"\w[-./]$", text[max(0, run.start - 2) : run.start])
         ):
-            for secret, kind in self._kinds.items():
-                if digits == secret or (kind == CARD and len(digits) > 7 and digits in secret):
-                    yield Span(run.start, run.end, kind, digits)
+            yield Span(run.start, run.end, self._kinds.get(digits, CARD), digits)
 
     def _words(self, words: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Some platforms send each turn a second time, a word at a time."""
@@ -201,6 +207,12 @@ def _is_removed_from(cleaned: Any, whole: Any) -> bool:
 def _secrets_in_prompt(instructions: str) -> list[Span]:
     """Thousands of calls share one prompt."""
     return [span for line in instructions.splitlines() for span in secrets_in(line)]
+
+
+def _stretches(digits: str, shortest: int) -> Iterator[str]:
+    """Every part that could be a secret. Looking these up costs the same however many are known."""
+    for length in range(shortest, min(len(digits), max(LENGTHS[CARD])) + 1):
+        yield from (digits[at : at + length] for at in range(len(digits) - length + 1))
 
 
 def _data(call: Call) -> dict[str, Any]:

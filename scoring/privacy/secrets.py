@@ -60,6 +60,7 @@ def secrets_in_dialogue(turns: Sequence[str]) -> list[list[Span]]:
         else:
             words = len(text.split())
             parts += [(at, run) for run in runs if _may_be_a_part(text, words, run)]
+            del parts[:-LONGEST_CARD]  # No card has more, even with each one echoed.
             if kind := _kind_of_whole([(turn, run.digits) for turn, run in parts], wanted):
                 for turn, run in parts:
                     found[turn].append(Span(run.start, run.end, kind, run.digits))
@@ -111,8 +112,8 @@ def _secrets_in_run(text: str, run: Run, label: str | None, asked: Collection[st
 
 def _cards(run: Run, *, is_asked: bool) -> Iterator[Span]:
     """A card may run straight on into its expiry date and code, which go with it."""
-    first = 0
-    while first < len(run.groups) and len(run.digits) > min(LENGTHS[CARD]):
+    first, is_long = 0, len(run.digits) > min(LENGTHS[CARD])
+    while is_long and first < len(run.groups):
         card = next((one for one in run.parts(first, LONGEST_CARD) if is_card(one.digits)), None)
         # Two phone numbers in a row also hold sixteen digits, but not in fours.
         if card and (

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from hypothesis import given
@@ -114,3 +115,33 @@ def test_any_mix_of_words_and_digits_is_still_a_card(middle, random):
     said = (random.choice((digit, NAMES[int(digit)])) for digit in digits)
     text = random.choice((" ", ", ", "-", "... ")).join(said)
     assert cleaned("Go ahead.", f"It is {text} I think")[1] == f"It is {CARD} I think"
+
+
+def work(lines):
+    """The functions called and resumed, and the characters that `split` went through."""
+    call, steps = booking(lines=["Your card number?", *lines], tool_calls=[]), []
+
+    def count(frame, event, function):
+        is_split = event == "c_call" and function.__qualname__ == "str.split"
+        steps.append(len(function.__self__) if is_split else 1)
+
+    sys.setprofile(count)
+    try:
+        call_without_secrets(call)
+    finally:
+        sys.setprofile(None)
+    return sum(steps)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        lambda size: ["it is 123 or " * size],
+        lambda size: ["123"] * size,
+        lambda size: ["4111 1111 1111 1111 " * size],
+        lambda size: [f"ssn {536_220_000 + number}" for number in range(size)],
+    ],
+    ids=["numbers in a turn", "turns of numbers", "cards in a row", "different secrets"],
+)
+def test_four_times_the_speech_is_four_times_the_work(lines):
+    assert work(lines(400)) < 4.4 * work(lines(100))
