@@ -102,12 +102,12 @@ class Queue:
 
     @cached_property
     def _audits(self) -> CallQuerySet:
-        return self._calls.filter(self._audit_is_owed).order_by("id")
+        return self._calls.filter(self._audit_is_owed).with_blindness(self.reviewer).order_by("id")
 
     @cached_property
     def _flagged(self) -> CallQuerySet:
         calls = self._calls.filter(severity__isnull=False).exclude(self._audit_is_owed)
-        return calls.order_by("severity", "-id")
+        return calls.open_to(self.reviewer).order_by("severity", "-id")
 
     @cached_property
     def _calls(self) -> CallQuerySet:

@@ -116,9 +116,7 @@ def _call_context(
     }
     if owes_audit(call, user):
         context |= {"step": "audit", "audited_criteria": audited_criteria(rubric)}
-    # The queue hands its calls over unsealed.
-    if call.is_blind or call.is_blind_to(user):
-        call.seal()
+    if call.is_blind:
         context["is_blind"] = True
     elif call.scorecard_id:
         context |= verdict_context(request, call, conversation, undone)

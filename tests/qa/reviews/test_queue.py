@@ -1,8 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from django.db import connection
 from django.utils import timezone
 
+from qa.calls.models.call import SealedError
 from qa.reviews.models import Claim
 from qa.reviews.queue import Queue, bring_back_skipped, reasons, skip
 from qa.reviews.services import flag_call
@@ -79,6 +81,14 @@ def test_audits_come_in_order_of_arrival_whatever_their_score(agent, reviewer):
 
     audit(drawn[1], reviewer)
     assert (list(queue.audits()), list(queue.flagged())) == (drawn[:1], drawn[1:])
+
+
+def test_the_queue_hands_over_a_blind_call_sealed(agent, reviewer):
+    store(false_booking(), audit=True)
+    queue = Queue(reviewer)
+    for call in (queue.audits().get(), queue.likely_after(0), queue.take_next(0)):
+        with pytest.raises(SealedError):
+            _ = call.score
 
 
 def test_every_third_call_is_an_audit(agent, reviewer):
