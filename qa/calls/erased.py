@@ -6,6 +6,7 @@ unknown date: someone who rings again has made a new call.
 
 import hashlib
 import hmac
+import re
 import secrets
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -16,6 +17,13 @@ from qa.calls.callers import country_of, phone_number
 from qa.calls.models import Erased, ErasureKey
 from scoring import call as plain
 from scoring.phones import is_phone, national_digits, whole_number
+
+# An id such as a platform makes cannot be guessed, so its digest needs no key. Its call then stays
+# out even after a restore that could not unlock the keys.
+_RANDOM_ID = re.compile(
+    r"(?:conv_|call_)[0-9a-z]{24,}|CA[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+)
+_NO_KEY = ""
 
 
 class Named(NamedTuple):
@@ -32,8 +40,12 @@ class Named(NamedTuple):
 
 def refuse_ids(ids: Iterable[tuple[int, str]], *, has_expired: bool = False) -> None:
     """Each id comes with its agent's key."""
-    key = _key()
-    rows = [Erased(_digest(key, _id(*pair)), has_expired=has_expired) for pair in set(ids)]
+    key = current_key()
+    digests = {
+        _digest(_NO_KEY if _RANDOM_ID.fullmatch(name) else key, _id(agent_id, name))
+        for agent_id, name in ids
+    }
+    rows = [Erased(digest, has_expired=has_expired) for digest in digests]
     Erased.objects.bulk_create(
         rows, update_conflicts=True, update_fields=["has_expired"], unique_fields=["digest"]
     )
@@ -45,7 +57,7 @@ def refuse_caller(caller: str, countries: Iterable[str | None]) -> None:
     for country in countries:
         if whole := whole_number(caller, country):
             names |= {f"number {whole}", f"national {national_digits(whole)}"}
-    key = _key()
+    key = current_key()
     for name in names or {_loosely(caller)}:
         Erased(_digest(key, name), has_expired=False).save()
 
@@ -58,7 +70,7 @@ def are_erased(agent: Agent, calls: Sequence[Named], *, or_expired: bool = True)
     country = country_of(agent) if is_national else None
 
     def digests(names: Iterable[str]) -> set[str]:
-        return {_digest(key, name) for name in names for key in keys}
+        return {_digest(key, name) for name in names for key in (*keys, _NO_KEY)}
 
     ids = [digests(_id(agent.pk, name) for name in names) for names, _, _ in calls]
     callers = [digests(_names_of(caller, country)) for _, caller, _ in calls]
@@ -95,7 +107,7 @@ def _loosely(caller: str) -> str:
     return f"caller {phone_number(caller) or caller}"
 
 
-def _key() -> str:
+def current_key() -> str:
     return (ErasureKey.objects.first() or ErasureKey.objects.create(key=secrets.token_hex())).key
 
 

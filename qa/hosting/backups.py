@@ -1,6 +1,6 @@
 """A backup is one zip file: a manifest, the database and the recordings.
 
-The secret key stays out, because the vendors' keys in the database are encrypted with it.
+The secret key stays out, because the vendors' keys and the erasure keys are encrypted with it.
 """
 
 import json
@@ -38,6 +38,8 @@ _UPGRADE_BACKUPS_KEPT = 3
 
 def back_up(path: Path, *, with_media: bool = True) -> None:
     """Safe while callqa runs. The file appears only once it is whole, readable by its owner."""
+    from qa.privacy.restores import encrypted_keys  # This module is loaded before the apps.
+
     migrations = sorted(MigrationRecorder(connection).applied_migrations())
     if not migrations:
         raise InputError("There is nothing to back up. Check CALLQA_DATA_DIR and DATABASE_URL.")
@@ -47,10 +49,11 @@ def back_up(path: Path, *, with_media: bool = True) -> None:
             draft = Path(scratch, "draft")
             draft.touch(mode=0o600)
             with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as out:
-                out.writestr(_MANIFEST, json.dumps(manifest | {"with_media": with_media}))
                 with out.open(_DATABASE, "w", force_zip64=True) as dump:
                     dump_database(dump)
-                # After the database, so that every recording which it names is included.
+                # After the database, so that every key and recording which it needs is included.
+                rest = {"with_media": with_media, "erasure_keys": encrypted_keys()}
+                out.writestr(_MANIFEST, json.dumps(manifest | rest))
                 if with_media:
                     _add_media(out)
             flush_to_disk([draft])
@@ -79,7 +82,7 @@ def restore(path: Path, *, replace: bool) -> None:
             manifest = json.loads(archive.read(_MANIFEST))
             _refuse_newer(path, {(app, name) for app, name in manifest["migrations"]})
             _refuse_if_occupied(replace=replace)
-            _unpack(archive, with_media=manifest["with_media"])
+            _unpack(archive, manifest.get("erasure_keys", []), with_media=manifest["with_media"])
     except OSError as error:
         raise InputError(f"Cannot restore {path}: {error.strerror}.") from error
     except (BadZipFile, EOFError, KeyError, json.JSONDecodeError, zlib.error) as error:
@@ -122,7 +125,7 @@ def _refuse_if_occupied(*, replace: bool) -> None:
             raise InputError("The database is in use. Stop `callqa serve` and any workers first.")
 
 
-def _unpack(archive: ZipFile, *, with_media: bool) -> None:
+def _unpack(archive: ZipFile, erasure_keys: list[tuple[str, str]], *, with_media: bool) -> None:
     from qa.privacy.restores import set_erasures_aside  # This module is loaded before the apps.
 
     with tempfile.TemporaryDirectory(dir=settings.CALLQA_DATA_DIR, prefix=".restore-") as scratch:
@@ -131,7 +134,9 @@ def _unpack(archive: ZipFile, *, with_media: bool) -> None:
         archive.extractall(staged, recordings)
         # Release 0.1.0 put the key in its backups.
         key = archive.read(SECRET_KEY_FILE) if SECRET_KEY_FILE in archive.namelist() else b""
-        set_erasures_aside(secret_key=_own_secret_key(), backups_secret_key=key.decode())
+        set_erasures_aside(
+            secret_key=_own_secret_key(), backups_secret_key=key.decode(), backups_keys=erasure_keys
+        )
         with archive.open(_DATABASE) as dump:
             replace_database(dump)
         if key:

@@ -19,11 +19,13 @@ from qa.hosting.postgres_programs import major_version, programs
 _EMPTY = b"DROP SCHEMA IF EXISTS pgmq, public CASCADE; CREATE SCHEMA public;\n"
 # Written at the top of every dump, and unknown to servers before version 17.
 _NEWER_SETTING = b"SET transaction_timeout = 0;\n"
+# A session's key is its cookie. An erasure key would tell whether a guessed number was erased.
+_SECRET_TABLES = ("django_session", "calls_erasurekey")
 
 
 def dump_database(target: IO[bytes]) -> None:
-    # A session's key is its cookie: whoever read it could act as that user.
-    options = ["--no-owner", "--no-privileges", "--exclude-table-data=django_session"]
+    options = ["--no-owner", "--no-privileges"]
+    options += [f"--exclude-table-data={table}" for table in _SECRET_TABLES]
     with _client("pg_dump", *options, stdout=subprocess.PIPE) as pg_dump:
         assert pg_dump.stdout
         shutil.copyfileobj(pg_dump.stdout, target)

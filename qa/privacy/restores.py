@@ -13,12 +13,14 @@ from pydantic import BaseModel
 
 from qa.accounts.services import record_event
 from qa.agents.models import Agent
+from qa.agents.secrets import decrypt, encrypt
 from qa.calls.callers import country_of
-from qa.calls.erased import Named, are_erased, key_of_first_release
+from qa.calls.erased import Named, are_erased, current_key, key_of_first_release
 from qa.calls.models import Erased, ErasureKey, SourceEvent
 from qa.disk import flush_to_disk
 from qa.privacy.erasure import erase
 from qa.privacy.traces import traces_of
+from scoring.fingerprint import fingerprint
 
 T = TypeVar("T")
 BATCH = 2000
@@ -29,6 +31,8 @@ class Ledger(BaseModel):
 
     keys: set[str] = set()
     erased_at: dict[str, datetime] = {}
+    lacks_a_key: bool = False
+    """The backup has one that is not ours, and that our secret key does not unlock."""
 
     @classmethod
     def load(cls) -> Self:
@@ -42,7 +46,17 @@ class Ledger(BaseModel):
         draft.replace(_file())
 
 
-def set_erasures_aside(*, secret_key: str, backups_secret_key: str) -> None:
+def encrypted_keys() -> list[tuple[str, str]]:
+    """For a backup: each erasure key's hash, by which a restore knows it, and the key encrypted."""
+    if ErasureKey._meta.db_table not in connection.introspection.table_names():
+        return []
+    keys = ErasureKey.objects.values_list("key", flat=True)
+    return [(fingerprint(key), encrypt(key)) for key in keys]
+
+
+def set_erasures_aside(
+    *, secret_key: str, backups_secret_key: str, backups_keys: Sequence[tuple[str, str]] = ()
+) -> None:
     """Before the database is replaced. It may be empty, or still be that of release 0.1."""
     ledger, tables = Ledger.load(), connection.introspection.table_names()
     rows = Erased.objects.all()
@@ -54,6 +68,10 @@ def set_erasures_aside(*, secret_key: str, backups_secret_key: str) -> None:
         ledger.erased_at |= dict(rows.values_list("digest", "erased_at"))
     if backups_secret_key:
         ledger.keys.add(key_of_first_release(backups_secret_key))
+    ledger.keys.update(filter(None, (decrypt(text) for _, text in backups_keys)))
+    ledger.lacks_a_key = not {name for name, _ in backups_keys} <= set(
+        map(fingerprint, ledger.keys)
+    )
     ledger.save()
 
 
@@ -69,6 +87,7 @@ def erase_again() -> int:
     )
     if Erased.objects.exists():
         ErasureKey.objects.bulk_create(map(ErasureKey, ledger.keys), ignore_conflicts=True)
+        current_key()  # With none, nothing would be looked up.
     if ledger.erased_at:
         count = sum(map(_erase_from, Agent.objects.all()))
     if count:

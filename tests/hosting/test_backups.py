@@ -13,14 +13,23 @@ COUNT = "SELECT count(*) FROM accounts_auditevent WHERE subject = %s"
 SAVE_KEYS = """
 from django.contrib.sessions.backends.db import SessionStore
 from qa.agents.secrets import encrypt, set_secret
-agent = Agent.objects.create(slug="desk", name="Desk")
+from qa.agents.services import create_agent
+agent = create_agent(slug="desk", name="Desk", user=None)
 set_secret(agent=agent, name="vapi_secret", value="from-the-vendor", user=None)
 Channel.objects.create(name="chat", encrypted_url=encrypt("https://chat.invalid"), topics=[])
 SessionStore().create()
+from qa.calls.erased import refuse_caller, refuse_ids
+refuse_caller("+17375550188", [None])
+refuse_ids([(agent.pk, "CA" + "5f" * 16), (agent.pk, "737-555-0188.json")])
 """
 READ_KEY = """
 from qa.agents.secrets import get_secret
 print(get_secret(Agent.objects.get(slug="desk"), "vapi_secret"))
+"""
+ARE_ERASED = """
+from qa.calls.erased import Named, are_erased
+calls = Named(["CA" + "5f" * 16]), Named(["737-555-0188.json"]), Named([], "+17375550188")
+print(are_erased(Agent.objects.get(slug="desk"), calls))
 """
 
 
@@ -60,8 +69,10 @@ def test_a_backup_survives_a_trip_through_an_external_database(source, installat
 
 def test_a_backup_holds_no_key_and_no_session(source):
     [(session,)] = source.sql("SELECT session_key FROM django_session")
+    [(erasure_key,)] = source.sql("SELECT key FROM calls_erasurekey")
     with zipfile.ZipFile(source.backup) as archive:
         contents = b"".join(map(archive.read, archive.namelist()))
+    assert erasure_key.encode() not in contents
     for secret in ((source.data_dir / "secret_key").read_text(), "from-the-vendor", session):
         assert secret.encode() not in contents
 
@@ -73,8 +84,13 @@ def test_a_restore_elsewhere_asks_for_the_vendors_keys_until_it_has_the_secret_k
         said = installation.run("restore", source.backup).stdout
         assert "  alert address of chat\n  vapi secret of desk\n" in said
         assert str(installation.data_dir / "secret_key") in said
+        assert "Erased callers' numbers were locked" in said
         shutil.copy(source.data_dir / "secret_key", installation.data_dir)
-        assert "from-the-vendor" in installation.run("shell", "--command", READ_KEY).stdout
+        said = installation.run("shell", "--command", READ_KEY + ARE_ERASED).stdout
+        assert "from-the-vendor\n[True, False, False]" in said
+
+        assert "locked" not in installation.run("restore", source.backup, "--replace").stdout
+        assert "[True, True, True]" in installation.run("shell", "--command", ARE_ERASED).stdout
 
 
 def test_an_older_backup_brings_its_key_and_the_one_that_gives_way_is_kept(installation):

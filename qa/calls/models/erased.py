@@ -19,7 +19,7 @@ class Erased(models.Model):
 
 
 class ErasureKey(models.Model):
-    """Keys the digests of `Erased`. It is kept beside them, so that neither outlives the other.
+    """Keys the digests of `Erased`. A backup holds it only encrypted: it would test a guess.
 
     A restore can add another installation's key. Any one may then have made a digest.
     """
