@@ -7,8 +7,10 @@ from django.utils import timezone
 
 from qa.calls import rows, shared_texts
 from qa.calls.models import Alias, Call, SourceEvent, ToolCall
+from qa.calls.signals import secrets_removed
 from scoring import call as plain
 from scoring.evidence import Evidence, assemble, tool_call_keys
+from scoring.privacy.removal import kinds_removed
 
 
 def rebuild(
@@ -41,6 +43,8 @@ def rebuild(
         scoring_attempts=0,
     )
     shared_texts.delete_unused(earlier_texts - {call.instructions_id, call.tools_id})
+    if kinds_removed(built):
+        secrets_removed.send(Call, call=call)
     return True
 
 

@@ -1,6 +1,9 @@
-"""Sent inside the transaction, for the apps that build on scorecards."""
+"""Sent inside the transaction, for the apps that build on calls."""
 
 from django.dispatch import Signal
 
 decided_calls_scored = Signal()
 """With `pks`: calls that people have decided something about, and that have a new scorecard."""
+
+secrets_removed = Signal()
+"""With `call`: a stored call that has changed, and from which a card or id number was removed."""

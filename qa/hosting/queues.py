@@ -10,6 +10,7 @@ QUEUES = ("live", "judge", "bulk")
 TASKS = {
     "judge": (
         "qa.calls.tasks.try_rubric",
+        "qa.ingest.tasks.check_recordings",
         "qa.ingest.tasks.fetch_recording",
         "qa.fixes.tasks.ask_for_draft",
         "qa.fixes.tasks.carry_out_deployment",

@@ -8,6 +8,7 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
     "sweep deliveries": {"task": "qa.ingest.tasks.read_deliveries", "schedule": 10},
     "sweep backfills and recordings": {"task": "qa.ingest.tasks.sweep_fetches", "schedule": 30},
+    "silence card numbers": {"task": "qa.ingest.tasks.check_recordings", "schedule": 10},
     "sweep uploads": {"task": "qa.ingest.tasks.sweep_uploads", "schedule": 60},
     "sweep judge runs": {"task": "qa.gold.tasks.sweep_runs", "schedule": 30},
     "sweep gate runs": {"task": "qa.releases.tasks.sweep_gate_runs", "schedule": 60},

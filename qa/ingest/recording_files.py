@@ -125,6 +125,7 @@ def store_recording(
     recording.source, recording.status, recording.cause = source, Recording.Status.STORED, ""
     recording.content_type, recording.size, recording.offset_s = content_type, size, offset_s
     recording.created_at = timezone.now()  # Retention counts from this file, not an earlier try.
+    recording.check_due_at, recording.silenced = recording.created_at, []
     recording.save()
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from qa.ingest import backfill_pages, recording_files
 from qa.ingest.delivery_reader import read_due_deliveries
 from qa.ingest.orphan_files import delete_stray_files
+from qa.ingest.silences import check_due_recordings
 from qa.ingest.upload_import import import_upload, unclaimed_uploads
 
 BROKER_REST_S = 10
@@ -96,6 +97,12 @@ def sweep_fetches() -> None:
     backfill_pages.start_scheduled_backfills()
     for pk in backfill_pages.due_backfills().values_list("pk", flat=True):
         queue_backfill(pk)
+
+
+@shared_task
+def check_recordings() -> None:
+    if check_due_recordings():
+        check_recordings.delay()
 
 
 @shared_task

@@ -9,6 +9,7 @@ from qa.agents.models import Agent
 from qa.calls import rows, shared_texts
 from qa.calls.models import Call, SourceEvent
 from qa.ingest.removal import remove_secrets
+from qa.ingest.silences import check_again
 from qa.privacy import deletion
 from qa.privacy.models import Inspection, UncleanCall
 from qa.privacy.quotations import rewrite_quotations
@@ -69,6 +70,7 @@ def _clean(row: Call) -> None:
         remover.read(event.payload)
         _clean_field(event, "payload", remover)
     _save(row, remover.call(call))
+    check_again(row)
     rewrite_quotations([row.pk], remover.text)
     for delivery in deletion.deliveries_of(deletion.ids_of([row.pk])):
         remove_secrets(delivery, call)

@@ -38,6 +38,12 @@ def marker(kind: str) -> str:
     return f"[{kind} removed]"
 
 
+def kinds_removed(value: object) -> set[str]:
+    """Those whose marker is anywhere in a text, a JSON value or a call."""
+    text = str(value)
+    return {kind for kind in LENGTHS if marker(kind) in text}
+
+
 class Remover:
     """The secrets of one call, or of one delivery."""
 

@@ -37,6 +37,7 @@ class Recording(models.Model):
         FETCHING = "fetching"
         STORED = "stored"
         FAILED = "failed"
+        WITHHELD = "withheld"
 
     agent = models.ForeignKey(
         Agent, on_delete=models.PROTECT, related_name="recordings", db_index=False
@@ -44,16 +45,27 @@ class Recording(models.Model):
     external_id = models.CharField(max_length=MAX_NAME_LENGTH)
     source = models.CharField(max_length=10, choices=Source)
     status = models.CharField(max_length=8, choices=Status, default=Status.STORED)
-    cause = models.TextField(blank=True, help_text="Why it could not be fetched.")
+    cause = models.TextField(blank=True, help_text="Why it could not be fetched, or was withheld.")
     file = models.FileField(upload_to=recording_path, blank=True)
     content_type = models.CharField(max_length=30, blank=True)
     size = models.PositiveIntegerField(default=0)
     offset_s = models.FloatField(default=0, help_text="How far into the call the audio begins.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    check_due_at = models.DateTimeField(
+        null=True, blank=True, default=timezone.now, help_text="See qa.ingest.silences."
+    )
+    silenced = models.JSONField(default=list, blank=True, help_text="Spans of the call's time.")
 
     objects = RecordingQuerySet.as_manager()
 
     class Meta:
+        indexes = [
+            models.Index(
+                name="recording_due",
+                fields=["check_due_at"],
+                condition=Q(check_due_at__isnull=False),
+            )
+        ]
         constraints = [
             models.UniqueConstraint(name="recording_unique", fields=["agent", "external_id"]),
             models.CheckConstraint(

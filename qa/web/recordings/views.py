@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from qa.accounts.models import Role
 from qa.calls.models import Call
 from qa.ingest import recordings
+from qa.ingest.silences import awaits_silence
 from qa.web.access import Request, get_call, role_required
 from qa.web.fields import whole_number
 from qa.web.recordings.ranges import ranged_response
@@ -16,8 +17,8 @@ from scoring.errors import InputError
 @require_safe
 @cache_control(private=True, no_store=True)
 def audio(request: Request, pk: int) -> HttpResponseBase:
-    recording = recordings.recording_of(get_call(request, pk))
-    if recording is None or not recording.file:
+    recording = recordings.recording_of(call := get_call(request, pk))
+    if recording is None or not recording.file or awaits_silence(recording, call):
         raise Http404
     try:
         file = recording.file.storage.open(recording.file.name or "", "rb")

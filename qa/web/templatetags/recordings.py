@@ -7,6 +7,7 @@ from qa.calls.models import Call
 from qa.ingest.models import Mistranscription
 from qa.ingest.recording_files import MAX_AUDIO_MB, origins
 from qa.ingest.recordings import recording_of
+from qa.ingest.silences import awaits_silence
 
 register = template.Library()
 
@@ -19,6 +20,7 @@ def player(call: Call, user: User) -> dict[str, Any]:
         "call": call,
         "user": user,
         "recording": recording,
+        "awaits_silence": recording and awaits_silence(recording, call),
         "origins": origins(call) if may_fetch else [],
         "max_mb": MAX_AUDIO_MB,
     }

@@ -1,5 +1,8 @@
+import wave
 from importlib import import_module
+from io import BytesIO
 
+import numpy as np
 import pytest
 from django.db import connection
 
@@ -7,8 +10,11 @@ from qa.calls import storage
 from qa.calls.models import Call, SourceEvent
 from qa.ingest import intake
 from qa.ingest.deliveries import replay_deliveries
-from qa.ingest.models import Delivery
+from qa.ingest.models import Delivery, Recording
+from qa.ingest.recording_files import store_recording
 from qa.ingest.records import receive_record
+from qa.ingest.tasks import check_recordings
+from scoring.audio.sound import open_sound
 from tests.support import webhooks
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking, store
 from tests.support.columns import places_with
@@ -65,6 +71,9 @@ def test_a_call_from_before_the_upgrade_is_counted_and_cleaned_on_request(
         store(booking("plain"))
         store(paying())
         receive_record(agent=agent, data=REPORT, user=None)
+    record(agent)
+    check_recordings()
+    assert Recording.objects.get().file
     review(Call.objects.get(external_id="c-1"), admin, note="Read out 4539 1488 0343 6467")
     with connection.cursor() as cursor:
         migration = import_module("qa.privacy.migrations.0003_unclean_calls")
@@ -88,3 +97,74 @@ def test_a_call_from_before_the_upgrade_is_counted_and_cleaned_on_request(
     assert places_with(SECRETS) == set()
     assert (comes_again(), SourceEvent.objects.count()) == ("duplicate", 3)
     assert set(Call.objects.values_list("scorecard", "review_state")) == before
+    check_recordings()
+    assert Recording.objects.get().status == "withheld"
+
+
+def record(agent, seconds=20):
+    """A tone in each channel."""
+    tones = np.sin(np.arange(8000 * seconds)[:, None] * [0.3, 0.5]) * 20_000
+    with wave.open(file := BytesIO(), "wb") as audio:
+        audio.setparams((2, 2, 8000, 0, "NONE", ""))
+        audio.writeframes(tones.astype("<i2").tobytes())
+    store_recording(agent=agent, external_id="c-1", source="upload", content=file)
+
+
+def timed(call, speech=None, **fields):
+    """A turn every three seconds. The card is given at 9 s, and read back at 12 s."""
+    turns = [
+        turn.model_copy(update={"at_s": 3 * at, "speech": speech and ((3 * at, 3 * at + speech),)})
+        for at, turn in enumerate(call.turns)
+    ]
+    return call.model_copy(update={"turns": tuple(turns), **fields})
+
+
+def silent_seconds(response):
+    with open_sound(BytesIO(response.getvalue())) as sound:
+        assert (sound.channels, round(sound.duration_s)) == (2, 20)
+        peaks = (
+            max(abs(sound.read(side, at + 0.1, at + 0.9)).max() for side in (0, 1))
+            for at in range(20)
+        )
+        return [at for at, peak in enumerate(peaks) if peak < 0.001]
+
+
+@pytest.mark.parametrize(
+    ("call", "silent"),
+    [
+        (timed(paying(), speech=2), range(8, 15)),
+        (timed(paying()), range(8, 20)),
+        (timed(paying(), speech=2, duration_s=18), range(8, 17)),
+        (timed(paying(), speech=2, duration_s=23), range(5, 15)),
+    ],
+    ids=["words' times", "turns' times", "a longer recording", "a shorter one"],
+)
+def test_a_recording_is_silent_where_the_card_was_spoken(
+    agent, viewer, client, settings, call, silent
+):
+    client.force_login(viewer)
+    record(agent)
+    check_recordings()  # Before its transcript.
+    address = f"{store(call).get_absolute_url()}recording/"
+    for _ in ("the first file", "one that comes after the transcript"):
+        assert client.get(address).status_code == 404
+        check_recordings()
+        assert silent_seconds(client.get(address)) == list(silent)
+        assert sum(path.is_file() for path in settings.MEDIA_ROOT.rglob("*")) == 1
+        record(agent)
+
+
+@pytest.mark.parametrize("is_keyed_in", [False, True], ids=["no times", "only a tool had it"])
+def test_a_recording_that_cannot_be_silenced_is_not_kept(
+    agent, admin, client, settings, is_keyed_in
+):
+    client.force_login(admin)
+    page = store(timed(booking()) if is_keyed_in else paying()).get_absolute_url()
+    record(agent)
+    if is_keyed_in:
+        check_recordings()
+        assert client.get(f"{page}recording/").getvalue().startswith(b"RIFF")
+        receive_record(agent=agent, data=REPORT, user=None)
+    check_recordings()
+    assert "Recording not kept" in client.get(page).text
+    assert not any(path.is_file() for path in settings.MEDIA_ROOT.rglob("*"))

@@ -1,0 +1,81 @@
+"""Keeping a call's recording from giving back a number that was removed from its words.
+
+`Recording.check_due_at` is the work list. A recording waits on it until its call has arrived.
+"""
+
+from datetime import timedelta
+from tempfile import TemporaryFile
+from typing import IO
+
+from django.db import transaction
+from django.utils import timezone
+
+from qa.calls.models import Call
+from qa.calls.rows import load_call
+from qa.ingest.files import delete_on_commit, save_durably
+from qa.ingest.models import Recording
+from scoring.errors import InputError
+from scoring.privacy.removal import kinds_removed
+
+BATCH, LEASE = 50, timedelta(minutes=10)
+
+
+def awaits_silence(recording: Recording, call: Call) -> bool:
+    """Until it is over, nobody may hear the recording."""
+    is_unchecked = recording.file and recording.check_due_at
+    return bool(is_unchecked and kinds_removed(load_call(call)))
+
+
+def check_again(call: Call, **_: object) -> None:
+    recording = Recording.objects.filter(agent=call.agent_id, external_id=call.external_id)
+    recording.update(check_due_at=timezone.now())
+
+
+def check_due_recordings() -> bool:
+    """Check one batch, and say if more may be due."""
+    stored = Recording.objects.exclude(file="").of_calls(Call.objects.all())
+    found = list(stored.filter(check_due_at__lte=timezone.now()).order_by("-check_due_at")[:BATCH])
+    for recording in found:
+        # Putting the due time off is the claim. A new file or transcript sets it, and so ends it.
+        row, until = Recording.objects.filter(pk=recording.pk), timezone.now() + LEASE
+        if row.filter(check_due_at=recording.check_due_at).update(check_due_at=until):
+            with TemporaryFile() as silenced:
+                _check(recording, silenced)
+                with transaction.atomic():
+                    if row.filter(check_due_at=until).select_for_update().first():
+                        _save(recording, silenced)
+    return len(found) == BATCH
+
+
+def _check(recording: Recording, silenced: IO[bytes]) -> None:
+    """Writes a silenced copy if one is needed. The recording is changed, but not saved."""
+    from scoring.audio.sound import open_sound
+    from scoring.privacy.silence import place_in, spoken_secrets, write_silenced
+
+    row = Call.objects.filter(agent=recording.agent_id, external_id=recording.external_id).first()
+    if row is None:
+        return
+    call = load_call(row)
+    try:
+        spoken = spoken_secrets(call)
+        if all(list(span) in recording.silenced for span in spoken):
+            return
+        with recording.file.open("rb") as file, open_sound(file) as sound:
+            write_silenced(sound, place_in(sound, spoken, call, recording.offset_s), silenced)
+        recording.silenced = spoken
+    except (InputError, FileNotFoundError) as error:
+        why = error if isinstance(error, InputError) else "Its file is missing."
+        recording.status = Recording.Status.WITHHELD
+        recording.cause = f"It may hold a card or id number, which could not be silenced. {why}"
+
+
+def _save(recording: Recording, silenced: IO[bytes]) -> None:
+    if recording.status == Recording.Status.WITHHELD:
+        delete_on_commit(recording.file)
+        recording.file, recording.size = "", 0
+    elif size := silenced.tell():
+        delete_on_commit(recording.file)
+        save_durably(recording.file, silenced)
+        recording.content_type, recording.size = "audio/mpeg", size
+    recording.check_due_at = None
+    recording.save()
