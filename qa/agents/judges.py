@@ -1,13 +1,15 @@
 """Which judge an agent uses, and what it has cost."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from django.db.models import F
 from django.utils import timezone
 
-from qa.agents.models import JUDGE_KINDS, Agent, JudgeSpend, JudgeVersion, RubricVersion
-from scoring.judges import default_kind, default_model
-from scoring.judges.base import Usage
+from qa.agents.models import Agent, JudgeSpend, JudgeVersion, RubricVersion
+from scoring.errors import InputError
+from scoring.judges import default_kind, judge_kinds
+from scoring.llm import FIRST_PROVIDER, Model, ModelError, Usage, default_provider, make_model
 
 
 def current_judge(agent: Agent, rubric_version: RubricVersion | None = None) -> JudgeVersion:
@@ -22,7 +24,7 @@ def current_judge(agent: Agent, rubric_version: RubricVersion | None = None) -> 
 
 
 def judge_kind(agent: Agent) -> str:
-    return agent.judge_kind if agent.judge_kind in JUDGE_KINDS else default_kind()
+    return agent.judge_kind if agent.judge_kind in judge_kinds() else default_kind()
 
 
 def judge_version(
@@ -36,19 +38,47 @@ def judge_version(
     """Find or record the version that these settings give. `examples` are dumped `Example`s."""
     settings: dict[str, object] = {"kind": kind, "rubric_version": rubric_version}
     if kind != "local":
-        settings |= {"model": model or default_model(), "examples": list(examples)}
+        settings |= {"model": make_model(kind, model).name, "examples": list(examples)}
     version = JudgeVersion(agent=agent, **settings).build().version(rubric_version.rubric)
     return JudgeVersion.objects.get_or_create(agent=agent, version=version, defaults=settings)[0]
+
+
+def agent_model(agent: Agent) -> Model:
+    """The judge's model or, where the judge is local, the server's default."""
+    kind = judge_kind(agent)
+    provider = (default_provider() or FIRST_PROVIDER) if kind == "local" else kind
+    return make_model(provider, agent.judge_model)
+
+
+def drafting_model(agent: Agent) -> Model:
+    """It masks as the agent does, and keeps to and counts towards the day's spending limit."""
+    from scoring.privacy.masking import masks
+
+    model = agent_model(agent)
+    if model.obstacle:
+        raise InputError(model.obstacle)
+    return replace(model, masks=masks(agent.mask_for_judge), budget=_DailyBudget(agent))
+
+
+@dataclass(frozen=True)
+class _DailyBudget:
+    agent: Agent
+
+    def check(self) -> None:
+        if spending_limit_reached(self.agent):
+            raise ModelError("Today's spending limit has been reached.")
+
+    def record(self, usage: Usage) -> None:
+        record_spend(agent=self.agent, usage=usage)
 
 
 def record_spend(*, agent: Agent, usage: Usage | None) -> None:
     if usage is None:
         return
     today, _ = JudgeSpend.objects.get_or_create(agent=agent, day=timezone.now().date())
-    read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
     JudgeSpend.objects.filter(pk=today.pk).update(
         verdicts=F("verdicts") + 1,
-        input_tokens=F("input_tokens") + read,
+        input_tokens=F("input_tokens") + usage.read_tokens,
         output_tokens=F("output_tokens") + usage.output_tokens,
         cost_usd=F("cost_usd") + usage.cost_usd,
     )

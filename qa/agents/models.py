@@ -5,13 +5,12 @@ from django.db import models
 from django.utils import timezone
 
 from qa.accounts.models import User
-from scoring.judges import make_judge
-from scoring.judges.base import Example, Judge, JudgeKind
+from scoring.judges import judge_kinds, make_judge
+from scoring.judges.base import Example, Judge
 from scoring.rubric import Rubric
 from scoring.rubric_text import RubricText
 
 DEFAULT_AGENT = "default"
-JUDGE_KINDS: dict[JudgeKind, str] = {"local": "Local", "claude": "Claude"}
 SHARE = [MinValueValidator(0), MaxValueValidator(1)]
 
 
@@ -31,9 +30,9 @@ class Agent(models.Model):
     judge_kind = models.CharField(
         "judge",
         max_length=10,
-        choices=JUDGE_KINDS,
+        choices=judge_kinds,
         blank=True,
-        help_text="If blank: Claude when the server has a key, otherwise the local judge.",
+        help_text="If blank: a model when the server has a key, otherwise the local judge.",
     )
     judge_model = models.CharField(
         max_length=100, blank=True, help_text="If blank: the server's CALLQA_JUDGE_MODEL."
@@ -143,7 +142,7 @@ class JudgeVersion(models.Model):
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="judge_versions")
     version = models.CharField(max_length=100)
-    kind = models.CharField(max_length=10, choices=JUDGE_KINDS)
+    kind = models.CharField(max_length=10, choices=judge_kinds)
     model = models.CharField(max_length=100, blank=True)
     examples = models.JSONField(default=list, blank=True)
     rubric_version = models.ForeignKey(
@@ -179,10 +178,9 @@ class JudgeVersion(models.Model):
         return self.kind != "local"
 
     def build(self) -> Judge:
-        kind = next(kind for kind in JUDGE_KINDS if kind == self.kind)
         examples = [Example.model_validate(example) for example in self.examples]
         mask = self.is_paid and self.agent.mask_for_judge
-        return make_judge(kind, model=self.model or None, examples=examples, mask=mask)
+        return make_judge(self.kind, model=self.model or None, examples=examples, mask=mask)
 
 
 class JudgeSpend(models.Model):

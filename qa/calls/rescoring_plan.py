@@ -34,12 +34,10 @@ class Progress:
 
 def plan_rescore(agent: Agent, since: datetime | None = None) -> Plan:
     """The cost is scaled up from a sample, less the calls whose stored verdict still serves."""
-    from scoring.judges.claude import ClaudeJudge
-
     outdated = outdated_calls(agent, since)
     count, version = outdated.count(), current_judge(agent)
     judge = version.build()
-    if not count or not isinstance(judge, ClaudeJudge):
+    if not count or not judge.model:
         return Plan(count)
     rubric = agent.current_rubric().rubric
     # The fingerprint is a hash, so this is a fair sample that stays the same from view to view.

@@ -50,7 +50,7 @@ class Automation(models.Model):
     drafts_weekly = models.BooleanField(
         "Draft every Monday",
         default=False,
-        help_text="Claude drafts an edit for the costliest confirmed pattern, and gates it.",
+        help_text="The model drafts an edit for the costliest confirmed pattern, and gates it.",
     )
     deploys = models.BooleanField(
         "Deploy automatically", default=False, help_text="As soon as a fix's gate run passes."

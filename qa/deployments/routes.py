@@ -8,13 +8,12 @@ from django.forms.models import model_to_dict
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.elevenlabs import API_KEY, elevenlabs_client
+from qa.agents.judges import agent_model
 from qa.agents.models import Agent
 from qa.agents.secrets import get_secret, set_secret
 from qa.deployments.models import Automation
 from qa.deployments.passes import baseline_to_edit
 from scoring.errors import InputError
-from scoring.llm import has_key
-from scoring.llm.client import NO_KEY
 from scoring.vendors.elevenlabs_prompt import read_prompt
 from scoring.vendors.github import GitHubFile
 
@@ -39,8 +38,8 @@ def save_automation(*, automation: Automation, github_token: str = "", user: Use
     if automation.route:
         destination_of(automation)
     if automation.drafts_weekly:
-        if not has_key():
-            raise InputError(NO_KEY)
+        if obstacle := agent_model(automation.agent).obstacle:
+            raise InputError(obstacle)
         baseline_to_edit(automation.agent)
     automation.save()
     chosen = model_to_dict(automation, exclude=["id", "agent"])

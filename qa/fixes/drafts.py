@@ -1,4 +1,4 @@
-"""Edits of the baseline's prompt: asked of Claude, typed by a person, or drafted each week."""
+"""Edits of the baseline's prompt: asked of a model, typed by a person, or drafted each week."""
 
 from datetime import timedelta
 
@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.judges import record_spend, spending_limit_reached
+from qa.agents.judges import drafting_model
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls.rows import load_call
@@ -31,10 +31,7 @@ from qa.insights.periods import Period
 from qa.insights.totals import count_all_changes
 from scoring.drafting.prompt_edit import Evidence, PromptEditReply, draft_edit
 from scoring.errors import InputError
-from scoring.judges import default_model
-from scoring.llm import Claude, ModelError, has_key
-from scoring.llm.client import NO_KEY
-from scoring.privacy.masking import masks
+from scoring.llm import ModelError
 from scoring.vendors.prompts import same_prompt
 
 FINDINGS_SHOWN = 10
@@ -52,11 +49,9 @@ def request_draft(*, fix: Fix, user: User | None) -> Draft:
         require_role(user, Role.REVIEWER)
     lock_in_hand(fix)
     baseline = baseline_to_edit(fix.agent)
-    if not has_key():
-        raise InputError(NO_KEY)
+    model = drafting_model(fix.agent).name
     if not _evidence(fix):
-        raise InputError("Claude drafts from confirmed findings. Confirm one in review first.")
-    model = fix.agent.judge_model or default_model()
+        raise InputError("A draft is made from confirmed findings. Confirm one in review first.")
     asked = {"baseline": baseline, "author": user, "model": model, "due_at": timezone.now()}
     return fix.drafts.get_or_create(state=Draft.State.WAITING, defaults=asked)[0]
 
@@ -74,7 +69,7 @@ def save_edit(*, fix: Fix, prompt: str, user: User) -> Draft:
 
 
 def write_draft(*, draft_id: int) -> None:
-    """Ask Claude for a draft that is due. No transaction is open while it answers."""
+    """Ask the model for a draft that is due. No transaction is open while it answers."""
     now, mine = timezone.now(), Draft.objects.filter(pk=draft_id)
     if not mine.filter(due_at__lte=now).update(due_at=now + LEASE, attempts=F("attempts") + 1):
         return
@@ -144,17 +139,16 @@ def _ask(draft: Draft) -> PromptEditReply:
     fix, usage = draft.fix, None
     if draft.attempts > MOST_ATTEMPTS:
         raise InputError("The worker was interrupted each time that it tried. Ask again.")
-    if spending_limit_reached(fix.agent):
-        raise InputError("Today's spending limit has been reached.")
+    model = drafting_model(fix.agent)
+    draft.model = model.name
     criterion = fix.agent.current_rubric().rubric.criteria.get(fix.pattern.criterion)
     try:
         drafted = draft_edit(
-            Claude(draft.model),
+            model,
             prompt=prompt_of(draft.baseline),
             failure=f"{default_title(fix.pattern)}. {criterion.wording if criterion else ''}",
             hypothesis=fix.hypothesis,
             findings=_evidence(fix),
-            mask=masks(fix.agent.mask_for_judge),
         )
         usage = drafted.usage
         return drafted
@@ -162,7 +156,6 @@ def _ask(draft: Draft) -> PromptEditReply:
         usage = error.usage
         raise
     finally:
-        record_spend(agent=fix.agent, usage=usage)
         draft.cost_usd += usage.cost_usd if usage else 0
 
 

@@ -85,7 +85,7 @@ class Fix(models.Model):
 
 
 class Draft(models.Model):
-    """An edit of the baseline's prompt, asked of Claude or typed. Rows are only added."""
+    """An edit of the baseline's prompt, asked of a model or typed. Rows are only added."""
 
     class State(models.TextChoices):
         WAITING = "waiting"

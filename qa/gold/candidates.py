@@ -48,7 +48,7 @@ def add_candidate(
     if len(chosen) > MAX_EXAMPLES:
         raise InputError(f"Choose at most {MAX_EXAMPLES} examples.")
     if chosen and kind == "local":
-        raise InputError("The local judge takes no examples. Choose Claude, or untick them.")
+        raise InputError("The local judge takes no examples. Choose a model, or untick them.")
     current_judge(agent)
     return judge_version(
         agent=agent,

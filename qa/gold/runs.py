@@ -28,15 +28,14 @@ from scoring.errors import InputError
 from scoring.failures import Observation, observe
 from scoring.figures import counted
 from scoring.judges.base import JudgeError
-from scoring.judges.claude import MAX_BATCH_CALLS, ClaudeJudge
-from scoring.llm import has_key
+from scoring.judges.llm import MAX_BATCH_CALLS, ModelJudge
 from scoring.score import build_scorecard, needs_verdict
 from scoring.storable import storable
 
 logger = logging.getLogger(__name__)
 
 BATCH_FROM = 100
-"""From this many calls, half the price is worth waiting for a Message Batch."""
+"""From this many calls, half the price is worth waiting for a batch."""
 ESTIMATED_FROM = 200
 LEASE = timedelta(minutes=30)
 POLL_EVERY = timedelta(seconds=30)
@@ -62,24 +61,24 @@ def estimate_run(judge: JudgeVersion) -> Estimate:
     """What a run would cost, from the lengths of a sample of its calls. It makes no request."""
     calls, built = labelled_calls(judge), judge.build()
     count = calls.count()
-    if not (count and isinstance(built, ClaudeJudge)):
+    if not (count and built.model):
         return Estimate(count, 0, in_batches=False)
     sample = load_calls(list(calls.order_by("transcript_fingerprint")[:ESTIMATED_FROM]))
-    in_batches = count >= BATCH_FROM
+    in_batches = count >= BATCH_FROM and built.in_batches is not None
     usage = built.estimate(sample, judge.agent.current_rubric().rubric, batch=in_batches)
     return Estimate(count, usage.cost_usd * count / len(sample), in_batches)
 
 
 def usable_rubric(judge: JudgeVersion) -> RubricVersion:
     """Today's rubric, if this version can still be run with it."""
-    today = judge.agent.current_rubric()
-    if judge.build().version(today.rubric) != judge.version:
+    today, built = judge.agent.current_rubric(), judge.build()
+    if built.version(today.rubric) != judge.version:
         raise InputError(
             f"{judge} belongs to an earlier wording of the rubric or release of callqa. "
             "Add a candidate with the same settings."
         )
-    if judge.is_paid and not has_key():
-        raise InputError("This judge needs ANTHROPIC_API_KEY. Set it and restart the server.")
+    if built.model and built.model.obstacle:
+        raise InputError(built.model.obstacle)
     return today
 
 
@@ -105,7 +104,7 @@ def create_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
 
 
 def stop_run(*, run: JudgeRun, user: User) -> None:
-    """Keep the results so far. A Message Batch that was sent is cancelled at the next step."""
+    """Keep the results so far. A batch that was sent is cancelled at the next step."""
     require_role(user, Role.ADMIN)
     _update(run, state=State.STOPPED, note=f"Stopped by {user}.")
 
@@ -144,8 +143,8 @@ def advance_run(*, run_id: int) -> bool:
 
 def _wind_up(run: JudgeRun) -> None:
     """Cancel a stopped run's batch. What it had answered is paid for, so is kept and counted."""
-    judge = run.judge.build()
-    assert isinstance(judge, ClaudeJudge)
+    judge = run.judge.build().in_batches
+    assert judge
     with suppress(JudgeError):  # It may have ended. If not, the next step asks again.
         judge.cancel(run.batch_id)
     waiting = run.results.filter(status=Call.Status.PENDING, in_batch=True).select_related("call")
@@ -160,18 +159,18 @@ def _wind_up(run: JudgeRun) -> None:
 def _step(run: JudgeRun) -> timedelta:
     judge, rubric = run.judge.build(), run.rubric_version.rubric
     pending = run.results.filter(status=Call.Status.PENDING).select_related("call").order_by("pk")
-    if run.batch_id and isinstance(judge, ClaudeJudge):
-        return _collect(run, judge, list(pending.filter(in_batch=True)))
+    if run.batch_id and judge.in_batches:
+        return _collect(run, judge.in_batches, list(pending.filter(in_batch=True)))
     if run.judge.is_paid and spending_limit_reached(run.judge.agent):
         return LIMIT_WAIT
 
     size = MAX_BATCH_CALLS if run.in_batches else PAID_BATCH if run.judge.is_paid else LOCAL_BATCH
     results = list(pending[:size])
     calls = load_calls([result.call for result in results])
-    if run.in_batches and isinstance(judge, ClaudeJudge):
+    if run.in_batches and judge.in_batches:
         asked = {r.pk: call for r, call in zip(results, calls, strict=True) if needs_verdict(call)}
         if asked:
-            batch_id = judge.submit(list(asked.values()), rubric)
+            batch_id = judge.in_batches.submit(list(asked.values()), rubric)
             with transaction.atomic():
                 run.results.filter(pk__in=asked).update(in_batch=True)
                 _update(run, batch_id=batch_id)
@@ -187,7 +186,7 @@ def _step(run: JudgeRun) -> timedelta:
     return timedelta()
 
 
-def _collect(run: JudgeRun, judge: ClaudeJudge, results: Sequence[RunResult]) -> timedelta:
+def _collect(run: JudgeRun, judge: ModelJudge, results: Sequence[RunResult]) -> timedelta:
     progress = judge.poll(run.batch_id)
     if not progress.ended:
         _update(run, batch_done=progress.answered)

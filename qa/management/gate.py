@@ -17,6 +17,7 @@ from scoring.gate import Thresholds
 from scoring.gate.plan import Slot
 from scoring.gate.report import Report
 from scoring.gate.rounds import Keeper, Runner
+from scoring.llm import PROVIDERS
 from scoring.scenarios.agents.files import load_agent
 from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.run import Run
@@ -135,8 +136,9 @@ class Gating:
 
 
 def _cost(runner: Runner, slots: Sequence[Slot]) -> str:
-    is_paid = (runner.plan.judge or "").startswith("claude")
-    if not is_paid and all(agent.kind != "claude" for agent in runner.agents.values()):
+    if not (runner.judge and runner.judge.model) and all(
+        agent.kind not in PROVIDERS for agent in runner.agents.values()
+    ):
         return ""
     from scoring.gate.estimate import estimate_usd
 

@@ -71,7 +71,7 @@ def forget_what_was_made_from(pks: Collection[int]) -> None:
 
 
 def _blank_drafts(pks: Collection[int]) -> None:
-    """What Claude wrote about a failure's findings may quote any of them."""
+    """What a model wrote about a failure's findings may quote any of them."""
     failures = Occurrence.objects.filter(call__in=pks)
     alike = {f"pattern__{name}": OuterRef(f"fix__pattern__{name}") for name in TARGET}
     drafts = Draft.objects.filter(Exists(failures.filter(**alike)) | Q(fix__calls__in=pks))

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
+from qa.agents.judges import agent_model
 from qa.releases.gate_runs import reopen
 from qa.releases.models import LEASE, GateRun
 from qa.releases.results import Keeper
@@ -37,6 +38,7 @@ def runner_for(gate_run: GateRun, files: Mapping[str, AgentFile] | None = None) 
         rubric=gate_run.rubric_version.rubric,
         judge=gate_run.judge.build() if gate_run.judge else None,
         limit_usd=float(gate_run.agent.daily_spend_limit_usd),
+        model=agent_model(gate_run.agent),
     )
 
 

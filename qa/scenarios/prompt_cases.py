@@ -1,9 +1,10 @@
-"""Having Claude draft cases for the rules of the baseline's prompt.
+"""Having a model draft cases for the rules of the baseline's prompt.
 
 The worker asks, since an answer can take a minute. The audit log holds each request and its
 outcome, and is all the state that there is: a request that is lost is simply made again.
 """
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from django.utils import timezone
 
 from qa.accounts.models import AuditEvent, Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.judges import record_spend, spending_limit_reached
+from qa.agents.judges import agent_model, drafting_model, spending_limit_reached
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.scenarios.edits import create_draft
@@ -20,8 +21,7 @@ from qa.scenarios.models import Scenario
 from qa.scenarios.under_test import baseline_of
 from scoring.drafting.prompt_cases import cases_from_prompt
 from scoring.errors import InputError
-from scoring.judges import default_model
-from scoring.llm import Claude, ModelError, has_key
+from scoring.llm import ModelError
 
 MOST_FROM_PROMPT = 4
 DRAFTING_TIMEOUT_S = 90
@@ -37,8 +37,8 @@ class Progress(NamedTuple):
 
 def prompt_obstacle(agent: Agent) -> str:
     """Why no cases can be drawn from the prompt. Empty if they can."""
-    if not has_key():
-        return "It needs ANTHROPIC_API_KEY on the server."
+    if obstacle := agent_model(agent).obstacle:
+        return obstacle
     baseline = baseline_of(agent)
     if baseline is None or not (baseline.prompt or baseline.rules):
         return "It needs a baseline that has a prompt."
@@ -47,7 +47,7 @@ def prompt_obstacle(agent: Agent) -> str:
 
 @transaction.atomic
 def request_cases(*, agent: Agent, user: User) -> None:
-    """Asked twice, it asks Claude once."""
+    """Asked twice, it asks the model once."""
     from qa.scenarios.tasks import ask_for_cases
 
     require_role(user, Role.REVIEWER)
@@ -88,7 +88,7 @@ def _draft(agent: Agent, user: User) -> tuple[int, list[str]]:
     existing = agent.scenarios.shareable().exclude(state=Scenario.State.RETIRED)
     try:
         cases = cases_from_prompt(
-            Claude(agent.judge_model or default_model(), timeout_s=DRAFTING_TIMEOUT_S, retries=0),
+            replace(drafting_model(agent), timeout_s=DRAFTING_TIMEOUT_S, retries=0),
             prompt=baseline.prompt or baseline.rules,
             rubric=agent.current_rubric().rubric,
             existing=list(existing.values_list("description", flat=True)[:200]),
@@ -96,9 +96,7 @@ def _draft(agent: Agent, user: User) -> tuple[int, list[str]]:
             now=timezone.now(),
         )
     except ModelError as error:
-        record_spend(agent=agent, usage=error.usage)
-        raise InputError(f"Claude drafted no cases from the prompt: {error}") from error
-    record_spend(agent=agent, usage=cases.usage)
+        raise InputError(f"The model drafted no cases from the prompt: {error}") from error
     with transaction.atomic():
         drafts = [
             create_draft(Scenario(agent=agent, origin=Scenario.Origin.PROMPT), document, user)

@@ -1,4 +1,4 @@
-"""Asking Claude for cases that put the rules of an agent's prompt to the test."""
+"""Asking a model for cases that put the rules of an agent's prompt to the test."""
 
 import re
 from collections.abc import Sequence
@@ -11,8 +11,7 @@ from scoring.domains.home_services.operations import WRITES
 from scoring.drafting.scenario.crm import invented_slots
 from scoring.drafting.scenario.tools import Json, uses_fake_crm
 from scoring.errors import InputError, explain
-from scoring.judges.base import Usage
-from scoring.llm import Claude
+from scoring.llm import Message, Model, Request, Usage
 from scoring.llm.quoting import data_line
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
@@ -60,7 +59,7 @@ class Cases:
 
 
 def cases_from_prompt(
-    claude: Claude,
+    model: Model,
     *,
     prompt: str,
     rubric: Rubric,
@@ -78,7 +77,7 @@ def cases_from_prompt(
         "most_cases": limit,
     }
     request = "\n".join(f"<{tag}>{data_line(value)}</{tag}>" for tag, value in parts.items())
-    reply = claude.ask([{"role": "user", "content": request}], system=INSTRUCTIONS, schema=Answer)
+    reply = model.ask(Request([Message(request)], [INSTRUCTIONS], Answer.model_json_schema()))
     scenarios, refused = [], []
     for case in reply.parsed(Answer).cases[:limit]:
         try:

@@ -1,4 +1,4 @@
-"""Asking Claude for the smallest edit of a prompt that would prevent some confirmed failures."""
+"""Asking a model for the smallest edit of a prompt that would prevent some confirmed failures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from scoring.call import Call
-from scoring.judges.base import Usage
-from scoring.llm import Claude, ModelError, total_usage
+from scoring.llm import Message, Model, ModelError, Reply, Request, UnusableAnswerError, Usage
 from scoring.llm.quoting import data_line
 from scoring.privacy.masking import Mask
-from scoring.privacy.name_model import CannotMaskError
 from scoring.storable import Text
 
 MOST_EDITS = 3
@@ -58,58 +56,37 @@ class PromptEditReply:
     usage: Usage
 
 
-class _UnusableError(ValueError):
-    pass
-
-
 def draft_edit(
-    claude: Claude,
-    *,
-    prompt: str,
-    failure: str,
-    hypothesis: str,
-    findings: Sequence[Evidence],
-    mask: bool = True,
+    model: Model, *, prompt: str, failure: str, hypothesis: str, findings: Sequence[Evidence]
 ) -> PromptEditReply:
     """An answer that cannot be applied is sent back once. Raises `ModelError` with no draft."""
-    messages = [{"role": "user", "content": _request(prompt, failure, hypothesis, findings, mask)}]
-    spent: list[Usage | None] = []
-    try:
-        for _ in range(2):
-            reply = claude.ask(messages, system=INSTRUCTIONS, schema=Answer)
-            answer = reply.parsed(Answer)
-            spent.append(reply.usage)
-            if not answer.edits:
-                raise ModelError(f"Claude found no edit to make: {answer.rationale[:500]}")
-            try:
-                return PromptEditReply(
-                    _apply(prompt, answer.edits), answer.rationale, total_usage(spent)
-                )
-            except _UnusableError as error:
-                cause = str(error)
-            messages += [reply.as_message(), {"role": "user", "content": f"Try again: {cause}."}]
-        raise ModelError(f"Claude's edit could not be used: {cause}.")
-    except ModelError as error:
-        error.usage = total_usage([*spent, error.usage])
-        raise
+
+    def read(reply: Reply) -> tuple[str, str]:
+        answer = reply.parsed(Answer)
+        if not answer.edits:
+            raise ModelError(f"The model found no edit to make: {answer.rationale[:500]}")
+        return _apply(prompt, answer.edits), answer.rationale
+
+    with model.masking(public=prompt) as mask:
+        message = Message(_request(prompt, failure, hypothesis, findings, mask))
+    found, usage = model.answer(
+        Request([message], [INSTRUCTIONS], Answer.model_json_schema()), read
+    )
+    return PromptEditReply(*found, usage)
 
 
 def _request(
-    prompt: str, failure: str, hypothesis: str, findings: Sequence[Evidence], hides: bool
+    prompt: str, failure: str, hypothesis: str, findings: Sequence[Evidence], mask: Mask
 ) -> str:
-    mask, shown = Mask(hides=hides, public=prompt), []
-    try:
-        for finding in findings:
-            if finding.call:
-                mask.learn(finding.call)
-            words = {"reason": finding.reason, "quote": finding.quote}
-            shown.append({key: mask.text(text)[:LONGEST_FINDING] for key, text in words.items()})
-        hypothesis = mask.text(hypothesis)
-    except CannotMaskError as error:
-        raise ModelError(str(error), retryable=True) from error
+    shown = []
+    for finding in findings:
+        if finding.call:
+            mask.learn(finding.call)
+        words = {"reason": finding.reason, "quote": finding.quote}
+        shown.append({key: mask.text(text)[:LONGEST_FINDING] for key, text in words.items()})
     parts = {
         "prompt": prompt,
-        "failure": {"what": failure, "hypothesis": hypothesis},
+        "failure": {"what": failure, "hypothesis": mask.text(hypothesis)},
         "findings": shown,
     }
     return "\n".join(f"<{tag}>{data_line(value)}</{tag}>" for tag, value in parts.items())
@@ -118,7 +95,7 @@ def _request(
 def _apply(prompt: str, edits: Sequence[Edit]) -> str:
     size = sum(len(edit.old) + len(edit.new) for edit in edits)
     if len(edits) > MOST_EDITS or size > MOST_CHARACTERS:
-        raise _UnusableError(f"it is over {MOST_EDITS} edits or {MOST_CHARACTERS} characters")
+        raise UnusableAnswerError(f"it is over {MOST_EDITS} edits or {MOST_CHARACTERS} characters")
     edited = prompt
     for number, edit in enumerate(edits, 1):
         if not edit.old:
@@ -126,7 +103,9 @@ def _apply(prompt: str, edits: Sequence[Edit]) -> str:
         elif (times := edited.count(edit.old)) == 1:
             edited = edited.replace(edit.old, edit.new)
         else:
-            raise _UnusableError(f"the old text of edit {number} is in the prompt {times} times")
+            raise UnusableAnswerError(
+                f"the old text of edit {number} is in the prompt {times} times"
+            )
     if edited.split() == prompt.split():
-        raise _UnusableError("it changes nothing")
+        raise UnusableAnswerError("it changes nothing")
     return edited

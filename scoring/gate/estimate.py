@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from scoring.call import Call, Turn
 from scoring.gate.plan import Slot
 from scoring.gate.rounds import Runner
-from scoring.judges.base import Usage
-from scoring.judges.claude import ClaudeJudge
-from scoring.llm import priced
+from scoring.llm import PROVIDERS, Usage, make_model
+from scoring.llm.usage import CHARACTERS_A_TOKEN
 from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.scenario import Conversation
 
@@ -17,12 +16,11 @@ REQUESTS_A_TURN = 2
 CONTEXT_TOKENS = 2_500
 """Tools, their results and the conversation so far, beside the prompt."""
 REPLY_TOKENS = 100
-CHARACTERS_A_TOKEN = 3
 TURN_CHARACTERS = 200
 
 
 def estimate_usd(runner: Runner, slots: Iterable[Slot]) -> float:
-    """For a `claude` agent and the Claude judge. What the user's own service spends is unseen."""
+    """For the models that callqa asks. What the user's own service spends is unseen."""
     scenarios, cost = runner.plan.scenarios, 0.0
     calls: list[Call] = []
     for (name, side), count in Counter(slot[:2] for slot in slots).items():
@@ -31,7 +29,7 @@ def estimate_usd(runner: Runner, slots: Iterable[Slot]) -> float:
             cost += count * _playing(runner.agents[side], turns)
             line = Turn(speaker="agent", text="x" * TURN_CHARACTERS)
             calls += [Call(id=name, turns=(line,) * 2 * turns)] * count
-    if isinstance(runner.judge, ClaudeJudge):
+    if runner.judge:
         cost += runner.judge.estimate(calls, runner.rubric).cost_usd
     return cost
 
@@ -41,9 +39,9 @@ def _turns(conversation: Conversation) -> int:
 
 
 def _playing(agent: AgentFile, turns: int) -> float:
-    if agent.kind != "claude" or agent.model is None:
+    if agent.kind not in PROVIDERS:
         return 0
     requests = turns * REQUESTS_A_TURN
     context = len(agent.prompt) // CHARACTERS_A_TOKEN + CONTEXT_TOKENS
-    usage = Usage(input_tokens=requests * context, output_tokens=requests * REPLY_TOKENS)
-    return priced(usage, agent.model).cost_usd
+    usage = Usage(input_tokens=context, output_tokens=REPLY_TOKENS)
+    return requests * make_model(agent.kind, agent.model).priced(usage).cost_usd

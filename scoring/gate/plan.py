@@ -53,7 +53,7 @@ class Plan(BaseModel):
     judge: str | None
     """None when only assertions and records are used."""
     plain_caller: bool = False
-    """Never have Claude play a caller, even where there is a key."""
+    """Never have a model play a caller, even where there is a key."""
 
     @property
     def key(self) -> str:

@@ -8,7 +8,7 @@ from scoring.call import Name
 from scoring.gate.plan import Party, Slot
 from scoring.gate.report import Report
 from scoring.gate.thresholds import RuleName, Thresholds
-from scoring.judges.base import Example, JudgeKind
+from scoring.judges.base import Example
 from scoring.scenarios.run import Run
 from scoring.storable import JsonObject, Text
 
@@ -47,7 +47,7 @@ class GateRequest(_Request):
 
 
 class JudgeSettings(BaseModel):
-    kind: JudgeKind
+    kind: str
     model: str
     examples: tuple[Example, ...]
     mask: bool = False

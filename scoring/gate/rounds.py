@@ -10,6 +10,7 @@ from scoring.errors import InputError
 from scoring.figures import counted
 from scoring.gate.plan import Plan, Slot
 from scoring.judges.base import Judge
+from scoring.llm import Model
 from scoring.rubric import Rubric
 from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.grades import RECORDS_ONLY
@@ -39,6 +40,8 @@ class Runner:
     rubric: Rubric
     judge: Judge | None
     limit_usd: float
+    model: Model | None = None
+    """Plays the callers where the judge has no model."""
     workers: int = DEFAULT_WORKERS
     on_round: Callable[[Sequence[Slot]], object] = lambda slots: None
     on_run: Callable[[Run], object] = lambda run: None
@@ -103,6 +106,7 @@ class Runner:
                 judge=self.judge,
                 workers=self.workers,
                 caller="plain" if self.plan.plain_caller else None,
+                model=self.model,
                 on_run=finished,
                 stop=self._must_stop,
             )

@@ -1,38 +1,37 @@
 """The judges, and how one is chosen."""
 
-import os
 from collections.abc import Sequence
 
-from scoring.judges.base import Example, Judge, JudgeKind
-
-DEFAULT_MODEL = "claude-sonnet-5-6"
-
-
-def default_kind() -> JudgeKind:
-    from scoring.llm import has_key  # scoring.llm itself imports this package, for Usage.
-
-    return "claude" if has_key() else "local"
+from scoring.judges.base import Example, Judge
+from scoring.llm import PROVIDERS, Connections, default_provider, make_model
 
 
-def default_model() -> str:
-    return os.environ.get("CALLQA_JUDGE_MODEL", "").strip() or DEFAULT_MODEL
+def judge_kinds() -> dict[str, str]:
+    return {"local": "Local"} | {name: each.title for name, each in PROVIDERS.items()}
+
+
+def default_kind() -> str:
+    return default_provider() or "local"
 
 
 def make_judge(
-    kind: JudgeKind | None = None,
+    kind: str | None = None,
     *,
     model: str | None = None,
     examples: Sequence[Example] = (),
     mask: bool | None = None,
+    connections: Connections | None = None,
 ) -> Judge:
     """A judge of this kind, or the default one. A key is needed only to observe a call.
 
     `mask` is an agent's choice: see `scoring.privacy.masking.masks`. By default it masks.
     """
-    if (kind or default_kind()) == "claude":
-        from scoring.judges.claude import ClaudeJudge
+    if (kind := kind or default_kind()) != "local":
+        from scoring.judges.llm import ModelJudge
+        from scoring.privacy.masking import masks
 
-        return ClaudeJudge(model=model or default_model(), examples=examples, mask=mask)
+        asked = make_model(kind, model, connections, masks=masks(mask))
+        return ModelJudge(asked, examples=examples)
     from scoring.judges.local.judge import LocalJudge
 
     return LocalJudge()

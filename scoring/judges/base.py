@@ -1,15 +1,18 @@
 """The interface that judges share. A judge observes and cites; it never picks a number."""
 
-from typing import Literal, Protocol
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.json_schema import SkipJsonSchema
 
 from scoring.call import Call
+from scoring.llm import Model, ModelError, Usage
 from scoring.rubric import Rubric
 from scoring.scorecard import Basis, Gap
 
-JudgeKind = Literal["local", "claude"]
+if TYPE_CHECKING:
+    from scoring.judges.llm import ModelJudge
 
 
 class _Observation(BaseModel):
@@ -43,14 +46,6 @@ class StepResult(_Observation):
     reason: str = ""
 
 
-class Usage(_Observation):
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_read_tokens: int = 0
-    cache_write_tokens: int = 0
-    cost_usd: float = 0
-
-
 class Verdict(_Observation):
     not_scorable: (
         Literal["spam", "wrong_number", "silent_caller", "voicemail", "language"] | None
@@ -78,30 +73,32 @@ class Example(_Observation):
     passed: tuple[str, ...] = ()
 
 
-class NoAnswerError(Exception):
-    """`retryable` says whether trying later could help. `usage` was paid for all the same."""
-
-    def __init__(
-        self,
-        message: str,
-        *,
-        retryable: bool = False,
-        retry_after_s: float | None = None,
-        usage: Usage | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.retryable = retryable
-        self.retry_after_s = retry_after_s
-        self.usage = usage
-
-
-class JudgeError(NoAnswerError):
+class JudgeError(ModelError):
     """The call was not judged."""
 
 
 class Judge(Protocol):
+    """A judge that asks no model inherits all but `version` and `observe`."""
+
+    @property
+    def model(self) -> Model | None:
+        return None
+
+    @property
+    def in_batches(self) -> "ModelJudge | None":
+        """Itself, if it can judge calls in batches."""
+        return None
+
     def version(self, rubric: Rubric) -> str:
         """`kind@hash` of model, prompt, examples and wording. Prices and weights are not in it."""
 
     def observe(self, call: Call, rubric: Rubric) -> Verdict:
         """Report what happened, with checked citations, or raise `JudgeError`."""
+
+    def estimate(self, calls: Iterable[Call], rubric: Rubric, *, batch: bool = False) -> Usage:
+        """Roughly what judging these calls in one run would use. It makes no request."""
+        return Usage()
+
+    def for_invented_calls(self) -> Self:
+        """The same version, for scenario runs. Only its examples are then masked."""
+        return self

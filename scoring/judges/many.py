@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from scoring.call import Call
 from scoring.judges.base import Judge, JudgeError, Verdict
-from scoring.judges.claude import MAX_BATCH_CALLS, ClaudeJudge
+from scoring.judges.llm import MAX_BATCH_CALLS, ModelJudge
 from scoring.rubric import Rubric
 from scoring.score import needs_verdict
 
@@ -48,7 +48,7 @@ def observe_each(
 
 
 def observe_in_batches(
-    calls: Iterable[Call], rubric: Rubric, judge: ClaudeJudge, *, on_progress: Callable[[str], None]
+    calls: Iterable[Call], rubric: Rubric, judge: ModelJudge, *, on_progress: Callable[[str], None]
 ) -> Iterator[Judged]:
     remaining = iter(calls)
     while chunk := list(islice(remaining, MAX_BATCH_CALLS)):
@@ -62,7 +62,7 @@ def observe_in_batches(
 
 
 def _run_batch(
-    calls: list[Call], rubric: Rubric, judge: ClaudeJudge, on_progress: Callable[[str], None]
+    calls: list[Call], rubric: Rubric, judge: ModelJudge, on_progress: Callable[[str], None]
 ) -> list[Verdict | JudgeError]:
     # In a thread, which Ctrl-C does not reach: a batch whose id is lost cannot be cancelled.
     with ThreadPoolExecutor(1) as pool:
@@ -77,7 +77,7 @@ def _run_batch(
     return _patiently(partial(judge.collect, batch_id, calls, rubric))
 
 
-def _wait(batch_id: str, judge: ClaudeJudge, on_progress: Callable[[str], None]) -> None:
+def _wait(batch_id: str, judge: ModelJudge, on_progress: Callable[[str], None]) -> None:
     while True:
         progress = judge.poll(batch_id)
         on_progress(f"Batch {batch_id}: {progress.answered:,} of {progress.total:,} answered.")
@@ -98,9 +98,9 @@ def _patiently(ask: Callable[[], T]) -> T:
     return ask()
 
 
-def _cancel(batch_id: str, judge: ClaudeJudge) -> str:
+def _cancel(batch_id: str, judge: ModelJudge) -> str:
     try:
         judge.cancel(batch_id)
     except JudgeError as error:
-        return f"Batch {batch_id} may still be running: cancel it in the Claude Console. {error}"
+        return f"Batch {batch_id} may still be running: cancel it at the provider. {error}"
     return f"Batch {batch_id} is cancelled. Only the calls that it had begun are billed."

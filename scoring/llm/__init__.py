@@ -1,16 +1,28 @@
-"""Asking Claude: one client, one reading of its replies and errors, and one price list."""
+"""Asking a language model. `Model` is the interface, and `providers` has a module for each."""
 
-from scoring.llm.client import BatchProgress, Claude, has_key
-from scoring.llm.pricing import priced, total_usage
-from scoring.llm.replies import ModelError, Reply, ToolUse
+from scoring.llm.connection import Connection, Connections
+from scoring.llm.errors import ModelError, UnusableAnswerError
+from scoring.llm.messages import Message, Reply, Request, Tool, ToolResult, ToolUse
+from scoring.llm.model import Model
+from scoring.llm.providers import FIRST_PROVIDER, PROVIDERS, default_provider, make_model
+from scoring.llm.usage import Usage, total_usage
 
 __all__ = [
-    "BatchProgress",
-    "Claude",
+    "FIRST_PROVIDER",
+    "PROVIDERS",
+    "Connection",
+    "Connections",
+    "Message",
+    "Model",
     "ModelError",
     "Reply",
+    "Request",
+    "Tool",
+    "ToolResult",
     "ToolUse",
-    "has_key",
-    "priced",
+    "UnusableAnswerError",
+    "Usage",
+    "default_provider",
+    "make_model",
     "total_usage",
 ]

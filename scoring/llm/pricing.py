@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from scoring.errors import InputError
-from scoring.judges.base import Usage
+from scoring.llm.usage import Usage
 
 CACHE_WRITE_RATE = 1.25
 CACHE_READ_RATE = 0.1  # Some newer models charge less, so their cost is a little overstated.
@@ -62,10 +61,3 @@ def priced(usage: Usage, model: str, *, batch: bool = False) -> Usage:
     )
     cost = (read * price.input + usage.output_tokens * price.output) / 1_000_000
     return usage.model_copy(update={"cost_usd": cost * (BATCH_RATE if batch else 1)})
-
-
-def total_usage(usages: Iterable[Usage | None]) -> Usage:
-    spent = [usage for usage in usages if usage]
-    return Usage.model_validate(
-        {name: sum(getattr(usage, name) for usage in spent) for name in Usage.model_fields}
-    )

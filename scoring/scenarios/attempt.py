@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from scoring.call import Call, EndReason
 from scoring.fingerprint import fingerprint
-from scoring.judges.base import Judge, JudgeError, Usage, Verdict
-from scoring.llm import ModelError, total_usage
+from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.llm import Model, ModelError, Usage, total_usage
 from scoring.rubric import Rubric
 from scoring.scenarios.agents.spec import AgentFile, Driver
 from scoring.scenarios.assertions import (
@@ -20,7 +20,6 @@ from scoring.scenarios.assertions import (
     check_speech,
     check_writes,
 )
-from scoring.scenarios.callers import CallerKind
 from scoring.scenarios.errors import AgentFailureError, RunError
 from scoring.scenarios.grades import RECORDS_ONLY, grade
 from scoring.scenarios.pool import Task, Watch
@@ -53,7 +52,7 @@ class Conditions:
     rubric: Rubric
     judge: Judge | None
     judge_version: str
-    caller: CallerKind
+    caller: Model | None
     seed: int
     fingerprints: dict[int, str]
     """Of each scenario, by its `id()`. Hashing one is too slow to repeat for every run."""
@@ -81,13 +80,14 @@ class Attempt:
     def _finish(self, play: Callable[[], AgentFailureError | None]) -> Run:
         try:
             self._score(*self._assert(play()))
-        except (RunError, ModelError, JudgeError) as error:
+        except (RunError, ModelError) as error:
             self._found["error"] = storable(str(error))
         except Exception as error:
             # A bug of ours must not cost the batch's other runs, nor count against the agent.
             logger.exception("Run of %s failed", self._job.scenario.name)
             self._found["error"] = storable(f"callqa failed: {type(error).__name__}: {error}")
         job, conversation = self._job, self._job.scenario.conversation
+        caller = self._conditions.caller.provider if self._conditions.caller else "plain"
         return Run(
             scenario=job.scenario.name,
             scenario_fingerprint=self._conditions.fingerprints[id(job.scenario)],
@@ -96,15 +96,13 @@ class Attempt:
             side=job.side,
             number=job.number,
             seed=self._seed,
-            caller=("scripted" if conversation.lines else self._conditions.caller)
-            if conversation
-            else "request",
+            caller=("scripted" if conversation.lines else caller) if conversation else "request",
             attempts=self._attempts,
             usage=total_usage(self._usage),
             **self._found,
         )
 
-    def _wait_or_raise(self, error: RunError | ModelError | JudgeError) -> None:
+    def _wait_or_raise(self, error: RunError | ModelError) -> None:
         asked_s = None
         if not isinstance(error, RunError):
             self._usage.append(error.usage)

@@ -1,22 +1,19 @@
-"""The simulated caller: scripted lines, or a goal and facts played plainly or by Claude."""
+"""The simulated caller: scripted lines, or a goal and facts played plainly or by a model."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from dataclasses import replace
+from typing import Protocol
 
 from pydantic import BaseModel
 
 from scoring.call import Turn
-from scoring.judges.base import Usage
-from scoring.llm import Claude
+from scoring.llm import Message, Model, Request, Usage, default_provider, make_model
+from scoring.llm.connection import setting
 from scoring.scenarios.scenario import Conversation
 from scoring.speech.words import words_of
 
-CallerKind = Literal["plain", "claude"]
-
-CALLER_MODEL = "claude-haiku-5-5"
 _PLEASANTRIES = (
     "no nope okay alright all right great perfect good sounds wonderful that is it will be thanks "
     "thank you so very much bye goodbye nothing else have a nice day night too see then for your "
@@ -120,9 +117,9 @@ class _Line(BaseModel):
     finished: bool
 
 
-class ClaudeCaller:
-    def __init__(self, goal: str, facts: dict[str, str], usage: list[Usage]) -> None:
-        self._claude = Claude(os.environ.get("CALLQA_CALLER_MODEL", "").strip() or CALLER_MODEL)
+class ModelCaller:
+    def __init__(self, model: Model, goal: str, facts: dict[str, str], usage: list[Usage]) -> None:
+        self._model = model
         self._system = _CALLER_PROMPT + json.dumps({"goal": goal, "facts": facts})
         self._usage = usage
         self._finished = False
@@ -131,10 +128,10 @@ class ClaudeCaller:
         if self._finished:
             return None
         so_far = json.dumps([{turn.speaker: turn.text} for turn in turns])
-        request = {"role": "user", "content": f"The call so far: {so_far}\nGive your next line."}
-        reply = self._claude.ask([request], system=self._system, schema=_Line, max_tokens=2_000)
-        line = reply.parsed(_Line)
-        self._usage.append(reply.usage)
+        request = Message(f"The call so far: {so_far}\nGive your next line.")
+        asked = Request([request], [self._system], _Line.model_json_schema(), max_tokens=2_000)
+        line, usage = self._model.answer(asked, lambda reply: reply.parsed(_Line))
+        self._usage.append(usage)
         self._finished = line.finished
         return line.say.strip() or _GOODBYE
 
@@ -168,9 +165,17 @@ def _stated(fact: str, value: str) -> str:
     return sentence if sentence.endswith((".", "!", "?")) else f"{sentence}."
 
 
-def make_caller(conversation: Conversation, kind: CallerKind, usage: list[Usage]) -> Caller:
+def caller_model(kind: str | None, chosen: Model | None) -> Model | None:
+    provider = kind or (chosen.provider if chosen else default_provider())
+    if provider is None or provider == "plain":
+        return None
+    model = chosen if chosen and chosen.provider == provider else make_model(provider)
+    return replace(model, name=setting("CALLQA_CALLER_MODEL") or model.small_name or model.name)
+
+
+def make_caller(conversation: Conversation, model: Model | None, usage: list[Usage]) -> Caller:
     if conversation.lines:
         return ScriptedCaller(conversation.lines)
-    if kind == "claude":
-        return ClaudeCaller(conversation.goal, conversation.facts, usage)
+    if model:
+        return ModelCaller(model, conversation.goal, conversation.facts, usage)
     return PlainCaller(conversation.goal, conversation.facts)

@@ -2,10 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from scoring.call import Call
-from scoring.judges.base import Usage
+from scoring.llm import Usage
 from scoring.scenarios.assertions import AssertionResult
 from scoring.scenarios.ledger import Ledger
 from scoring.scorecard import Scorecard
@@ -25,7 +25,8 @@ class Run(BaseModel):
     side: str = "candidate"
     number: int = 1
     seed: int = 0
-    caller: Literal["request", "scripted", "plain", "claude"] = "scripted"
+    caller: str = Field(default="scripted", max_length=20)
+    """Or `request`, `plain`, or the provider whose model played it."""
     call: Call | None = None
     """Kept after a judge's error too, with the ledger and its assertions."""
     response: Any = None

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from scoring.errors import InputError
 from scoring.judges.base import Judge
-from scoring.judges.claude import ClaudeJudge
-from scoring.llm import has_key
+from scoring.llm import Model
 from scoring.rubric import Rubric
 from scoring.scenarios.agents.spec import AgentFile, Driver
 from scoring.scenarios.attempt import Attempt, Conditions, Job
-from scoring.scenarios.callers import CallerKind
+from scoring.scenarios.callers import caller_model
 from scoring.scenarios.grades import ASSERTION_FAILED, RECORDS_ONLY
 from scoring.scenarios.pool import supervise
 from scoring.scenarios.run import Run
@@ -52,7 +51,8 @@ def run_many(
     judge: Judge | None = None,
     workers: int = DEFAULT_WORKERS,
     seed: int = 0,
-    caller: CallerKind | None = None,
+    caller: str | None = None,
+    model: Model | None = None,
     on_run: Callable[[Run], object] = lambda run: None,
     stop: Callable[[], bool] = lambda: False,
 ) -> list[Run]:
@@ -60,7 +60,8 @@ def run_many(
 
     Every agent's wiring is checked first; `InputError` means that nothing ran. `on_run` hears of
     each run as it ends, on the calling thread, so it may use a database. Once `stop` is true no
-    more jobs start, and those under way are still reported.
+    more jobs start, and those under way are still reported. `caller` is `plain` or a provider: by
+    default that of the judge's model, of `model`, or of the environment.
     """
     jobs = list(jobs)
     scenarios = {id(job.scenario): job.scenario for job in jobs}
@@ -68,9 +69,9 @@ def run_many(
     drivers = {agent: _connect(agent) for agent in dict.fromkeys(job.agent for job in jobs)}
     conditions = Conditions(
         rubric=rubric,
-        judge=judge.for_invented_calls() if isinstance(judge, ClaudeJudge) else judge,
+        judge=judge.for_invented_calls() if judge else None,
         judge_version=judge.version(rubric) if judge else RECORDS_ONLY,
-        caller=caller or ("claude" if has_key() else "plain"),
+        caller=caller_model(caller, (judge and judge.model) or model),
         seed=seed,
         fingerprints={key: scenario.fingerprint for key, scenario in scenarios.items()},
     )

@@ -7,11 +7,10 @@ from typing import Any, Self
 
 from scoring.call import Call, EndReason, Speaker, ToolCall, ToolSpec, Turn
 from scoring.domains.home_services.operations import TRANSFER
-from scoring.judges.base import Usage
+from scoring.llm import Model, Usage
 from scoring.regression.agents.protocol import Context
 from scoring.regression.crm.fake import FakeCrm
 from scoring.scenarios.agents.spec import AgentFile
-from scoring.scenarios.callers import CallerKind
 from scoring.scenarios.pool import Watch
 from scoring.scenarios.scenario import Scenario
 
@@ -24,7 +23,7 @@ class Stage:
         *,
         seed: int = 0,
         zone: tzinfo = UTC,
-        caller: CallerKind = "plain",
+        caller: Model | None = None,
         watch: Watch | None = None,
     ) -> None:
         self.scenario = scenario

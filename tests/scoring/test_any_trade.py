@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from scoring.fingerprint import fingerprint
+from scoring.judges import make_judge
 from scoring.judges.base import Verdict
-from scoring.judges.claude import ClaudeJudge
-from scoring.judges.claude.prompt import facts_block
+from scoring.judges.llm.prompt import facts_block
 from scoring.judges.local.heads import load_head
 from scoring.judges.local.judge import LocalJudge
 from scoring.judges.local.training import labelled
@@ -333,7 +333,7 @@ def test_released_rubric_keeps_its_version_its_judge_and_its_paid_verdicts():
     rubric = load_rubric(Path(__file__).parents[1] / "fixtures/releases/0.1.0/rubric.yaml")
 
     assert rubric.version == "home-services@f024a5a3"
-    assert ClaudeJudge("claude-sonnet-5-6", mask=False).version(rubric) == "claude@41f1c3a54608"
+    assert make_judge("claude", mask=False).version(rubric) == "claude@41f1c3a54608"
     assert verdict_key(call(*BOOKED), rubric) == "0120d9e2e267f9a201353caf"
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import yaml
 
 from scoring.example import AGENTS, RUBRIC_FILE, SCENARIOS
-from scoring.judges.base import Verdict
+from scoring.judges.base import Judge, Verdict
 from scoring.rubric import load_rubric
 from scoring.scenarios.agents.files import load_agent
 from scoring.scenarios.files import load_scenario
@@ -47,7 +47,7 @@ def python_agent(folder, source, **keys):
     return load_agent(path)
 
 
-class Deaf:
+class Deaf(Judge):
     """A judge that can make nothing of the words, for one reason."""
 
     def __init__(self, gap):

@@ -9,8 +9,9 @@ from django.core.management import CommandParser
 from tqdm import tqdm
 
 from qa.management.base import CallqaCommand, UsageError
-from scoring.judges import make_judge
+from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Judge
+from scoring.llm import PROVIDERS
 from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
 from scoring.scenarios import report
 from scoring.scenarios.agents.files import load_agent
@@ -41,9 +42,9 @@ class Command(CallqaCommand):
         add("--runs", metavar="N", type=int, default=1, help="runs of each scenario (default 1)")
         add("--rubric", metavar="FILE", type=Path, help="default: rubric.yaml beside the scenarios")
         judging = parser.add_mutually_exclusive_group().add_argument
-        judging("--judge", choices=["local", "claude"], help="default: claude if there is a key")
+        judging("--judge", choices=judge_kinds(), help="default: a model if there is a key")
         judging("--records-only", action="store_true", help="use no judge")
-        add("--caller", choices=["plain", "claude"], help="who plays a caller with a goal")
+        add("--caller", choices=["plain", *PROVIDERS], help="who plays a caller with a goal")
         add("--workers", metavar="N", type=int, default=DEFAULT_WORKERS, help="runs at a time")
         add("--seed", metavar="N", type=int, default=0, help="varies the seed given to each run")
         add("--json", action="store_true", help="print every run, with its call and ledger")

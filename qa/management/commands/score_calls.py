@@ -9,11 +9,10 @@ from qa.management.call_files import CallFilesCommand
 from scoring.domains import GENERAL, TEMPLATES
 from scoring.failures import incomplete_scorecard
 from scoring.figures import counted
-from scoring.judges import default_kind, make_judge
-from scoring.judges.base import Judge, Usage
-from scoring.judges.claude import ClaudeJudge
+from scoring.judges import judge_kinds, make_judge
+from scoring.judges.base import Judge
 from scoring.judges.many import Judged, observe_each, observe_in_batches
-from scoring.llm import has_key, total_usage
+from scoring.llm import FIRST_PROVIDER, Usage, default_provider, total_usage
 from scoring.rubric import Rubric, load_rubric
 from scoring.score import build_scorecard
 from scoring.scorecard_text import scorecard_text
@@ -38,19 +37,17 @@ class Command(CallFilesCommand):
             help=f"a file, or one of: {', '.join(TEMPLATES)} (default: %(default)s)",
         )
         parser.add_argument(
-            "--judge",
-            choices=("local", "claude"),
-            help="default: claude if ANTHROPIC_API_KEY is set, else local",
+            "--judge", choices=judge_kinds(), help="default: a model if there is a key, else local"
         )
         parser.add_argument("--json", action="store_true", help="print one scorecard a line")
-        claude = parser.add_argument_group("with the claude judge")
-        claude.add_argument(
+        model = parser.add_argument_group("with a model as the judge")
+        model.add_argument(
             "--concurrency", metavar="N", type=int, default=4, help="requests at once (default: 4)"
         )
-        claude.add_argument(
+        model.add_argument(
             "--batch", action="store_true", help="half the price, but it may take up to a day"
         )
-        claude.add_argument(
+        model.add_argument(
             "--estimate", action="store_true", help="only print a rough cost; needs no key"
         )
 
@@ -60,14 +57,14 @@ class Command(CallFilesCommand):
             facts = rubric.facts.model_copy(update={"instructions": instructions})
             rubric = rubric.model_copy(update={"facts": facts})
         calls = self.read(options["files"], options["agent_speaker"])
-        if not isinstance(judge, ClaudeJudge):
+        if not judge.model:
             self.report(observe_each(calls, rubric, judge), rubric, judge, options)
         elif options["estimate"]:
             usage = judge.estimate(calls, rubric, batch=options["batch"])
-            words = f"Roughly ${usage.cost_usd:,.2f} with {judge.model}."
+            words = f"Roughly ${usage.cost_usd:,.2f} with {judge.model.name}."
             self.stdout.write(usage.model_dump_json() if options["json"] else words)
-        elif options["batch"]:
-            judged = observe_in_batches(calls, rubric, judge, on_progress=self.note)
+        elif options["batch"] and judge.in_batches:
+            judged = observe_in_batches(calls, rubric, judge.in_batches, on_progress=self.note)
             self.report(judged, rubric, judge, options)
         else:
             judged = observe_each(calls, rubric, judge, concurrency=options["concurrency"])
@@ -107,12 +104,18 @@ class Command(CallFilesCommand):
 
 
 def _judge(options: dict[str, Any]) -> Judge:
-    only_claude = options["batch"] or options["estimate"]
-    kind = options["judge"] or ("claude" if only_claude else default_kind())
-    if kind == "local" and only_claude:
-        raise UsageError("--batch and --estimate are for --judge claude. The local judge is free.")
-    if kind == "claude" and not options["estimate"] and not has_key():
-        raise UsageError("The claude judge needs ANTHROPIC_API_KEY. Set it, or use --judge local.")
+    needs_model = options["batch"] or options["estimate"]
+    kind = options["judge"] or default_provider() or (FIRST_PROVIDER if needs_model else None)
+    judge = make_judge(kind)
+    if needs_model and not judge.model:
+        raise UsageError(
+            f"--batch and --estimate are for --judge {FIRST_PROVIDER} or another model. "
+            "The local judge is free."
+        )
+    if options["batch"] and not judge.in_batches:
+        raise UsageError(f"--judge {kind} takes no batches. Use --concurrency.")
+    if judge.model and judge.model.obstacle and not options["estimate"]:
+        raise UsageError(f"{judge.model.obstacle} Or use --judge local.")
     if not 1 <= options["concurrency"] <= MAX_CONCURRENCY:
         raise UsageError(f"--concurrency must be from 1 to {MAX_CONCURRENCY}.")
-    return make_judge(kind)
+    return judge

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from qa.accounts.models import Role
 from qa.agents.acceptance import required_criteria
 from qa.agents.judges import current_judge
-from qa.agents.models import JUDGE_KINDS, Agent, JudgeVersion
+from qa.agents.models import Agent, JudgeVersion
 from qa.calls.models import Call
 from qa.gold import candidates, comparison, runs
 from qa.gold.figure_cache import recall
@@ -23,7 +23,8 @@ from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.frame import get_judge, show
 from qa.web.fields import whole_number
 from scoring.errors import InputError
-from scoring.judges import default_model
+from scoring.judges import judge_kinds
+from scoring.llm import FIRST_PROVIDER
 
 EXAMPLES_OFFERED = 60
 RUNS_SHOWN = 10
@@ -36,19 +37,16 @@ class ExampleField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
 
 
 class CandidateForm(forms.Form):
-    kind = forms.ChoiceField(label="Judge", choices=list(JUDGE_KINDS.items()))
+    kind = forms.ChoiceField(label="Judge", choices=judge_kinds)
     model = forms.CharField(
-        label="Claude model",
-        max_length=100,
-        required=False,
-        widget=forms.TextInput({"placeholder": default_model()}),
+        max_length=100, required=False, help_text="If blank: the provider's default."
     )
     examples = ExampleField(
         Call.objects.none(),
         label="Few-shot examples",
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Gold calls of the examples split, shown to Claude with their labels. A version "
+        help_text="Gold calls of the examples split, shown to a model with their labels. A version "
         "with examples is never tested on that split.",
     )
 
@@ -57,7 +55,8 @@ class CandidateForm(forms.Form):
         wanted = Q(external_id__in=candidates.example_ids(judge.examples))
         wanted |= Q(pk=whole_number(request.GET, "example"))
         ticked = list(calls.filter(wanted).values_list("pk", flat=True))
-        initial = {"kind": "claude", "model": judge.model, "examples": ticked}
+        kind = judge.kind if judge.is_paid else FIRST_PROVIDER
+        initial = {"kind": kind, "model": judge.model, "examples": ticked}
         super().__init__(request.POST or None, initial=initial)
         if not self.is_bound:
             offered = calls.order_by(F("failed__len").desc(), "-pk")[:EXAMPLES_OFFERED]

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from calibration.rates import Rate
+from qa.agents.judges import agent_model
 from qa.calls.backlog import Count
 from qa.calls.models import Call
 from qa.deployments.passes import passing_run, prompt_of
@@ -27,7 +28,6 @@ from qa.web.fields import whole_number
 from qa.web.fixes.forms import CandidateForm, IncludeForm
 from qa.web.fixes.verdict import MEASURES, verdict_context
 from qa.web.paging import keyset_page
-from scoring.llm import has_key
 
 
 @require_safe
@@ -74,7 +74,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         context |= verdict_context(fix, comparison)
     if fix.is_in_hand:
         context |= {
-            "has_key": has_key(),
+            "cannot_draft": agent_model(fix.agent).obstacle,
             "has_pass": fix.candidate and passing_run(fix.candidate),
             "obstacle": obstacle_to_deploying(fix),
             "candidate_form": CandidateForm(fix.agent),

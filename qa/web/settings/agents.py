@@ -11,12 +11,11 @@ from django.utils import timezone
 from qa.accounts.models import Role
 from qa.agents.edits import add_agent, update_agent
 from qa.agents.judges import current_judge, judge_kind
-from qa.agents.models import JUDGE_KINDS, Agent
+from qa.agents.models import Agent
 from qa.web.access import Request, role_required
 from qa.web.fields import PercentField
 from scoring.domains import TEMPLATES
-from scoring.judges import default_kind, default_model
-from scoring.llm import has_key
+from scoring.judges import default_kind, judge_kinds
 from scoring.rubric_text import RubricText
 
 SPEND_DAYS = 30
@@ -47,10 +46,10 @@ class AgentForm(forms.ModelForm):  # type: ignore[type-arg]
         label="Judge",
         required=False,
         choices=lambda: [
-            ("", f"Automatic (now {JUDGE_KINDS[default_kind()]})"),
-            *JUDGE_KINDS.items(),
+            ("", f"Automatic (now {judge_kinds()[default_kind()]})"),
+            *judge_kinds().items(),
         ],
-        help_text="Automatic is Claude when the server has a key. Another judge or model is a new "
+        help_text="Automatic is a model when the server has a key. Another judge or model is a new "
         "judge version, which needs its own acceptance.",
     )
 
@@ -65,8 +64,7 @@ class AgentForm(forms.ModelForm):  # type: ignore[type-arg]
             "mask_for_judge",
             "daily_spend_limit_usd",
         ]
-        labels = {"judge_model": "Claude model"}
-        widgets = {"judge_model": forms.TextInput({"placeholder": default_model()})}
+        labels = {"judge_model": "Model"}
 
 
 @role_required(Role.ADMIN)
@@ -107,7 +105,7 @@ def edit(request: Request, slug: str) -> HttpResponse:
         "agent": agent,
         "form": form,
         "judge": judge,
-        "lacks_key": judge.is_paid and not has_key(),
+        "obstacle": (model := judge.build().model) and model.obstacle,
         "days": agent.spend.all()[:SPEND_DAYS],
         "total": agent.spend.aggregate(total=Sum("cost_usd", default=0))["total"],
     }

@@ -87,7 +87,9 @@ class CannedTool(Section):
     name: Name
     description: Text = ""
     writes: bool = Field(default=False, description="Whether its calls go to the ledger.")
-    parameters: JsonObject = Field(default={}, description="JSON Schema, for a `claude` agent.")
+    parameters: JsonObject = Field(
+        default={}, description="JSON Schema, for an agent that is a model."
+    )
     results: tuple[CannedResult, ...] = Field(min_length=1, description="The first match answers.")
 
 

@@ -2,7 +2,7 @@
 
 from scoring.call import Call
 from scoring.fingerprint import fingerprint
-from scoring.judges.base import Event, Verdict
+from scoring.judges.base import Event, Judge, Verdict
 from scoring.judges.local import escalation, requests
 from scoring.judges.local.claims import find_claims
 from scoring.judges.local.dialogue import Dialogue
@@ -29,7 +29,7 @@ _TAUGHT = {"cues", "advice_cues", "examples", "look_alikes", "speaker"}
 _NEED_A_RESPONSE = ("ignored_human_request", "missed_emergency")
 
 
-class LocalJudge:
+class LocalJudge(Judge):
     def version(self, rubric: Rubric) -> str:
         facts = rubric.facts
         parts = (*rubric.criteria.values(), *facts.emergencies, *facts.services.values())

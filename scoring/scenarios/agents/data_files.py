@@ -11,6 +11,7 @@ from pathlib import Path
 
 from scoring.checks.values import leaves
 from scoring.errors import InputError
+from scoring.llm import PROVIDERS
 from scoring.scenarios.agents.code import walk
 from scoring.scenarios.agents.spec import AgentSpec
 from scoring.scenarios.document import parse_mapping, read_text
@@ -73,7 +74,7 @@ def _of_agent_files(files: list[Path]) -> Iterator[Path]:
     for file in (file for file in files if file.suffix in (".yaml", ".yml")):
         with suppress(InputError):
             text = read_text(file)
-            if re.search(r"^kind:\s*(python|http|claude|elevenlabs)\b", text, re.M):
+            if re.search(rf"^kind:\s*(python|http|elevenlabs|{'|'.join(PROVIDERS)})\b", text, re.M):
                 keys = parse_mapping(text)
                 yield file
                 yield from (

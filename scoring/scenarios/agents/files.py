@@ -6,10 +6,11 @@ from pathlib import Path
 
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
-from scoring.scenarios.agents.claude import ClaudeSpec
+from scoring.llm import PROVIDERS
 from scoring.scenarios.agents.code import digest, python_digest
 from scoring.scenarios.agents.data_files import data_files
 from scoring.scenarios.agents.elevenlabs.spec import ElevenLabsSpec
+from scoring.scenarios.agents.model import ModelSpec
 from scoring.scenarios.agents.own_code import HttpSpec, PythonSpec
 from scoring.scenarios.agents.spec import AgentFile, AgentSpec, expand, is_address
 from scoring.scenarios.document import parse_mapping, read_text, validate
@@ -17,7 +18,7 @@ from scoring.scenarios.document import parse_mapping, read_text, validate
 KINDS: dict[str, type[AgentSpec]] = {
     "python": PythonSpec,
     "http": HttpSpec,
-    "claude": ClaudeSpec,
+    **dict.fromkeys(PROVIDERS, ModelSpec),
     "elevenlabs": ElevenLabsSpec,
 }
 

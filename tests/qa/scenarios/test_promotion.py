@@ -195,11 +195,11 @@ def test_the_page_does_not_wait_for_claude_or_ask_twice(
     client.force_login(reviewer)
     for _ in range(2):
         page = client.post("/scenarios/propose/", {"from_prompt": "on"}, follow=True).text
-    assert ("Claude is writing" in page, len(queued), messages_server.requests) == (True, 1, [])
+    assert ("The model is writing" in page, len(queued), messages_server.requests) == (True, 1, [])
 
     messages_server.script(fails(401))
     ask_for_cases(*queued[0])
-    assert "Claude drafted no cases" in client.get("/scenarios/?state=draft").text
+    assert "The model drafted no cases" in client.get("/scenarios/?state=draft").text
 
 
 def test_a_word_taken_for_a_name_can_be_put_back_but_a_recorded_name_cannot(client, reviewer):

@@ -12,7 +12,7 @@ from qa.agents.judges import record_spend
 from qa.calls.filters import ORDERS, REVIEW_STATES, SAFE_WHILE_BLIND, CallFilter
 from qa.calls.models import Call
 from qa.calls.storage import store_calls
-from scoring.judges.base import Usage
+from scoring.llm import Usage
 from tests.support.calls import LINES, booking, false_booking, store
 from tests.support.reviews import audit, review
 from tests.support.users import make_user

@@ -8,7 +8,7 @@ from qa.accounts.models import AuditEvent, User
 from qa.accounts.services import record_event
 from qa.agents.judges import record_spend
 from qa.agents.models import Agent
-from scoring.judges.base import Usage
+from scoring.llm import Usage
 from tests.support.calls import false_booking, store
 from tests.support.reviews import audit, review
 from tests.support.users import PASSWORD, make_user
@@ -54,7 +54,7 @@ def test_an_agents_settings_are_typed_as_percentages_and_recorded(client, agent)
     assert (agent.audit_rate, agent.second_audit_share) == (0.5, 0.07)
     assert 'name="second_audit_share" value="7"' in html
     assert "new judge version" in html
-    assert "no key for Claude" in html
+    assert "Claude needs ANTHROPIC_API_KEY" in html
     assert AuditEvent.objects.get(action="agent.changed").details["audit_rate"] == 0.5
     record_spend(agent=agent, usage=Usage(cost_usd=9.5))
     assert "At its limit</span> $9.50" in client.get("/settings/").text

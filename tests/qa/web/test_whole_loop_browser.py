@@ -110,7 +110,7 @@ def test_the_whole_loop(page, agent, admin, elevenlabs, messages_server):
     edit = {"old": "move: soonest", "new": "move: as_described"}
     messages_server.script(says({"rationale": "Listen for which visit.", "edits": [edit]}))
     page.goto(fix_page)
-    click("Draft with Claude")
+    click("Draft an edit")
     expect(page.locator(".diff ins")).to_contain_text("appointment_to_move: as_described")
     expect(page.get_by_role("button", name="Deploy to ElevenLabs")).to_have_count(0)
     assert_accessible(page)

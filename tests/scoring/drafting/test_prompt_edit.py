@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.drafting.prompt_edit import Evidence, draft_edit
-from scoring.llm import Claude, ModelError
+from scoring.llm import ModelError, make_model
 from tests.support.messages_server import fails, says
 
 PROMPT = "You are Wren.\nBe helpful.\nBe brief.\n"
@@ -13,7 +13,7 @@ def edits(*pairs):
 
 
 def draft(findings=(PRICE,)):
-    claude = Claude("claude-sonnet-5-6")
+    claude = make_model("claude")
     return draft_edit(claude, prompt=PROMPT, failure="Prices", hypothesis="", findings=findings)
 
 

@@ -9,7 +9,6 @@ from scoring.example import RUBRIC_FILE
 from scoring.formats import read_call
 from scoring.judges import default_kind, make_judge
 from scoring.judges.base import Example, JudgeError
-from scoring.judges.claude import ClaudeJudge
 from scoring.rubric import Rubric, load_rubric
 from tests.support.messages_server import fails, says, verdict
 
@@ -52,7 +51,7 @@ def test_key_chooses_the_default_judge(monkeypatch):
 
 
 def test_without_a_key_nothing_is_judged():
-    with pytest.raises(JudgeError, match="ANTHROPIC_API_KEY is not set") as caught:
+    with pytest.raises(JudgeError, match="needs ANTHROPIC_API_KEY") as caught:
         make_judge("claude").observe(CALL, RUBRIC)
     assert not caught.value.retryable
 
@@ -79,7 +78,7 @@ def test_version_follows_what_the_judge_is_told_and_not_prices_or_points():
         make_judge("claude").version(edited(lambda d: d["criteria"]["loop"].update(wording="New"))),
         make_judge("claude", model="claude-opus-5-6").version(RUBRIC),
         make_judge("claude", examples=[Example(call=CALL, failed={})]).version(RUBRIC),
-        ClaudeJudge("claude-sonnet-5-6", mask=False).version(RUBRIC),
+        make_judge("claude", mask=False).version(RUBRIC),
     }
     assert len(others - {version}) == 4
 

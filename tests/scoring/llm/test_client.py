@@ -2,11 +2,12 @@ import pytest
 from pydantic import BaseModel
 
 from scoring.errors import InputError
-from scoring.judges.base import Usage
-from scoring.llm import Claude, ModelError, ToolUse, priced
+from scoring.llm import Message, ModelError, Request, Tool, ToolUse, Usage
+from scoring.llm.pricing import priced
+from scoring.llm.providers.claude import Claude
 from tests.support.messages_server import Response, fails, replies, says, uses_tool
 
-HELLO = [{"role": "user", "content": "Hello"}]
+HELLO = Request([Message("Hello")])
 CLAUDE = Claude("claude-sonnet-5-6")
 
 
@@ -22,7 +23,9 @@ def failure(claude=CLAUDE):
 
 def test_structured_answer_is_asked_for_and_read(messages_server):
     messages_server.script(says({"words": "Hi"}))
-    assert CLAUDE.ask(HELLO, system="Be brief", schema=Line).parsed(Line) == Line(words="Hi")
+    assert CLAUDE.ask(Request(HELLO.messages, ["Be brief"], Line.model_json_schema())).parsed(
+        Line
+    ) == Line(words="Hi")
     (request,) = messages_server.requests
     assert request["output_config"]["format"]["schema"]["required"] == ["words"]
     assert request["system"][0]["cache_control"] == {"type": "ephemeral"}
@@ -30,7 +33,7 @@ def test_structured_answer_is_asked_for_and_read(messages_server):
 
 def test_tool_use_is_an_answer_only_where_tools_were_offered(messages_server):
     messages_server.respond = lambda request: uses_tool("lookup", {"id": None}, text="One moment")
-    reply = CLAUDE.ask(HELLO, tools=[{"name": "lookup", "input_schema": {"type": "object"}}])
+    reply = CLAUDE.ask(Request(HELLO.messages, tools=[Tool("lookup", "", {"type": "object"})]))
     assert reply.text == "One moment"
     assert reply.tool_uses == [ToolUse("toolu_1", "lookup", {"id": None})]
     assert "stopped early" in str(failure())
@@ -38,9 +41,10 @@ def test_tool_use_is_an_answer_only_where_tools_were_offered(messages_server):
 
 def test_thinking_is_not_text_but_goes_back_unchanged(messages_server):
     thought = {"type": "thinking", "thinking": "Hm", "signature": "s"}
-    messages_server.script(replies([thought, {"type": "text", "text": "Hi"}]))
+    messages_server.script(replies([thought, {"type": "text", "text": "Hi"}]), says("Bye"))
     reply = CLAUDE.ask(HELLO)
-    assert (reply.text, reply.as_message()["content"][0]) == ("Hi", thought)
+    CLAUDE.ask(Request([*HELLO.messages, reply, Message("Bye")]))
+    assert (reply.text, messages_server.requests[1]["messages"][1]["content"][0]) == ("Hi", thought)
 
 
 @pytest.mark.parametrize(
@@ -116,8 +120,8 @@ def capped(status, message, **more):
 )
 def test_the_monthly_cap_is_named_in_anthropics_words_and_is_not_passing(messages_server, response):
     messages_server.respond = lambda request: response
-    batch = CLAUDE.submit({"a": {"messages": HELLO, "max_tokens": 10}})
-    for error in (failure(), CLAUDE.collect(batch)["a"]):
+    batch = CLAUDE.batches.submit({"a": HELLO})
+    for error in (failure(), CLAUDE.batches.collect(batch)["a"]):
         assert "monthly spending cap" in str(error)
         assert str(error).endswith("Back on 1 August.")
         assert not error.retryable

@@ -6,7 +6,7 @@ from scoring.call import Call
 from scoring.drafting.prompt_edit import draft_edit
 from scoring.judges import make_judge
 from scoring.judges.base import JudgeError
-from scoring.llm import Claude, ModelError
+from scoring.llm import ModelError
 from scoring.privacy.masking import Mask
 from scoring.rubric import load_rubric
 from tests.support.calls import booking
@@ -126,7 +126,7 @@ def test_records_and_variables_name_what_speech_alone_would_not():
 )
 def test_masking_is_on_unless_someone_turns_it_off(monkeypatch, setting, choice, is_on):
     monkeypatch.setenv("CALLQA_MASK_FOR_JUDGE", setting)
-    assert make_judge("claude", mask=choice).mask is is_on
+    assert make_judge("claude", mask=choice).model.masks is is_on
 
 
 def test_nothing_is_sent_if_names_cannot_be_found(messages_server, monkeypatch, tmp_path):
@@ -138,7 +138,7 @@ def test_nothing_is_sent_if_names_cannot_be_found(messages_server, monkeypatch, 
             send(booking(), rubric)
         assert refusal.value.retryable
     with pytest.raises(ModelError, match="Nothing was sent"):
-        draft_edit(Claude(judge.model), prompt="", failure="", hypothesis="Rude.", findings=[])
+        draft_edit(judge.model, prompt="", failure="", hypothesis="Rude.", findings=[])
     assert messages_server.requests == []
 
 

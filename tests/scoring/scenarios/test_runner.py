@@ -4,7 +4,8 @@ import threading
 import pytest
 
 from scoring.errors import InputError
-from scoring.judges.base import JudgeError, Usage, Verdict
+from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.llm import Usage
 from scoring.scenarios import attempt
 from scoring.scenarios.errors import WiringError
 from scoring.scenarios.run import Run
@@ -137,7 +138,7 @@ def test_another_trade_runs_on_canned_tools(tmp_path):
     assert "refund(order=8)" in run(scenario, agent).explain()
 
 
-class FlakyJudge:
+class FlakyJudge(Judge):
     def __init__(self, failures):
         self.failures = failures
 

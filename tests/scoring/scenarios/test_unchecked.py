@@ -3,7 +3,7 @@
 import pytest
 
 from scoring.errors import InputError
-from scoring.judges.base import Verdict
+from scoring.judges.base import Judge, Verdict
 from scoring.rubric import Rubric
 from scoring.scenarios import report
 from scoring.scenarios.runner import run_scenario
@@ -12,7 +12,7 @@ from tests.support.scenarios import RUBRIC, Deaf, example, wren
 EXPECT = {"writes": {"exactly": []}, "never_fires": ["invented_fact"]}
 
 
-class Blinkered:
+class Blinkered(Judge):
     """A judge that finds nothing, and cannot check one criterion."""
 
     def version(self, rubric):

@@ -1,14 +1,14 @@
-"""The `claude` kind: a prompt, a model and tools, with tool calls sent to the user's handlers."""
+"""A prompt, a provider's model and tools, with tool calls sent to the user's handlers."""
 
 import time
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
 from scoring.call import Name, ToolCall
 from scoring.domains.home_services.operations import OPERATIONS, TRANSFER
 from scoring.errors import InputError
-from scoring.llm import Claude, ToolUse, has_key
+from scoring.llm import Message, Request, Tool, ToolResult, ToolUse, make_model
 from scoring.regression.agents.protocol import Reply
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
 from scoring.scenarios.agents.prompt import filled_prompt
@@ -31,13 +31,13 @@ class ToolDefinition(Section):
     description: Text = ""
     parameters: JsonObject = Field(default={}, description="The arguments, as a JSON Schema.")
 
-    def for_model(self) -> dict[str, Any]:
-        schema = {"type": "object"} | self.parameters
-        return {"name": self.name, "description": self.description, "input_schema": schema}
+    def for_model(self) -> Tool:
+        return Tool(self.name, self.description, {"type": "object"} | self.parameters)
 
 
-class ClaudeSpec(AgentSpec):
-    kind: Literal["claude"]
+class ModelSpec(AgentSpec):
+    """Its `kind` is the provider."""
+
     model: Name
     prompt: Text
     tools: tuple[ToolDefinition, ...] | None = Field(
@@ -46,17 +46,17 @@ class ClaudeSpec(AgentSpec):
     max_tool_rounds: int = Field(default=8, ge=1, le=50, description="In one turn.")
 
     def connect(self, agent: AgentFile) -> Driver:
-        if not has_key():
-            raise InputError("a `claude` agent needs ANTHROPIC_API_KEY")
-        return ClaudeDriver(agent, self)
+        return ModelDriver(agent, self)
 
 
-class ClaudeDriver:
-    def __init__(self, agent: AgentFile, spec: ClaudeSpec) -> None:
+class ModelDriver:
+    def __init__(self, agent: AgentFile, spec: ModelSpec) -> None:
         self._agent = agent
         self._rounds = spec.max_tool_rounds
         # The SDK's own retries would count as the agent's latency; the runner plays again instead.
-        self._claude = Claude(spec.model, timeout_s=spec.turn_timeout_s, retries=0)
+        self._model = make_model(spec.kind, spec.model, timeout_s=spec.turn_timeout_s, retries=0)
+        if self._model.obstacle:
+            raise InputError(self._model.obstacle)
         self._handlers = open_route(spec.handlers, agent) if spec.handlers else None
         self._tools = _built_in_tools() if spec.tools is None else spec.tools
 
@@ -69,29 +69,29 @@ class ClaudeDriver:
         if stage.scenario.request:
             send_request(stage, stage.scenario.request, self._handlers)
             return
-        messages: list[dict[str, Any]] = []
+        messages: list[Message] = []
         if greeting := self._agent.spec.greeting:
-            messages += [_user("(The call connects.)"), {"role": "assistant", "content": greeting}]
+            messages += [Message("(The call connects.)"), Message(greeting, "assistant")]
         stage.report()
         converse(stage, lambda: self._reply(stage, messages))
 
-    def _reply(self, stage: Stage, messages: list[dict[str, Any]]) -> Reply:
-        messages.append(_user(stage.turns[-1].text))
+    def _reply(self, stage: Stage, messages: list[Message]) -> Reply:
+        messages.append(Message(stage.turns[-1].text))
         system, tools, said = filled_prompt(stage.context), self._tools_for(stage), []
         for _ in range(self._rounds + 1):
-            answer = self._claude.ask(messages, system=system, tools=tools, max_tokens=MAX_TOKENS)
+            answer = self._model.ask(Request(messages, [system], None, tools, MAX_TOKENS))
             stage.usage.append(answer.usage)
             said.append(answer.text)
             # The API refuses an empty message, which a model may give after a tool result.
-            messages += [answer.as_message()] if answer.content else []
+            messages += [answer] if answer.text or answer.tool_uses else []
             results = [self._use(stage, use) for use in answer.tool_uses if use.name != END_CALL]
             hang_up = len(results) < len(answer.tool_uses)
             if hang_up or not results:
                 return Reply(text=" ".join(filter(None, said)), hang_up=hang_up)
-            messages.append(_user(results))
+            messages.append(Message(results=results))
         raise AgentFailureError(f"it was still calling tools after {self._rounds} rounds")
 
-    def _tools_for(self, stage: Stage) -> list[dict[str, Any]]:
+    def _tools_for(self, stage: Stage) -> list[Tool]:
         hang_up = ToolDefinition(name=END_CALL, description="Hang up, after saying goodbye.")
         canned = (
             ToolDefinition.model_construct(
@@ -102,7 +102,7 @@ class ClaudeDriver:
         by_name = {tool.name: tool for tool in (hang_up, *canned, *self._tools)}
         return [tool.for_model() for tool in by_name.values()]
 
-    def _use(self, stage: Stage, use: ToolUse) -> dict[str, Any]:
+    def _use(self, stage: Stage, use: ToolUse) -> ToolResult:
         started, status = time.perf_counter(), "ok"
         try:
             result = self._dispatch(stage, use)
@@ -114,12 +114,8 @@ class ClaudeDriver:
         elapsed_ms = round((time.perf_counter() - started) * 1000)
         record = {"name": use.name, "arguments": use.arguments, "result": result, "status": status}
         stage.report(ToolCall.model_validate(record | {"latency_ms": elapsed_ms}))
-        return {
-            "type": "tool_result",
-            "tool_use_id": use.id,
-            "content": result if isinstance(result, str) else spell(result),
-            "is_error": status != "ok",
-        }
+        text = result if isinstance(result, str) else spell(result)
+        return ToolResult(use.id, text, is_error=status != "ok")
 
     def _dispatch(self, stage: Stage, use: ToolUse) -> Any:
         is_canned = use.name in stage.crm.tools
@@ -129,10 +125,6 @@ class ClaudeDriver:
         if self._handlers is None or is_canned or use.name == TRANSFER:
             return stage.crm.call(use.name, use.arguments)
         return self._handlers.handle(use.name, use.arguments, stage.context)
-
-
-def _user(content: object) -> dict[str, Any]:
-    return {"role": "user", "content": content}
 
 
 def _built_in_tools() -> tuple[ToolDefinition, ...]:

@@ -94,7 +94,7 @@ def facts_block(call: Call, rubric: Rubric) -> str:
 
 
 def _without_cues(value: Any) -> Any:
-    """Cues and checks are the local judge's. They would only narrow what Claude notices."""
+    """Cues and checks are the local judge's. They would only narrow what a model notices."""
     if isinstance(value, dict):
         return {key: _without_cues(item) for key, item in value.items() if key not in _CUES}
     return [_without_cues(item) for item in value] if isinstance(value, list) else value

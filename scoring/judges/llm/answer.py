@@ -1,4 +1,4 @@
-"""The form that Claude answers in, and the verdict that an answer amounts to."""
+"""The form that a model answers in, and the verdict that an answer amounts to."""
 
 from collections.abc import Iterable
 from typing import Any, Literal

@@ -1,0 +1,161 @@
+"""The one interface to a language model, with masking, budget and a second asking in front."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
+
+from scoring.llm.connection import Connection, setting
+from scoring.llm.errors import ModelError, UnusableAnswerError
+from scoring.llm.messages import Message, Reply, Request
+from scoring.llm.pricing import price_of, priced
+from scoring.llm.usage import Usage, total_usage
+
+if TYPE_CHECKING:
+    from scoring.privacy.masking import Mask
+
+T = TypeVar("T")
+TRY_AGAIN = "That answer cannot be used:\n{problems}\nAnswer again in full."
+
+
+class Budget(Protocol):
+    def check(self) -> None:
+        """Raise `ModelError` if no more may be spent."""
+
+    def record(self, usage: Usage) -> None: ...
+
+
+class BatchProgress(NamedTuple):
+    ended: bool
+    answered: int
+    total: int
+
+
+class Batches(Protocol):
+    """Many requests at half price, answered within a day."""
+
+    def key(self, request: Request) -> str: ...
+
+    def submit(self, requests: Mapping[str, Request]) -> str:
+        """Returns the batch's id."""
+
+    def poll(self, batch_id: str) -> BatchProgress: ...
+
+    def cancel(self, batch_id: str) -> None:
+        """Requests that have not begun are dropped, and not billed. The batch then ends."""
+
+    def collect(self, batch_id: str) -> dict[str, Reply | ModelError]:
+        """The outcome of each request of a batch that has ended, by its key."""
+
+
+@dataclass(frozen=True)
+class Model(ABC):
+    """Making one needs no key, and threads can share it. A provider fills in the names and `send`.
+
+    Whatever goes wrong with a request raises `ModelError`, after `retries` short ones.
+    """
+
+    provider: ClassVar[str]
+    title: ClassVar[str]
+    vendor: ClassVar[str]
+    """Who answers, as the subject of a sentence."""
+    default_name: ClassVar[str]
+    small_name: ClassVar[str] = ""
+    """A cheaper model that is good enough to play a caller."""
+    key_variable: ClassVar[str]
+    address_variable: ClassVar[str]
+    default_address: ClassVar[str] = ""
+
+    name: str
+    saved: Connection | None = None
+    """In place of the environment's."""
+    masks: bool = True
+    budget: Budget | None = None
+    timeout_s: float = 180
+    retries: int = 2
+
+    def __post_init__(self) -> None:
+        price_of(self.name)  # A bad price setting is reported before any money is spent.
+
+    @abstractmethod
+    def send(self, request: Request) -> Reply:
+        """Any stop but a natural one is an error: half an answer must not pass for a whole one."""
+
+    @classmethod
+    def is_default(cls) -> bool:
+        """Whether the environment asks for this provider where none is chosen."""
+        return False
+
+    @property
+    def connection(self) -> Connection:
+        address = setting(self.address_variable) or self.default_address
+        return self.saved or Connection(address, setting(self.key_variable))
+
+    @property
+    def obstacle(self) -> str:
+        """Why it cannot be asked. Empty if it can."""
+        if self.connection.key:
+            return ""
+        return f"{self.title} needs {self.key_variable}, or a key saved on the Connections page."
+
+    @property
+    def batches(self) -> Batches | None:
+        return None
+
+    def priced(self, usage: Usage, *, batch: bool = False) -> Usage:
+        return priced(usage, self.name, batch=batch)
+
+    @contextmanager
+    def masking(self, public: str = "", country: str | None = None) -> Iterator["Mask"]:
+        """Callers' words go into a request only through this mask."""
+        from scoring.privacy.masking import Mask
+        from scoring.privacy.name_model import CannotMaskError
+
+        try:
+            yield Mask(hides=self.masks, public=public, country=country)
+        except CannotMaskError as error:
+            raise ModelError(str(error), retryable=True) from error
+
+    def ask(self, request: Request) -> Reply:
+        if self.obstacle:
+            raise ModelError(self.obstacle)
+        if self.budget:
+            self.budget.check()
+        usage = None
+        try:
+            reply = self.send(request)
+            usage = reply.usage
+            return reply
+        except ModelError as error:
+            usage = error.usage
+            raise
+        finally:
+            if self.budget and usage:
+                self.budget.record(usage)
+
+    def answer(
+        self,
+        request: Request,
+        read: Callable[[Reply], T],
+        *,
+        correction: str = TRY_AGAIN,
+        first: Reply | None = None,
+    ) -> tuple[T, Usage]:
+        """Asks once more if `read` raises `UnusableAnswerError`. `first` came from a batch."""
+        replies = [first or self.ask(request)]
+        try:
+            try:
+                return read(replies[0]), replies[0].usage
+            except UnusableAnswerError as error:
+                problems = "\n".join(f"- {problem}" for problem in error.problems)
+            said = [reply for reply in replies if reply.text.strip()]
+            messages = [*request.messages, *said, Message(correction.format(problems=problems))]
+            replies.append(self.ask(replace(request, messages=messages)))
+            return read(replies[1]), total_usage(reply.usage for reply in replies)
+        except UnusableAnswerError as error:
+            cause = f"The answer of {self.name} failed its checks twice: {error}"
+            raise ModelError(cause, usage=total_usage(reply.usage for reply in replies)) from error
+        except ModelError as error:
+            error.usage = total_usage([error.usage, *(reply.usage for reply in replies)])
+            raise

@@ -1,0 +1,23 @@
+"""The providers. A new one is a subclass of `Model` in a module here, and an entry below."""
+
+from typing import Any
+
+from scoring.llm.connection import Connections, setting
+from scoring.llm.model import Model
+from scoring.llm.providers.claude import Claude
+
+PROVIDERS: dict[str, type[Model]] = {each.provider: each for each in (Claude,)}
+FIRST_PROVIDER = next(iter(PROVIDERS))
+"""Offered where a model is needed and nothing says which."""
+
+
+def default_provider() -> str | None:
+    return next((name for name, each in PROVIDERS.items() if each.is_default()), None)
+
+
+def make_model(
+    provider: str, name: str | None = None, connections: Connections | None = None, **options: Any
+) -> Model:
+    kind = PROVIDERS[provider]
+    name = name or setting("CALLQA_JUDGE_MODEL") or kind.default_name
+    return kind(name, (connections or {}).get(provider), **options)
