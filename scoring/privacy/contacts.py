@@ -30,7 +30,7 @@ _EMAIL = re.compile(
     r"(?:(?: (?:dot|punto) \w{2,63}){1,3}|\.(?:com|net|org|edu|gov|co\.uk))\b",
     re.I,
 )
-_ENDINGS = word_set(
+ENDINGS = word_set(
     "street st avenue ave road rd lane ln drive dr court ct boulevard blvd way place pl circle cir "
     "trail trl parkway pkwy terrace cove crescent close highway hwy square loop alley plaza row "
     "gardens grove mews"
@@ -48,7 +48,7 @@ _STREETS = tuple(
     map(
         re.compile,
         (
-            rf"(?P<house>{_HOUSE}),? (?P<name>(?:{_PROPER} ){{1,4}})(?i:{'|'.join(_ENDINGS)})\b",
+            rf"(?P<house>{_HOUSE}),? (?P<name>(?:{_PROPER} ){{1,4}})(?i:{'|'.join(ENDINGS)})\b",
             rf"(?P<house>{_HOUSE}) (?P<name>(?:[^\W\d]+ ){{1,2}})(?i:{_PLAIN_ENDINGS})\b",
             rf"(?P<house>)\b(?P<name>(?:{_PROPER} ){{1,2}})(?:{_PLAIN_ENDINGS.title()})\b",
             rf"(?:(?P<house>\b\d{{1,5}}),? )?\b(?i:calle|avenida|rue|rua|viale|piazza) "
@@ -82,13 +82,13 @@ class Streets:
     def add(self, address: str) -> None:
         """From a record, where it need not end in a word such as Street."""
         words = [word for word in address.split(",")[0].split() if not word.strip("#").isdigit()]
-        if len(words) > 1 and folded(words[-1]) in _ENDINGS:
+        if len(words) > 1 and folded(words[-1]) in ENDINGS:
             words.pop()
         if len(name := " ".join(words)) > 2 and name.lower() not in ("unknown", "none", "n/a"):
             self._names.add(name)
 
     def hear(self, text: str) -> None:
-        self._names.update(found["name"].strip() for found in _shaped(text))
+        self._names.update(found["name"].strip() for found in streets_in(text))
 
     def spans_in(self, text: str) -> Iterator[Span]:
         known = (
@@ -97,19 +97,23 @@ class Streets:
             if name.lower() in text.lower()
             for found in re.finditer(
                 rf"(?:(?P<house>{_HOUSE}),? )?\b(?P<name>(?i:{re.escape(name)}))\b"
-                rf"(?P<ending> (?i:{'|'.join(_ENDINGS)})\b)?",
+                rf"(?P<ending> (?i:{'|'.join(ENDINGS)})\b)?",
                 text,
             )
             # Alone, the `Main` of `Main Street` is a street only in "on Main".
             if found["house"] or found["ending"] or _is_a_place(found, text)
         )
-        for found in (*_shaped(text), *known):
+        for found in (*streets_in(text), *known):
             house = found["house"] or found.groupdict().get("after") or ""
-            digits = "".join(run.digits for run in runs_in(house)) or folded(house)
-            yield Span(*found.span(), ADDRESS if house else STREET, digits + folded(found["name"]))
+            value = house_number(house) + folded(found["name"])
+            yield Span(*found.span(), ADDRESS if house else STREET, value)
 
 
-def _shaped(text: str) -> Iterator[re.Match[str]]:
+def house_number(said: str) -> str:
+    return "".join(run.digits for run in runs_in(said)) or folded(said)
+
+
+def streets_in(text: str) -> Iterator[re.Match[str]]:
     for shape in _STREETS:
         for found in shape.finditer(text):
             if _NO_STREETS.isdisjoint(found["name"].lower().split()):
@@ -122,8 +126,8 @@ def _is_a_place(found: re.Match[str], text: str) -> bool:
 
 
 class Phones:
-    def __init__(self, country: str) -> None:
-        self._country = country
+    def __init__(self, country: str | None = None) -> None:
+        self._country = country or "US"
         self._known: list[str] = []
         self.references: set[str] = set()
         """Digits that the call's records give as something else, such as an order's id."""

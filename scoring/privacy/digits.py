@@ -23,7 +23,7 @@ NUMBER_WORDS = {
     "nought": 0,
     "zwo": 2,
 }
-_REPEATS = {"double": 2, "triple": 3, "quadruple": 4}
+REPEATS = {"double": 2, "triple": 3, "quadruple": 4}
 _ZEROS = {"hundred": "00", "thousand": "000"}
 _TOKEN = re.compile(r"\d{4}-\d\d-\d\d(?![\d-])|[$€£₹]\s?\d[\d,.]*|\d\d?(?::\d\d)+|\w+(?:['’]\w+)?")
 _GAP = re.compile(
@@ -63,7 +63,7 @@ class Run(NamedTuple):
 def runs_in(text: str) -> list[Run]:
     """Prices, times, dates and the digits inside a code such as `A1234` are in no run."""
     runs: list[list[Group]] = []
-    for group in _groups(text):
+    for group in groups_in(text):
         if runs and _GAP.fullmatch(text, runs[-1][-1].end, group.start):
             runs[-1].append(group)
         # "Oh, 4111…" begins with an exclamation.
@@ -72,15 +72,15 @@ def runs_in(text: str) -> list[Run]:
     return [Run(tuple(groups)) for groups in runs]
 
 
-def _groups(text: str) -> Iterator[Group]:
+def groups_in(text: str) -> Iterator[Group]:
     tokens = list(_TOKEN.finditer(text))
     words = [*(token[0].lower() for token in tokens), ""]
     at = 0
     while at < len(tokens):
         start, digits, length = tokens[at].start(), _digits(words[at]), 1
-        following = _digits(words[at + 1]) if digits or words[at] in _REPEATS else ""
-        if words[at] in _REPEATS and len(following) == 1:
-            digits, length = following * _REPEATS[words[at]], 2
+        following = _digits(words[at + 1]) if digits or words[at] in REPEATS else ""
+        if words[at] in REPEATS and len(following) == 1:
+            digits, length = following * REPEATS[words[at]], 2
         elif VALUES.get(words[at], 0) >= 20 and 0 < VALUES.get(words[at + 1], 0) < 10:
             digits, length = digits[0] + following, 2
         elif digits and words[at + 1] in _ZEROS:

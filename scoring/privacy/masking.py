@@ -28,10 +28,10 @@ _PEOPLE = (
     "customer|caller|contact|user|client|patient|passenger|guest|member|account|owner|tenant|holder"
     "|lead|recipient|travell?er|driver|technician|tech|doctor|person|receiver"
 )
-_NAME_KEY = re.compile(rf"(first|last|middle|full|given|family|sur|{_PEOPLE})_?name$|^({_PEOPLE})$")
+NAME_KEY = re.compile(rf"(first|last|middle|full|given|family|sur|{_PEOPLE})_?name$|^({_PEOPLE})$")
 _PERSON_KEY = re.compile(rf"{_PEOPLE}|phone|mail|address|dob|birth")
 _THING_KEY = re.compile(r"price|product|sku|variants")
-_ADDRESS_KEY = re.compile(r"street|(?<!mail_)(?<!ip_)address(_?(line_?)?1)?$")
+ADDRESS_KEY = re.compile(r"street|(?<!mail_)(?<!ip_)address(_?(line_?)?1)?$")
 
 
 def masks(choice: bool | None = None) -> bool:
@@ -110,7 +110,7 @@ class Mask:
 
     def _find(self) -> "_Finder":
         if self._finder is None:
-            self._finder = _Finder(self._country or "US", self._public)
+            self._finder = _Finder(self._country, self._public)
         return self._finder
 
     def _json(self, value: Any, key: str = "") -> Any:
@@ -144,7 +144,7 @@ class Mask:
 class _Finder:
     """What is learnt anywhere in a call is found everywhere in it."""
 
-    def __init__(self, country: str, public: str) -> None:
+    def __init__(self, country: str | None, public: str) -> None:
         self._names, self._streets, self._phones = Names(), Streets(), Phones(country)
         self._codes = ""
         known = (
@@ -199,10 +199,10 @@ class _Finder:
     def _note(self, text: str, key: str) -> None:
         if labels.label_of_key(key) == labels.PHONE and is_phone(text):
             self._phones.add(unpunctuated(text))
-        elif _NAME_KEY.search(labels.snake(key)) and not re.search(r"[\d@]", text):
+        elif NAME_KEY.search(labels.snake(key)) and not re.search(r"[\d@]", text):
             self._names.add(text)
             self._public -= set(map(folded, text.split()))
-        elif _ADDRESS_KEY.search(labels.snake(key)) and "@" not in text:
+        elif ADDRESS_KEY.search(labels.snake(key)) and "@" not in text:
             self._streets.add(text)
         elif text.count(" ") > 1 or key == "name":
             self.hear(text)

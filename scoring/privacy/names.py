@@ -16,9 +16,10 @@ MISHEARD = 0.82
 """How alike a capitalised word must be to a known name to be masked as another one."""
 
 _LETTERS = r"[^\W\d_]+"
-_UP_TO_THREE = rf"{_LETTERS}(?:[ -]{_LETTERS}){{0,2}}"
+_PART = rf"(?:(?i:[od])['’])?{_LETTERS}"
+_UP_TO_THREE = rf"{_PART}(?:[ -]{_PART}){{0,2}}"
 _WORD = re.compile(_LETTERS)
-_NO_NAMES = word_set(
+NO_NAMES = word_set(
     "mr mrs ms miss dr doctor sir madam jr sr and the of id ok okay yes no yeah yep sure hi hello "
     "hey thanks thank sorry please um uh oh well so it its is my that this name last first unknown "
     "none null customer caller guest user agent spelled spelt just not on under"
@@ -31,7 +32,11 @@ _INTRODUCED = re.compile(
 _ASKS_NAME = re.compile(
     r"\b(?:your|the) (?:\w+ ){0,4}(?:sur)?name\b|\bspeaking (?:with|to)\b", re.I
 )
-_ANSWER = re.compile(rf"^(?:\w+, )?(?:it['’]?s |it is |i['’]m )?({_UP_TO_THREE})(?:[.,!]|$)", re.I)
+_ANSWER = re.compile(
+    r"^(?:(?:\w+,|yes\.|sure\.|ok(?:ay)?\.) )?"
+    rf"(?:(?:it|that)['’]?s |it is |i['’]m )?({_UP_TO_THREE})(?:[.,!]|$)",
+    re.I,
+)
 _HANDLE = re.compile(r"\b([a-z]{2,})_([a-z]{2,})_\d+\b")
 _LETTER = r"[^\W\d_](?![\w'’])(?:,? (?:as in|for) \w+)?"
 _SPELLED = re.compile(rf"(?<![\w'’])(?:{_LETTER}[-,. ]{{1,3}}){{1,30}}{_LETTER}")
@@ -44,6 +49,18 @@ def folded(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
+def introductions_in(text: str, asked: str) -> Iterator[tuple[str, bool]]:
+    """Words that begin with a name, and whether the first is sure to be one."""
+    yield from ((found[1], True) for found in _INTRODUCED.finditer(text))
+    if _ASKS_NAME.search(asked) and (answer := _ANSWER.match(text)):
+        yield answer[1], " " not in text.strip()
+
+
+def spellings_in(text: str) -> Iterator[Span]:
+    for found in _SPELLED.finditer(text):
+        yield Span(*found.span(), NAME, folded(re.sub(r"(?:as in|for) \w+", "", found[0])))
+
+
 class Names:
     """Each word of a name stands alone, so that `Ms Lee` is still seen to be `Jo Lee`."""
 
@@ -53,7 +70,7 @@ class Names:
 
     def add(self, name: str) -> None:
         words = map(folded, _WORD.findall(name))
-        self._words.update(word for word in words if len(word) > 1 and word not in _NO_NAMES)
+        self._words.update(word for word in words if len(word) > 1 and word not in NO_NAMES)
 
     def add_handles(self, text: str) -> None:
         """A user id such as `sofia_kim_7287` may be the only place that gives the name."""
@@ -64,9 +81,8 @@ class Names:
     def hear(self, text: str, asked: str = "") -> None:
         """`asked` is the turn that this one answers."""
         self.add_handles(text)
-        answer = _ASKS_NAME.search(asked) and _ANSWER.match(text)
-        for found in (*_INTRODUCED.finditer(text), *([answer] if answer else [])):
-            self._add_leading(found[1], is_sure=found is not answer or " " not in text.strip())
+        for words, is_sure in introductions_in(text, asked):
+            self._add_leading(words, is_sure=is_sure)
         for sentence in _SENTENCES.split(text):
             for part in wrap(sentence, LONGEST_TEXT) if self._may_name_someone(sentence) else ():
                 for start, end in self._model.names_in(part):
@@ -91,9 +107,9 @@ class Names:
     def spelled_in(self, text: str, asked: str, codes: str) -> Iterator[Span]:
         """Letters that are part of one of the call's `codes` spell no name."""
         is_about_names = re.search(r"name\b|\bspel", f"{asked} {text}", re.I)
-        for found in _SPELLED.finditer(text):
-            word = folded(re.sub(r"(?:as in|for) \w+", "", found[0]))
-            beside = (*text[: found.start()].split()[-1:], *text[found.end() :].split()[:1])
+        for span in spellings_in(text):
+            word = span.value
+            beside = (*text[: span.start].split()[-1:], *text[span.end :].split()[:1])
             is_code = word in codes or any(
                 one.isdigit() or one in NUMBER_WORDS for one in map(folded, beside)
             )
@@ -101,14 +117,14 @@ class Names:
                 word[:cut] in self._words and word[cut:] in self._words for cut in range(len(word))
             )
             if is_known or (is_about_names and len(word) > 2 and not is_code):
-                yield Span(*found.span(), NAME, word)
+                yield span
 
     def _add_leading(self, words: str, *, is_sure: bool) -> None:
         for at, word in enumerate(_WORD.findall(words)):
             if word.isupper() and not words.isupper():
                 return
             is_plain = word.islower() and self._model.is_everyday(word) and (at or not is_sure)
-            if is_plain or word.lower() in _NO_NAMES or word.lower() in NUMBER_WORDS:
+            if is_plain or word.lower() in NO_NAMES or word.lower() in NUMBER_WORDS:
                 return
             self.add(word)
 

@@ -18,9 +18,9 @@ VALUES = {
 _SCALES = {"hundred": 100, "thousand": 1000, "grand": 1000}
 _ALPHABET = word_set(
     "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike "
-    "november oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee zulu"
+    "november oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu"
 )
-_LETTERS = {word: word[0] for word in _ALPHABET} | {"dash": "", "hyphen": ""}
+LETTERS = {word: word[0] for word in _ALPHABET} | {"dash": "", "hyphen": ""}
 _REPEATS = {"double": 2, "triple": 3}
 _DIGITS = re.compile(r"([0-9][0-9,]{0,14}(?:\.[0-9]{1,4})?)(k?)")
 
@@ -118,4 +118,4 @@ def digits_of(words: Sequence[str]) -> list[str]:
 
 def spelled_out(text: str) -> str:
     """Letters and digits only, so that an id is found however it was dictated or typed."""
-    return "".join(_LETTERS.get(word, word) for word in digits_of(words_of(text)))
+    return "".join(LETTERS.get(word, word) for word in digits_of(words_of(text)))

@@ -12,7 +12,7 @@ USUAL_WINDOW = timedelta(hours=2)
 
 _NAMES = positions("monday tuesday wednesday thursday friday saturday sunday")
 _WEEKDAYS = _NAMES | {f"{name}s": day for name, day in _NAMES.items()}
-_MONTHS = word_set(
+MONTHS = word_set(
     "january february march april june july august september october november december"
 )
 ORDINALS = positions(
@@ -109,10 +109,10 @@ def _read_day(words: list[str], at: int, when: When) -> None:
     elif word in ORDINALS:
         day = ORDINALS[word] + (VALUES[before] if before in ("twenty", "thirty") else 0)
         # "The second" is as often an option as a date.
-        if day > 4 or before in _MONTHS or words[at + 1] == "of":
+        if day > 4 or before in MONTHS or words[at + 1] == "of":
             when.days_of_month.add(day)
     elif word[0].isdigit() and (match := _DAY_OF_MONTH.fullmatch(word)):
-        follows_month = before in _MONTHS or before == "may"
+        follows_month = before in MONTHS or before == "may"
         if follows_month or (match[2] and words[at + 1] in _AFTER_AN_HOUR):
             when.days_of_month.add(int(match[1]))
 
@@ -129,7 +129,7 @@ def _hour(word: str) -> int | None:
 def _read_hour(words: list[str], at: int, when: When) -> None:
     word, before, after = words[at], words[at - 1], words[at + 1]
     hour = _hour(word)
-    if hour is None or before in _MONTHS or before in VALUES:
+    if hour is None or before in MONTHS or before in VALUES:
         return
     if before in _RANGE or before == "and":
         earlier = [w for w in words[max(0, at - 4) : at - 1] if w not in ("a", "p", "m", *_MARKS)]

@@ -8,23 +8,23 @@ from typing import Any
 
 from scoring.call import Call
 from scoring.checks.values import leaves, objects
-from scoring.drafting.scenario.dictation import fold
 from scoring.drafting.scenario.forms import (
     EVERYDAY,
     STREET_ENDINGS,
+    Detail,
     Kind,
     Replacement,
     name_parts,
 )
+from scoring.drafting.scenario.mentions import NOT_NAMES, details_in
 from scoring.drafting.scenario.replacements import Replacer, is_id_key
-from scoring.drafting.scenario.spotting import NOT_NAMES, Detail, details_in
 from scoring.drafting.scenario.stand_ins import StandIns
 from scoring.inference import understood
+from scoring.privacy.labels import snake
+from scoring.privacy.masking import ADDRESS_KEY, NAME_KEY
+from scoring.privacy.names import MISHEARD, folded
 from scoring.rubric import Rubric
 from scoring.tools import decoded
-
-MISHEARD = 0.82
-"""How alike a word must be to a known name to be taken for it, misspelt."""
 
 _KEYS: dict[Kind, re.Pattern[str]] = {
     "email": re.compile(r"e_?mail"),
@@ -32,11 +32,8 @@ _KEYS: dict[Kind, re.Pattern[str]] = {
     "birth_date": re.compile(r"^dob$|birth"),
     "zip": re.compile(r"zip|post(al)?_?code"),
     "unit": re.compile(r"^(address_?(line_?)?2|unit|suite|apartment|apt)$"),
-    "address": re.compile(r"street|address(_?(line_?)?1)?$"),
-    "name": re.compile(
-        r"^(first|last|middle|full|given|family|sur|customer|caller|contact|user|client|technician"
-        r"|tech|passenger|account|owner|tenant)_?name$|^(technician|customer|contact|caller)$"
-    ),
+    "address": ADDRESS_KEY,
+    "name": NAME_KEY,
     "id": re.compile(r"last_?(four|4)|(card|account|invoice|confirmation|job)_(number|code)|^ssn$"),
 }
 _OF_A_THING = re.compile(r"price|amount|product|sku|options|variants")
@@ -57,7 +54,7 @@ def find_replacements(call: Call, rubric: Rubric, *, numeric_ids: bool) -> list[
     spoken = [
         detail
         for detail in dict.fromkeys(_spoken(call))
-        if fold(detail.value) not in impersonal and _says_more(detail, known)
+        if folded(detail.value) not in impersonal and _says_more(detail, known)
     ]
     spoken += [name for detail in spoken for name in _names_in_handle(detail)]
     found += stand_ins.for_all(spoken)
@@ -66,7 +63,7 @@ def find_replacements(call: Call, rubric: Rubric, *, numeric_ids: bool) -> list[
 
 def replacement_for(text: str, source: str) -> Replacement:
     """A stand-in for something that a person pointed out. It is none of the words of `source`."""
-    whole = (detail for detail in details_in(text) if fold(detail.value) == fold(text))
+    whole = (detail for detail in details_in(text) if folded(detail.value) == folded(text))
     detail = next(whole, Detail("id" if any(map(str.isdigit, text)) else "name", text))
     return StandIns(source).for_all([detail])[0]
 
@@ -76,25 +73,25 @@ def guessed_names(
 ) -> list[Replacement]:
     """Those that no record bears out, and whose stand-in stands for nothing else."""
     rubric = understood(rubric, call)
-    recorded = {fold(part) for each in _recorded(call, rubric) for part in name_parts(each.value)}
-    uses = Counter(fold(part) for each in replacements for part in name_parts(each.stand_in))
+    recorded = {folded(part) for each in _recorded(call, rubric) for part in name_parts(each.value)}
+    uses = Counter(folded(part) for each in replacements for part in name_parts(each.stand_in))
     return [
         each
         for each in replacements
         if each.kind == "name"
-        and recorded.isdisjoint(map(fold, name_parts(each.original)))
-        and all(uses[fold(part)] == 1 for part in name_parts(each.stand_in))
+        and recorded.isdisjoint(map(folded, name_parts(each.original)))
+        and all(uses[folded(part)] == 1 for part in name_parts(each.stand_in))
     ]
 
 
 def business_words(rubric: Rubric) -> set[str]:
     """The company's own names and places, such as what its agent is called."""
-    return {fold(word) for word in re.findall(r"\b[A-Z]\w+", rubric.facts.model_dump_json())}
+    return {folded(word) for word in re.findall(r"\b[A-Z]\w+", rubric.facts.model_dump_json())}
 
 
 def _says_more(detail: Detail, known: Replacer) -> bool:
     rest = re.findall(r"[^\W_]+", known.without(detail.value))
-    return any(detail.kind != "address" or fold(word) not in STREET_ENDINGS for word in rest)
+    return any(detail.kind != "address" or folded(word) not in STREET_ENDINGS for word in rest)
 
 
 def _values(call: Call) -> Iterator[Any]:
@@ -124,18 +121,18 @@ def _fields(kind: Kind, values: list[Any]) -> Iterator[Detail]:
 
 
 def _kind(key: str, item: dict[str, Any], rubric: Rubric) -> Kind | None:
-    snake = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", key).lower()
+    name = snake(key)
     if key in rubric.fields.phone:
         return "phone"
     if key in rubric.fields.address:
         return "address"
-    if snake != "caller_id" and is_id_key(key, rubric):
+    if name != "caller_id" and is_id_key(key, rubric):
         return "id"
-    if snake == "name":
+    if name == "name":
         return None if any(map(_OF_A_THING.search, item)) else "name"
-    if snake == "value" and "type" in item:  # A list of contacts: {"type": "Email", "value": …}
-        snake = str(item["type"]).lower()
-    return next((kind for kind, pattern in _KEYS.items() if pattern.search(snake)), None)
+    if name == "value" and "type" in item:  # A list of contacts: {"type": "Email", "value": …}
+        name = str(item["type"]).lower()
+    return next((kind for kind, pattern in _KEYS.items() if pattern.search(name)), None)
 
 
 def _field(kind: Kind, value: str) -> Iterator[Detail]:
@@ -146,7 +143,7 @@ def _field(kind: Kind, value: str) -> Iterator[Detail]:
             yield Detail(kind, street.strip())
         yield from (Detail("zip", code) for code in re.findall(r"\b\d{5}\b", " ".join(rest)))
     elif kind == "name":
-        if fold(value):
+        if folded(value):
             yield Detail("id" if has_digit else "name", value)
     elif kind == "email":
         if "@" in value:
@@ -176,7 +173,7 @@ def _spoken(call: Call) -> Iterator[Detail]:
 def _impersonal(call: Call, rubric: Rubric) -> set[str]:
     """Whole values under keys that name no person, such as a flight number or a product."""
     values = (leaf for value in _values(call) for leaf in leaves(value))
-    named = {fold(str(leaf)) for key, leaf in values if re.search("flight|sku|model|^name$", key)}
+    named = {folded(str(leaf)) for key, leaf in values if re.search("flight|sku|model|^name$", key)}
     return named | business_words(rubric)
 
 
@@ -184,10 +181,10 @@ def _misheard(
     call: Call, found: list[Replacement], impersonal: set[str]
 ) -> Iterator[tuple[str, str]]:
     """Capitalised words that are nearly a known name, each with that name."""
-    names = {fold(p) for item in found if item.kind == "name" for p in name_parts(item.original)}
+    names = {folded(p) for item in found if item.kind == "name" for p in name_parts(item.original)}
     said = (word for turn in call.turns for word in re.findall(r"\b[A-Z][^\W\d_]{3,}", turn.text))
     for word in dict.fromkeys(said):
-        key = fold(word)
+        key = folded(word)
         is_known = key in names or key.removesuffix("s") in names
         if not is_known and not any(key in words for words in (impersonal, NOT_NAMES, EVERYDAY)):
             yield from ((word, name) for name in get_close_matches(key, names, 1, MISHEARD))

@@ -4,21 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from scoring.drafting.scenario.dictation import fold
-from scoring.judges.local.details import PHONE_LENGTH, STREET_WORDS
+from scoring.judges.local.details import PHONE_LENGTH
+from scoring.privacy.contacts import ENDINGS
+from scoring.privacy.names import folded
 from scoring.speech.words import word_set
 
 Kind = Literal["name", "phone", "email", "address", "unit", "zip", "id", "birth_date", "other"]
 
 SHORTEST_NUMBER = 4
 """In speech, a shorter one is more often a price or a time."""
-STREET_ENDINGS = STREET_WORDS | word_set(
-    "pass path bend run ridge highway hwy pkwy cir pl ter trl square crescent close row alley"
-)
+STREET_ENDINGS = ENDINGS | word_set("pass path bend run ridge ter")
 # Names that are also everyday words. They count only where they are used as a name.
 EVERYDAY = word_set(
     "will may june april august march bill mark pat sue rob bob jack frank grant chase chip drew "
@@ -31,6 +30,11 @@ EVERYDAY = word_set(
     "cold heat drain pipe water main friday monday sunday booking lead job book "
     "unknown customer caller test guest none home service"
 )
+
+
+class Detail(NamedTuple):
+    kind: Kind
+    value: str
 
 
 class Replacement(BaseModel):
@@ -53,7 +57,7 @@ class Form:
 def forms_of(replacement: Replacement) -> Iterator[Form]:
     derive = _DERIVATIONS.get(replacement.kind, _whole)
     for text, stand_in in derive(replacement.original, replacement.stand_in):
-        key = fold(text)
+        key = folded(text)
         is_one_word = key.isalpha() and len(text.split()) == 1
         is_ambiguous = is_one_word and (
             key in EVERYDAY or len(key) < 3 or replacement.kind == "address"
@@ -66,12 +70,12 @@ def street_parts(street: str) -> tuple[str, str, str]:
     """`27 Larkspur Lane` gives its number, its name and its ending. Any may be empty."""
     words = street.split()
     number = words.pop(0) if len(words) > 1 and re.fullmatch(r"\d+[A-Za-z]?", words[0]) else ""
-    ending = words.pop() if len(words) > 1 and fold(words[-1]) in STREET_ENDINGS else ""
+    ending = words.pop() if len(words) > 1 and folded(words[-1]) in STREET_ENDINGS else ""
     return number, " ".join(words), ending
 
 
 def name_parts(name: str) -> list[str]:
-    return [part for part in re.split(r"[\s,_-]+", name) if fold(part)]
+    return [part for part in re.split(r"[\s,_-]+", name) if folded(part)]
 
 
 def _whole(original: str, stand_in: str) -> Iterator[tuple[str, str]]:
@@ -82,12 +86,12 @@ def _names(original: str, stand_in: str) -> Iterator[tuple[str, str]]:
     yield original, stand_in
     for part, other in zip(name_parts(original), name_parts(stand_in), strict=False):
         yield part, other
-        if len(part) > 3 and fold(part) not in EVERYDAY:
+        if len(part) > 3 and folded(part) not in EVERYDAY:
             yield f"{part}s", f"{other}s"  # The Hallorans, or a possessive with no apostrophe.
 
 
 def _phones(original: str, stand_in: str) -> Iterator[tuple[str, str]]:
-    digits, other = fold(original), fold(stand_in)
+    digits, other = folded(original), folded(stand_in)
     yield digits, other
     national, local = slice(-PHONE_LENGTH, None), slice(-7, None)
     for prefix in ("1", "0"):
@@ -120,7 +124,7 @@ def _addresses(original: str, stand_in: str) -> Iterator[tuple[str, str]]:
 
 
 def _ids(original: str, stand_in: str) -> Iterator[tuple[str, str]]:
-    if len(fold(original)) >= SHORTEST_NUMBER:
+    if len(folded(original)) >= SHORTEST_NUMBER:
         yield original, stand_in
     runs = (re.findall(r"\d{4,}", text) for text in (original, stand_in))
     yield from zip(*runs, strict=False)

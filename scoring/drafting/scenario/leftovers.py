@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from scoring.checks.values import leaves
 from scoring.drafting.scenario.details import business_words
-from scoring.drafting.scenario.dictation import fold
 from scoring.drafting.scenario.forms import STREET_ENDINGS, Replacement
+from scoring.drafting.scenario.mentions import NOT_NAMES, details_in
 from scoring.drafting.scenario.replacements import Replacer
-from scoring.drafting.scenario.spotting import MONTHS, NOT_NAMES, details_in
+from scoring.privacy.names import folded
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
+from scoring.speech.times import MONTHS
 
 CONTEXT = 40
 _CAPITALISED = re.compile(r"(?<=[\w,]\s)[A-ZÀ-ÖØ-Þ][^\W\d_A-Z]+(?: [A-ZÀ-ÖØ-Þ][^\W\d_A-Z]+)*")
@@ -27,7 +28,18 @@ _PRIVATE = re.compile(
 _PLAIN = (
     NOT_NAMES
     | STREET_ENDINGS
-    | {*MONTHS, *(name[:3] for name in MONTHS), "mon", "tue", "wed", "thu", "fri", "sat", "sun"}
+    | {
+        *MONTHS,
+        *(name[:3] for name in MONTHS),
+        "may",
+        "mon",
+        "tue",
+        "wed",
+        "thu",
+        "fri",
+        "sat",
+        "sun",
+    }
     | {"that", "it", "there", "what", "let", "he", "she", "nobody", "early", "suite", "someone"}
 )
 
@@ -50,16 +62,16 @@ def find_leftovers(
     stand_ins = [item.model_copy(update={"original": item.stand_in}) for item in replacements]
     invented = Replacer(stand_ins, rubric)
     plain = _PLAIN | business_words(rubric)
-    plain |= {fold(word) for item in replacements for word in item.stand_in.split()}
+    plain |= {folded(word) for item in replacements for word in item.stand_in.split()}
     document = scenario.to_json()
     spoken = [document.pop(key, None) for key in ("description", "conversation", "expect")]
     found: dict[str, Leftover] = {}
     for part in (*spoken, document):
         for text in dict.fromkeys(leaf for _, leaf in leaves(part) if isinstance(leaf, str)):
             for said, why in _doubts(text, is_speech=part is not document):
-                words = [fold(word) for word in invented.without(said).split()]
+                words = [folded(word) for word in invented.without(said).split()]
                 if any(word and word not in plain for word in words):
-                    found.setdefault(fold(said), Leftover(said, why, _around(said, text)))
+                    found.setdefault(folded(said), Leftover(said, why, _around(said, text)))
     return list(found.values())
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from scoring.call import Call
 from scoring.checks.values import objects
-from scoring.drafting.scenario.dictation import PAUSES, Finder, Match, fold, tokens_of
 from scoring.drafting.scenario.forms import SHORTEST_NUMBER, Form, Replacement, forms_of
+from scoring.privacy.known_values import WORD, KnownValues, Match
+from scoring.privacy.names import folded
 from scoring.rubric import Rubric
 from scoring.speech.numbers import VALUES
 from scoring.tools import decoded
@@ -34,12 +35,12 @@ def is_id_key(key: str, rubric: Rubric) -> bool:
 class Replacer:
     def __init__(self, replacements: Iterable[Replacement], rubric: Rubric) -> None:
         self._rubric = rubric
-        self._finder: Finder[Form] = Finder()
+        self._finder: KnownValues[Form] = KnownValues()
         self._short_ids: dict[str, str] = {}
         for replacement in replacements:
             for form in forms_of(replacement):
                 self._finder.add(form.text, form)
-            if replacement.kind == "id" and len(fold(replacement.original)) < SHORTEST_NUMBER:
+            if replacement.kind == "id" and len(folded(replacement.original)) < SHORTEST_NUMBER:
                 self._short_ids[replacement.original] = replacement.stand_in
         # A caller called Park must not rename Cedar Park.
         for phrase in (rubric.facts.company, *(area.text for area in rubric.facts.service_area)):
@@ -97,12 +98,9 @@ class Replacer:
         return list(dict.fromkeys(filter(None, found)))
 
     def _matches(self, text: str) -> Iterator[Match[Form]]:
-        tokens, position = tokens_of(text), 0
-        for first, token in enumerate(tokens):
-            if token.start < position:
-                continue
-            candidates = self._finder.matches_at(tokens, first)
-            if match := next((item for item in candidates if _is_meant(item, text)), None):
+        position = 0
+        for match in self._finder.matches_in(text):
+            if match.start >= position and _is_meant(match, text):
                 position = match.end
                 if match.value.replacement:
                     yield match
@@ -120,6 +118,10 @@ def _texts_in(value: Any) -> Iterator[str]:
                 yield str(child)
 
 
+def _is_spelled(match: Match[Form]) -> bool:
+    return len(match.letters) > 1 and all(len(set(letter)) == 1 for letter in match.letters)
+
+
 def _is_meant(match: Match[Form], text: str) -> bool:
     """Whether the words are this value, and do not just happen to spell it."""
     form, said = match.value, text[match.start : match.end]
@@ -127,22 +129,22 @@ def _is_meant(match: Match[Form], text: str) -> bool:
     kind = form.replacement.kind if form.replacement else "name"
     if said.isdigit() and re.match(r"\.\d\d\b", after) and len(said) == SHORTEST_NUMBER:
         return False
-    if fold(form.text).isdigit() and kind != "birth_date":
-        is_short = len(fold(form.text)) <= SHORTEST_NUMBER + 1
+    if folded(form.text).isdigit() and kind != "birth_date":
+        is_short = len(folded(form.text)) <= SHORTEST_NUMBER + 1
         is_amount = before.endswith("$") or bool(re.search(r":|\d\.\d\d$", said))
-        return match.fillers <= PAUSES and not (is_short and is_amount)
-    if kind in ("email", "id", "birth_date") and not fold(form.text).isalpha():
+        return "joint" not in match.manners and not (is_short and is_amount)
+    if kind in ("email", "id", "birth_date") and not folded(form.text).isalpha():
         return True
-    if match.is_spelled:
-        return match.fillers <= PAUSES
+    if _is_spelled(match):
+        return "joint" not in match.manners
     # "No, or" is not Noor.
-    words = [token.word for token in tokens_of(form.text) if token.word.isalpha()]
+    words = [word for word in map(folded, WORD.findall(form.text)) if word.isalpha()]
     if kind != "email" and match.letters != words and len(match.letters) > 1:
         return not form.is_ambiguous and min(map(len, match.letters)) > 3
     if not form.is_ambiguous or said == text or _INTRODUCED.search(before):
         return True
     starts_sentence = not before.strip() or before.rstrip()[-1] in ".!?"
-    is_month = fold(said) in ("march", "april", "may", "june", "august")
+    is_month = folded(said) in ("march", "april", "may", "june", "august")
     return said[0].isupper() and not (
         (starts_sentence or is_month) and _USED_AS_A_WORD.match(after)
     )
@@ -154,11 +156,11 @@ def _in_kind(match: Match[Form], said: str) -> str:
     stand_in, kind = match.value.stand_in, match.value.replacement.kind
     if kind == "birth_date":
         return stand_in
-    if kind == "email" and "@" not in said and (match.is_dictated or match.is_spelled):
+    if kind == "email" and "@" not in said and (match.manners != {"written"} or _is_spelled(match)):
         return stand_in.replace("@", " at ").replace(".", " dot ")
-    if match.is_spelled and kind in ("name", "address", "other"):
+    if _is_spelled(match) and kind in ("name", "address", "other"):
         return " ".join("-".join(word.upper()) for word in stand_in.split())
-    if any(piece.manner == "number" for piece in match.pieces):
+    if "number" in match.manners:
         spoken = re.sub(r"[0-9]", lambda digit: f" {_DIGIT_NAMES[digit[0]]} ", stand_in)
         return " ".join(spoken.split())
     characters = [character for character in stand_in if character.isalnum()]

@@ -7,10 +7,9 @@ from datetime import date, timedelta
 from itertools import chain, count, product
 from random import Random
 
-from scoring.drafting.scenario.dictation import fold
-from scoring.drafting.scenario.forms import Replacement, name_parts, street_parts
-from scoring.drafting.scenario.spotting import Detail
+from scoring.drafting.scenario.forms import Detail, Replacement, name_parts, street_parts
 from scoring.judges.local.details import PHONE_LENGTH
+from scoring.privacy.names import folded
 
 _GIVEN = "Avery Rowan Emery Marlow Sasha Quinn Tatum Ellis Remy Arden Blair Corin Darcy Jules"
 _FAMILY = "Ashdown Belmore Corvane Dunmarsh Elwick Farrowby Garnell Holwick Ivesley Jarrow Kelmore"
@@ -28,7 +27,7 @@ def _words(listed: str, ending: str) -> Iterator[str]:
 class StandIns:
     def __init__(self, source: str, *, numeric_ids: bool = False) -> None:
         """No stand-in is a word or number that `source` holds."""
-        self._source = fold(source)
+        self._source = folded(source)
         self._numeric_ids = numeric_ids
         self._random = Random(0)
         self._used: set[str] = set()
@@ -41,8 +40,8 @@ class StandIns:
         """Names come first, and whole ones before parts, because ids and emails repeat them."""
         found = []
         for kind, value in sorted(details, key=lambda d: (d.kind != "name", " " not in d.value)):
-            if (kind, fold(value)) not in self._done:
-                self._done.add((kind, fold(value)))
+            if (kind, folded(value)) not in self._done:
+                self._done.add((kind, folded(value)))
                 stand_in = getattr(self, f"_{kind}")(value)
                 found.append(Replacement(kind=kind, original=value, stand_in=stand_in))
         return found
@@ -52,14 +51,14 @@ class StandIns:
 
     def _once(self, kind: str, value: str, draw: Callable[[], str]) -> str:
         """The same answer for the same value, and a new one for each other."""
-        key = (kind, fold(value))
+        key = (kind, folded(value))
         if key not in self._chosen:
             for _ in range(MAX_DRAWS):
-                folded = fold(drawn := draw())
-                is_in_source = len(folded) > 3 and folded in self._source
-                if folded not in self._used and folded != key[1] and not is_in_source:
+                plain = folded(drawn := draw())
+                is_in_source = len(plain) > 3 and plain in self._source
+                if plain not in self._used and plain != key[1] and not is_in_source:
                     break
-            self._used.add(folded)
+            self._used.add(plain)
             self._chosen[key] = drawn
         return self._chosen[key]
 
@@ -78,7 +77,7 @@ class StandIns:
 
     def _phone(self, phone: str) -> str:
         """From 555-0100 to 555-0199, which are kept for fiction, while they last."""
-        digits, tries = fold(phone), count()
+        digits, tries = folded(phone), count()
 
         def line() -> str:
             first, last = (100, 200) if next(tries) < MAX_DRAWS / 2 else (200, 10_000)
@@ -115,7 +114,7 @@ class StandIns:
     def _id_part(self, part: str) -> str:
         if part.isdecimal():
             return self._digits(part)
-        if name := self._chosen.get(("name", fold(part))):
+        if name := self._chosen.get(("name", folded(part))):
             return name.lower()
         if part.isalpha() and part.islower():  # The `card` of `card_4415`.
             return part
