@@ -3,8 +3,8 @@
     python -m benchmarks.gate_rules DATA
 
 DATA holds tau-bench/rewards.csv. Every rule sees the same simulated runs, through the same
-`evaluate` as the real gate. Exits 1 if the confirm rule blocks more than 5% of unchanged agents,
-or fewer than 90% of those with a broken scenario, under any noise.
+`evaluate` as the real gate. Exits 1 if the confirm rule blocks more than 2% of unchanged agents,
+or fewer than 99% of those with a broken scenario, under any noise.
 """
 
 import argparse
@@ -36,7 +36,7 @@ from scoring.scorecard import DIMENSIONS
 WEIGHTS = np.array([0.30, 0.20, 0.15, 0.15, 0.10, 0.10])
 CORRELATION = 0.5
 WEIGHTED_SD = np.sqrt(CORRELATION + (1 - CORRELATION) * WEIGHTS @ WEIGHTS)
-MOST_FALSE_BLOCKS, FEWEST_CAUGHT = 0.05, 0.90
+MOST_FALSE_BLOCKS, FEWEST_CAUGHT = 0.02, 0.99
 
 RULES: dict[str, tuple[RuleName, Thresholds]] = {
     "baseline": ("baseline", Thresholds.model_validate({"baseline": {"runs": 5}})),
@@ -158,11 +158,11 @@ def gate(scenarios: Sequence[Scenario], rule: str, random: np.random.Generator) 
 
 
 def simulate(
-    size: int, noise: str, change: str, tasks: Sequence[Task], trials: int
+    size: int, noise: str, change: str, tasks: Sequence[Task], trials: int, rules: Sequence[str]
 ) -> dict[str, dict[str, float]]:
     """By rule: the share of each verdict, and the mean runs."""
     random = np.random.default_rng(zlib.crc32(f"{size} {noise} {change}".encode()))
-    totals: dict[str, Counter[str]] = {rule: Counter() for rule in RULES}
+    totals: dict[str, Counter[str]] = {rule: Counter() for rule in rules}
     for _ in range(trials):
         scenarios = draw_suite(size, noise, change, tasks, random)
         for rule, total in totals.items():
@@ -183,23 +183,24 @@ def main() -> None:
     parser.add_argument("--scenarios", type=int, nargs="+", default=[5, 15, 50])
     parser.add_argument("--noises", nargs="+", choices=NOISES, default=NOISES)
     parser.add_argument("--changes", nargs="+", choices=CHANGES, default=CHANGES)
+    parser.add_argument("--rules", nargs="+", choices=RULES, default=list(RULES))
     options = parser.parse_args()
     tasks = read_tasks(options.data)
     cells = [(s, n, c) for c in options.changes for s in options.scenarios for n in options.noises]
     rows, misses = [], []
     for size, noise, change in tqdm(cells, disable=None):
-        results = simulate(size, noise, change, tasks, options.trials)
+        results = simulate(size, noise, change, tasks, options.trials, options.rules)
         figures = [
             "{block:.1%} +{inconclusive:.1%}, {runs:.0f}".format(**r) for r in results.values()
         ]
         rows.append([f"{change}, {size}, {noise}", *figures])
-        blocked = results["confirm"]["block"]
+        blocked = results.get("confirm", {}).get("block", float("nan"))
         if (change == "unchanged" and blocked > MOST_FALSE_BLOCKS) or (
             change == "broken" and blocked < FEWEST_CAUGHT
         ):
             misses.append(rows[-1][0])
     print("Each cell: blocked +inconclusive, mean runs\n")
-    print(text_table(["Change, scenarios, noise", *RULES], rows, markdown=True))
+    print(text_table(["Change, scenarios, noise", *options.rules], rows, markdown=True))
     if misses:
         sys.exit(f"The confirm rule misses its target in: {'; '.join(misses)}")
 

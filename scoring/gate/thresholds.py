@@ -49,7 +49,11 @@ class ConfirmThresholds(_PerDimension):
     suite_cap_rate: Share = 0.05
     confirming_multiple: int = Field(default=2, ge=1, le=20)
     deciding_multiple: int = Field(default=4, ge=0, le=20)
-    """The size of the round that settles an inconclusive suspect; 0 for no such round."""
+    """The size of each round that settles a doubt; 0 for no such round."""
+    deciding_rounds: int = Field(default=3, ge=1, le=10)
+    safety_new_cap: Share = 0.4
+    ordinary_new_cap: Share = 0.95
+    """The share of a scenario's good runs that a new cap must spoil to be looked for."""
     alpha: float = Field(default=0.05, gt=0, lt=0.5)
     inconclusive_p: float = Field(default=0.10, gt=0, lt=0.5)
 

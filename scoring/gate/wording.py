@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scoring.figures import counted, percent
 from scoring.gate.runs import SIDES, ScenarioRuns
+from scoring.gate.thresholds import exceeds
 from scoring.gate.verdict import Check, Measure, Round, Ruling
 
 MAX_GAPS_NAMED = 10
@@ -19,7 +20,7 @@ _ENDINGS = {
     "block": "",
     "inconclusive": " That may be chance, so a person must read these runs and decide.",
     "failed": " The scenario failed, which alone does not block.",
-    "unconfirmed": " No fresh runs were made to confirm it.",
+    "unconfirmed": " The runs that would settle it were not made.",
     "cleared": " The drop did not hold up.",
 }
 
@@ -39,7 +40,11 @@ def describe(check: Check) -> str:
         else _amount(check.allowance, "point")
     )
     verb = "rose" if check.measure == "cap_rate" else "fell"
-    sentences = [f"{subject} {verb} {_change(check, first)}, over its allowance of {allowance}."]
+    sentences = [
+        f"{subject} {verb} {_change(check, first)}, over its allowance of {allowance}."
+        if exceeds(first.drop, check.allowance)
+        else f"{subject} went {_change(check, first)}, too few runs to rule out a new cap."
+    ]
     sentences += [
         f"On fresh runs it went {_change(check, found)}, with p = {found.p:.2g} "
         f"(it blocks at {found.p_limit:.2g} or less)."

@@ -67,7 +67,7 @@ class Command(CallqaCommand):
 
         add = parser.add_argument_group("with --recorded").add_argument
         add("--rubric", type=Path, metavar="FILE", help="the rubric that gives each cap's level")
-        add("--deciding-round", action="store_true", help="settle doubt on a third round of runs")
+        add("--deciding-round", action="store_true", help="settle doubt on further rounds of runs")
 
     def needs_database(self, options: dict[str, Any]) -> bool:
         return not (options["recorded"] or options["server"])

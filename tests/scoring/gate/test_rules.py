@@ -96,7 +96,6 @@ def test_a_confirmed_drop_blocks_and_cites_its_runs():
     assert GateVerdict.model_validate_json(verdict.model_dump_json()) == verdict
 
 
-@pytest.mark.parametrize("thresholds", [TWO_ROUNDS, Thresholds()])
 @pytest.mark.parametrize(
     ("suite", "p", "outcome"),
     [
@@ -106,22 +105,40 @@ def test_a_confirmed_drop_blocks_and_cites_its_runs():
         ([capping(2, 4)], 0.190929, "pass"),
     ],
 )
-def test_a_safety_cap_check_shares_its_error_rate_among_suspects(suite, p, outcome, thresholds):
-    verdict = conclude(suite, thresholds=thresholds)
+def test_a_safety_cap_check_shares_its_error_rate_among_suspects(suite, p, outcome):
+    verdict = conclude(suite, thresholds=TWO_ROUNDS)
     assert verdict.suspects[0].rounds[1].p == close(p)
     assert (verdict.verdict, verdict.blocks_on_safety) == (outcome, outcome == "block")
 
 
-@pytest.mark.parametrize(("fired", "outcome"), [(4, "pass"), (16, "block"), (9, "inconclusive")])
-def test_one_more_round_settles_an_inconclusive_suspect(fired, outcome):
+@pytest.mark.parametrize(("fired", "outcome"), [(2, "pass"), (16, "block")])
+def test_a_deciding_round_pools_the_fresh_runs(fired, outcome):
     other = capping(0, 0, "flood")
     assert evaluate([capping(2, 7), other]) == RunsNeeded(
         "deciding", {"gas": {"baseline": 40, "candidate": 40}}
     )
     verdict = evaluate([capping(2, 7, then=(caps(4, 40), caps(fired, 40))), other])
     assert verdict.verdict == outcome
-    assert [r.p_limit for r in verdict.suspects[0].rounds[1:]] == close([0.0225, 0.025])
-    assert verdict.suspects[0].rounds[2].positions == {"gas": (31, 70)}
+    # 2% in all, for four looks at two suspects.
+    assert [r.p_limit for r in verdict.suspects[0].rounds[1:]] == close([0.0025, 0.0025])
+    assert verdict.suspects[0].rounds[2].positions == {"gas": (11, 70)}
+
+
+def test_a_doubt_that_three_deciding_rounds_leave_goes_to_a_person():
+    verdict = evaluate([capping(2, 7, then=(caps(8, 40) * 3, caps(12, 40) * 3))])
+    assert (verdict.verdict, verdict.runs) == ("inconclusive", 300)
+
+
+@pytest.mark.parametrize(("fired", "outcome"), [(0, "pass"), (8, "block")])
+def test_one_cap_within_the_allowance_is_followed_until_a_new_cap_is_ruled_out(fired, outcome):
+    def gas(more):
+        return [scenario([90] * (10 + len(more)), caps(1, 10)[::-1] + more, "gas", safety=True)]
+
+    assert evaluate(gas([]), thresholds=TWO_ROUNDS).verdict == "pass"
+    assert evaluate(gas([])) == RunsNeeded("confirming", {"gas": {"baseline": 20, "candidate": 20}})
+    verdict = evaluate(gas(caps(fired, 20)))
+    assert verdict.verdict == outcome
+    assert "too few runs to rule out a new cap" in " ".join(verdict.reasons + verdict.notes)
 
 
 def test_an_unchanged_agent_passes_on_screening_alone():
