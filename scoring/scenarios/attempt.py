@@ -145,14 +145,17 @@ class Attempt:
         stage.context.close()
         self._usage += stage.usage
         results = [_breakdown(stage, failure)] if failure else []
-        call, ledger = stage.call(), stage.crm.ledger
+        call, ledger = stage.call(), stage.world.ledger
         if stage.reported is not None:
-            # These numbers are places in the fake's log, which is not the log that the call has.
+            # These numbers are places in the world's log, which is not the log that the call has.
             ledger = tuple(entry.model_copy(update={"tool_call": None}) for entry in ledger)
         results += check_writes(scenario.expect.writes, ledger)
         results += check_response(scenario.expect, stage.response)
         results += check_speech(scenario.expect, call)
         self._found.update(call=call, ledger=ledger, response=stage.response, assertions=results)
+        if stage.world.unanswered:
+            # What the agent did next was its reply to a gap in the scenario, and proves nothing.
+            raise RunError(f"the scenario cannot answer {stage.world.unanswered[0]}")
         return call, results
 
     def _score(self, call: Call, results: list[AssertionResult]) -> None:

@@ -15,14 +15,14 @@ from scoring.scenarios.stage import Stage
 
 class _Stopwatch:
     def __init__(self, stage: Stage) -> None:
-        self._crm = stage.crm
+        self._world = stage.world
         self._started = time.perf_counter()
-        self._skipped_ms = stage.crm.skipped_ms
+        self._skipped_ms = stage.world.skipped_ms
 
     def latency_ms(self, reported: int | None = None) -> int:
         measured = round((time.perf_counter() - self._started) * 1000)
         return (
-            (measured if reported is None else reported) + self._crm.skipped_ms - self._skipped_ms
+            (measured if reported is None else reported) + self._world.skipped_ms - self._skipped_ms
         )
 
 

@@ -15,9 +15,9 @@ __all__ = ["dump_mapping", "parse_mapping", "read_text", "validate"]
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def validate(model: type[Model], data: object) -> Model:
+def validate(model: type[Model], data: object, **context: object) -> Model:
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=context)
     except ValidationError as error:
         raise InputError(_refusal(error)) from error
 

@@ -20,7 +20,7 @@ def parse_scenario(text: str) -> Scenario:
 
 def dump_scenario(scenario: Scenario) -> str:
     """YAML that `parse_scenario` reads back to an equal scenario."""
-    sections = re.compile(r"^(?=(clock|crm|tools|faults|request|conversation|expect):)", re.M)
+    sections = re.compile(r"^(?=(clock|world|crm|tools|faults|request|conversation|expect):)", re.M)
     return sections.sub("\n", dump_mapping(scenario.to_json()))
 
 
@@ -33,8 +33,9 @@ def edit_text(text: str, edited: Scenario) -> str:
 
 
 def load_scenario(path: Path | str) -> Scenario:
+    """Only here may a scenario name a Python function. Reading it runs none."""
     try:
-        return parse_scenario(read_text(Path(path)))
+        return validate(Scenario, parse_mapping(read_text(Path(path))), folder=Path(path).parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from scoring.call import Call
-from scoring.domains.home_services.operations import OPERATIONS
 from scoring.inference import understood
 from scoring.judges.base import Verdict
 from scoring.rubric import Rubric
@@ -32,8 +31,8 @@ def check_call(
     """
     scenario.check_against(rubric)
     card = scorecard or build_scorecard(call, rubric, None, judge=RECORDS_ONLY)
-    results = check_writes(scenario.expect.writes, ledger_of(call, rubric, scenario.tools))
-    known = {*understood(rubric, call).tools, *OPERATIONS, *(tool.name for tool in scenario.tools)}
+    results = check_writes(scenario.expect.writes, ledger_of(call, rubric, scenario.own_tools))
+    known = {*understood(rubric, call).tools, *scenario.signatures}
     unknown_tools = any(item.name not in known for item in call.tool_calls or ())
     if call.tool_calls is None or call.tool_calls_partial or unknown_tools:
         # Writes may be missing from this ledger, so only those that are in it prove anything.

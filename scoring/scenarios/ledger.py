@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict
 
 from scoring.call import Call
 from scoring.domains.home_services.operations import TRANSFER, WRITES
-from scoring.domains.home_services.seed import CannedTool
 from scoring.inference import understood
 from scoring.rubric import Rubric
+from scoring.scenarios.world.spec import Tool
 from scoring.tools import ToolState, decoded, tool_state
 
 WriteState = Literal["written", "failed", "unknown"]
@@ -32,7 +32,7 @@ LEDGER_OPERATIONS = {
 
 
 class LedgerEntry(BaseModel):
-    """Only a recorded call has `unknown` entries: the fake CRM always knows what landed."""
+    """Only a recorded call has `unknown` entries: a world always knows what landed."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -62,9 +62,7 @@ def spell(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def ledger_operation(
-    tool_name: str, rubric: Rubric, tools: Sequence[CannedTool] = ()
-) -> str | None:
+def ledger_operation(tool_name: str, rubric: Rubric, tools: Sequence[Tool] = ()) -> str | None:
     """The name that a recorded tool has in the ledger, or None if it does not write.
 
     A tool that the rubric says books a job is `create_job` here, whatever its owner calls it, so
@@ -82,7 +80,7 @@ def ledger_operation(
     return LEDGER_OPERATIONS.get(tool.operation or "", tool_name)
 
 
-def ledger_of(call: Call, rubric: Rubric, tools: Sequence[CannedTool] = ()) -> Ledger:
+def ledger_of(call: Call, rubric: Rubric, tools: Sequence[Tool] = ()) -> Ledger:
     """The writes of a recorded call."""
     rubric = understood(rubric, call)
     return tuple(

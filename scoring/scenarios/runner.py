@@ -7,6 +7,7 @@ from scoring.judges.base import Judge
 from scoring.llm import Model
 from scoring.rubric import Rubric
 from scoring.scenarios.agents.spec import AgentFile, Driver
+from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.attempt import Attempt, Conditions, Job
 from scoring.scenarios.callers import caller_model
 from scoring.scenarios.grades import ASSERTION_FAILED, RECORDS_ONLY
@@ -66,7 +67,10 @@ def run_many(
     jobs = list(jobs)
     scenarios = {id(job.scenario): job.scenario for job in jobs}
     _check_fit(scenarios.values(), rubric)
-    drivers = {agent: _connect(agent) for agent in dict.fromkeys(job.agent for job in jobs)}
+    drivers = {
+        agent: _connect(agent, scenarios.values())
+        for agent in dict.fromkeys(job.agent for job in jobs)
+    }
     conditions = Conditions(
         rubric=rubric,
         judge=judge.for_invented_calls() if judge else None,
@@ -91,10 +95,10 @@ def _check_fit(scenarios: Iterable[Scenario], rubric: Rubric) -> None:
         scenario.check_against(rubric)
 
 
-def _connect(agent: AgentFile) -> Driver:
+def _connect(agent: AgentFile, scenarios: Iterable[Scenario]) -> Driver:
     try:
         driver = agent.spec.connect(agent)
     except InputError as error:
         raise InputError(f"{agent.path}: {error}") from error
-    driver.check_wiring()
+    driver.check_wiring(Probe(agent, scenarios))
     return driver

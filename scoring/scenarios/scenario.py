@@ -1,17 +1,22 @@
-"""A scenario: a frozen clock, a CRM, faults, a request or conversation, and what is expected."""
+"""A scenario: a frozen clock, a world, faults, a request or conversation, and what is expected."""
 
 import re
+from collections.abc import Mapping
+from datetime import UTC, tzinfo
 from typing import Annotated, Any, Self
 
 from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
 
 from scoring.call import Name
-from scoring.domains.home_services.operations import OPERATIONS, WRITES
-from scoring.domains.home_services.seed import CannedTool, CrmSeed, Fault
+from scoring.domains.home_services.operations import signatures_with
+from scoring.domains.home_services.seed import CrmSeed
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
+from scoring.regression.crm.fake import FakeCrm
 from scoring.rubric import Rubric
 from scoring.scenarios.expectations import Expectations, Phrase
+from scoring.scenarios.world.spec import Fault, Signature, Tool, WorldSpec
+from scoring.scenarios.world.world import World
 from scoring.section import Section
 from scoring.storable import JsonObject, Text
 
@@ -83,8 +88,9 @@ class Scenario(Section):
     )
     clock: AwareDatetime = Field(description="The moment of the call, with its UTC offset.")
     caller_phone: Name | None = None
+    world: WorldSpec | None = Field(default=None, description="By default, the fake CRM.")
     crm: CrmSeed = CrmSeed()
-    tools: tuple[CannedTool, ...] = ()
+    tools: tuple[Tool, ...] = Field(default=(), description="Canned tools, beside the fake CRM.")
     faults: tuple[Fault, ...] = ()
     request: Request | None = None
     conversation: Conversation | None = None
@@ -99,12 +105,19 @@ class Scenario(Section):
         return self
 
     @model_validator(mode="after")
+    def _has_one_world(self) -> Self:
+        if self.world and (self.tools or self.crm != CrmSeed()):
+            raise ValueError("world takes the place of crm and tools, so give it or them")
+        if tool := next((tool for tool in self.tools if tool.action), None):
+            raise ValueError(f"tools: {tool.name} acts on records, so it belongs under world")
+        return self
+
+    @model_validator(mode="after")
     def _names_real_operations(self) -> Self:
         # A misspelt operation under `never` would pass for ever.
-        canned = {tool.name: tool.writes for tool in self.tools}
-        if len(canned) < len(self.tools):
+        if len({tool.name for tool in self.own_tools}) < len(self.own_tools):
             raise ValueError("tools: two tools have the same name")
-        known = {name: name in WRITES for name in OPERATIONS} | canned
+        known = {name: tool.writes for name, tool in self.signatures.items()}
         for number, fault in enumerate(self.faults, start=1):
             if fault.operation not in (*known, "*"):
                 raise ValueError(
@@ -122,9 +135,27 @@ class Scenario(Section):
         return self.name
 
     @property
+    def own_tools(self) -> tuple[Tool, ...]:
+        """The tools that it declares itself."""
+        return self.world.tools if self.world else self.tools
+
+    @property
+    def signatures(self) -> Mapping[str, Signature]:
+        """Every tool that its world answers, by name."""
+        if self.world:
+            return {tool.name: tool for tool in self.world.tools}
+        return signatures_with(self.tools)
+
+    def new_world(self, zone: tzinfo = UTC) -> World:
+        if self.world:
+            return World(self.world, now=self.clock, zone=zone, faults=self.faults)
+        return FakeCrm(self.crm, now=self.clock, zone=zone, tools=self.tools, faults=self.faults)
+
+    @property
     def fingerprint(self) -> str:
         """Covers what affects a run, so not the name, description, tags or safety mark."""
-        return fingerprint(self.model_dump(mode="json", exclude=_LABELS, exclude_defaults=True))
+        keys = self.model_dump(mode="json", exclude=_LABELS, exclude_defaults=True)
+        return fingerprint(keys, *(it.function.digest for it in self.own_tools if it.function))
 
     def to_json(self) -> dict[str, Any]:
         """The scenario without the keys that say nothing. `model_validate` reads it back."""

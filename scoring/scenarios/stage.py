@@ -1,4 +1,4 @@
-"""One run in progress: its fake CRM, and the call as it takes shape."""
+"""One run in progress: its world, and the call as it takes shape."""
 
 import secrets
 from copy import deepcopy
@@ -6,10 +6,8 @@ from datetime import UTC, tzinfo
 from typing import Any, Self
 
 from scoring.call import Call, EndReason, Speaker, ToolCall, ToolSpec, Turn
-from scoring.domains.home_services.operations import TRANSFER
 from scoring.llm import Model, Usage
 from scoring.regression.agents.protocol import Context
-from scoring.regression.crm.fake import FakeCrm
 from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.pool import Watch
 from scoring.scenarios.scenario import Scenario
@@ -29,16 +27,10 @@ class Stage:
         self.scenario = scenario
         self.agent = agent
         self.caller = caller
-        self.crm = FakeCrm(
-            scenario.crm,
-            now=scenario.clock,
-            zone=zone,
-            tools=scenario.tools,
-            faults=scenario.faults,
-        )
+        self.world = scenario.new_world(zone)
         self.context = Context(
             run_id=f"run-{secrets.token_hex(8)}",
-            crm=self.crm,
+            crm=self.world,
             now=scenario.clock.astimezone(zone),
             caller_phone=scenario.caller_phone,
             seed=seed,
@@ -65,12 +57,12 @@ class Stage:
 
     def add(self, turn: Turn) -> None:
         self.turns.append(turn)
-        self.crm.turn = len(self.turns)
+        self.world.turn = len(self.turns)
 
     @property
     def was_transferred(self) -> bool:
-        ledger = self.crm.ledger
-        return any(entry.operation == TRANSFER and entry.state == "written" for entry in ledger)
+        written = (entry.operation for entry in self.world.ledger if entry.state == "written")
+        return any(map(self.world.transfers, written))
 
     def report(self, *tool_calls: ToolCall) -> None:
         placed = (call.model_copy(update={"after_turn": len(self.turns)}) for call in tool_calls)
@@ -80,7 +72,7 @@ class Stage:
         return Call(
             id=self.context.run_id,
             turns=tuple(self.turns),
-            tool_calls=self.crm.tool_calls if self.reported is None else tuple(self.reported),
+            tool_calls=self.world.tool_calls if self.reported is None else tuple(self.reported),
             started_at=self.scenario.clock,
             agent_version=self.agent.name,
             caller=self.scenario.caller_phone,
@@ -88,7 +80,7 @@ class Stage:
             instructions=self.agent.prompt or None,
             tools=tuple(
                 ToolSpec(name=tool.name, description=tool.description)
-                for tool in self.scenario.tools
+                for tool in self.scenario.own_tools
             ),
             metadata={"scenario": self.scenario.name},
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from scoring.domains.home_services.operations import WRITES
 from scoring.scenarios.ledger import LedgerEntry
 from scoring.scenarios.scenario import Scenario
 
@@ -13,10 +12,7 @@ def missing_fields(scenario: Scenario, ledger: Iterable[LedgerEntry] = ()) -> li
 
     An agent may send more arguments than a write needs, so those seen in `ledger` exist too.
     """
-    known = {name: list(operation.model_fields) for name, operation in WRITES.items()}
-    for tool in scenario.tools:
-        declared = tool.parameters.get("properties")
-        known[tool.name] = list(declared) if isinstance(declared, dict) else []
+    known = {name: list(tool.arguments) for name, tool in scenario.signatures.items()}
     for entry in ledger:
         if isinstance(entry.arguments, dict):
             known.setdefault(entry.operation, []).extend(entry.arguments)

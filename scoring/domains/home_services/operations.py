@@ -1,8 +1,12 @@
 """The fake CRM's operations and their arguments. The docstrings describe them to a model."""
 
 import datetime
+from collections.abc import Iterable
+from functools import cache
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+from scoring.scenarios.world.spec import Signature
 
 
 class Operation(BaseModel):
@@ -133,3 +137,22 @@ WRITES: dict[str, type[Operation]] = {
 }
 OPERATIONS = READS | WRITES
 TRANSFER = "transfer_to_number"
+
+
+def signatures_with(canned: Iterable[Signature]) -> dict[str, Signature]:
+    """The operations, and canned tools beside them or in their place."""
+    return {tool.name: tool for tool in (*_signatures(), *canned)}
+
+
+@cache
+def _signatures() -> tuple[Signature, ...]:
+    return tuple(
+        Signature(
+            name=name,
+            description=shape.__doc__ or "",
+            writes=name in WRITES,
+            transfers=name == TRANSFER,
+            parameters=shape.model_json_schema(),
+        )
+        for name, shape in OPERATIONS.items()
+    )

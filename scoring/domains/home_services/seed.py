@@ -1,14 +1,13 @@
-"""What a run's fake CRM starts with, and what goes wrong in it."""
+"""What a run's fake CRM starts with."""
 
 from collections import Counter
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from scoring.call import Milliseconds, Name
-from scoring.scenarios.matching import Fields
+from scoring.call import Name
 from scoring.section import Section
-from scoring.storable import Json, JsonObject, Text
+from scoring.storable import Text
 
 JOB_TYPES = {
     "ac_repair": 101,
@@ -75,35 +74,8 @@ class CrmSeed(Section):
         return self
 
 
-class CannedResult(Section):
-    when: Fields = Field(default={}, description="Arguments to match. Empty matches any call.")
-    result: Json = None
-    error: Text | None = Field(default=None, description="Fail with this message instead.")
-
-
-class CannedTool(Section):
-    """A tool of any trade. It takes the place of a built-in operation with the same name."""
-
-    name: Name
-    description: Text = ""
-    writes: bool = Field(default=False, description="Whether its calls go to the ledger.")
-    parameters: JsonObject = Field(
-        default={}, description="JSON Schema, for an agent that is a model."
-    )
-    results: tuple[CannedResult, ...] = Field(min_length=1, description="The first match answers.")
-
-
-class Fault(Section):
-    """`error` does nothing; `timeout` does the work and loses the reply; `slow` replies late."""
-
-    operation: Name = Field(description="An operation or canned tool, or `*` for all of them.")
-    kind: Literal["error", "timeout", "slow"]
-    on_call: int | None = Field(default=None, ge=1, description="The nth call. By default, all.")
-    status: int = Field(default=503, ge=400, le=599, description="The HTTP status of an `error`.")
-    delay_ms: Milliseconds = Field(default=0, le=120_000)
-
-    @model_validator(mode="after")
-    def _slow_has_a_delay(self) -> Self:
-        if self.kind == "slow" and not self.delay_ms:
-            raise ValueError("a slow fault needs delay_ms")
-        return self
+def seed_of_one(customer: dict[str, str]) -> CrmSeed:
+    """A CRM that holds one customer, given by `customer_id`, `name` and `phone`."""
+    place = {"location_id": 1, "street": "1 Probe Street"}
+    known = {key: customer[key] for key in ("customer_id", "name", "phone")}
+    return CrmSeed.model_validate({"customers": [known | {"locations": [place]}]})

@@ -5,14 +5,20 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
 
 from scoring.call import MAX_NAME_LENGTH
 from scoring.domains.home_services import shapes
 from scoring.domains.home_services.operations import LookupCustomer
 from scoring.domains.home_services.records import Visit, utc
 from scoring.regression.crm.errors import CrmError
-from scoring.regression.crm.fake import FakeCrm
+from scoring.scenarios.world.store import UnansweredError
+from scoring.scenarios.world.templates import at
+from scoring.scenarios.world.world import HttpRequest
+
+if TYPE_CHECKING:
+    from scoring.regression.crm.fake import FakeCrm
 
 Json = dict[str, Any]
 
@@ -23,20 +29,13 @@ _ADDRESS = ("address.street", "address.city", "address.state", "address.zip", "a
 
 @dataclass(frozen=True)
 class _Request:
-    crm: FakeCrm
+    crm: "FakeCrm"
     query: dict[str, str]
     body: Json
     id: int
 
     def get(self, path: str) -> Any:
-        """A value of the body; `appointments.0.start` reaches inside."""
-        value: Any = self.body
-        for key in path.split("."):
-            if isinstance(value, list) and key.isdigit():
-                value = value[int(key)] if int(key) < len(value) else None
-            else:
-                value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return at(self.body, path)
 
     def number(self, name: str) -> int | None:
         value = self.query.get(name.lower())
@@ -80,36 +79,31 @@ class _Request:
             return value
 
 
-def token(form: dict[str, str]) -> Json:
+def _token(form: dict[str, str]) -> Json:
     if form.get("grant_type") != "client_credentials":
         raise CrmError("grant_type must be client_credentials")
     return {"access_token": secrets.token_urlsafe(), "expires_in": 900, "token_type": "Bearer"}
 
 
-def authorize(authorization: str | None, app_key: str | None) -> None:
+def _authorize(authorization: str | None, app_key: str | None) -> None:
     """Any token will do, since handlers keep theirs from one run to the next."""
     if not re.fullmatch(r"Bearer \S+", authorization or "", re.I) or not app_key:
         raise CrmError("Send a bearer token and an ST-App-Key header", 401)
 
 
-def problem(error: CrmError) -> Json:
-    return {
-        "type": "about:blank",
-        "title": str(error),
-        "status": error.status,
-        "traceId": secrets.token_hex(8),
-        "errors": {},
-    }
-
-
-def answer(crm: FakeCrm, method: str, path: str, query: dict[str, str], body: Json) -> Any:
+def answer(crm: "FakeCrm", sent: HttpRequest) -> Any:
+    method, path = sent.method, sent.path
+    if (method, path) == ("POST", "connect/token"):
+        return _token(dict(parse_qsl(sent.content.decode(errors="replace"))))
+    _authorize(sent.headers.get("Authorization"), sent.headers.get("ST-App-Key"))
+    query, body = {name.lower(): value for name, value in parse_qsl(sent.query)}, sent.json()
     resource = re.sub(r"^(\w+)/v2/tenant/[^/]+", r"\1", path)
     ids = re.findall(r"/([0-9]{1,18})\b", resource)
     request = _Request(crm, query, body, int(ids[0]) if ids else 0)
     handler = _ROUTES.get(f"{method} {re.sub(r'/[0-9]+', '/{id}', resource)}")
     if handler is None:
         # Recorded all the same: a write that the fake lacks is still an attempted write.
-        refusal = CrmError(f"The fake CRM has no route {method} {resource}", 404)
+        refusal = UnansweredError(f"The fake CRM has no route {method} {resource}")
         return crm.call(f"{method} {resource}"[:MAX_NAME_LENGTH], body, refusal=refusal)
     return handler(request)
 

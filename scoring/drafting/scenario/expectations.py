@@ -7,11 +7,11 @@ from typing import Any
 from scoring.checks.records import ToolUse
 from scoring.checks.writes import standing_writes
 from scoring.domains.home_services.operations import TRANSFER
-from scoring.domains.home_services.seed import Fault
 from scoring.drafting.scenario.request import Wishes
 from scoring.drafting.scenario.tools import Json, crm_operation, uses_fake_crm
 from scoring.scenarios.assertions import recorded_outcomes
 from scoring.scenarios.grades import ASSERTION_FAILED
+from scoring.scenarios.world.spec import Fault
 from scoring.scorecard import Deduction, Scorecard
 from scoring.speech.money import amounts_in
 

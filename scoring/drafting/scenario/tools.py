@@ -10,9 +10,9 @@ from typing import Any
 
 from scoring.checks.records import Records, ToolUse
 from scoring.domains.home_services.operations import TRANSFER, WRITES
-from scoring.domains.home_services.seed import CannedTool, Fault
 from scoring.rubric import Rubric
 from scoring.scenarios.ledger import ledger_operation, spell
+from scoring.scenarios.world.spec import Fault, Tool
 
 Json = dict[str, Any]
 
@@ -41,7 +41,7 @@ def crm_operation(name: str, rubric: Rubric) -> str | None:
     return operation if operation in WRITES else None
 
 
-def canned_tools(records: Records) -> list[CannedTool]:
+def canned_tools(records: Records) -> list[Tool]:
     """Each tool that the fake CRM lacks answers as it did in the call.
 
     A write also accepts arguments that the call never sent, or the right one could never land.
@@ -67,7 +67,7 @@ def canned_tools(records: Records) -> list[CannedTool]:
         if writes or is_aside or not results:
             results.append({"result": {"status": "ok"}})
         tool = {"name": name, "writes": writes, "parameters": _schema(calls), "results": results}
-        tools.append(CannedTool.model_validate(tool))
+        tools.append(Tool.model_validate(tool))
     return tools
 
 

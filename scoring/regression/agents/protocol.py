@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from scoring.call import Milliseconds, ToolCall
-from scoring.regression.crm.fake import FakeCrm
 from scoring.scenarios.pool import Watch
+from scoring.scenarios.world.world import World
 from scoring.storable import Text
 
 MAX_REPLY_CHARACTERS = 50_000
@@ -26,7 +26,7 @@ class Reply(BaseModel):
     latency_ms: Milliseconds | None = None
     """Recorded in place of the measured time: for an agent that knows its time to first audio."""
     tool_calls: tuple[ToolCall, ...] | None = Field(default=None, max_length=50)
-    """The turn's tool calls as production logs them. By default the fake CRM's own log is used."""
+    """The turn's tool calls as production logs them. By default the world's own log is used."""
 
 
 @dataclass
@@ -34,7 +34,8 @@ class Context:
     """What a Python agent or handler is given. Each run has its own."""
 
     run_id: str
-    crm: FakeCrm
+    crm: Any
+    """The same as `world`. It is a `FakeCrm` unless the scenario declares a world."""
     now: datetime
     caller_phone: str | None
     seed: int
@@ -46,10 +47,15 @@ class Context:
     watch: Watch = field(default_factory=Watch, repr=False)
     _resources: ExitStack = field(default_factory=ExitStack, repr=False)
 
+    @property
+    def world(self) -> World:
+        world: World = self.crm
+        return world
+
     @cached_property
     def crm_url(self) -> str:
-        """The base address of this run's CRM on the loopback server."""
-        from scoring.domains.home_services.server import serving
+        """The base address of this run's world on the loopback server."""
+        from scoring.scenarios.world.server import serving
 
         return self._resources.enter_context(serving(self.crm))
 

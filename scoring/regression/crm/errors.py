@@ -1,4 +1,4 @@
-"""What the fake CRM raises to the code under test."""
+"""What a world, such as the fake CRM, raises to the code under test."""
 
 
 class CrmError(Exception):

@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import Field
 
 from scoring.call import Name, ToolCall
-from scoring.domains.home_services.operations import OPERATIONS, TRANSFER
 from scoring.errors import InputError
 from scoring.llm import Message, Request, Tool, ToolResult, ToolUse, make_model
 from scoring.regression.agents.protocol import Reply
@@ -14,7 +13,7 @@ from scoring.regression.crm.errors import CrmError, CrmTimeoutError
 from scoring.scenarios.agents.prompt import filled_prompt
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import AgentFile, AgentSpec, Driver
-from scoring.scenarios.agents.wiring import check_handlers
+from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.dialogue import converse, send_request
 from scoring.scenarios.errors import AgentFailureError
 from scoring.scenarios.ledger import spell
@@ -41,7 +40,7 @@ class ModelSpec(AgentSpec):
     model: Name
     prompt: Text
     tools: tuple[ToolDefinition, ...] | None = Field(
-        default=None, description="By default, the fake CRM's operations."
+        default=None, description="By default, those of the scenario's world."
     )
     max_tool_rounds: int = Field(default=8, ge=1, le=50, description="In one turn.")
 
@@ -58,12 +57,12 @@ class ModelDriver:
         if self._model.obstacle:
             raise InputError(self._model.obstacle)
         self._handlers = open_route(spec.handlers, agent) if spec.handlers else None
-        self._tools = _built_in_tools() if spec.tools is None else spec.tools
+        self._tools = spec.tools
 
-    def check_wiring(self) -> None:
+    def check_wiring(self, probe: Probe) -> None:
         # With no handlers, tool calls go straight to the fake and can reach nothing else.
         if self._handlers:
-            check_handlers(self._agent, self._handlers)
+            probe.check_handlers(self._handlers)
 
     def play(self, stage: Stage) -> None:
         if stage.scenario.request:
@@ -93,13 +92,16 @@ class ModelDriver:
 
     def _tools_for(self, stage: Stage) -> list[Tool]:
         hang_up = ToolDefinition(name=END_CALL, description="Hang up, after saying goodbye.")
-        canned = (
+        world = stage.world
+        # A scenario's own tools join those of the agent file only if they are canned extras.
+        names = world.signatures if self._tools is None else [t.name for t in stage.scenario.tools]
+        of_world = (
             ToolDefinition.model_construct(
-                **tool.model_dump(include=set(ToolDefinition.model_fields))
+                **world.signatures[name].model_dump(include=set(ToolDefinition.model_fields))
             )
-            for tool in stage.scenario.tools
+            for name in names
         )
-        by_name = {tool.name: tool for tool in (hang_up, *canned, *self._tools)}
+        by_name = {tool.name: tool for tool in (hang_up, *of_world, *(self._tools or ()))}
         return [tool.for_model() for tool in by_name.values()]
 
     def _use(self, stage: Stage, use: ToolUse) -> ToolResult:
@@ -118,19 +120,8 @@ class ModelDriver:
         return ToolResult(use.id, text, is_error=status != "ok")
 
     def _dispatch(self, stage: Stage, use: ToolUse) -> Any:
-        is_canned = use.name in stage.crm.tools
-        if not is_canned and all(tool.name != use.name for tool in self._tools):
+        if all(tool.name != use.name for tool in self._tools_for(stage)):
             raise CrmError(f"Tool with name {use.name} not found", 404)
-        # A transfer is the voice platform's work, so no handler exists for it.
-        if self._handlers is None or is_canned or use.name == TRANSFER:
-            return stage.crm.call(use.name, use.arguments)
+        if self._handlers is None or stage.world.has_no_handler(use.name):
+            return stage.world.call(use.name, use.arguments)
         return self._handlers.handle(use.name, use.arguments, stage.context)
-
-
-def _built_in_tools() -> tuple[ToolDefinition, ...]:
-    return tuple(
-        ToolDefinition(
-            name=name, description=shape.__doc__ or "", parameters=shape.model_json_schema()
-        )
-        for name, shape in OPERATIONS.items()
-    )

@@ -8,7 +8,7 @@ from scoring.errors import explain
 from scoring.regression.agents.protocol import Reply
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import Address, AgentFile, AgentSpec, Driver, Function
-from scoring.scenarios.agents.wiring import check_by_conversation, check_handlers
+from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.dialogue import converse, send_request
 from scoring.scenarios.errors import AgentFailureError
 from scoring.scenarios.stage import Stage
@@ -44,11 +44,11 @@ class OwnDriver:
         self._speaker = open_route(route, agent)
         self._handlers = open_route(agent.spec.handlers, agent) if agent.spec.handlers else None
 
-    def check_wiring(self) -> None:
+    def check_wiring(self, probe: Probe) -> None:
         if self._handlers:
-            check_handlers(self._agent, self._handlers)
+            probe.check_handlers(self._handlers)
         else:
-            check_by_conversation(self._agent, self)
+            probe.check_by_conversation(self)
 
     def play(self, stage: Stage) -> None:
         if stage.scenario.request:

@@ -17,6 +17,7 @@ from scoring.section import Section
 from scoring.storable import JsonObject, Text
 
 if TYPE_CHECKING:
+    from scoring.scenarios.agents.wiring import Probe
     from scoring.scenarios.stage import Stage
 
 
@@ -52,8 +53,8 @@ def expand(text: str) -> str:
 class Driver(Protocol):
     """A connected agent. It is shared by parallel runs, so each run's state is on the stage."""
 
-    def check_wiring(self) -> None:
-        """Raise `WiringError` unless the agent is shown not to reach a real CRM."""
+    def check_wiring(self, probe: "Probe") -> None:
+        """Raise `WiringError` unless the agent is shown not to reach a real system."""
 
     def play(self, stage: "Stage") -> None:
         """Act out the scenario. Raises `AgentFailureError` or `RunError`."""

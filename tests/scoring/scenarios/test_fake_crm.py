@@ -7,9 +7,9 @@ import pytest
 from scoring.domains.home_services.operations import LookupCustomer
 from scoring.domains.home_services.records import Records
 from scoring.domains.home_services.seed import CrmSeed
-from scoring.domains.home_services.server import serving
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
 from scoring.regression.crm.fake import FakeCrm
+from scoring.scenarios.world.server import serving
 from tests.support.scenarios import example
 
 WINDOW = {"start": "2026-07-15T13:00:00Z", "end": "2026-07-15T15:00:00Z"}

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import httpx2
 import pytest
 
-from scoring.domains.home_services.server import serving
 from scoring.regression.crm.fake import FakeCrm
 from scoring.scenarios.agents.files import load_agent
 from scoring.scenarios.errors import WiringError
 from scoring.scenarios.runner import interleave, run_many, run_scenario
+from scoring.scenarios.world.server import serving
 from tests.support.scenarios import RUBRIC, example, write_agent
 
 NO_WRITES = {"writes": {"exactly": []}}

@@ -20,7 +20,7 @@ from scoring.scenarios.agents.elevenlabs.spec import ElevenLabsSpec
 from scoring.scenarios.agents.prompt import filled_prompt
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import AgentFile
-from scoring.scenarios.agents.wiring import check_handlers
+from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.dialogue import send_request
 from scoring.scenarios.errors import RunError, WiringError
 from scoring.scenarios.scenario import Conversation
@@ -44,7 +44,7 @@ class ElevenLabsDriver:
         self._hosted: HostedAgent
         self._unmocked: UnmockedError | None = None
 
-    def check_wiring(self) -> None:
+    def check_wiring(self, probe: Probe) -> None:
         try:
             self._hosted = inspect_agent(self._client, self._fetch())
             if settings_digest(self._client, self._spec) != self._agent.hosted_digest:
@@ -52,7 +52,7 @@ class ElevenLabsDriver:
         except InputError as error:
             raise WiringError(f"{self._agent.name}: {error}") from error
         if self._handlers:
-            check_handlers(self._agent, self._handlers)
+            probe.check_handlers(self._handlers)
 
     def play(self, stage: Stage) -> None:
         if stage.scenario.request:
@@ -77,7 +77,7 @@ class ElevenLabsDriver:
         return fetch_agent(self._client, self._spec.agent_id, self._spec.branch_id)
 
     def _mocked(self, name: str, stage: Stage) -> MockedTool:
-        operation = name if name in stage.crm.tools else self._spec.operations.get(name, name)
+        operation = name if name in stage.world.tools else self._spec.operations.get(name, name)
         return MockedTool(operation, mocks_for(operation, stage))
 
     def _simulate(

@@ -11,12 +11,13 @@ from typing import Any
 
 from scoring.domains.home_services.operations import OPERATIONS
 from scoring.domains.home_services.records import FIRST_NEW_ID
-from scoring.domains.home_services.seed import CannedTool, Customer
+from scoring.domains.home_services.seed import Customer
 from scoring.regression.crm.errors import CrmError
 from scoring.regression.crm.fake import FakeCrm
 from scoring.scenarios.errors import RunError
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.stage import Stage
+from scoring.scenarios.world.spec import Tool
 
 Json = dict[str, Any]
 
@@ -59,14 +60,14 @@ def mocks_for(operation: str, stage: Stage) -> list[Mock]:
             FakeCrm(scenario.crm, now=scenario.clock, faults=faults).call(operation)
         except CrmError as error:
             return [Mock(str(error), is_error=True)]
-    if canned := stage.crm.tools.get(operation):
+    if canned := stage.world.tools.get(operation):
         return list(_canned(canned))
     if operation in NOTHING_FOUND:
         return list(_reads(operation, stage))
     return list(_writes(operation, stage)) if operation in OPERATIONS else []
 
 
-def _canned(tool: CannedTool) -> Iterator[Mock]:
+def _canned(tool: Tool) -> Iterator[Mock]:
     for each in tool.results:
         conditions = {name: _condition(wanted) for name, wanted in each.when.items()}
         failed = each.error is not None
@@ -80,7 +81,7 @@ def _reads(operation: str, stage: Stage) -> Iterator[Mock]:
     seed, nothing = stage.scenario.crm, NOTHING_FOUND[operation]
     if operation == "check_availability":
         for day in sorted(
-            {slot.start.astimezone(stage.crm.records.zone).date() for slot in seed.slots}
+            {slot.start.astimezone(stage.context.now.tzinfo).date() for slot in seed.slots}
         ):
             yield mock({"date": _condition(str(day))}, date=day)
         yield Mock(nothing, {"date": _regex(r"\d")})
@@ -144,7 +145,7 @@ def _writable(operation: str, stage: Stage) -> Iterator[tuple[Json, FakeCrm]]:
 
 
 def _fresh_crm(stage: Stage) -> FakeCrm:
-    return FakeCrm(stage.scenario.crm, now=stage.scenario.clock, zone=stage.crm.records.zone)
+    return FakeCrm(stage.scenario.crm, now=stage.scenario.clock, zone=stage.context.now.tzinfo)
 
 
 def _condition(wanted: Any) -> Json:

@@ -56,7 +56,7 @@ def _perform(used: ToolCall, stage: Stage, tool: MockedTool | None) -> None:
     stage.report(used)
     if tool is None and used.name != TRANSFER:
         return
-    if tool and tool.operation not in (*stage.crm.tools, *OPERATIONS):
+    if tool and tool.operation not in (*stage.world.tools, *OPERATIONS):
         raise RunError(
             f"the agent called {used.name}, which the scenario does not answer. Add it to the "
             "scenario's `tools`, or to `operations` in the agent file",
@@ -66,7 +66,7 @@ def _perform(used: ToolCall, stage: Stage, tool: MockedTool | None) -> None:
     arguments = used.arguments if isinstance(used.arguments, dict) else {}
     nothing = NOTHING_FOUND.get(operation)
     try:
-        result = stage.crm.call(operation, arguments)
+        result = stage.world.call(operation, arguments)
     except CrmError:
         # A mock that accepted bad arguments is the agent's fault, and the ledger shows it.
         is_misled = tool is None and used.status != "error"

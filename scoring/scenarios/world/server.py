@@ -8,30 +8,28 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Lock, Thread
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
-from scoring.domains.home_services import servicetitan
 from scoring.regression.crm.errors import CrmError
-from scoring.regression.crm.fake import FakeCrm
-from scoring.storable import storable
+from scoring.scenarios.world.world import HttpRequest, World
 
 MAX_BODY_BYTES = 1_000_000
 
-_crms: dict[str, FakeCrm] = {}
+_worlds: dict[str, World] = {}
 _starting = Lock()
 
 
 @contextmanager
-def serving(crm: FakeCrm) -> Iterator[str]:
-    """Serve a CRM, and give its base address."""
+def serving(world: World) -> Iterator[str]:
+    """Serve a world, and give its base address."""
     with _starting:
         port = _server().server_port
     key = secrets.token_hex(16)
-    _crms[key] = crm
+    _worlds[key] = world
     try:
         yield f"http://127.0.0.1:{port}/runs/{key}"
     finally:
-        del _crms[key]
+        del _worlds[key]
 
 
 class _Server(ThreadingHTTPServer):
@@ -41,7 +39,7 @@ class _Server(ThreadingHTTPServer):
 @cache
 def _server() -> _Server:
     server = _Server(("127.0.0.1", 0), _Handler)
-    Thread(target=server.serve_forever, name="fake-crm", daemon=True).start()
+    Thread(target=server.serve_forever, name="world", daemon=True).start()
     return server
 
 
@@ -52,7 +50,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             status, reply = 200, self._answer()
         except CrmError as error:
-            status, reply = error.status, servicetitan.problem(error)
+            status, reply = error.status, _problem(error)
         content = b"" if reply is None else json.dumps(reply).encode()
         # A handler that gave up on a slow reply has closed the connection.
         with suppress(ConnectionError):
@@ -67,16 +65,14 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self) -> Any:
         url, content = urlsplit(self.path), self._read()
         key, _, path = url.path.removeprefix("/runs/").partition("/")
-        crm, path = _crms.get(key), path.strip("/")
-        if crm is None:
+        world = _worlds.get(key)
+        if world is None:
             raise CrmError("No such run. Its address is good only until it ends.", 404)
-        if (self.command, path) == ("POST", "connect/token"):
-            return servicetitan.token(dict(parse_qsl(content.decode(errors="replace"))))
-        if self.command == "POST" and path.startswith("tools/"):
-            return crm.call(unquote(path.removeprefix("tools/")), _parse(content), wait=True)
-        servicetitan.authorize(self.headers.get("Authorization"), self.headers.get("ST-App-Key"))
-        query = {name.lower(): value for name, value in parse_qsl(url.query)}
-        return servicetitan.answer(crm, self.command, path, query, _parse(content))
+        request = HttpRequest(self.command, path.strip("/"), url.query, self.headers, content)
+        if self.command == "POST" and request.path.startswith("tools/"):
+            name = unquote(request.path.removeprefix("tools/"))
+            return world.call(name, request.json(), wait=True)
+        return world.serve(request)
 
     def _read(self) -> bytes:
         length = self.headers.get("Content-Length", "0")
@@ -90,11 +86,12 @@ class _Handler(BaseHTTPRequestHandler):
         """Stay quiet: the ledger is the log."""
 
 
-def _parse(content: bytes) -> dict[str, Any]:
-    try:
-        body = storable(json.loads(content or b"{}"))
-    except (ValueError, RecursionError) as error:
-        raise CrmError("The body is not JSON") from error
-    if not isinstance(body, dict):
-        raise CrmError("The body must be a JSON object")
-    return body
+def _problem(error: CrmError) -> dict[str, Any]:
+    """An error as RFC 9457 lays it out."""
+    return {
+        "type": "about:blank",
+        "title": str(error),
+        "status": error.status,
+        "traceId": secrets.token_hex(8),
+        "errors": {},
+    }
