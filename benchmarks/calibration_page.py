@@ -125,7 +125,12 @@ def main() -> None:
         parser.error(f"--audited runs from {SEEDS} to a tenth of --calls.")
 
     with tempfile.TemporaryDirectory(prefix="callqa-benchmark-") as scratch:
-        for name in ("DATABASE_URL", "CELERY_BROKER_URL", "ANTHROPIC_API_KEY"):
+        for name in (
+            "DATABASE_URL",
+            "CELERY_BROKER_URL",
+            "ANTHROPIC_API_KEY",
+            "CALLQA_JUDGE_MODEL",
+        ):
             os.environ.pop(name, None)
         os.environ.update(CALLQA_DATA_DIR=scratch, DJANGO_SETTINGS_MODULE="qa.settings")
         django.setup()

@@ -2,12 +2,15 @@ import hypothesis
 import pytest
 
 # Other plugins import these before their own turn comes.
-pytest.register_assert_rewrite("tests.support.programs", "tests.support.vendor_server")
+pytest.register_assert_rewrite(
+    "tests.support.messages_server", "tests.support.programs", "tests.support.vendor_server"
+)
 
 pytest_plugins = [
     "tests.support.alerts",
     "tests.support.browser",
     "tests.support.calls",
+    "tests.support.chat_server",
     "tests.support.database",
     "tests.support.github_server",
     "tests.support.messages_server",

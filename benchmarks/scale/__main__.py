@@ -23,7 +23,7 @@ from pathlib import Path
 import django
 
 MEASURES = ("import", "scoring", "pages", "plans", "browser", "starting")
-OUTSIDE_SETTINGS = ("CALLQA_", "ANTHROPIC_", "DATABASE_URL", "CELERY_BROKER_URL")
+OUTSIDE_SETTINGS = ("CALLQA_", "ANTHROPIC_", "OPENAI_", "DATABASE_URL", "CELERY_BROKER_URL")
 
 
 def main() -> None:

@@ -4,13 +4,17 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from scoring.llm.pricing import Price
+
 
 @dataclass(frozen=True)
 class Connection:
-    """The two are never taken from different places, so a key goes only to its own address."""
+    """Key and address always come from one place, so a key goes only to its own address."""
 
     address: str = ""
     key: str = field(default="", repr=False)
+    price: Price | None = None
+    """Of the models here that the price list does not have."""
 
 
 Connections = Mapping[str, Connection]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
 from scoring.llm.connection import Connection, setting
 from scoring.llm.errors import ModelError, UnusableAnswerError
 from scoring.llm.messages import Message, Reply, Request
-from scoring.llm.pricing import price_of, priced
+from scoring.llm.pricing import BATCH_RATE, DEAR, Price, listed_cost, stated_prices
 from scoring.llm.usage import Usage, total_usage
 
 if TYPE_CHECKING:
@@ -60,12 +60,17 @@ class Model(ABC):
     title: ClassVar[str]
     vendor: ClassVar[str]
     """Who answers, as the subject of a sentence."""
+    seller: ClassVar[str]
+    """Its name in the price list."""
     default_name: ClassVar[str]
     small_name: ClassVar[str] = ""
     """A cheaper model that is good enough to play a caller."""
     key_variable: ClassVar[str]
     address_variable: ClassVar[str]
     default_address: ClassVar[str] = ""
+    takes_saved_key: ClassVar[bool] = True
+    advice: ClassVar[str] = ""
+    """For the admin who connects it."""
 
     name: str
     saved: Connection | None = None
@@ -76,7 +81,7 @@ class Model(ABC):
     retries: int = 2
 
     def __post_init__(self) -> None:
-        price_of(self.name)  # A bad price setting is reported before any money is spent.
+        self._stated_price()  # A bad setting is reported before any money is spent.
 
     @abstractmethod
     def send(self, request: Request) -> Reply:
@@ -87,24 +92,51 @@ class Model(ABC):
         """Whether the environment asks for this provider where none is chosen."""
         return False
 
+    @classmethod
+    def from_environment(cls) -> Connection:
+        address = setting(cls.address_variable) or cls.default_address
+        return Connection(address, setting(cls.key_variable))
+
     @property
     def connection(self) -> Connection:
-        address = setting(self.address_variable) or self.default_address
-        return self.saved or Connection(address, setting(self.key_variable))
+        return self.saved or self.from_environment()
 
     @property
     def obstacle(self) -> str:
         """Why it cannot be asked. Empty if it can."""
-        if self.connection.key:
-            return ""
-        return f"{self.title} needs {self.key_variable}, or a key saved on the Connections page."
+        return "" if self.connection.key else self.needs(self.key_variable)
+
+    def needs(self, settings: str) -> str:
+        if self.saved:
+            return f"{self.title} has no key that can be read. Save it on the Connections page."
+        return f"{self.title} needs {settings}, or a key saved on the Connections page."
 
     @property
     def batches(self) -> Batches | None:
         return None
 
+    @property
+    def is_priced(self) -> bool:
+        return not self.priced(Usage()).unpriced
+
     def priced(self, usage: Usage, *, batch: bool = False) -> Usage:
-        return priced(usage, self.name, batch=batch)
+        """The same tokens, with their cost."""
+        cost = self._cost(usage)
+        counted = (DEAR.of(usage) if cost is None else cost) * (BATCH_RATE if batch else 1)
+        return usage.model_copy(update={"cost_usd": counted, "unpriced": int(cost is None)})
+
+    def _cost(self, usage: Usage) -> float | None:
+        if price := self._stated_price():
+            return price.of(usage)
+        connection = self.connection
+        if (cost := listed_cost(usage, self.name, address=connection.address)) is not None:
+            return cost
+        if connection.price:
+            return connection.price.of(usage)
+        return listed_cost(usage, self.name, seller=self.seller)  # Through a gateway.
+
+    def _stated_price(self) -> Price | None:
+        return stated_prices(setting("CALLQA_MODEL_PRICES")).get(self.name)
 
     @contextmanager
     def masking(self, public: str = "", country: str | None = None) -> Iterator["Mask"]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 CHARACTERS_A_TOKEN = 3
 """An assumption behind estimates, on the dear side."""
@@ -16,6 +16,16 @@ class Usage(BaseModel):
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     cost_usd: float = 0
+    """What a spending limit counts. To show it, use `known_cost_usd`."""
+    unpriced: int = Field(default=0, exclude_if=lambda count: not count)
+    """How many of the requests had no known price, and were counted at a dear one."""
+
+    @property
+    def known_cost_usd(self) -> float | None:
+        return None if self.unpriced else self.cost_usd
+
+    def shown(self) -> dict[str, object]:
+        return self.model_dump() | {"cost_usd": self.known_cost_usd}
 
     @property
     def read_tokens(self) -> int:

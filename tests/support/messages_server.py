@@ -82,13 +82,59 @@ def verdict(**facts):
     }
 
 
+class Handler(BaseHTTPRequestHandler):
+    def read_body(self):
+        self.server.seen.append((self.path, self.headers))
+        return json.loads(self.rfile.read(int(self.headers["content-length"] or 0)) or "{}")
+
+    def do_POST(self):
+        body = self.read_body()
+        path = self.path.partition("?")[0]
+        # Bedrock and Vertex name the model in the path.
+        is_message = path.endswith(("/v1/messages", "/invoke", ":rawPredict"))
+        if not (self.headers["x-api-key"] or self.headers["authorization"]):
+            self.reply(fails(401))
+        elif path == "/v1/messages/batches":
+            self.reply(self.server.create_batch(body["requests"]))
+        elif path.endswith("/cancel"):
+            self.server.cancelled.append(batch_id := path.split("/")[-2])
+            self.reply(self.server.batch(batch_id))
+        else:
+            self.reply(self.server.answer(body) if is_message else fails(404))
+
+    def do_GET(self):
+        batch_id, _, rest = self.path.removeprefix("/v1/messages/batches/").partition("/")
+        if batch_id not in self.server.batches:
+            self.reply(fails(404))
+        else:
+            self.reply((self.server.batch_results if rest else self.server.batch)(batch_id))
+
+    def reply(self, response):
+        if self.server.closing.wait(response.delay_s):
+            return
+        body = response.body if isinstance(response.body, str) else json.dumps(response.body)
+        self.send_response(response.status)
+        for name, value in {"content-type": "application/json", **response.headers}.items():
+            self.send_header(name, value)
+        self.send_header("content-length", str(len(body.encode())))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
 class MessagesServer(ThreadingHTTPServer):
+    handler = Handler
+
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), self.handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         """The parameters of every message asked for, batched ones included."""
         self.respond = lambda request: fails(400, "The test scripted no reply for this request")
+        self.seen = []
+        """The path and headers of every POST."""
         self.batches = {}
         self.batches_end = True
         self.cancelled = []
@@ -154,42 +200,6 @@ class MessagesServer(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"] or 0)) or "{}")
-        path = self.path.partition("?")[0]
-        if not (self.headers["x-api-key"] or self.headers["authorization"]):
-            self._send(fails(401))
-        elif path == "/v1/messages/batches":
-            self._send(self.server.create_batch(body["requests"]))
-        elif path.endswith("/cancel"):
-            self.server.cancelled.append(batch_id := path.split("/")[-2])
-            self._send(self.server.batch(batch_id))
-        else:
-            self._send(self.server.answer(body) if path == "/v1/messages" else fails(404))
-
-    def do_GET(self):
-        batch_id, _, rest = self.path.removeprefix("/v1/messages/batches/").partition("/")
-        if batch_id not in self.server.batches:
-            self._send(fails(404))
-        else:
-            self._send((self.server.batch_results if rest else self.server.batch)(batch_id))
-
-    def _send(self, response):
-        if self.server.closing.wait(response.delay_s):
-            return
-        body = response.body if isinstance(response.body, str) else json.dumps(response.body)
-        self.send_response(response.status)
-        for name, value in {"content-type": "application/json", **response.headers}.items():
-            self.send_header(name, value)
-        self.send_header("content-length", str(len(body.encode())))
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture

@@ -4,7 +4,10 @@ import os
 import tempfile
 
 for _name in list(os.environ):
-    if _name.startswith(("ANTHROPIC_", "CALLQA_", "CELERY_")) and "_REQUIRE_" not in _name:
+    if (
+        _name.startswith(("ANTHROPIC_", "OPENAI_", "AWS_", "CALLQA_", "CELERY_"))
+        and "_REQUIRE_" not in _name
+    ):
         del os.environ[_name]
 
 # Removed at exit. A command that a test runs inherits it, and so never meets real data.

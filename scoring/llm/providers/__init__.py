@@ -4,9 +4,14 @@ from typing import Any
 
 from scoring.llm.connection import Connections, setting
 from scoring.llm.model import Model
+from scoring.llm.providers.bedrock import Bedrock
 from scoring.llm.providers.claude import Claude
+from scoring.llm.providers.openai import OpenAI
+from scoring.llm.providers.vertex import Vertex
 
-PROVIDERS: dict[str, type[Model]] = {each.provider: each for each in (Claude,)}
+PROVIDERS: dict[str, type[Model]] = {
+    each.provider: each for each in (Claude, OpenAI, Bedrock, Vertex)
+}
 FIRST_PROVIDER = next(iter(PROVIDERS))
 """Offered where a model is needed and nothing says which."""
 

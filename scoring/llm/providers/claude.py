@@ -1,9 +1,8 @@
 """Claude at Anthropic, through the official SDK, singly or as a Message Batch."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from types import ModuleType
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,8 +11,8 @@ from scoring.fingerprint import fingerprint
 from scoring.llm.connection import Connection, setting
 from scoring.llm.errors import ModelError
 from scoring.llm.messages import Json, Message, Reply, Request, ToolUse
-from scoring.llm.model import Batches, BatchProgress, Model
-from scoring.llm.providers.sdk import CUT_OFF, REFUSED, TOO_LONG, not_the_api, refusal, sdk_errors
+from scoring.llm.model import Batches, BatchProgress
+from scoring.llm.providers.sdk import CUT_OFF, REFUSED, TOO_LONG, SdkModel
 from scoring.llm.usage import Usage
 
 _UNFINISHED = {
@@ -30,37 +29,15 @@ _PASSING = {
 }
 
 
-class Claude(Model):
-    provider = "claude"
-    title = "Claude"
-    vendor = "Anthropic"
-    default_name = "claude-sonnet-5-6"
-    small_name = "claude-haiku-5-5"
-    key_variable = "ANTHROPIC_API_KEY"
-    address_variable = "ANTHROPIC_BASE_URL"
-    default_address = "https://api.anthropic.com"
+class MessagesModel(SdkModel):
+    """The Messages API, wherever it is hosted."""
 
-    @classmethod
-    def is_default(cls) -> bool:
-        return bool(setting(cls.key_variable))
-
-    @property
-    def batches(self) -> Batches | None:
-        return _MessageBatches(self)
+    sdk = "anthropic"
 
     def send(self, request: Request) -> Reply:
         with self.client() as client:
             message = client.messages.create(model=self.name, **_parameters(request))
         return self.read(message, may_use_tools=bool(request.tools))
-
-    @contextmanager
-    def client(self) -> Iterator[Any]:
-        if self.obstacle:
-            raise ModelError(self.obstacle)
-        import anthropic
-
-        with sdk_errors(self, anthropic):
-            yield _connect(self.connection, self.timeout_s, self.retries)
 
     def read(self, message: Any, *, may_use_tools: bool = False, batch: bool = False) -> Reply:
         try:
@@ -72,7 +49,7 @@ class Claude(Model):
             )
             blocks = [block.to_dict(mode="json", exclude_none=True) for block in message.content]
         except (AttributeError, TypeError, ValidationError) as error:
-            raise not_the_api(self) from error
+            raise self.not_the_api() from error
         usage, stop = self.priced(tokens, batch=batch), str(message.stop_reason)
         if stop != "end_turn" and not (stop == "tool_use" and may_use_tools):
             raise ModelError(_UNFINISHED.get(stop, f"It stopped early ({stop})."), usage=usage)
@@ -83,6 +60,30 @@ class Claude(Model):
             usage=usage,
             native=blocks,
         )
+
+
+class Claude(MessagesModel):
+    provider = "claude"
+    title = "Claude"
+    vendor = "Anthropic"
+    seller = "anthropic"
+    default_name = "claude-sonnet-5-6"
+    small_name = "claude-haiku-5-5"
+    key_variable = "ANTHROPIC_API_KEY"
+    address_variable = "ANTHROPIC_BASE_URL"
+    default_address = "https://api.anthropic.com"
+
+    @classmethod
+    def is_default(cls) -> bool:
+        return bool(setting(cls.key_variable))
+
+    @classmethod
+    def connect(cls, sdk: ModuleType, connection: Connection, **options: Any) -> Any:
+        return sdk.Anthropic(api_key=connection.key, **options)
+
+    @property
+    def batches(self) -> Batches | None:
+        return _MessageBatches(self)
 
 
 @dataclass(frozen=True)
@@ -122,21 +123,13 @@ class _MessageBatches:
     def _outcome(self, result: Any) -> Reply | ModelError:
         if result.type == "errored":
             body = result.error.error.to_dict()
-            return refusal(self.model, _PASSING.get(body.get("type"), 400), body)
+            return self.model.refusal(_PASSING.get(body.get("type"), 400), body)
         if result.type != "succeeded":
             return ModelError(f"The batch request was not run: {result.type}.", retryable=True)
         try:
             return self.model.read(result.message, batch=True)
         except ModelError as error:
             return error
-
-
-@lru_cache(maxsize=16)
-def _connect(connection: Connection, timeout_s: float, retries: int) -> Any:
-    from anthropic import Anthropic
-
-    key, address = connection.key, connection.address
-    return Anthropic(api_key=key, base_url=address, timeout=timeout_s, max_retries=retries)
 
 
 def _parameters(request: Request) -> Json:

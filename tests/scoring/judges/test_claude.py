@@ -90,7 +90,7 @@ def test_answer_in_the_schema_becomes_a_verdict_with_its_cost(judge, messages_se
     found = judge.observe(CALL, RUBRIC)
     assert [(e.criterion, e.turns) for e in found.events] == [("invented_price", (2,))]
     assert found.claims[0].operation == "book"
-    assert found.usage.cost_usd == pytest.approx(0.005)
+    assert found.usage.cost_usd == pytest.approx(0.0045)
     schema = messages_server.requests[0]["output_config"]["format"]["schema"]
     jsonschema.validate(answer, schema)
     with pytest.raises(jsonschema.ValidationError):

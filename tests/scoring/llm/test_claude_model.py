@@ -3,7 +3,6 @@ from pydantic import BaseModel
 
 from scoring.errors import InputError
 from scoring.llm import Message, ModelError, Request, Tool, ToolUse, Usage
-from scoring.llm.pricing import priced
 from scoring.llm.providers.claude import Claude
 from tests.support.messages_server import Response, fails, replies, says, uses_tool
 
@@ -64,7 +63,7 @@ def test_brief_overload_is_retried_by_the_sdk(messages_server):
 def test_time_out_is_retryable(messages_server):
     messages_server.script(says("Late", delay_s=30))
     error = failure(Claude("claude-sonnet-5-6", timeout_s=0.05, retries=0))
-    assert (str(error), error.retryable) == ("Claude did not answer in time.", True)
+    assert (str(error), error.retryable) == ("Anthropic did not answer in time.", True)
 
 
 @pytest.mark.parametrize(
@@ -84,18 +83,17 @@ def test_cost_counts_each_kind_of_token_at_its_rate():
     usage = Usage(
         input_tokens=1000, output_tokens=500, cache_read_tokens=10_000, cache_write_tokens=2000
     )
-    assert priced(usage, "claude-sonnet-5-6").cost_usd == pytest.approx(
-        0.002 + 0.005 + 0.002 + 0.005
-    )
-    assert priced(usage, "claude-sonnet-5-6", batch=True).cost_usd == pytest.approx(0.007)
+    assert CLAUDE.priced(usage).cost_usd == pytest.approx(0.002 + 0.005 + 0.001 + 0.005)
+    assert CLAUDE.priced(usage, batch=True).cost_usd == pytest.approx(0.0065)
 
 
 @pytest.mark.parametrize(
     ("model", "cost"), [("claude-new-9", 10), ("claude-haiku-4-5-20251001", 1), ("ours", 7)]
 )
-def test_price_is_the_setting_then_the_list_then_the_dearest(monkeypatch, model, cost):
+def test_price_is_the_setting_then_the_list_then_unknown_and_counted_dear(monkeypatch, model, cost):
     monkeypatch.setenv("CALLQA_MODEL_PRICES", '{"ours": [7, 21]}')
-    assert priced(Usage(input_tokens=1_000_000), model).cost_usd == cost
+    usage = Claude(model).priced(Usage(input_tokens=1_000_000))
+    assert (usage.cost_usd, usage.known_cost_usd) == (cost, None if "new" in model else cost)
 
 
 @pytest.mark.parametrize("setting", ["cheap", '{"ours": [-1, 2]}', '{"ours": 3}'])
