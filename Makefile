@@ -8,7 +8,7 @@ install = $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.tx
 # Container images often set this. uv compiles nothing, so every start would then compile Django.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint style imports types constraints
+.PHONY: run test lint style imports types constraints schema
 
 # Options for `serve` or pytest go in ARGS: make run ARGS="--port 8080"
 run: .venv/installed
@@ -33,6 +33,9 @@ types: .venv/installed-dev
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints.txt
+
+schema: .venv/installed-dev
+	$(BIN)/python -m tests.support.schema
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,5 +1,7 @@
 """The `callqa` program: our commands, and Django's own with a database behind them."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -26,6 +28,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "qa.settings")
     # Nothing here multiplies large matrices, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # Or Python would search every module for garbage on its way out.
     # A name that the terminal cannot show must not crash a command: exit 1 means "blocked".
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Loads the demo into the database that `serve --demo` has opened. See `qa.demo.loading`."""
+"""Loads the demo into the database that `serve --demo` has opened. See `qa.demo.loader`."""
 
 import django
 
@@ -7,7 +7,7 @@ if __name__ == "__main__":
 
     from qa.accounts.first_login import demo_admin
     from qa.demo.load import load_demo
-    from qa.demo.loading import marker
+    from qa.demo.loader import marker
 
     load_demo(demo_admin())
     marker().unlink()

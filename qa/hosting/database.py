@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Literal
 
+import django
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
@@ -13,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from qa.hosting.backups import back_up_before_upgrade
 from qa.hosting.postgres import EmbeddedPostgres
+from qa.hosting.schema import load_schema
 
 _MIGRATION_LOCK = 0xCA11_0001
 
@@ -23,10 +26,14 @@ def embedded_server() -> EmbeddedPostgres | None:
 
 @contextmanager
 def open_database(*, migrate: Literal["always", "if_safe", "never"] = "if_safe") -> Iterator[None]:
-    """`if_safe` will not upgrade an external database, which other machines may be using."""
+    """`if_safe` will not upgrade an external database, which other machines may be using.
+
+    Django's apps are loaded, if they are not yet, while the embedded server starts.
+    """
     with ExitStack() as stack:
         if server := embedded_server():
-            stack.enter_context(server.running())
+            stack.enter_context(server.running(meanwhile=_load_apps))
+        _load_apps()
         stack.callback(connections.close_all)
         try:
             connection.ensure_connection()
@@ -39,6 +46,11 @@ def open_database(*, migrate: Literal["always", "if_safe", "never"] = "if_safe")
         yield
 
 
+def _load_apps() -> None:
+    if not apps.ready:
+        django.setup()
+
+
 def _migrate(*, may_upgrade_external: bool) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
@@ -46,6 +58,8 @@ def _migrate(*, may_upgrade_external: bool) -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if executor.loader.applied_migrations:
                 _prepare_for_upgrade(may_upgrade_external=may_upgrade_external)
+            elif settings.CALLQA_EMBEDDED_DATABASE and not connection.introspection.table_names():
+                load_schema()
             print("Preparing the database…", file=sys.stderr)
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         # After a failure, closing the connection releases the lock.

@@ -23,10 +23,10 @@ _NEWER_SETTING = b"SET transaction_timeout = 0;\n"
 _SECRET_TABLES = ("django_session", "calls_erasurekey")
 
 
-def dump_database(target: IO[bytes]) -> None:
+def dump_database(target: IO[bytes], *selection: str) -> None:
     options = ["--no-owner", "--no-privileges"]
     options += [f"--exclude-table-data={table}" for table in _SECRET_TABLES]
-    with _client("pg_dump", *options, stdout=subprocess.PIPE) as pg_dump:
+    with _client("pg_dump", *options, *selection, stdout=subprocess.PIPE) as pg_dump:
         assert pg_dump.stdout
         shutil.copyfileobj(pg_dump.stdout, target)
 

@@ -4,11 +4,13 @@ import fcntl
 import hashlib
 import os
 import shutil
+import signal
 import stat
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,17 +84,21 @@ class EmbeddedPostgres:
         return None
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self, meanwhile: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Start the server unless it is up. The last process to leave this block stops it.
 
         Each user holds a shared lock, which the kernel drops even after `kill -9`.
+        `meanwhile` is work to get on with while the server starts.
         """
         make_data_dir(self.data_dir)
         with (self.data_dir / "postgres.users").open("a") as users:
             with self._control():
                 fcntl.flock(users, fcntl.LOCK_SH)
             try:
-                self.start()
+                with ThreadPoolExecutor(1) as starter:
+                    started = starter.submit(self.start)
+                    meanwhile()
+                started.result()
                 yield
             finally:
                 with self._control(), suppress(BlockingIOError):
@@ -173,8 +179,13 @@ class EmbeddedPostgres:
         return _run("pg_ctl", self.cluster, "start", "--log=server.log").returncode == 0
 
     def _stop(self) -> None:
-        if self.pid is not None:
-            _run("pg_ctl", self.cluster, "stop", "--mode=fast")
+        # PostgreSQL's "fast" shutdown. pg_ctl would look for its end only ten times a second.
+        if pid := self.pid:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGINT)
+            deadline = time.monotonic() + _PATIENCE_S
+            while self.pid == pid and time.monotonic() < deadline:
+                time.sleep(0.005)
         if self.host != self.cluster:
             self.host.unlink(missing_ok=True)
 

@@ -1,12 +1,10 @@
 """The web server, with a worker kept running beside it."""
 
-import errno
 import gc
 import logging
 import os
 import socket
 import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,10 +13,10 @@ from django.conf import settings
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from qa.hosting.children import start_module
 from qa.hosting.database import embedded_server
 from qa.hosting.presence import expect_worker
 from qa.hosting.worker import GRACE_S
-from scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -26,33 +24,11 @@ WORKER_NICENESS = 5
 LONGEST_PAUSE_S = 30
 
 
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=1024)
-    except (OSError, OverflowError) as error:
-        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
-            raise InputError(
-                f"Port {port} is in use, perhaps by another callqa. "
-                "Stop that program, or choose another port with --port."
-            ) from error
-        raise InputError(
-            f"Cannot listen on {host}:{port} ({error}). Check --host and --port."
-        ) from error
-
-
-def browser_address(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
 def serve_forever(listener: socket.socket, *, when_ready: Callable[[], None]) -> None:
     from qa.wsgi import application
 
     get_resolver().check()  # Imports the views now, rather than during the first request.
     # Otherwise a request now and then would wait while every module is searched for garbage.
-    gc.collect()
     gc.freeze()
     server = create_server(
         application,
@@ -116,11 +92,8 @@ def _stop_worker(worker: subprocess.Popen[bytes]) -> None:
 
 
 def _start_worker() -> subprocess.Popen[bytes]:
-    worker = subprocess.Popen(
-        [sys.executable, "-P", "-m", "qa", "worker", "--scheduler", "--exit-with-parent"],
-        # Exactly our own import path, whatever the current folder happens to hold.
-        # glibc would otherwise keep a heap for each of its many threads.
-        env={"MALLOC_ARENA_MAX": "2", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+    worker = start_module(
+        *("qa", "worker", "--scheduler", "--exit-with-parent"),
         stdin=subprocess.PIPE,
         # Ctrl-C reaches only us, and we stop things in order. Not a new session: Linux shares
         # the processor equally between sessions, whatever their niceness.

@@ -5,8 +5,6 @@ from argparse import RawDescriptionHelpFormatter
 from contextlib import ExitStack
 from typing import Any, Literal
 
-import django
-from django.apps import apps
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from scoring.errors import InputError
@@ -71,8 +69,6 @@ class CallqaCommand(BaseCommand):
             if self.needs_database(options):
                 from qa.hosting.database import open_database
 
-                if not apps.ready:
-                    django.setup()
                 stack.enter_context(open_database(migrate=self.migrate))
             self.execute(*options.pop("args", ()), **options)
 

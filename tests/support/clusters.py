@@ -1,6 +1,6 @@
 """A migrated PostgreSQL cluster, made once for each state of the migrations and then copied.
 
-The tests of a first start and of stored releases still migrate from nothing on every run.
+It runs every migration from nothing, as a new external database does.
 """
 
 import hashlib

@@ -77,6 +77,7 @@ def _fill(installation):
     """The demo, and a call with its recording and telephony events as the vendors send them."""
     installation.environment |= SECRETS | {"CALLQA_DEMO": "1"}
     server = installation.serve("--demo")
+    wait_for(lambda: not (installation.data_dir / "demo" / "loading").exists(), timeout=180)
     bodies = [("elevenlabs", as_bytes(example(name))) for name in (BOOKED, "elevenlabs_audio")]
     for provider, body in [*bodies, *(("twilio", body) for body in twilio_bodies())]:
         url = f"{server.url}/webhooks/{provider}/default/"

@@ -1,7 +1,6 @@
 import os
 from typing import Any
 
-import django
 from django.conf import settings
 from django.core.management import CommandParser
 
@@ -33,16 +32,18 @@ class Command(CallqaCommand):
             os.environ["CALLQA_DEMO"] = "1"
         if host not in _LOOPBACK and not os.environ.get("CALLQA_PUBLIC_URL"):
             os.environ.setdefault("CALLQA_ALLOWED_HOSTS", ",".join(own_names(host)))
-        django.setup()
 
-        from qa.demo.loading import fill_demo
         from qa.hosting.database import open_database
-        from qa.hosting.server import browser_address, listen, serve_forever
-        from scoring.judges.local.model import never_wait
+        from qa.hosting.listener import browser_address, listen
 
         with listen(host, port) as listener, open_database(migrate="always"):
+            from qa.hosting.server import serve_forever
+            from scoring.judges.local.model import never_wait
+
             never_wait()
             if settings.CALLQA_DEMO:
+                from qa.demo.loader import fill_demo
+
                 fill_demo(self.progress)
             serve_forever(listener, when_ready=lambda: self._announce(browser_address(listener)))
         self.progress("Stopped.")

@@ -25,7 +25,7 @@ class Command(CallqaCommand):
 
     def handle(self, *, queue: list[str] | None, threads: int | None, **options: Any) -> None:
         from qa.calls.sentence_model import fetch_in_background
-        from qa.demo.loading import wait_until_loaded
+        from qa.demo.loader import wait_for_loader
         from qa.hosting.worker import exit_with_parent, run_worker
 
         if threads is not None and threads < 1:
@@ -35,6 +35,6 @@ class Command(CallqaCommand):
             exit_with_parent()
         else:
             self.progress(f"Working on {', '.join(queues)}. Ctrl-C stops it.")
-        wait_until_loaded()
+        wait_for_loader()
         fetch_in_background()
         run_worker(queues, scheduler=options["scheduler"])
