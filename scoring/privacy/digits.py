@@ -24,6 +24,7 @@ NUMBER_WORDS = {
     "zwo": 2,
 }
 REPEATS = {"double": 2, "triple": 3, "quadruple": 4}
+_SOUND_ALIKE = {"won": "one", "to": "two", "too": "two", "for": "four", "ate": "eight"}
 _ZEROS = {"hundred": "00", "thousand": "000"}
 _TOKEN = re.compile(r"\d{4}-\d\d-\d\d(?![\d-])|[$€£₹]\s?\d[\d,.]*|\d\d?(?::\d\d)+|\w+(?:['’]\w+)?")
 _GAP = re.compile(
@@ -75,6 +76,12 @@ def runs_in(text: str) -> list[Run]:
 def groups_in(text: str) -> Iterator[Group]:
     tokens = list(_TOKEN.finditer(text))
     words = [*(token[0].lower() for token in tokens), ""]
+    for at, word in enumerate(words):
+        # Amid single digits, a recogniser's "for" is a four.
+        if word in _SOUND_ALIKE and at > 1:
+            around = [NUMBER_WORDS.get(one, 10) for one in words[at - 2 : at + 3] if one != word]
+            if len(around) > 3 and max(around) < 10:
+                words[at] = _SOUND_ALIKE[word]
     at = 0
     while at < len(tokens):
         start, digits, length = tokens[at].start(), _digits(words[at]), 1

@@ -19,8 +19,8 @@ _LABELS = {
     OTHER: (
         rf"(?:{_REFERENCES})(?:{_NUMBER}|(?=:?\s+(?:is\s+)?#?\d))"
         r"|(?:gift|loyalty|member(?:ship)?|library|sim|rewards?|insurance) card|imei|iccid"
-        r"|(?:gate|door|alarm|lockbox|zip|post(?:al)?|area)\s?(?:security )?(?:code|pin)|zip"
-        r"|bestellnummer"
+        r"|(?:gate|door|alarm|lockbox|zip|post(?:al)?|area|promo|discount)\s?(?:security )?"
+        r"(?:code|pin)|zip|bestellnummer"
     ),
     DETAIL: (
         r"expir\w+|address|birth|ending|ends (?:in|with)"
@@ -28,14 +28,16 @@ _LABELS = {
     ),
     PHONE: r"(?:tele)?phone|mobile|cell|call(?:back| (?:me|you))|reach (?:me|you)|tel[eé]fono",
     CODE: (
-        r"cv[vc]2?|cv2|csc|security (?:code|number|digits)|card verification"
+        r"c[ .-]{0,2}v[ .-]{0,2}[vc]2?|cv2|csc|security (?:code|number|digits)|card verification"
+        r"|(?:three|3)[ -]digit code"
         r"|(?-i:PIN)|(?:your|my|the|digit) pin|pin (?:number|code)"
         r"|(?:digits|code|numbers?) (?:on|from) the back(?: of (?:the|your|my) card)?"
         r"|c[oó]digo de segur\w+|code de sécurité|cryptogramme|sicherheitscode|prüfnummer"
         r"|codice di sicurezza"
     ),
     NATIONAL_ID: (
-        r"social(?: (?:security|insurance)(?: number)?)?|ssn|(?-i:SIN|NIE)|itin|aadhaa?r|nhs"
+        r"social(?: (?:security|insurance)(?: number)?)?|s[ .-]{0,2}s[ .-]{0,2}n"
+        r"|(?-i:SIN|NIE)|itin|aadhaa?r|nhs"
         r"|national (?:id|insurance|identity)\w*|tax(?:payer)? (?:id|file)\w*|passport|pasaporte"
         r"|driv\S+ licen[cs]e|dni|nif|cpf|bsn|curp|sécurité sociale|codice fiscale|personnummer"
         r"|steuer-?id\w*|sozialversicherungsnummer"

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from scoring.call import Call
@@ -98,7 +99,14 @@ class Remover:
         if isinstance(value, list):
             if value and all(isinstance(x, dict) and isinstance(x.get("word"), str) for x in value):
                 return self._words(value)
-            return [self.json(item, key) for item in value]
+            runs = groupby(value, lambda x: isinstance(x, dict) and isinstance(x.get("digit"), str))
+            return [
+                item
+                for are_keys, run in runs
+                for item in (
+                    self._keys(list(run)) if are_keys else (self.json(x, key) for x in run)
+                )
+            ]
         if (inner := decoded(value)) is not value:
             cleaned = self.json(inner, key)
             return value if cleaned == inner else json.dumps(cleaned, ensure_ascii=False)
@@ -148,6 +156,11 @@ class Remover:
             or re.search(r"\w[-./]$", text[max(0, run.start - 2) : run.start])
         ):
             yield Span(run.start, run.end, self._kinds.get(digits, CARD), digits)
+
+    def _keys(self, presses: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """A keypad's digits come one to an entry."""
+        cleaned = self.text(typed := "".join(press["digit"] for press in presses))
+        return presses if cleaned == typed else [presses[0] | {"digit": cleaned}]
 
     def _words(self, words: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Some platforms send each turn a second time, a word at a time."""

@@ -17,7 +17,8 @@ _CUES = frozenset(
         "national nationalid"
     )
 )
-_STEMS = (b"card", b"kart", b"kaart", b"secur", b"social", b"the back", b"ssn'")
+_STEMS = (b"card", b"kart", b"kaart", b"secur", b"social", b"the back", b"ssn'", b"digit code")
+_SPELLED = ((b"c", b"v"), (b"s", b"n"))
 _SIGNS = punctuation.encode()
 _PLAIN = bytes.maketrans(b"123456789" + _SIGNS, b"0" * 9 + b" " * len(_SIGNS))
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
@@ -42,5 +43,6 @@ def may_hold_secrets(text: str) -> bool:
         or b".000-00" in zeros
         or not _CUES.isdisjoint(words)
         or any(map(raw.__contains__, _STEMS))
+        or any(first in words and last in words for first, last in _SPELLED)
         or _LETTERED.search(zeros) is not None
     )

@@ -25,6 +25,8 @@ from scoring.privacy.spans import Span, apart
 LONGEST_CARD = 19
 SHORT_TURN = 8
 """Words. A turn like "mm-hm, go on" does not change the subject."""
+AFTER_A_CARD = 6
+"""Turns in which "the code" is the card's."""
 # A card that was misheard may run on into its expiry date and code.
 LENGTHS = {CARD: range(12, LONGEST_CARD + 9), CODE: range(3, 5), NATIONAL_ID: range(7, 16)}
 
@@ -43,6 +45,7 @@ _LETTERED_ID = re.compile(
 _QUANTITY = re.compile(
     r"[.,]\d\d\b(?![.,]\d)|\s?(?:%|[ap]\.?m\b|dollars|euros?|pounds|minutes)", re.I
 )
+_THE_CODE = re.compile(r"(?:^|, |\b(?:the|and|your) )code\b", re.I)
 _GLUED = re.compile(r"(?:[A-Za-z]-|[+=]|\D/|%2B)$")
 
 
@@ -53,17 +56,19 @@ def secrets_in_dialogue(turns: Sequence[str]) -> list[list[Span]]:
     parts: list[tuple[int, Run]] = []
     for at, text in enumerate(turns):
         runs, labels = runs_in(text), labels_in(text)
+        if _THE_CODE.search(text) and OTHER not in labels and _is_paying(asked, found):
+            asked, labels = asked | {CODE}, labels | {CODE}
         found.append(secrets_in(text, asked, runs))
         wanted = asked | labels
-        if found[at] or wanted.isdisjoint({CARD, NATIONAL_ID}):
+        if any(span.kind != CODE for span in found[at]) or wanted.isdisjoint({CARD, NATIONAL_ID}):
             parts = []
         else:
             words = len(text.split())
             parts += [(at, run) for run in runs if _may_be_a_part(text, words, run)]
             del parts[:-LONGEST_CARD]  # No card has more, even with each one echoed.
-            if kind := _kind_of_whole([(turn, run.digits) for turn, run in parts], wanted):
-                for turn, run in parts:
-                    found[turn].append(Span(run.start, run.end, kind, run.digits))
+            if runs and (spans := _spans_of_whole(parts, wanted)):
+                for turn, span in spans:
+                    found[turn].insert(0, span)
                 parts = []
         # "Let me go and get my wallet from the car" can come between a question and its answer.
         if labels or ("?" in text and len(text.split()) > SHORT_TURN):
@@ -96,7 +101,9 @@ def _secrets_in_run(text: str, run: Run, label: str | None, asked: Collection[st
     # "My card is…" may well answer a question about the security code too.
     labels = {label, *asked} if label in (None, CARD) else {label}
     is_other = labels <= {OTHER, PHONE, None} and labels != {None}
-    if _GLUED.search(text, max(0, run.start - 3), run.start) and CARD not in labels:
+    if _GLUED.search(text, max(0, run.start - 3), run.start) and not (
+        CARD in labels or label in LENGTHS
+    ):
         return []
     if not is_other and (cards := list(_cards(run, is_asked=CARD in labels))):
         return cards
@@ -141,10 +148,33 @@ def _code_after_expiry(text: str, run: Run) -> list[Span]:
 
 def _may_be_a_part(text: str, words: int, run: Run) -> bool:
     is_labelled = label_of(text, run.start, run.end) in (OTHER, DETAIL, PHONE)
-    is_dictating = words <= len(run.groups) + SHORT_TURN
+    is_in_fours = len(run.groups) > 1 and all(len(group.digits) == 4 for group in run.groups)
+    is_dictating = is_in_fours or words <= len(run.groups) + SHORT_TURN
     return (
         is_dictating and 2 <= len(run.digits) <= 12 and not (is_labelled or is_quantity(text, run))
     )
+
+
+def _is_paying(asked: Collection[str], found: Sequence[list[Span]]) -> bool:
+    recent = (span.kind for spans in found[-AFTER_A_CARD:] for span in spans)
+    return CARD in asked or CARD in recent
+
+
+def _spans_of_whole(
+    parts: list[tuple[int, Run]], wanted: Collection[str]
+) -> list[tuple[int, Span]]:
+    """Other numbers may come before the first part, and an expiry date and code after the last."""
+    said = [(turn, run.digits) for turn, run in parts]
+    for last in range(len(parts), 1, -1):
+        for first in range(last - 1):
+            if kind := _kind_of_whole(said[first:last], wanted):
+                return [
+                    (at, Span(run.start, run.end, kind, run.digits))
+                    for at, run in parts[first:last]
+                ]
+        if said[last - 2][0] < said[-1][0]:
+            break
+    return []
 
 
 def _kind_of_whole(parts: Sequence[tuple[int, str]], wanted: Collection[str]) -> str | None:

@@ -55,7 +55,9 @@ def _time_of(call: Call, at: int) -> Span:
     turn = call.turns[at]
     if turn.speech:
         return turn.speech[0][0], turn.speech[-1][1]
-    if (start := turn.at_s) is None:
+    # Key presses have no time of their own, but came after the turn before them began.
+    starts = (one.start_s for one in call.turns[at::-1])
+    if (start := next((time for time in starts if time is not None), None)) is None:
         raise InputError("The transcript does not say when the number was spoken.")
     # The other side's "mm-hm" does not end a dictation. Only the speaker's next turn does.
     later = (one.start_s for one in call.turns[at + 1 :] if one.speaker == turn.speaker)

@@ -1,3 +1,4 @@
+import json
 import wave
 from importlib import import_module
 from io import BytesIO
@@ -8,6 +9,7 @@ from django.db import connection
 
 from qa.calls import storage
 from qa.calls.models import Call, SourceEvent
+from qa.calls.rows import load_call
 from qa.ingest import intake
 from qa.ingest.deliveries import replay_deliveries
 from qa.ingest.models import Delivery, Recording
@@ -15,6 +17,7 @@ from qa.ingest.recording_files import store_recording
 from qa.ingest.records import receive_record
 from qa.ingest.tasks import check_recordings
 from scoring.audio.sound import open_sound
+from scoring.privacy.silence import spoken_secrets
 from tests.support import webhooks
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking, store
 from tests.support.columns import places_with
@@ -53,6 +56,19 @@ def test_a_webhook_leaves_no_card_anywhere_and_may_come_again(
     files = [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
     assert len(files) == Delivery.objects.exclude(file="").count()
     assert not SourceEvent.objects.filter(kind="conflict").exists()
+
+
+def test_a_card_that_was_keyed_in_is_not_left_in_the_delivery_a_digit_at_a_time(agent, monkeypatch):
+    monkeypatch.setenv("CALLQA_RETELL_SECRET", webhooks.SECRET)
+    body = webhooks.example("retell_call_analyzed")
+    keys = [{"role": "dtmf", "digit": digit} for digit in "4539148803436467#"]
+    body["call"]["transcript_with_tool_calls"] += keys
+    webhooks.deliver("retell", body)
+    entries = json.loads(Delivery.objects.get().content())["call"]["transcript_with_tool_calls"]
+    assert [entry["digit"] for entry in entries if "digit" in entry] == ["[card removed]#"]
+    *_, before, keyed = (call := load_call(Call.objects.get())).turns
+    assert keyed.text == "[keypad] [card removed]#"
+    assert spoken_secrets(call)[0][0] == before.start_s
 
 
 def test_an_import_and_a_services_report_lose_the_card_and_no_points(agent):

@@ -36,6 +36,16 @@ def cleaned(*lines):
         ("Go ahead.", "Card 4242424242424242, expires 12/28, CVV 737", None),
         ("And the three digits on the back?", "seven three seven", CODE),
         ("Expiry date and security code?", "12/28, 737", f"12/28, {CODE}"),
+        ("And the three digit code?", "737", CODE),
+        ("And the C V V?", "737", CODE),
+        ("Your S.S.N.?", "536228741", ID),
+        ("Go ahead.", "pay?card=4539148803436467&cvv=737", f"pay?card={CARD}&cvv={CODE}"),
+        ("Go ahead.", "four five three nine 1488 zero three for three six four six seven", CARD),
+        (
+            "Your card number?",
+            "The first part is 4539 1488, and give me a second, the rest is 0343 6467",
+            f"The first part is {CARD}, and give me a second, the rest is {CARD}",
+        ),
         ("Go ahead.", "737 is the security code", f"{CODE} is the security code"),
         ("Go ahead.", "It is 536-22-8741.", f"It is {ID}."),
         ("Your social, please?", "five three six, two two, eight seven four one", ID),
@@ -63,6 +73,7 @@ def test_a_secret_goes_however_it_is_given(asked, said, left):
             "The security code, please. That is $149.00 at 10:30.",
             "I pay 149 dollars on 2026-07-15?",
         ),
+        ("What is the code?", "4471"),
         ("Is there a gate code?", "It is 4471, at 737 Larkspur Lane."),
         ("Spell it, so that I can pin it down.", "It is two four zero."),
         ("The last four of your social?", "8741"),
@@ -78,6 +89,14 @@ def test_a_card_in_parts_goes_with_its_echoes():
     ending = "Thanks. The card ending in 6467 is charged $120."
     assert cleaned(*lines, ending)[1:] == [
         CARD, f"{CARD}.", CARD, "Mm-hm.", CARD, "Yes.", CARD, ending
+    ]  # fmt: skip
+
+
+def test_a_card_is_found_amid_other_numbers_and_the_code_after_it_is_its_own():
+    lines = ("Your card number?", "Give me 10 seconds.", "4539 1488", "Yes.", "0343 6467, hm 12 28")
+    assert cleaned(*lines, "And the code?", "737", "And the promo code?", "Is it 2040?")[1:] == [
+        lines[1], CARD, "Yes.", f"{CARD}, hm 12 28", "And the code?", CODE,
+        "And the promo code?", "Is it 2040?",
     ]  # fmt: skip
 
 
