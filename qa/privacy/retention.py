@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -89,9 +90,18 @@ def delete_expired() -> int:
     cutoff = _cutoff(retention.transcript_days)
     deletion.delete_failed_files(Upload.objects.filter(created_at__lt=cutoff))
     Refusal.objects.filter(last_at__lt=_cutoff(REFUSAL_DAYS)).delete()
+    if retention.is_decided:
+        _delete_upgrade_backups(cutoff)
     never_joined = SourceEvent.objects.filter(call=None, received_at__lt=cutoff)
     batches = (expired_audio(retention), expired_deliveries(retention), never_joined)
     return sum(map(_delete_batch, batches)) + _expire_batch(expired_calls(retention))
+
+
+def _delete_upgrade_backups(cutoff: datetime) -> None:
+    """Every call in one of these has by now expired. An admin's own backups are theirs to keep."""
+    for path in settings.CALLQA_DATA_DIR.glob("backups/before-upgrade-*.zip"):
+        if datetime.fromtimestamp(path.stat().st_mtime, UTC) < cutoff:
+            path.unlink(missing_ok=True)
 
 
 def _old_audio(retention: Retention) -> RecordingQuerySet:

@@ -1,3 +1,4 @@
+import os
 import re
 from collections import Counter
 from datetime import timedelta
@@ -146,3 +147,15 @@ def test_a_period_that_would_delete_something_is_confirmed_first(
     client.post("/settings/privacy/", {"transcript_days": 7, "confirmed": confirmed})
     assert Retention.current().transcript_days == 7
     assert AuditEvent.objects.get(action="retention.set").details["transcript_days"] == 7
+
+
+def test_the_copy_made_before_an_upgrade_lasts_no_longer_than_its_calls(db, settings, tmp_path):
+    settings.CALLQA_DATA_DIR = tmp_path
+    (folder := tmp_path / "backups").mkdir()
+    for name, days in {"before-upgrade-1": 9, "before-upgrade-2": 6, "mine": 9}.items():
+        (folder / f"{name}.zip").touch()
+        os.utime(folder / f"{name}.zip", (ago(days).timestamp(),) * 2)
+    for is_decided, left in ((False, {"before-upgrade-1"}), (True, set())):
+        Retention.objects.update_or_create({"transcript_days": 7, "is_decided": is_decided})
+        sweep_expired()
+        assert {path.stem for path in folder.iterdir()} == {"before-upgrade-2", "mine", *left}
