@@ -7,6 +7,7 @@ scoring   scored by the local judge and stored, in one process
 pages     the server's time for each page, over HTTP
 plans     each page's queries, and any that read a whole large table
 browser   save key to next call in Chromium, and the cold review page's weight
+indexes   the pages that each index on calls saves, on constructed rows
 starting  first start, restart and idle memory, on a folder of its own
 
 With no MEASURE, all are taken. A measure first does whatever import and scoring it needs.
@@ -22,7 +23,7 @@ from pathlib import Path
 
 import django
 
-MEASURES = ("import", "scoring", "pages", "plans", "browser", "starting")
+MEASURES = ("import", "scoring", "pages", "plans", "browser", "indexes", "starting")
 OUTSIDE_SETTINGS = ("CALLQA_", "ANTHROPIC_", "OPENAI_", "DATABASE_URL", "CELERY_BROKER_URL")
 
 
@@ -42,10 +43,10 @@ def main() -> None:
     with ExitStack() as stack:
         folder = options.data or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         _use(folder.resolve())
-        if on_calls := [name for name in MEASURES[:-1] if name in options.measures]:
+        if on_calls := [name for name in MEASURES[:-2] if name in options.measures]:
             _measure_on_calls(on_calls, options.calls)
-        if "starting" in options.measures:
-            import_module("benchmarks.scale.starting").measure()
+        for name in set(MEASURES[-2:]) & set(options.measures):
+            import_module(f"benchmarks.scale.{name}").measure()
 
 
 def _use(folder: Path) -> None:

@@ -227,6 +227,7 @@ class Call(models.Model):
                 condition=Q(instructions__isnull=False),
             ),
             models.Index(name="call_by_tools", fields=["tools"], condition=Q(tools__isnull=False)),
+            # `benchmarks.scale indexes` shows what each saves.
             # For the list's filters. Most are partial, so that an import does not pay for them.
             models.Index(STORED_NUMBER, name="call_by_number", condition=~Q(caller="")),
             # In the list's order, since an old version's calls lie behind all the newer ones.
@@ -249,22 +250,17 @@ class Call(models.Model):
             models.Index(name="call_by_intent", fields=["intent"], condition=~Q(intent="")),
             models.Index(name="call_unscored", fields=["status"], condition=~Q(status="scored")),
             models.Index(name="call_not_live", fields=["kind"], condition=~Q(kind="live")),
-            models.Index(name="call_flagged", fields=["id"], condition=Q(flagged_at__isnull=False)),
-            models.Index(name="call_reviewed", fields=["id"], condition=Q(review_state="reviewed")),
-            GinIndex(name="call_by_criterion", fields=["criteria"], condition=~Q(criteria=[])),
+            # People handle few calls, so one small index serves every filter on what they did.
             models.Index(
-                name="call_audited", fields=["id"], condition=Q(drawn_for_audit=True, audits_due=0)
+                name="call_handled",
+                fields=["id"],
+                condition=Q(flagged_at__isnull=False)
+                | Q(review_state="reviewed")
+                | Q(drawn_for_audit=True, audits_due=0)
+                | ~Q(confirmed_criteria=[])
+                | ~Q(rejected_criteria=[]),
             ),
-            GinIndex(
-                name="call_by_confirmed",
-                fields=["confirmed_criteria"],
-                condition=~Q(confirmed_criteria=[]),
-            ),
-            GinIndex(
-                name="call_by_rejected",
-                fields=["rejected_criteria"],
-                condition=~Q(rejected_criteria=[]),
-            ),
+            GinIndex(name="call_by_criterion", fields=["criteria"], condition=~Q(criteria=[])),
             GinIndex(name="call_by_cap", fields=["caps"], condition=~Q(caps=[])),
         ]
 
