@@ -8,7 +8,7 @@ from itertools import islice
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.calls.storage import Arrival, Result, store_calls
+from qa.calls.storage import Arrival, CleanCalls, Result, store_calls
 from scoring import call as plain
 from scoring.formats import BadRecord
 from scoring.formats.speakers import GUESSED
@@ -52,10 +52,15 @@ def import_records(
     kind: str = Call.Kind.LIVE,
     audit_rate: float | None = None,
     bulk: bool = True,
+    read_ahead: bool = False,
     on_problem: Callable[[str], None] | None = None,
     on_arrival: Callable[[Arrival], None] = lambda arrival: None,
 ) -> ImportReport:
-    """Keep every good record, and report the others. Each batch is committed as it is stored."""
+    """Keep every good record, and report the others. Each batch is committed as it is stored.
+
+    With `read_ahead`, a thread reads and cleans the next batch while PostgreSQL stores this one.
+    Neither `records` nor `on_problem` may then use the database.
+    """
     report = ImportReport()
 
     def note(problem: str) -> None:
@@ -75,7 +80,8 @@ def import_records(
                 yield record
 
     calls = readable()
-    while batch := list(islice(calls, BATCH_SIZE)):
+    batches = iter(lambda: CleanCalls(islice(calls, BATCH_SIZE)), ())
+    for batch in _one_ahead(batches) if read_ahead else batches:
         for arrival in store_calls(
             agent=agent, calls=batch, kind=kind, audit_rate=audit_rate, bulk=bulk
         ):
@@ -89,10 +95,9 @@ def import_records(
     return report
 
 
-def read_ahead(records: Iterator[plain.Call | BadRecord]) -> Iterator[plain.Call | BadRecord]:
-    """Read the next batch while PostgreSQL stores this one. Reading may not use the database."""
+def _one_ahead(batches: Iterator[CleanCalls]) -> Iterator[CleanCalls]:
     with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(list, islice(records, BATCH_SIZE))
+        coming = reader.submit(next, batches, None)
         while batch := coming.result():
-            coming = reader.submit(list, islice(records, BATCH_SIZE))
-            yield from batch
+            coming = reader.submit(next, batches, None)
+            yield batch

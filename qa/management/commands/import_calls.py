@@ -39,7 +39,7 @@ class Command(CallqaCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.agents.services import get_agent
-        from qa.calls.imports import import_records, read_ahead
+        from qa.calls.imports import import_records
         from qa.calls.models import Call
         from qa.management.progress import advance_to, file_progress_bar
         from qa.management.scoring import score_and_report
@@ -55,13 +55,12 @@ class Command(CallqaCommand):
             with file_progress_bar(path) as bar:
                 report = import_records(
                     agent=agent,
-                    records=read_ahead(
-                        read_calls(
-                            path,
-                            progress=partial(advance_to, bar),
-                            agent_speaker=options["agent_speaker"],
-                        )
+                    records=read_calls(
+                        path,
+                        progress=partial(advance_to, bar),
+                        agent_speaker=options["agent_speaker"],
                     ),
+                    read_ahead=True,
                     kind=Call.Kind.CHALLENGE if options["challenge"] else Call.Kind.LIVE,
                     audit_rate=options["audit_rate"],
                     on_problem=self.progress,
