@@ -16,6 +16,7 @@ import django
 from django.core.exceptions import AppRegistryNotReady, ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line, get_commands
 
+from qa.collector import loading_modules
 from qa.management import commands
 from qa.management.base import BAD_USAGE, CallqaCommand
 
@@ -75,7 +76,7 @@ def _our_commands() -> list[str]:
 def _load(name: str) -> CallqaCommand:
     """Load Django's apps only for a module that imports models: it is most of start-up time."""
     path = f"{commands.__name__}.{name}"
-    with suppress(AppRegistryNotReady):
+    with loading_modules(), suppress(AppRegistryNotReady):
         import_module(path)
     if path not in sys.modules:
         django.setup()
@@ -86,7 +87,8 @@ def _load(name: str) -> CallqaCommand:
 def _run_django_command(name: str, arguments: list[str]) -> None:
     from qa.hosting.database import open_database
 
-    django.setup()
+    with loading_modules():
+        django.setup()
     if name not in get_commands():
         similar = get_close_matches(name, get_commands(), n=1)
         advice = f"Did you mean {similar[0]}?" if similar else "`callqa --help` lists them."

@@ -13,6 +13,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
+from qa.collector import loading_modules
 from qa.hosting.backups import back_up_before_upgrade
 from qa.hosting.postgres import EmbeddedPostgres
 from qa.hosting.schema import load_schema
@@ -48,7 +49,8 @@ def open_database(*, migrate: Literal["always", "if_safe", "never"] = "if_safe")
 
 def _load_apps() -> None:
     if not apps.ready:
-        django.setup()
+        with loading_modules():
+            django.setup()
 
 
 def _migrate(*, may_upgrade_external: bool) -> None:

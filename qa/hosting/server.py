@@ -1,6 +1,5 @@
 """The web server, with a worker kept running beside it."""
 
-import gc
 import logging
 import os
 import socket
@@ -13,6 +12,7 @@ from django.conf import settings
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from qa.collector import loading_modules
 from qa.hosting.children import start_module
 from qa.hosting.database import embedded_server
 from qa.hosting.presence import expect_worker
@@ -25,11 +25,10 @@ LONGEST_PAUSE_S = 30
 
 
 def serve_forever(listener: socket.socket, *, when_ready: Callable[[], None]) -> None:
-    from qa.wsgi import application
+    with loading_modules():
+        from qa.wsgi import application
 
-    get_resolver().check()  # Imports the views now, rather than during the first request.
-    # Otherwise a request now and then would wait while every module is searched for garbage.
-    gc.freeze()
+        get_resolver().check()  # Imports the views now, rather than during the first request.
     server = create_server(
         application,
         sockets=[listener],

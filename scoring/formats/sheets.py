@@ -39,11 +39,12 @@ class Sheet:
 
 def decode_text(data: bytes) -> str:
     """Text as Notepad and spreadsheets save it: by its BOM, else UTF-8, else Windows-1252."""
-    from bs4.dammit import UnicodeDammit
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from bs4.dammit import UnicodeDammit
 
-    if not data:
-        return ""
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def open_sheet(data: bytes, name: str, fit: HeaderFit) -> Sheet:
