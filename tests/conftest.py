@@ -16,6 +16,7 @@ pytest_plugins = [
     "tests.support.messages_server",
     "tests.support.programs",
     "tests.support.processes",
+    "tests.support.transcription_server",
     "tests.support.users",
     "tests.support.vendor_server",
 ]

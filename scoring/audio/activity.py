@@ -14,10 +14,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from scoring.audio.sound import RATE, Samples, Sound
+from scoring.call import Span
 from scoring.errors import InputError
-
-Span = tuple[float, float]
-"""From and to, in seconds."""
 
 PAUSE_S = 0.3
 """A shorter gap is part of the speech around it."""
@@ -49,7 +47,10 @@ def speech_spans(sound: Sound) -> list[list[Span]]:
             speech[own] & (levels[own] > _leak(levels[own], levels[other], speech[other]))
             for own, other in ((0, 1), (1, 0))
         ]
-    return [_spans(flags, sound.duration_s) for flags in speech]
+    return [
+        [span for span in _spans(flags, sound.duration_s) if _stands_out(span, level)]
+        for flags, level in zip(speech, levels, strict=True)
+    ]
 
 
 @cache
@@ -95,7 +96,7 @@ def _peak(level: Samples) -> float:
 
 def _threshold(level: Samples) -> float:
     """Clear of the line's noise. On a clean line, within 46 dB of the loudest sounds."""
-    return max(2 * _noise(level), _peak(level) / 200, 1e-4)
+    return max(1.6 * _noise(level), _peak(level) / 200, 1e-4)
 
 
 def _voiced(sound: Sound, channel: int, audible: Flags, level: Samples) -> Flags:
@@ -120,10 +121,10 @@ def _voiced(sound: Sound, channel: int, audible: Flags, level: Samples) -> Flags
 
 def _leak(own: Samples, other: Samples, other_speaks: Flags) -> Samples:
     """How loud each frame of this channel could be from the other's speech alone."""
-    lag = max(
-        range(min(_frames(LONGEST_ECHO_S), len(own))),
-        key=lambda lag: np.minimum(own[lag:], other[: len(own) - lag]) @ other[: len(own) - lag],
-    )
+    # An echo rises and falls with its source, however faint it is.
+    echo, voice = (np.gradient(np.log(level + _threshold(level))) for level in (own, other))
+    lags = range(min(_frames(LONGEST_ECHO_S), len(own)))
+    lag = max(lags, key=lambda lag: echo[lag:] @ voice[: len(own) - lag])
     source = np.pad(other * other_speaks, (lag, 0))[: len(own)]
     telling = (source > own) & (source > _peak(source) / 4)
     if not telling.any():
@@ -143,6 +144,15 @@ def _spans(speech: Flags, duration_s: float) -> list[Span]:
         is_same = spans and start - spans[-1][1] < PAUSE_S
         spans.append((spans.pop()[0] if is_same else start, min(end, duration_s)))
     return [(start, end) for start, end in spans if end - start >= SHORTEST_S]
+
+
+def _stands_out(span: Span, level: Samples) -> bool:
+    """A note or two of music can pass for a word, but is no louder than the music around it."""
+    start, end, side = _frames(span[0]), _frames(span[1]), _frames(PAUSE_S)
+    if end - start > _frames(1) or start < side or end + side > len(level):
+        return True
+    around = min(level[start - side : start].mean(), level[end : end + side].mean())
+    return bool(level[start:end].mean() > 1.5 * around)
 
 
 def _runs(flags: Flags) -> NDArray[np.intp]:

@@ -1,5 +1,6 @@
 """Whether a file is audio that a browser can play to its end."""
 
+import hashlib
 import os
 from typing import IO
 
@@ -18,7 +19,8 @@ PLAYABLE = {
     "webm": "audio/webm",
 }
 CUT_SHORT = "This file is cut short or damaged, so it was not kept. Download or export it again."
-MAX_HOURS = 4
+MAX_MB, MAX_HOURS = 250, 4
+TOO_LARGE = f"This recording is over {MAX_MB} MB, the limit. Save it as MP3."
 TOO_LONG = f"This recording is over {MAX_HOURS} hours long, the limit. Split it into its calls."
 LEEWAY_S = 0.25
 _LONGEST_OGG_PAGE = 65_307
@@ -26,20 +28,33 @@ _LONGEST_OGG_PAGE = 65_307
 
 def kind_of(file: IO[bytes]) -> str:
     """A key of `PLAYABLE`, which is also FFmpeg's name for the format."""
-    kind: str | None = filetype.guess_extension(_head(file))
+    kind: str | None = filetype.guess_extension(head_of(file))
     if kind not in PLAYABLE:
         raise InputError("This file is not MP3, WAV, M4A, Ogg, FLAC or WebM audio.")
     return kind
 
 
+def is_audio(head: bytes) -> bool:
+    return filetype.guess_extension(head) in PLAYABLE
+
+
 def content_type_of(file: IO[bytes]) -> str:
     """Raises InputError unless the file is whole."""
-    kind, head = kind_of(file), _head(file)
+    kind, head = kind_of(file), head_of(file)
     # A WAV file that was written as a stream has a placeholder where its length would be.
     is_streamed = kind == "wav" and not 0 < int.from_bytes(head[4:8], "little") < 0x7FFF0000
     if not _plays_to_its_end(file, kind, is_streamed) or (kind == "ogg" and _ends_mid_page(file)):
         raise InputError(CUT_SHORT)
     return PLAYABLE[kind]
+
+
+def alias_of(file: IO[bytes]) -> str:
+    """A name for its call that depends on nothing but its content."""
+    file.seek(0)
+    digest = hashlib.sha256()
+    while block := file.read(2**20):
+        digest.update(block)
+    return f"rec-{digest.hexdigest()[:24]}"
 
 
 def is_start_of(file: IO[bytes], whole: IO[bytes]) -> bool:
@@ -51,7 +66,7 @@ def is_start_of(file: IO[bytes], whole: IO[bytes]) -> bool:
     return bool(whole.read(1))
 
 
-def _head(file: IO[bytes]) -> bytes:
+def head_of(file: IO[bytes]) -> bytes:
     file.seek(0)
     head = file.read(8192)
     file.seek(0)

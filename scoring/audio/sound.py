@@ -64,10 +64,14 @@ def _decoded(file: IO[bytes]) -> Iterator[NDArray[np.int16]]:
         # Naming the format keeps FFmpeg from following a playlist to other files.
         with av.open(file, "r", format=kind) as container:
             stream = container.streams.audio[0]
+            if (container.duration or 0) / av.time_base > MAX_HOURS * 3600:
+                raise InputError(TOO_LONG)
             width = 2 if stream.channels == 2 else 1
             resampler = av.AudioResampler("s16", "stereo" if width == 2 else "mono", RATE, RATE)
             for frame in chain(container.decode(stream), [None]):
                 for resampled in resampler.resample(frame):
                     yield resampled.to_ndarray().reshape(-1, width).astype(np.int16)
+    except InputError:
+        raise
     except (av.FFmpegError, IndexError, ValueError) as error:
         raise InputError(CUT_SHORT) from error

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from pydantic_core import from_json
 
+from scoring.audio.files import is_audio
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.formats import call_rows, captions, plain_text, rows
@@ -91,6 +92,8 @@ class _Metered(io.RawIOBase):
 
 
 def _read(file: _Metered, records: Records) -> Iterator[Call | BadRecord]:
+    if is_audio(file.head):
+        raise InputError("is a recording, so it has to be transcribed. Use import_calls")
     encoding = json.detect_encoding(file.head)
     start = file.head.decode(encoding, "ignore").lstrip(_BLANK)
     stream = io.BufferedReader(file)

@@ -80,7 +80,7 @@ def _sides(draft: CallBuilder, speech: Sequence[Speech], agent_speaker: str) -> 
         return sides | {others[0]: "agent" if lacking == ["agent"] else "caller"}
 
     labels = [label for label in sizes if label]
-    agent = _named(labels, agent_speaker) or _guess(speech, others[:2])
+    agent = _named(labels, agent_speaker) or guess_agent(speech, others[:2])
     draft.metadata[LABELS] = labels[:10]
     if not agent_speaker:
         draft.metadata[GUESSED] = agent
@@ -101,7 +101,7 @@ def _named(labels: list[str], agent_speaker: str) -> str | None:
     return found if agent_speaker else None
 
 
-def _guess(speech: Sequence[Speech], labels: list[str]) -> str:
+def guess_agent(speech: Sequence[Speech], labels: list[str]) -> str:
     """Whoever talks most like someone at a desk, or else whoever spoke first."""
     serving = {piece.label: 0 for piece in speech if piece.label in labels}
     for piece in speech:

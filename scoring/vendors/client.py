@@ -61,7 +61,7 @@ class VendorClient:
         self, method: str, path: str, *, params: Mapping[str, Any] | None = None, json: Any = None
     ) -> dict[str, Any]:
         """The reply's JSON object, which is empty if it had no body. None is left out of params."""
-        reply = self._json(method, path, params, json)
+        reply = self._json(method, path, params, json=json)
         if not isinstance(reply, dict):
             raise VendorError(f"{self.name} replied with something other than a JSON object.")
         return reply
@@ -73,11 +73,11 @@ class VendorClient:
         path: str,
         *,
         params: Mapping[str, Any] | None = None,
-        json: Any = None,
+        **content: Any,
     ) -> T:
-        """As `request`, with the reply read into `shape`."""
+        """As `request`, with the reply read into `shape`. `content` is as httpx takes it."""
         try:
-            return TypeAdapter(shape).validate_python(self._json(method, path, params, json))
+            return TypeAdapter(shape).validate_python(self._json(method, path, params, **content))
         except ValidationError as error:
             message = f"{self.name}’s reply is not as its API describes ({explain(error)})."
             raise VendorError(message) from error
@@ -85,12 +85,12 @@ class VendorClient:
     def download(self, path: str, into: IO[bytes], *, limit: int) -> None:
         self._retrying("GET")(self._send, "GET", path, into, limit)
 
-    def _json(self, method: str, path: str, params: Mapping[str, Any] | None, json: Any) -> Any:
+    def _json(self, method: str, path: str, params: Mapping[str, Any] | None, **content: Any) -> Any:
         """None if the reply is not JSON."""
         body = BytesIO()
         given = {name: value for name, value in (params or {}).items() if value is not None}
         self._retrying(method)(
-            self._send, method, path, body, MAX_REPLY_BYTES, params=given, json=json
+            self._send, method, path, body, MAX_REPLY_BYTES, params=given, **content
         )
         try:
             return storable(loads(body.getvalue() or b"{}"))

@@ -24,6 +24,7 @@ class Request:
     path: str
     query: dict
     json: object
+    """For a form with files, its bytes."""
 
 
 @dataclass
@@ -89,7 +90,9 @@ class _Handler(BaseHTTPRequestHandler):
         prefix = self.server.prefix
         path = address.path.removeprefix(prefix) if address.path.startswith(prefix) else ""
         query = dict(parse_qsl(address.query))
-        request = Request(self.command, path, query, json.loads(sent) if sent else None)
+        is_form = self.headers.get_content_maintype() == "multipart"
+        content = sent if is_form else json.loads(sent or "null")
+        request = Request(self.command, path, query, content)
         reply = self.server.answer(request, self.headers)
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()

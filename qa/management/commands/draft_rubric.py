@@ -26,11 +26,7 @@ class Command(CallFilesCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         instructions, files = self.instructions(options), options["files"]
         share = max(MOST_CALLS // len(files), 1)
-        calls = [
-            call
-            for name in files
-            for call in islice(self.read([name], options["agent_speaker"]), share)
-        ]
+        calls = [call for name in files for call in islice(self.read([name], options), share)]
         if not calls:
             raise UsageError("There is no call to draft a rubric from.")
         self.clear_bar()

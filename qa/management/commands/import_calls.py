@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
-from qa.management.call_files import add_agent_speaker
+from qa.management.call_files import add_agent_options
 
 OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
@@ -32,7 +32,7 @@ class Command(CallqaCommand):
             action="store_true",
             help="these are not live calls: keep them out of the queue and of production figures",
         )
-        add_agent_speaker(parser)
+        add_agent_options(parser)
         parser.add_argument(
             "--no-wait", action="store_true", help="only store them, and let the worker score"
         )

@@ -56,7 +56,7 @@ class Command(CallFilesCommand):
         if instructions := self.instructions(options):
             facts = rubric.facts.model_copy(update={"instructions": instructions})
             rubric = rubric.model_copy(update={"facts": facts})
-        calls = self.read(options["files"], options["agent_speaker"])
+        calls = self.read(options["files"], options)
         if not judge.model:
             self.report(observe_each(calls, rubric, judge), rubric, judge, options)
         elif options["estimate"]:

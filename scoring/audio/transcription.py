@@ -1,0 +1,136 @@
+"""From a recording to a call."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import IO, Any
+
+from scoring.audio.activity import speech_spans
+from scoring.audio.batches import AGENT_CHANNEL, SOURCE
+from scoring.audio.endpoint import Endpoint
+from scoring.audio.files import alias_of, content_type_of
+from scoring.audio.phrases import MISSED_S, SENTENCE_ENDS, Phrase, hear_phrases
+from scoring.audio.sound import Sound, open_sound
+from scoring.audio.transcriber import Transcriber
+from scoring.audio.voices import separate
+from scoring.audio.whisper import MODELS
+from scoring.call import MAX_NAME_LENGTH, Call, Speaker, Turn, Unread
+from scoring.errors import InputError
+from scoring.formats.records import explained
+from scoring.formats.speakers import GUESSED, Speech, guess_agent
+from scoring.pretrained import ModelUnavailableError
+
+DEFAULT_MODEL = "base"
+KEEPS_THE_FLOOR_S = 0.8
+"""A speaker who goes on within this time is still in the same turn, whoever else has begun."""
+NEW_TURN_AFTER_S = 3
+
+_VOICES = ("the first voice", "the second voice")
+
+
+def transcribe(
+    file: IO[bytes],
+    name: str,
+    progress: Callable[[float], object] = lambda share: None,
+    *,
+    agent_channel: int = 1,
+) -> Call:
+    """Raises InputError if it cannot. `progress` is given the share that is done."""
+    content_type_of(file)
+    with open_sound(file) as sound:
+        if not any(spans := speech_spans(sound)):
+            raise InputError("No speech was heard in this recording.")
+        with _transcriber() as transcriber:
+            phrases = hear_phrases(sound, spans, transcriber, progress)
+        if not any(phrase.words for phrase in phrases):
+            raise InputError("No words could be made out in this recording.")
+        voices = _voices_of_a_mix(sound, phrases)
+    metadata: dict[str, Any] = {"source": SOURCE, "file": PurePath(name).name}
+    agent = agent_channel - 1
+    if voices:
+        phrases = voices
+        speech = [Speech(_VOICES[phrase.channel], phrase.text) for phrase in phrases]
+        metadata[GUESSED] = guess_agent(speech, list(_VOICES))
+        agent = _VOICES.index(metadata[GUESSED])
+    else:
+        metadata[AGENT_CHANNEL] = agent_channel
+    sides: dict[int, Speaker] = {agent: "agent", 1 - agent: "caller"}
+    missed = Counter(
+        sides[one.channel] for one in phrases if not one.words and one.seconds >= MISSED_S
+    )
+    alias = alias_of(file)
+    with explained():
+        return Call(
+            # Recorders reuse names, so the id has part of the alias too.
+            id=f"{PurePath(name).stem[: MAX_NAME_LENGTH - 9]}~{alias[-8:]}",
+            aliases=(alias,),
+            turns=tuple(_turn(run, sides[run[0].channel]) for run in _runs(phrases)),
+            duration_s=round(sound.duration_s, 2),
+            one_channel=bool(voices),
+            unread=tuple(
+                Unread(what="speech that could not be made out", side=side, count=count)
+                for side, count in missed.items()
+            ),
+            metadata=metadata,
+        )
+
+
+@contextmanager
+def _transcriber() -> Iterator[Transcriber]:
+    url, key, model = (
+        os.environ.get(f"CALLQA_TRANSCRIPTION_{name}", "").strip()
+        for name in ("URL", "KEY", "MODEL")
+    )
+    # Speech cannot be masked, so a key that was set for the judge never sends any away.
+    if url:
+        with Endpoint(url, key, model or "whisper-1") as endpoint:
+            yield endpoint
+        return
+    if (whisper := MODELS.get(model or DEFAULT_MODEL)) is None:
+        raise InputError(f"CALLQA_TRANSCRIPTION_MODEL must be one of: {', '.join(MODELS)}.")
+    try:
+        yield whisper.load()
+    except ModelUnavailableError as error:
+        raise InputError(str(error)) from error
+
+
+def _voices_of_a_mix(sound: Sound, phrases: Sequence[Phrase]) -> list[Phrase] | None:
+    """None if the channels say who spoke. Some recorders put both sides on one of two."""
+    if len({phrase.channel for phrase in phrases if phrase.words}) == 2:
+        return None
+    voices = separate(sound, phrases)
+    return voices if sound.channels == 1 or any(phrase.channel for phrase in voices) else None
+
+
+def _runs(phrases: Sequence[Phrase]) -> list[list[Phrase]]:
+    """The phrases of each turn. Someone who is talked over still has one turn."""
+    runs: list[list[Phrase]] = []
+    latest: dict[int, list[Phrase]] = {}
+    for phrase in phrases:
+        run, other = latest.get(phrase.channel), latest.get(1 - phrase.channel)
+        if run is None or not _goes_on(run, phrase, other[-1] if other else None):
+            runs.append(run := [])
+        run.append(phrase)
+        latest[phrase.channel] = run
+    return [run for run in runs if any(phrase.words for phrase in run)]
+
+
+def _goes_on(run: Sequence[Phrase], phrase: Phrase, others: Phrase | None) -> bool:
+    last, pause = run[-1], phrase.start - run[-1].end
+    if others and last.end < others.end <= phrase.start and last.text.endswith(SENTENCE_ENDS):
+        return False
+    is_alone = others is None or (others.start < run[0].start and others.end < last.end)
+    return pause < (
+        NEW_TURN_AFTER_S if is_alone and last.words and phrase.words else KEEPS_THE_FLOOR_S
+    )
+
+
+def _turn(run: Sequence[Phrase], speaker: Speaker) -> Turn:
+    return Turn(
+        speaker=speaker,
+        text="".join(phrase.text for phrase in run).strip(),
+        at_s=round(run[0].start, 3),
+        speech=tuple((phrase.start, phrase.end) for phrase in run),
+    )
