@@ -30,7 +30,7 @@ def audio(request: Request, pk: int) -> HttpResponseBase:
 
 @require_safe
 def player(request: Request, pk: int) -> HttpResponse:
-    return _player(request, get_call(request, pk), autoplay=True)
+    return _player(request, get_call(request, pk), autoplay="unasked" not in request.GET)
 
 
 @require_POST
