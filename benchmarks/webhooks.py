@@ -29,14 +29,14 @@ EVENT = as_bytes(conversation("CALL-ID"))
 
 
 class Sender:
-    def __init__(self, port):
-        self._port, self._local = port, threading.local()
+    def __init__(self, port, event=EVENT):
+        self._port, self._event, self._local = port, event, threading.local()
 
     def send(self, name, due):
         """Seconds from `due` to the acknowledgement."""
         if not hasattr(self._local, "server"):
             self._local.server = HTTPConnection("127.0.0.1", self._port, timeout=60)
-        server, body = self._local.server, EVENT.replace(b"CALL-ID", name.encode())
+        server, body = self._local.server, self._event.replace(b"CALL-ID", name.encode())
         server.request("POST", "/webhooks/elevenlabs/default/", body, signed("elevenlabs", body))
         response = server.getresponse()
         if (answer := response.read()) or response.status != 200:
