@@ -15,7 +15,7 @@ ALPHA_SPENT = 0.4
 """With deciding rounds, more runs can stand in for risk, so less of `alpha` is spent."""
 RULED_OUT_Z = 2.33
 """A new cap that is really there is dismissed about once in a hundred looks."""
-SMALLEST_RISE = 0.2
+SMALLEST_RISE = 0.15
 """Where the baseline caps so often that a new cap would add less, looking would cost too much."""
 
 

@@ -50,7 +50,7 @@ class ConfirmThresholds(_PerDimension):
     confirming_multiple: int = Field(default=2, ge=1, le=20)
     deciding_multiple: int = Field(default=4, ge=0, le=20)
     """The size of each round that settles a doubt; 0 for no such round."""
-    deciding_rounds: int = Field(default=3, ge=1, le=10)
+    deciding_rounds: int = Field(default=4, ge=1, le=10)
     safety_new_cap: Share = 0.4
     ordinary_new_cap: Share = 0.95
     """The share of a scenario's good runs that a new cap must spoil to be looked for."""

@@ -119,14 +119,14 @@ def test_a_deciding_round_pools_the_fresh_runs(fired, outcome):
     )
     verdict = evaluate([capping(2, 7, then=(caps(4, 40), caps(fired, 40))), other])
     assert verdict.verdict == outcome
-    # 2% in all, for four looks at two suspects.
-    assert [r.p_limit for r in verdict.suspects[0].rounds[1:]] == close([0.0025, 0.0025])
+    # 2% in all, for five looks at two suspects.
+    assert [r.p_limit for r in verdict.suspects[0].rounds[1:]] == close([0.002, 0.002])
     assert verdict.suspects[0].rounds[2].positions == {"gas": (11, 70)}
 
 
-def test_a_doubt_that_three_deciding_rounds_leave_goes_to_a_person():
-    verdict = evaluate([capping(2, 7, then=(caps(8, 40) * 3, caps(12, 40) * 3))])
-    assert (verdict.verdict, verdict.runs) == ("inconclusive", 300)
+def test_a_doubt_that_four_deciding_rounds_leave_goes_to_a_person():
+    verdict = evaluate([capping(2, 7, then=(caps(8, 40) * 4, caps(12, 40) * 4))])
+    assert (verdict.verdict, verdict.runs) == ("inconclusive", 380)
 
 
 @pytest.mark.parametrize(("fired", "outcome"), [(0, "pass"), (8, "block")])
