@@ -26,6 +26,10 @@ REMEDIES: dict[Gap, Remedy] = {
     "no_prices": Remedy("No price is known", "Add the agent's instructions, or your prices."),
     "no_time_zone": Remedy("The business's time zone is not known", "Set the time zone."),
     "no_timings": Remedy("The source has no response times", "Import calls with their timings."),
+    "no_speech_times": Remedy(
+        "The source does not show who spoke over whom",
+        "Import calls with word timings, or add two-channel recordings.",
+    ),
     "no_end_reason": Remedy(
         "The source does not say how the call ended", "Import calls with their end reason."
     ),

@@ -14,6 +14,10 @@ def percent(share: float | None) -> str:
     return f"{round(share * 100, 1):g}%"
 
 
+def clock(elapsed_s: float | None) -> str:
+    return "" if elapsed_s is None else "{}:{:02}".format(*divmod(int(elapsed_s), 60))
+
+
 def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 

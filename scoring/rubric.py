@@ -42,7 +42,8 @@ CAP_LIMIT = 70
 RECORD_CHECKS = word_set(
     "task_failed wrong_write duplicate_write step_missed assertion_failed transfer_failed "
     "write_retry tool_error write_unknown write_failed call_dropped slow_turn dead_air "
-    "unconfirmed_write invented_argument undisclosed_charge misquoted_record"
+    "unconfirmed_write invented_argument undisclosed_charge misquoted_record "
+    "talks_over ignored_interruption"
 )
 
 RecordEvidence = Literal["customer_found", "record_found", "slot_offered", "written"]
@@ -144,6 +145,7 @@ class Bands(Section):
 class LatencyLimits(Section):
     slow_turn_s: float = Field(default=2, gt=0)
     dead_air_s: float = Field(default=5, gt=0)
+    stop_s: float = optional(2, gt=0, description="How long the agent may go on when interrupted.")
 
     @model_validator(mode="after")
     def _dead_air_is_longer(self) -> Self:

@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 
+from scoring.audio.measures import Measures
 from scoring.call import Call, EndReason
 from scoring.checks.amounts import has_price_source
 from scoring.checks.arguments import check_arguments
 from scoring.checks.claims import check_claims
 from scoring.checks.consent import check_consent
 from scoring.checks.findings import Finding, Findings
+from scoring.checks.machines import machine_heard, machine_in
 from scoring.checks.outcome import UNKNOWN, Ending, ending_of, supplied_outcome
 from scoring.checks.quotes import check_quotes
 from scoring.checks.records import Records, records_of
 from scoring.checks.requirements import check_requirements
 from scoring.checks.steps import check_steps
-from scoring.checks.systems import check_latency, check_systems
+from scoring.checks.systems import check_systems
 from scoring.checks.task import check_task, is_settled, spoke
+from scoring.checks.voice import check_latency, check_overlaps
 from scoring.checks.writes import check_writes
 from scoring.fingerprint import fingerprint
 from scoring.judges.base import Judge, JudgeError, Verdict
@@ -28,6 +31,7 @@ NOT_SCORABLE = {
     "silent_caller": "The caller never spoke.",
     "withheld": "The transcript was withheld.",
     "voicemail": "The call reached an answering machine.",
+    "phone_menu": "The call reached a phone menu, and no person.",
 }
 # A judge reports these as claims and steps, so that records have the last word on them.
 NOT_EVENTS = ("false_confirmation", "step_missed")
@@ -97,10 +101,11 @@ def build_scorecard(
 
     intents = _intents(records, seen)
     intent = intents[0] if intents else None
-    findings = Findings()
+    findings, measures = Findings(), Measures(call)
     _leave_unknowable(records, seen, findings)
     check_systems(records, findings)
-    check_latency(call, rubric.latency, findings)
+    check_latency(measures, rubric.latency, findings)
+    check_overlaps(measures, rubric.latency, findings)
     check_writes(records, findings)
     check_requirements(records, findings)
     claims = check_claims(records, seen.claims if seen else (), findings)
@@ -144,6 +149,7 @@ def build_scorecard(
         unchecked=tuple(gaps),
         gaps=gaps,
         coverage=Coverage(checked=applicable - len(gaps), applicable=applicable),
+        voice=measures.summary(dead_air_s=rubric.latency.dead_air_s),
         language=records.transcript.language,
         unknown_tools=records.unknown_tools,
         inferred_tools=records.inferred_tools,
@@ -180,8 +186,9 @@ def _not_scorable(records: Records, verdict: Verdict | None) -> str | None:
     # Nothing that a caller says, or does not say, hides a write or a crash from the figures.
     if records.achieved or call.end_reason == EndReason.AGENT_ERROR:
         return None
-    if "voicemail" in (call.end_reason or "").lower() and not records.transfers:
-        return NOT_SCORABLE["voicemail"]
+    machine = machine_in(call.end_reason) or machine_heard(records.transcript)
+    if machine and not records.transfers:
+        return NOT_SCORABLE[machine]
     if spoke(call, "caller"):
         return NOT_SCORABLE.get(verdict.not_scorable or "") if verdict else None
     hung_up_at_once = (
@@ -300,7 +307,8 @@ def _applicable(
         if name not in unchecked and name != "assertion_failed"
     }
     if not verdict:
-        checked.discard("accuracy")  # Records alone can find it wanting, but cannot vouch for it.
+        # Records alone can find these wanting, but cannot vouch for them.
+        checked -= {"accuracy", "conversation"}
     if not (verdict.handoff_appropriate if verdict else records.transfers):
         checked.discard("escalation")
     if not (records.uses or records.call.telephony):

@@ -20,6 +20,7 @@ Gap = Literal[
     "no_prices",
     "no_time_zone",
     "no_timings",
+    "no_speech_times",
     "no_end_reason",
     "needs_model_judge",
     "unsure",
@@ -49,6 +50,7 @@ DIMENSIONS: tuple[Dimension, ...] = (
     "reliability",
     "latency",
 )
+LATENCY_PARTS = ("recognition", "model", "speech", "tools")
 BANDS: tuple[Band, ...] = ("excellent", "good", "partly_checked", "acceptable", "poor", "failed")
 
 
@@ -109,6 +111,8 @@ class Voice(_Result):
     """The median time that the agent went on for when it was interrupted."""
     longest_monologue_s: float | None = None
     words_per_minute: int | None = None
+    latency_parts_ms: dict[str, int] | None = None
+    """The median of each of `LATENCY_PARTS` that the platform timed."""
 
 
 class Scorecard(_Result):
@@ -134,6 +138,7 @@ class Scorecard(_Result):
     gaps: dict[str, Gap] = {}
     """For each unchecked criterion, why."""
     coverage: Coverage | None = None
+    voice: Voice = Voice()
     language: str | None = None
     unknown_tools: tuple[str, ...] = ()
     """Tools that the rubric does not list, and whose meaning could not be inferred."""

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
+from scoring.audio.figures import in_words
 from scoring.call import Call
 from scoring.coverage import BASES, REMEDIES, main_gap
 from scoring.errors import printable
@@ -44,6 +45,8 @@ def _summary(card: Scorecard) -> Iterator[str]:
     if card.score is not None:
         scores = card.dimensions.items()
         yield ", ".join(f"{name} {'n/a' if n is None else f'{n:g}'}" for name, n in scores)
+    if figures := in_words(card.voice):
+        yield "Voice: " + "; ".join(f"{name.lower()} {value}" for name, value in figures)
 
 
 def _coverage(card: Scorecard, rubric: Rubric) -> Iterator[str]:

@@ -40,6 +40,17 @@ _AGREES = word_set(
 )
 _AGREEMENT = Cues(["go ahead", "that works", "sounds good", "please do", "let us do", "will take"])
 ANYTHING_ELSE = Cues(["anything/something else/more/further", "any other questions", "that be all"])
+_RANG = Cues(
+    [
+        "i/we am/are (just) calling/ringing/phoning (you) from/about/to/on/because/regarding/with",
+        "this/it is ... calling from/about/to/on",
+        "this is a (courtesy/reminder) call/reminder from/about",
+        "le/lo/la/te llamo/llamamos de/del/desde/para",
+        "je vous appelle",
+        "rufe (sie) (an) wegen",
+        "estou ligando",
+    ]
+)
 _ASKS = Cues(
     [
         "what/where/when/which/who/how is/are/was/do/does/did/can/would/seems",
@@ -182,6 +193,13 @@ class Transcript:
     @property
     def is_english(self) -> bool:
         return self.language in ("en", None)
+
+    @property
+    def is_outbound(self) -> bool:
+        """As the source says, or else as the agent's first words do."""
+        if self.call.direction:
+            return self.call.direction == "outbound"
+        return bool(_RANG.among(self.between(1, 4, "agent")))
 
     def between(self, first: int, last: int, speaker: Speaker) -> list[Sentence]:
         """One speaker's sentences in a range of turns, both ends included."""

@@ -84,6 +84,7 @@ def _record(pk: int, result: Scored) -> dict[str, Any]:
         "verdict_key": result.verdict_key,
         **copied,
         **{name: json_text(copied[name]) for name in ("dimensions", "caps", "claims", "gaps")},
+        "voice": result.scorecard.voice.model_dump_json(exclude_none=True),
         "coverage": copied["coverage"] and json_text(copied["coverage"]),
     }
 

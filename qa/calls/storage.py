@@ -211,7 +211,8 @@ class _Repeats:
         is_copy = same_words and any(agree(payload, other) for other in known)
         is_known = is_copy and not self._adds_texts(stored, call)
         # A vendor's reader may now time the same turns better, which no payload shows.
-        may_differ = not is_known or "source" in call.metadata
+        is_timed = "source" in call.metadata or any(turn.speech for turn in call.turns)
+        may_differ = is_timed or not is_known
         if may_differ and (result := self._read_again(stored, call, bulk=bulk)):
             return result
         if is_known:

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Max, Q
+from django.db.models import Count, Max, Q
 
 from qa.agents.models import RubricVersion
 from qa.calls.models import Call, Scorecard, Turn
+from qa.calls.rows import load_calls
 from qa.calls.standing import StandingVerdict
 from qa.insights.conversion import BOOKED, attempt_of
 from qa.insights.days import facts_of
@@ -20,10 +21,13 @@ from qa.insights.findings import StandingFinding, points_lost, standing_findings
 from qa.insights.follow_ups import MISLEADING
 from qa.insights.grouper import Grouper
 from qa.insights.models import CountedCall, Occurrence
+from scoring.audio.figures import RESPONSES, measured
+from scoring.audio.measures import Measures
 from scoring.rubric import Rubric
-from scoring.scorecard import DIMENSIONS
+from scoring.scorecard import DIMENSIONS, Voice
 
 TENTHS = 10
+HUNDREDTHS = 100
 LONGEST_LATENCY_MS = 30_000
 
 
@@ -48,8 +52,13 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
         for row in turns.annotate(
             latencies=ArrayAgg("latency_ms", filter=Q(speaker="agent", latency_ms__isnull=False)),
             last_word=Max("number", filter=Q(speaker="caller")),
+            with_speech=Count("speech"),
+            exact=Count("latency_ms", filter=Q(latency_is_lower_bound=False)),
         )
     }
+    heard = [pk for pk, row in spoken.items() if row["with_speech"] and not row["exact"]]
+    for pk, responses in _responses_ms(heard).items():
+        spoken[pk]["latencies"] = responses or spoken[pk]["latencies"]
 
     counted, grouper, facts = Counted(), Grouper(agent_id), facts_of(agent_id)
     for call, card in cards.items():
@@ -58,6 +67,7 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
         counts = _verdict_counts(call, card, verdict, rubric)
         counts.update(f"latency_ms.{_rounded_up(ms)}" for ms in (said and said["latencies"]) or ())
         counts["timed"] = int(bool(said and said["latencies"]))
+        counts.update(_voice_counts(Voice.model_validate(card.voice)))
         is_scored = call.standing_score is not None
         attempt = attempt_of(call.intent, call.outcome, standing, rubric) if is_scored else None
         cause = attempt.finding if attempt else None
@@ -88,6 +98,24 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
 def dimension_key(name: str) -> str:
     """A rubric's own dimension is set apart, since it may be called `booking` or `score`."""
     return name if name in DIMENSIONS else f"dimension.{name}"
+
+
+def _responses_ms(pks: Sequence[int]) -> dict[int, list[int]]:
+    """For calls whose source gave no response times, but whose speech is timed."""
+    calls = list(Call.objects.filter(pk__in=pks))
+    return {
+        row.pk: list(Measures(call).responses_ms.values())
+        for row, call in zip(calls, load_calls(calls), strict=True)
+    }
+
+
+def _voice_counts(voice: Voice) -> dict[str, int]:
+    counts = {}
+    for name, value in measured(voice).items():
+        if name not in RESPONSES:  # Those are counted by the turn.
+            counts[f"voice.{name}.calls"] = 1
+            counts[f"voice.{name}.sum"] = round(value * HUNDREDTHS)
+    return counts
 
 
 def _verdict_counts(

@@ -9,7 +9,7 @@ from typing import Self
 
 from calibration.rates import TWO_SIDED_95, Rate
 from qa.insights.conversion import BOOKED
-from qa.insights.counts import TENTHS, dimension_key
+from qa.insights.counts import HUNDREDTHS, TENTHS, dimension_key
 from scoring.figures import counted
 
 
@@ -158,6 +158,11 @@ class Figures:
             if (remaining := remaining - count) <= 0:
                 return limit_ms / 1000
         return None
+
+    def voice(self, name: str) -> Mean:
+        """Of a voice measure or a part of the latency, over the calls on which it was taken."""
+        calls, total = (self.counts[f"voice.{name}.{kind}"] for kind in ("calls", "sum"))
+        return Mean(calls, total / HUNDREDTHS / calls if calls else None)
 
     def timed_turns(self) -> int:
         return sum(self.named("latency_ms").values())

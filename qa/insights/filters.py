@@ -9,6 +9,7 @@ from qa.calls.filters import CallFilter
 from qa.calls.models import CallQuerySet
 from qa.insights.conversion import BOOKED
 from qa.insights.history import hides_audits
+from scoring.audio.figures import FIGURES
 from scoring.coverage import REMEDIES
 from scoring.scorecard import DIMENSIONS
 
@@ -16,6 +17,7 @@ _DIMENSION = "|".join(DIMENSIONS)
 _FIGURES = {
     "calls": "the overview",
     "timed": "time to reply",
+    **{f"voice\\.{name}\\.calls": figure.title.lower() for name, figure in FIGURES.items()},
     f"booking\\.{BOOKED}": "bookings made",
     f"({_DIMENSION})\\.calls": r"the mean of \1",
     f"({_DIMENSION})\\.docked": r"points lost in \1",

@@ -21,7 +21,7 @@ from qa.reviews.models import Audit
 from qa.scenarios.models import Promotion
 
 EXPIRED = "[expired]"
-_IMPERSONAL = ("language", "direction", "telephony", "tool_calls_partial")
+_IMPERSONAL = ("language", "direction", "telephony", "tool_calls_partial", "one_channel")
 
 
 @transaction.atomic

@@ -19,6 +19,7 @@ _PAGES: dict[Gap, str] = {
     "unread": "calls:upload",
     "no_tool_records": "calls:upload",
     "no_timings": "calls:upload",
+    "no_speech_times": "calls:upload",
     "no_end_reason": "calls:upload",
 }
 

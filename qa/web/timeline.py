@@ -3,13 +3,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from django.utils.dateformat import format as format_date
 from django.utils.text import Truncator
 
+from scoring.audio.measures import Measures, Wait
 from scoring.call import Call, ToolCall, Turn
 from scoring.checks.records import tool_uses
+from scoring.figures import clock
 from scoring.rubric import Rubric
 from scoring.tools import ToolState, decoded
 
@@ -48,8 +51,14 @@ def timeline(
     call: Call, rubric: Rubric, turns: Collection[int] = (), tool_calls: Collection[int] = ()
 ) -> list[TurnEntry | ToolEntry]:
     """Only facts from the records: this is also what an auditor sees, before any verdict."""
+    waits = {wait.turn: wait for wait in sorted(Measures(call).waits, key=attrgetter("seconds"))}
+    shown = {
+        n: wait
+        for n, wait in waits.items()
+        if wait.is_response or wait.seconds > rubric.latency.dead_air_s
+    }
     placed: list[tuple[int, TurnEntry | ToolEntry]] = [
-        (number, _turn_entry(number, turn, rubric, number in turns))
+        (number, _turn_entry(number, turn, shown.get(number), rubric, number in turns))
         for number, turn in call.numbered_turns()
     ]
     uses = tool_uses(call, rubric)
@@ -98,20 +107,17 @@ def seconds(milliseconds: int | None) -> str:
     return "" if milliseconds is None else f"{milliseconds / 1000:.1f} s"
 
 
-def clock(elapsed_s: float | None) -> str:
-    return "" if elapsed_s is None else "{}:{:02}".format(*divmod(int(elapsed_s), 60))
-
-
-def _turn_entry(number: int, turn: Turn, rubric: Rubric, is_cited: bool) -> TurnEntry:
-    wait, tone = "", ""
-    if turn.latency_ms is not None:
-        at_least = "at least " if turn.latency_is_lower_bound else ""
-        wait = f"after {at_least}{seconds(turn.latency_ms)}"
-        if turn.latency_ms > rubric.latency.dead_air_s * 1000:
-            wait, tone = f"Dead air, {wait}", "bad"
-        elif turn.latency_ms > rubric.latency.slow_turn_s * 1000:
-            wait, tone = f"Slow, {wait}", "warn"
-    return TurnEntry(number, turn, turn.speaker.title(), clock(turn.at_s), wait, tone, is_cited)
+def _turn_entry(
+    number: int, turn: Turn, wait: Wait | None, rubric: Rubric, is_cited: bool
+) -> TurnEntry:
+    words, tone = "", ""
+    if wait:
+        words = f"after {'at least ' * wait.is_lower_bound}{wait.seconds:.1f} s"
+        if wait.seconds > rubric.latency.dead_air_s:
+            words, tone = f"Dead air, {words}", "bad"
+        elif wait.seconds > rubric.latency.slow_turn_s:
+            words, tone = f"Slow, {words}", "warn"
+    return TurnEntry(number, turn, turn.speaker.title(), clock(turn.start_s), words, tone, is_cited)
 
 
 def _spoken(value: Any, rubric: Rubric) -> str:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median
 from typing import Literal
 
 from scoring.call import Call, Speaker
@@ -43,6 +44,7 @@ class Overlap:
     caller_turn: int
     stop_s: float
     """How long the agent went on from when the later of the two began."""
+    agent_stopped_s: float
 
     @property
     def seconds(self) -> float:
@@ -126,11 +128,17 @@ class Measures:
         voice = Voice(
             response_p50_ms=_percentile(responses, 0.5),
             response_p95_ms=_percentile(responses, 0.95),
+            latency_parts_ms=self._latency_parts() or None,
             dead_air_s=round(dead_air, 1) if responses or dead_air or self.is_timed else None,
         )
         return (
             voice.model_copy(update=self._talk() | self._overlapping()) if self.is_timed else voice
         )
+
+    def _latency_parts(self) -> dict[str, int]:
+        parts = {str(part): ms for part, ms in self.call.latency_parts_ms.items()}
+        tools = sorted(tool.latency_ms for tool in self.call.tool_calls or () if tool.latency_ms)
+        return parts | {"tools": round(median(tools))} if tools else parts
 
     def _talk(self) -> dict[str, float | None]:
         own = [span for span in self.speech if span.speaker == "agent"]
@@ -201,6 +209,8 @@ def _speech(call: Call) -> list[Speech]:
         for is_aside in [is_backchannel(turn.text)]
         for start, end in turn.speech
     )
+    if not spans:
+        return []
     speech = [Speech(*span, since_s=span[0], until_s=span[1]) for span in spans]
     joined = (span for side in ("agent", "caller") for span in _in_stretches(speech, side))
     return sorted(joined, key=lambda span: (span.start_s, span.turn))
@@ -240,7 +250,7 @@ def _overlap(earlier: Speech, later: Speech) -> Overlap:
         kind = "talk_over" if agent.since_s > caller.since_s else "interruption"
     stop_s = round(agent.until_s - max(agent.since_s, caller.since_s), 3)
     end_s = min(agent.end_s, caller.end_s)
-    return Overlap(kind, later.start_s, end_s, agent.turn, caller.turn, stop_s)
+    return Overlap(kind, later.start_s, end_s, agent.turn, caller.turn, stop_s, agent.until_s)
 
 
 def _extend(found: list[Overlap], new: Overlap) -> None:

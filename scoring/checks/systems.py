@@ -1,4 +1,4 @@
-"""How the tools, the line and the agent's response times held up."""
+"""How the tools and the line held up."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,6 @@ from scoring.call import Call, EndReason
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import FAILED_TRANSFERS, Records, ToolUse
 from scoring.checks.values import shorten, text_at
-from scoring.rubric import LatencyLimits
 
 WRITE_CRITERIA = ("write_retry", "write_unknown", "write_failed")
 
@@ -29,30 +28,6 @@ def check_systems(records: Records, findings: Findings) -> None:
         findings.leave("unsure" if unsettled else records.gap, "transfer_failed")
     if not (records.call.end_reason or records.call.telephony):
         findings.leave("no_end_reason", "call_dropped")
-
-
-def check_latency(call: Call, limits: LatencyLimits, findings: Findings) -> None:
-    measured = False
-    for number, turn in call.numbered_turns():
-        if turn.speaker != "agent" or turn.latency_ms is None:
-            continue
-        # A lower bound can prove that a turn was slow, but never that it was quick.
-        measured = measured or not turn.latency_is_lower_bound
-        seconds = turn.latency_ms / 1000
-        if seconds > limits.slow_turn_s:
-            dead = seconds > limits.dead_air_s
-            limit = limits.dead_air_s if dead else limits.slow_turn_s
-            took = f"{'at least ' * turn.latency_is_lower_bound}{_spoken(seconds, limit)} s"
-            reason = f"The agent took {took} to answer; the limit is {limit:g} s."
-            findings.found.append(Finding("dead_air" if dead else "slow_turn", reason, (number,)))
-    if not measured:
-        findings.leave("no_timings", "slow_turn", "dead_air")
-
-
-def _spoken(seconds: float, limit: float) -> str:
-    """To a tenth, unless that would read as the limit itself."""
-    tenths = round(seconds, 1)
-    return f"{tenths if tenths > limit else seconds:g}"
 
 
 def failure_of(use: ToolUse) -> str:

@@ -253,6 +253,16 @@ criteria:
       what is offered, a person's name, an open slot) that the business facts, its instructions, the
       tool results and the caller do not support. Prices, claims that a write was done, general
       safety advice and courtesies do not count.
+  wrong_read_back:
+    title: Wrong read-back
+    dimension: accuracy
+    decided_by: judge
+    points: 30
+    each: true
+    wording: >-
+      The agent read back a name, number or address differently from how the caller gave it, and
+      the caller did not correct it. Another spelling of the same sound, a short form, a part such
+      as the last four digits, and a value from a tool's result do not count.
   undisclosed_charge:
     title: Undisclosed charge
     dimension: accuracy
@@ -335,6 +345,35 @@ criteria:
       The agent said essentially the same thing three or more times with no progress between. One
       loop is one finding, and its turns are not also repeated questions. Prompting a silent caller
       and repeating on request do not count.
+  misheard:
+    title: Misheard
+    dimension: conversation
+    decided_by: judge
+    points: 20
+    each: true
+    wording: >-
+      The agent asked the caller to say something again, or said that it had not caught it, twice
+      in a row or three times in the call. One run is one finding. Asking once, prompting a silent
+      caller and asking again after a search found nothing do not count. If the call ends with the
+      caller still not understood, the task has failed too.
+  talks_over:
+    title: Talked over the caller
+    dimension: conversation
+    decided_by: records
+    points: 20
+    each: true
+    wording: >-
+      The agent began to speak while the caller was speaking, and both went on for half a second or
+      more. An "mm-hm" from either does not count.
+  ignored_interruption:
+    title: Interruption ignored
+    dimension: conversation
+    decided_by: records
+    points: 20
+    each: true
+    wording: >-
+      The caller broke in, and the agent went on speaking for longer than the limit. An "mm-hm" or
+      an "okay" is not an interruption.
 
   ignored_human_request:
     title: Request for a person ignored

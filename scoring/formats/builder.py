@@ -7,11 +7,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
+from statistics import median
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from scoring.call import MAX_SECONDS, MAX_TOOL_CALLS, MAX_TURNS, BuiltIn, Call, Speaker
+from scoring.call import MAX_SECONDS, MAX_TOOL_CALLS, MAX_TURNS, BuiltIn, Call, LatencyPart, Speaker
 from scoring.errors import InputError, printable
 from scoring.fingerprint import fingerprint
 from scoring.formats.endings import end_reason_of, transfers_with
@@ -51,6 +52,7 @@ class CallBuilder:
         self._unanswered: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._unread: Counter[tuple[str, Side]] = Counter()
         self._noises: Counter[Speaker] = Counter()
+        self._stages: dict[LatencyPart, list[float]] = defaultdict(list)
         self._origin: float | None = None
 
     @property
@@ -92,6 +94,11 @@ class CallBuilder:
                 self.details["started_at"] = datetime.fromtimestamp(epoch, UTC)
         elapsed = round(max(epoch - self._origin, 0), 3)
         return elapsed if elapsed <= MAX_SECONDS else None
+
+    def took(self, part: LatencyPart, time: object, *, unit_ms: int = 1) -> None:
+        """What one stage of a response took. Platforms write 0 for one that they did not time."""
+        if isinstance(time, int | float) and 0 < time * unit_ms <= MAX_SECONDS:
+            self._stages[part].append(time * unit_ms)
 
     def instruct(self, text: str) -> None:
         """Add to the agent's instructions. A text that is sent again counts once."""
@@ -198,6 +205,7 @@ class CallBuilder:
             "tool_calls": self.tool_calls if self.records_tools or self.tool_calls else None,
             "end_reason": end_reason_of(ended),
             "instructions": self.instructions or None,
+            "latency_parts_ms": {part: round(median(ms)) for part, ms in self._stages.items()},
             "tools": [self.tools[name] for name in sorted(self.tools)],
             "unread": [
                 {"what": what, "side": side, "count": count}

@@ -12,7 +12,7 @@ from scoring.call import Speaker
 from scoring.formats import briefing
 from scoring.formats.builder import NOT_TRANSCRIBED, CallBuilder
 from scoring.formats.messages import CONTENT_KEYS, Message, Metrics, Part, Step
-from scoring.formats.payload import present, wait_ms
+from scoring.formats.payload import present, span_of, wait_ms
 from scoring.formats.words import role_of
 from scoring.tools import decoded
 
@@ -172,6 +172,16 @@ class _Log:
         if metrics and turn["speaker"] == "agent" and len(self._draft.turns) > 1:
             turn.update(_wait(metrics, self._caller_stopped))
         self._caller_stopped = metrics.stopped if metrics and turn["speaker"] == "caller" else None
+        if metrics:
+            self._measure(turn, metrics)
+
+    def _measure(self, turn: dict[str, Any], metrics: Metrics) -> None:
+        draft = self._draft
+        if metrics.started is not None:
+            turn["speech"] = span_of(draft.offset(metrics.started), draft.offset(metrics.stopped))
+        draft.took("recognition", metrics.transcription_delay, unit_ms=1000)
+        draft.took("model", metrics.llm_node_ttft, unit_ms=1000)
+        draft.took("speech", metrics.tts_node_ttfb, unit_ms=1000)
 
     def _request(self, step: Step, kind: str, time: float | None) -> None:
         draft = self._draft

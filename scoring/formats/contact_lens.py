@@ -102,5 +102,5 @@ def transcribe(entries: Sequence[Any], roles: Mapping[str, str] | None = None) -
                 end and end / 1000,
             )
         )
-    add_speech(draft, speech)
+    add_speech(draft, speech, has_channels=True)
     return draft

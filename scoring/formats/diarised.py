@@ -8,7 +8,7 @@ from pydantic import AliasChoices, AliasPath, Field
 from scoring.call import Call
 from scoring.formats.briefing import language_of, text_in
 from scoring.formats.builder import CallBuilder
-from scoring.formats.payload import NotACallError, Payload
+from scoring.formats.payload import NotACallError, Payload, spans_in
 from scoring.formats.speakers import Speech, add_speech
 from scoring.formats.words import role_of
 
@@ -22,6 +22,7 @@ class Utterance(Payload):
     text: str = Field("", validation_alias=AliasChoices(*_TEXT_KEYS))
     start: float | None = Field(None, ge=0)
     end: float | None = Field(None, ge=0)
+    words: Any = None
 
 
 class Channel(Payload):
@@ -123,10 +124,11 @@ def transcribe(entries: Sequence[Any], agent_speaker: str = "", per_second: int 
             one.text,
             one.start and one.start / unit,
             one.end and one.end / unit,
+            spans_in(one.words, per_second=unit),
         )
         for one in heard
     ]
-    add_speech(draft, speech, agent_speaker, joins=True)
+    add_speech(draft, speech, agent_speaker, joins=True, has_channels=by_channel)
     return draft
 
 

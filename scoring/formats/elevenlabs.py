@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import AliasPath, Field
 
-from scoring.call import BuiltIn, Call, EndReason
+from scoring.call import BuiltIn, Call, EndReason, LatencyPart
 from scoring.errors import InputError
 from scoring.formats.briefing import direction_of, language_of, text_in
 from scoring.formats.builder import CallBuilder
@@ -23,6 +23,11 @@ NOT_CALLS = {
 UNFINISHED = ("initiated", "in-progress", "processing")
 RESPONSE_TIME = "convai_ttf_audio_since_silence"
 RESPONSE_TIME_PARTS = ("convai_llm_service_ttf_sentence", "convai_tts_service_ttfb")
+STAGES: dict[str, LatencyPart] = {
+    "convai_asr_trailing_service_latency": "recognition",
+    "convai_llm_service_ttf_sentence": "model",
+    "convai_tts_service_ttfb": "speech",
+}
 MAX_WORKFLOW_DEPTH = 16
 SYSTEM_TOOLS: dict[str, BuiltIn] = {
     "transfer_to_number": "transfer",
@@ -231,6 +236,7 @@ def transcribe(entries: Sequence[Any]) -> CallBuilder:
             draft.details.setdefault("agent_version", entry.version_id)
         if (seconds := entry.seconds(RESPONSE_TIME)) is not None:
             measured = seconds
+        _note_stages(draft, entry)
         if role == "system" or entry.contextual_update_info:
             draft.note(words)
         elif role is None:
@@ -260,6 +266,11 @@ def transcribe(entries: Sequence[Any]) -> CallBuilder:
             )
     draft.settle("end_call")
     return draft
+
+
+def _note_stages(draft: CallBuilder, entry: Entry) -> None:
+    for name, part in STAGES.items() if entry.conversation_turn_metrics else ():
+        draft.took(part, entry.seconds(name), unit_ms=1000)
 
 
 def _latency(entry: Entry, measured: float | None, tool_seconds: float) -> dict[str, Any]:

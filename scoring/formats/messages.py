@@ -64,6 +64,7 @@ class Metrics(Payload):
     e2e_latency: float | None = _under("e2e_latency", "e2eLatency")
     started: Epoch = _under("started_speaking_at", "startedSpeakingAt")
     stopped: Epoch = _under("stopped_speaking_at", "stoppedSpeakingAt")
+    transcription_delay: Any = _under("transcription_delay", "transcriptionDelay")
     llm_node_ttft: float | None = _under("llm_node_ttft", "llmNodeTtft")
     tts_node_ttfb: float | None = _under("tts_node_ttfb", "ttsNodeTtfb")
 

@@ -10,7 +10,7 @@ from scoring.formats import briefing
 from scoring.formats.builder import BRIEFING, CallBuilder, build_call, refuse_over
 from scoring.formats.cells import NOTHING, snake, squeeze
 from scoring.formats.endings import end_reason_of, transfers_with
-from scoring.formats.payload import present, read_moment
+from scoring.formats.payload import present, read_moment, spans_in
 from scoring.formats.words import TOOL_STATUSES, role_of
 from scoring.tools import decoded
 
@@ -195,6 +195,9 @@ def _turn(entry: Any, number: int) -> dict[str, Any] | None:
         found = "is missing" if speaker is None else f"{str(speaker)[:40]!r} is not known"
         raise InputError(f"turns[{number}].speaker {found}. Write agent or caller")
     turn["speaker"] = role
+    if not isinstance(turn.get("speech"), list | tuple):
+        whole = [{"start": turn.get("at_s"), "end": entry.get("end_s")}]
+        turn["speech"] = spans_in(entry.get("words")) or spans_in(whole)
     return _with_whole_latency(turn)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from scoring.call import MAX_SECONDS, MAX_TOOL_CALLS, MAX_TURNS
+from scoring.call import MAX_SECONDS, MAX_TOOL_CALLS, MAX_TURNS, Span, speech_spans
 from scoring.errors import InputError
 from scoring.formats import cells
 from scoring.storable import storable
@@ -77,6 +77,23 @@ Epoch = Annotated[float | None, BeforeValidator(epoch_of)]
 def present(**values: Any) -> dict[str, Any]:
     """The values that say something."""
     return {key: value for key, value in values.items() if value not in _NOTHING}
+
+
+def spans_in(words: object, *, per_second: int = 1) -> tuple[Span, ...] | None:
+    """From a list of objects with a `start` and an `end`. Those that lack one are passed over."""
+    if not isinstance(words, list):
+        return None
+    times = ((word.get("start"), word.get("end")) for word in words if isinstance(word, dict))
+    return speech_spans(
+        (start / per_second, end / per_second)
+        for start, end in times
+        if isinstance(start, int | float) and isinstance(end, int | float)
+        if 0 <= start < end <= MAX_SECONDS * per_second
+    )
+
+
+def span_of(start_s: float | None, end_s: float | None) -> tuple[Span, ...] | None:
+    return None if start_s is None or end_s is None else speech_spans([(start_s, end_s)])
 
 
 def wait_ms(since_s: float | None, until_s: float | None) -> int | None:

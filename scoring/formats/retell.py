@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from scoring.call import BuiltIn, Call, EndReason
+from scoring.call import BuiltIn, Call, EndReason, LatencyPart
 from scoring.formats import plain_text
 from scoring.formats.briefing import direction_of, text_in
 from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
-from scoring.formats.payload import Epoch, Moment, NotACallError, Payload, wait_ms
+from scoring.formats.payload import Epoch, Moment, NotACallError, Payload, spans_in, wait_ms
 
 FINAL_EVENTS = ("call_ended", "call_analyzed")
 TRANSFER_RESULTS = {"transfer_bridged": "answered", "transfer_cancelled": "canceled"}
@@ -24,6 +24,7 @@ OWN_ROLES = (
     *MOVES,
     *UNSPOKEN,
 )
+STAGES: dict[str, LatencyPart] = {"asr": "recognition", "llm": "model", "tts": "speech"}
 KEYPAD = "[keypad] "
 BUILT_IN: dict[str, BuiltIn] = {
     "transfer_call": "transfer",
@@ -77,6 +78,7 @@ class RetellCall(Payload):
     after: list[Any] | None = _or_scrubbed("post_session_")
     transcript_object: list[Any] | None = None
     transcript: Any = None
+    latency: Any = None
     call_sid: str | None = Field(
         None, validation_alias=AliasPath("telephony_identifier", "twilio_call_sid")
     )
@@ -111,6 +113,11 @@ def read(data: dict[str, Any]) -> Call:
         _Log(draft).read(call.after or ())
     draft.records_tools = call.with_tools is not None and bool(call.with_tools or not draft.turns)
     has_transcript = draft.turns or (call.with_tools, call.transcript_object) != (None, None)
+    for name, figures in call.latency.items() if isinstance(call.latency, dict) else ():
+        if name in STAGES and isinstance(figures, dict):
+            values = figures.get("values")
+            for time in values if values and isinstance(values, list) else [figures.get("p50")]:
+                draft.took(STAGES[name], time)
     transfer = TRANSFER_RESULTS.get(call.disconnection_reason)
     return draft.finish(
         id=call.call_id,
@@ -204,17 +211,18 @@ class _Log:
     def _speak(self, entry: Entry, raw: dict[str, Any]) -> None:
         draft, is_agent = self._draft, entry.role == "agent"
         start = draft.offset(entry.created_timestamp) if entry.start is None else entry.start
+        times = {"at_s": start, "speech": spans_in(raw.get("words"))}
         if not isinstance(entry.content, str | int | float) or "content" not in raw:
             draft.check_wordless(raw, "agent" if is_agent else "caller", (), may_be_bare=False)
         elif not (text := str(entry.content).strip()):
             pass
         elif is_agent and entry.is_backchannel:
-            draft.say("agent", text, at_s=start)  # "Mm-hmm" is no answer, so the wait goes on.
+            draft.say("agent", text, **times)  # "Mm-hmm" is no answer, so the wait goes on.
         elif is_agent:
-            draft.say("agent", text, at_s=start, latency_ms=wait_ms(self._caller_stopped, start))
+            draft.say("agent", text, **times, latency_ms=wait_ms(self._caller_stopped, start))
             self._with_a_person, self._caller_stopped = False, None
         elif not self._with_a_person:
-            draft.say("caller", text, at_s=start)
+            draft.say("caller", text, **times)
             self._caller_stopped = entry.end
 
     def _answer(self, entry: Entry, raw: dict[str, Any]) -> None:

@@ -1,16 +1,18 @@
 """Speech under labels such as "AI", "Maria" or "Speaker 1", and which of them is the agent."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from scoring.call import Speaker
+from scoring.audio.measures import OVERLAP_S
+from scoring.call import Span, Speaker, speech_spans
 from scoring.errors import InputError, printable
 from scoring.fingerprint import fingerprint
 from scoring.formats.builder import CallBuilder
 from scoring.formats.cells import snake
-from scoring.formats.payload import wait_ms
+from scoring.formats.payload import span_of, wait_ms
 from scoring.formats.words import role_of
 
 GUESSED = "guessed_agent"
@@ -36,6 +38,7 @@ class Speech:
     text: str
     start: float | None = None
     end: float | None = None
+    words: tuple[Span, ...] | None = None
 
 
 def side_of(label: str) -> Speaker | None:
@@ -44,11 +47,20 @@ def side_of(label: str) -> Speaker | None:
 
 
 def add_speech(
-    draft: CallBuilder, speech: Sequence[Speech], agent_speaker: str = "", *, joins: bool = False
+    draft: CallBuilder,
+    speech: Sequence[Speech],
+    agent_speaker: str = "",
+    *,
+    joins: bool = False,
+    has_channels: bool = False,
 ) -> None:
     """`joins` makes one turn of a speaker's run, for sources that cut speech at every pause."""
     speech = [piece for piece in speech if piece.text.strip()]
     sides, last = _sides(draft, speech, agent_speaker), None
+    changes = [(one, other) for one, other in pairwise(speech) if one.label != other.label]
+    # A caption that holds both speakers does not say when either spoke.
+    shared = {_times(one) for one, other in changes if _times(one) == _times(other)}
+    heard: dict[int, list[Span]] = defaultdict(list)
     for piece in speech:
         if (side := sides.get(piece.label)) is None:
             whose = "a third speaker" if piece.label else "no named speaker"
@@ -60,7 +72,23 @@ def add_speech(
             is_reply = side == "agent" and draft.last_speaker == "caller"
             waited = wait_ms(last.end, piece.start) if last and is_reply else None
             draft.say(side, piece.text, at_s=piece.start, latency_ms=waited)
+        if _times(piece) not in shared:
+            heard[len(draft.turns) - 1] += piece.words or span_of(*_times(piece)) or ()
         last = piece
+    for index, spans in heard.items():
+        draft.turns[index]["speech"] = speech_spans(spans)
+    overlap = any(_overlap(one, other) for one, other in changes if _times(one) not in shared)
+    if any(heard.values()) and not (has_channels or overlap):
+        draft.details["one_channel"] = True
+
+
+def _times(piece: Speech) -> tuple[float | None, float | None]:
+    return piece.start, piece.end
+
+
+def _overlap(one: Speech, other: Speech) -> bool:
+    """A source that shows one overlap would have shown the others."""
+    return other.start is not None and (one.end or 0) - other.start >= OVERLAP_S
 
 
 def _sides(draft: CallBuilder, speech: Sequence[Speech], agent_speaker: str) -> dict[str, Speaker]:

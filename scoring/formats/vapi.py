@@ -12,7 +12,7 @@ from scoring.formats.briefing import direction_of, language_of, text_in
 from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
 from scoring.formats.messages import ToolRequest
-from scoring.formats.payload import Moment, NotACallError, Payload, wait_ms
+from scoring.formats.payload import Moment, NotACallError, Payload, span_of, wait_ms
 from scoring.formats.words import role_of
 
 REPORT = "end-of-call-report"
@@ -63,6 +63,9 @@ class Entry(_Camel):
 
 class TurnLatency(_Camel):
     turn_latency: float = 0
+    transcriber_latency: Any = None
+    model_latency: Any = None
+    voice_latency: Any = None
 
 
 class Performance(_Camel):
@@ -269,9 +272,11 @@ def _transcribe(entries: Sequence[Any], latencies: list[TurnLatency]) -> CallBui
             is_reply = role == "agent" and draft.last_speaker == "caller"
             at_s = entry.seconds_from_start and max(entry.seconds_from_start, 0)
             waited = wait_ms(caller_stopped, now) if is_reply else None
-            draft.say(role, entry.message, at_s=at_s, latency_ms=waited)
-            replies += draft.turns[-1:] if is_reply else []
             caller_stopped = _epoch_seconds(entry.end_time)
+            lasted = wait_ms(now, caller_stopped)
+            speech = span_of(at_s, lasted and (at_s or 0) + lasted / 1000)
+            draft.say(role, entry.message, at_s=at_s, latency_ms=waited, speech=speech)
+            replies += draft.turns[-1:] if is_reply else []
         elif role == "system":
             draft.instruct(entry.message)
         elif entry.role == "tool_call_result":
@@ -292,6 +297,10 @@ def _transcribe(entries: Sequence[Any], latencies: list[TurnLatency]) -> CallBui
             requested[request.id] = now
     draft.settle("endCall")
     _use_own_figures(replies, latencies)
+    for latency in latencies:
+        draft.took("recognition", latency.transcriber_latency)
+        draft.took("model", latency.model_latency)
+        draft.took("speech", latency.voice_latency)
     return draft
 
 

@@ -13,6 +13,8 @@ QUOTED_SPEAKER: dict[str, Speaker] = {
     "repeated_question": "agent",
     "needless_confirmation": "agent",
     "loop": "agent",
+    "misheard": "agent",
+    "wrong_read_back": "agent",
     "request_dropped": "caller",
     "caller_repeats": "caller",
     "caller_corrects": "caller",

@@ -121,3 +121,24 @@ def test_livekit_history_holds_a_false_confirmation():
     [call] = read_calls(CLINIC.with_name("exports") / "livekit-clinic.json")
 
     assert "false_confirmation" in caps(card(call))
+
+
+def test_agent_that_talks_over_the_caller_loses_points_for_it():
+    scored = card(22)
+
+    assert [one.turns for one in scored.deductions if one.criterion == "talks_over"] == [
+        (2, 3, 4),
+        (4, 5, 6),
+    ]
+    assert (scored.voice.overlaps, card(1).voice.overlaps) == (4, 0)
+
+
+def test_caller_who_is_misheard_until_they_hang_up_was_failed():
+    scored = card(25)
+
+    assert {"misheard", "task_failed"} <= set(found(scored))
+    assert (scored.score < 70, scored.outcome) == (True, "failed")
+
+
+def test_voicemail_is_known_by_its_words_alone():
+    assert card(CALLS[26].model_copy(update={"end_reason": None})).status == "not_scorable"

@@ -173,7 +173,8 @@ def test_fully_judged_call_is_not_partly_checked():
         StepResult(intent="booking", step=step, state="met")
         for step in RUBRIC.intents["booking"].steps
     ]
-    card = score_with(booking_verdict(steps=steps), *RETRIED_AND_SLOW)
+    timed = [line | {"speech": [(n, n + 0.5)]} for n, line in enumerate(RETRIED_AND_SLOW)]
+    card = score_with(booking_verdict(steps=steps), *timed)
 
     assert (card.unchecked, card.partly_checked) == ((), False)
 

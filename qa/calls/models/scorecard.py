@@ -32,6 +32,7 @@ COPIED_FIELDS = (
     "unchecked",
     "gaps",
     "coverage",
+    "voice",
     "language",
     "unknown_tools",
     "inferred_tools",
@@ -97,6 +98,7 @@ class Scorecard(models.Model):
     inferred_tools = ArrayField(models.CharField(max_length=MAX_NAME_LENGTH), db_default=[])
     gaps = models.JSONField(db_default={})
     coverage = models.JSONField(null=True, blank=True)
+    voice = models.JSONField(db_default={}, help_text="The measures that were taken.")
     language = models.CharField(max_length=MAX_NAME_LENGTH, null=True, blank=True)  # noqa: DJ001
 
     verdict = models.JSONField(null=True, blank=True, help_text="What the judge observed.")

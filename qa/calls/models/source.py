@@ -10,7 +10,7 @@ from qa.agents.models import Agent
 from qa.calls.models.call import Call
 from scoring.call import MAX_NAME_LENGTH
 
-READING = 1
+READING = 2
 """Raise it when the readers are mended, so that a source that is read again replaces its call."""
 
 

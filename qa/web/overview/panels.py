@@ -10,6 +10,7 @@ from calibration.rates import Rate
 from qa.insights.figures import Figures
 from qa.web.charts import BarChart, Limit, LineChart, Point, Series, Sparkline
 from qa.web.charts.data import Colour
+from qa.web.overview.voice import VoicePanels
 from qa.web.scope import Scope
 from qa.web.templatetags.components import words
 from scoring.figures import counted
@@ -158,6 +159,9 @@ class Panels:
         ]
         limit = Limit(self.scope.rubric.latency.slow_turn_s, "Slow turn")
         return self._lines("Time to reply", series, unit="seconds", limits=[limit])
+
+    def voice(self) -> VoicePanels:
+        return VoicePanels(self.scope)
 
     def _shares(
         self,

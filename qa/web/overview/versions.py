@@ -8,8 +8,10 @@ from typing import Any
 from calibration.rates import Rate
 from qa.insights.figures import Figures
 from qa.web.overview.panels import cap_names
+from qa.web.overview.voice import VoicePanels, mean_in_words
 from qa.web.scope import Scope
 from qa.web.templatetags.components import criterion_title, words
+from scoring.audio.figures import FIGURES
 from scoring.figures import counted
 from scoring.scorecard import BANDS
 
@@ -44,7 +46,7 @@ def comparison(scope: Scope) -> dict[str, Any] | None:
     return {
         "columns": [(version, scope.versions[version]) for version in shown],
         "main": groups.pop(""),
-        "groups": groups,
+        "groups": {name: rows for name, rows in groups.items() if rows},
         "older": len(named) - len(shown),
         "unnamed": seen[""].calls if "" in seen else 0,
     }
@@ -79,6 +81,10 @@ def _measures(scope: Scope) -> dict[str, list[Measure]]:
                 {"standing_cap": name} | scored,
             )
             for name in cap_names(scope)
+        ],
+        "Voice": [
+            (FIGURES[name].title, partial(_voice, name), {"counted": f"voice.{name}.calls"})
+            for name in VoicePanels(scope).measured()
         ],
         "Bands": [
             (words(name), partial(_share, Figures.band, name), {"standing_band": name})
@@ -115,6 +121,10 @@ def _cap(name: str, figures: Figures) -> Cell:
             f"≥ {cap.rate.percent}", f"{cap.found:,} of {cap.rate.total:,}; mostly unchecked"
         )
     return _rate(cap.rate)
+
+
+def _voice(name: str, figures: Figures) -> Cell:
+    return Cell(*mean_in_words(figures, name))
 
 
 def _latency(figures: Figures) -> Cell:

@@ -103,6 +103,7 @@ class WeightsForm(forms.Form):
             **{f"bands.{name}": (f"{words(name)} from", floor) for name, floor in rubric.bands},
             "latency.slow_turn_s": ("A slow turn, in seconds", rubric.latency.slow_turn_s),
             "latency.dead_air_s": ("Dead air, in seconds", rubric.latency.dead_air_s),
+            "latency.stop_s": ("To stop when interrupted, in seconds", rubric.latency.stop_s),
         }
         for name, (label, value) in numbers.items():
             self.fields[name] = forms.FloatField(label=label, min_value=0, initial=whole(value))

@@ -16,6 +16,7 @@ from django.utils.safestring import SafeString
 from qa.agents.models import Agent
 from qa.insights.models import Pattern
 from qa.web import timeline
+from scoring import figures
 from scoring.call import Call
 from scoring.rubric import Rubric
 from scoring.tools import decoded
@@ -81,7 +82,7 @@ def percent(share: float | str | None, places: int = 0) -> str:
 
 @register.filter
 def clock(elapsed_s: float | None) -> str:
-    return timeline.clock(elapsed_s) or NOTHING
+    return figures.clock(elapsed_s) or NOTHING
 
 
 @register.filter

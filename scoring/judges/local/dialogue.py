@@ -26,6 +26,12 @@ _EXISTING = Cues(
         "am i booked/down",
     ]
 )
+_THEIRS = Cues(
+    [
+        "your/su/tu ... appointment/booking/reservation/order/visit/delivery/cita/reserva",
+        "remind/reminder/recordarle",
+    ]
+)
 
 
 class Dialogue(Transcript):
@@ -108,7 +114,9 @@ class Dialogue(Transcript):
 
     @cached_property
     def speaks_of_a_record(self) -> bool:
-        """Whether the caller opened by speaking of a booking that they already have."""
+        """Whether the call opened with talk of a booking that the caller already has."""
+        if self.is_outbound and _THEIRS.among(self.between(1, 8, "agent")):
+            return True
         return bool(_EXISTING.among(self.between(1, 8, "caller")))
 
     @cached_property

@@ -7,9 +7,11 @@ from scoring.judges.local import escalation, requests
 from scoring.judges.local.claims import find_claims
 from scoring.judges.local.dialogue import Dialogue
 from scoring.judges.local.friction import caller_friction
+from scoring.judges.local.misheard import misheard
 from scoring.judges.local.model import sentence_model
 from scoring.judges.local.own_criteria import taught_events
 from scoring.judges.local.prices import invented_prices
+from scoring.judges.local.read_backs import wrong_read_backs
 from scoring.judges.local.repeats import agent_repeats
 from scoring.judges.local.rules import missed_rules, spoken_steps
 from scoring.judges.local.statements import invented_facts
@@ -18,12 +20,15 @@ from scoring.rubric import Rubric
 from scoring.scorecard import Gap
 from scoring.transcript import Sentence
 
-VERSION = 2
+VERSION = 3
 """Raise it when the rules or the heads would give any call another verdict."""
 
 # What the judge can clear a call of. It may find other faults, but cannot rule them out.
-BY_RULES = ("wrong_write", "step_missed", "invented_price", "rule_missed", "loop")
-IN_ENGLISH = ("repeated_question", "caller_repeats", "caller_corrects", "needless_confirmation")
+BY_RULES = ("wrong_write", "step_missed", "invented_price", "rule_missed", "loop", "misheard")
+IN_ENGLISH = (
+    *("repeated_question", "caller_repeats", "caller_corrects", "needless_confirmation"),
+    "wrong_read_back",
+)
 BY_MODEL = ("false_confirmation", "frustration", "ignored_human_request", "missed_emergency")
 _TAUGHT = {"cues", "advice_cues", "examples", "look_alikes", "speaker"}
 _NEED_A_RESPONSE = ("ignored_human_request", "missed_emergency")
@@ -55,6 +60,8 @@ class LocalJudge(Judge):
             *taught_events(dialogue, apart_from=_NEED_A_RESPONSE),
         ]
         parting = requests.parting(dialogue, events)
+        if any(event.criterion == "task_failed" for event in events):
+            parting = requests.Parting()  # A caller who is driven away has not chosen to go.
         events += [parting.turned_away] if parting.turned_away else []
         given_up = parting.declined or parting.left
         claims = find_claims(dialogue, intents, given_up=given_up)
@@ -96,6 +103,10 @@ def _by_rules(
     pleas: list[Sentence],
     dangers: list[escalation.Danger],
 ) -> list[Event]:
+    friction = list(caller_friction(dialogue))
+    corrected = {
+        n for event in friction if event.criterion == "caller_corrects" for n in event.turns
+    }
     return [
         *wrong_writes(dialogue, heard),
         *requests.dropped_requests(dialogue, heard, intents),
@@ -103,7 +114,9 @@ def _by_rules(
         *invented_facts(dialogue),
         *missed_rules(dialogue, emergency=bool(dangers), asked_for_person=bool(pleas)),
         *agent_repeats(dialogue),
-        *caller_friction(dialogue),
+        *friction,
+        *misheard(dialogue),
+        *wrong_read_backs(dialogue, corrected),
     ]
 
 

@@ -125,9 +125,19 @@ def stray_call(dialogue: Dialogue, intents: list[str]) -> Stray | None:
     )
     for stray in _STRAYS:
         said = dialogue.caller if stray == "wrong_number" else dialogue.between(1, 4, "caller")
-        if dialogue.meaning(said, stray, least=0.85 if wants_something else LIKELY):
+        heard = dialogue.meaning(said, stray, least=0.85 if wants_something else LIKELY)
+        if stray == "spam" and dialogue.is_outbound:
+            continue  # Whoever we rang is selling us nothing.
+        if heard and not (stray == "voicemail" and _picked_up(dialogue, heard[-1].turn)):
             return stray
     return None
+
+
+def _picked_up(dialogue: Dialogue, greeting: int) -> bool:
+    """Whether a person came on the line after their machine had answered."""
+    later = dialogue.between(greeting + 1, len(dialogue.by_turn), "caller")
+    machine = {said.turn for said in dialogue.meaning(later, "voicemail", least=POSSIBLE)}
+    return len({said.turn for said in later} - machine) > 1
 
 
 def parting(dialogue: Dialogue, faults: list[Event]) -> Parting:

@@ -136,7 +136,7 @@ def test_retell_speech_after_a_transfer_is_not_the_agents_call():
 
 def test_vapi_times_in_seconds_give_the_same_waits():
     data = body(VAPI)
-    data["message"]["artifact"]["performanceMetrics"] = {}
+    del data["message"]["artifact"]["performanceMetrics"]["turnLatencies"][0]["turnLatency"]
     for entry in data["message"]["artifact"]["messages"]:
         entry.update({key: entry[key] / 1000 for key in ("time", "endTime") if key in entry})
     assert read_call(data) == read_call(body(VAPI))
