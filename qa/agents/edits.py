@@ -74,7 +74,7 @@ def update_agent(
 def judge_change(agent: Agent, rubric: Rubric) -> JudgeChange | None:
     """None if the agent would keep its judge version under this rubric. Nothing is saved."""
     before = current_judge(agent)
-    version = before.build().version(rubric)
+    version = before.version_under(rubric)
     if version == before.version:
         return None
     earlier = agent.judge_versions.filter(version=version).first()

@@ -39,7 +39,7 @@ def judge_version(
     settings: dict[str, object] = {"kind": kind, "rubric_version": rubric_version}
     if kind != "local":
         settings |= {"model": make_model(kind, model).name, "examples": list(examples)}
-    version = JudgeVersion(agent=agent, **settings).build().version(rubric_version.rubric)
+    version = JudgeVersion(agent=agent, **settings).version_under(rubric_version.rubric)
     return JudgeVersion.objects.get_or_create(agent=agent, version=version, defaults=settings)[0]
 
 
@@ -47,7 +47,7 @@ def agent_model(agent: Agent) -> Model:
     """The judge's model or, where the judge is local, the server's default."""
     kind = judge_kind(agent)
     provider = (default_provider() or FIRST_PROVIDER) if kind == "local" else kind
-    return make_model(provider, agent.judge_model)
+    return make_model(provider, agent.judge_model, agent.connections())
 
 
 def drafting_model(agent: Agent) -> Model:
@@ -81,6 +81,7 @@ def record_spend(*, agent: Agent, usage: Usage | None) -> None:
         input_tokens=F("input_tokens") + usage.read_tokens,
         output_tokens=F("output_tokens") + usage.output_tokens,
         cost_usd=F("cost_usd") + usage.cost_usd,
+        unpriced=True if usage.unpriced else F("unpriced"),
     )
 
 

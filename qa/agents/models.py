@@ -3,14 +3,18 @@ from decimal import Decimal
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
+from pydantic import TypeAdapter
 
 from qa.accounts.models import User
+from qa.agents.cipher import decrypt
 from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Example, Judge
+from scoring.llm import Connection, Connections
 from scoring.rubric import Rubric
 from scoring.rubric_text import RubricText
 
 DEFAULT_AGENT = "default"
+SAVED_CONNECTION = TypeAdapter(Connection)
 SHARE = [MinValueValidator(0), MaxValueValidator(1)]
 
 
@@ -69,9 +73,17 @@ class Agent(models.Model):
     def current_rubric(self) -> "RubricVersion":
         return self.rubric_versions.latest()
 
+    def connections(self) -> Connections:
+        """One that cannot be read is empty, so that its calls go to no other address instead."""
+        rows = self.secrets.filter(name__endswith="_connection").values_list("name", "encrypted")
+        return {
+            name.removesuffix("_connection"): SAVED_CONNECTION.validate_json(decrypt(text) or "{}")
+            for name, text in rows
+        }
+
 
 class Secret(models.Model):
-    """Read and written only by `qa.agents.secrets`."""
+    """Written only by `qa.agents.secrets`."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="secrets")
     name = models.CharField(max_length=40)
@@ -177,10 +189,22 @@ class JudgeVersion(models.Model):
     def is_paid(self) -> bool:
         return self.kind != "local"
 
+    def version_under(self, rubric: Rubric) -> str:
+        return self._judge({}).version(rubric)
+
     def build(self) -> Judge:
+        return self._judge(self.agent.connections() if self.is_paid else {})
+
+    def _judge(self, connections: Connections) -> Judge:
         examples = [Example.model_validate(example) for example in self.examples]
         mask = self.is_paid and self.agent.mask_for_judge
-        return make_judge(self.kind, model=self.model or None, examples=examples, mask=mask)
+        return make_judge(
+            self.kind,
+            model=self.model or None,
+            examples=examples,
+            mask=mask,
+            connections=connections,
+        )
 
 
 class JudgeSpend(models.Model):
@@ -192,6 +216,9 @@ class JudgeSpend(models.Model):
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
     cost_usd = models.FloatField(default=0)
+    unpriced = models.BooleanField(
+        default=False, db_default=False, help_text="Some of the cost is assumed."
+    )
 
     class Meta:
         ordering = ["-day"]

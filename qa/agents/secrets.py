@@ -4,21 +4,17 @@ A secret called `twilio_secret` falls back on the server's `CALLQA_TWILIO_SECRET
 """
 
 import os
-from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import NamedTuple
 
-from cryptography.fernet import Fernet, InvalidToken
-from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
+from qa.agents.cipher import decrypt, encrypt
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from scoring.errors import InputError
@@ -133,21 +129,3 @@ def _variable(name: str) -> str:
 
 def _fallback(name: str) -> str:
     return os.environ.get(_variable(name), "").strip()
-
-
-def encrypt(value: str) -> str:
-    return _cipher(str(settings.SECRET_KEY)).encrypt(value.encode()).decode()
-
-
-def decrypt(text: str) -> str:
-    """Empty if it was saved under another CALLQA_SECRET_KEY."""
-    try:
-        return _cipher(str(settings.SECRET_KEY)).decrypt(text).decode()
-    except InvalidToken:
-        return ""
-
-
-@lru_cache(maxsize=1)
-def _cipher(secret_key: str) -> Fernet:
-    key = salted_hmac("qa.agents.secrets", "", secret_key, algorithm="sha256")
-    return Fernet(urlsafe_b64encode(key.digest()))

@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
+from qa.agents.cipher import decrypt, encrypt
 from qa.agents.models import Agent
-from qa.agents.secrets import decrypt, encrypt
 from qa.alerts.digest import digest_for
 from qa.alerts.messages import link
 from qa.alerts.models import Channel, Message, Topic

@@ -9,7 +9,7 @@ import httpx2
 from django.conf import settings
 from django.core.mail import EmailMessage
 
-from qa.agents.secrets import decrypt
+from qa.agents.cipher import decrypt
 from qa.alerts.models import Channel, Message
 
 TIMEOUT_S = 10

@@ -20,6 +20,7 @@ class Plan:
     cost_usd: float | None = None
     """None for a judge that is free."""
     requests: int = 0
+    unpriced: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def plan_rescore(agent: Agent, since: datetime | None = None) -> Plan:
         if needs_verdict(call) and verdict_key(call, rubric) not in seen
     ]
     scale = count / max(len(rows), 1)
-    return Plan(count, judge.estimate(asked, rubric).cost_usd * scale, round(len(asked) * scale))
+    usage = judge.estimate(asked, rubric)
+    return Plan(count, usage.cost_usd * scale, round(len(asked) * scale), bool(usage.unpriced))
 
 
 def rescore_progress(agent: Agent) -> Progress | None:

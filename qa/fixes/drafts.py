@@ -140,7 +140,7 @@ def _ask(draft: Draft) -> PromptEditReply:
     if draft.attempts > MOST_ATTEMPTS:
         raise InputError("The worker was interrupted each time that it tried. Ask again.")
     model = drafting_model(fix.agent)
-    draft.model = model.name
+    draft.model, draft.unpriced = model.name, not model.is_priced
     criterion = fix.agent.current_rubric().rubric.criteria.get(fix.pattern.criterion)
     try:
         drafted = draft_edit(

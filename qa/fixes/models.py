@@ -102,6 +102,9 @@ class Draft(models.Model):
     rationale = models.TextField(blank=True)
     problem = models.TextField(blank=True)
     cost_usd = models.FloatField(default=0)
+    unpriced = models.BooleanField(
+        default=False, db_default=False, help_text="Some of the cost is assumed."
+    )
     author = models.ForeignKey(
         User,
         null=True,

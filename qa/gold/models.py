@@ -229,6 +229,9 @@ class JudgeRun(models.Model):
     failures = models.PositiveSmallIntegerField(default=0, help_text="Failed steps in a row.")
     estimate_usd = models.FloatField(default=0)
     cost_usd = models.FloatField(default=0)
+    unpriced = models.BooleanField(
+        default=False, db_default=False, help_text="Some of the cost is assumed."
+    )
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

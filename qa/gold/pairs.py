@@ -88,7 +88,7 @@ def meanings(agent: Agent, rubric: Rubric) -> dict[str, set[str]]:
 def rubric_of(judge: JudgeVersion) -> RubricVersion:
     """Today's rubric if this version belongs to it; else the one that it was made with."""
     today = judge.agent.current_rubric()
-    return today if judge.build().version(today.rubric) == judge.version else judge.rubric_version
+    return today if judge.version_under(today.rubric) == judge.version else judge.rubric_version
 
 
 def gold_calls(agent: Agent) -> dict[int, Gold]:

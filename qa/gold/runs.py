@@ -49,6 +49,7 @@ class Estimate:
     calls: int
     cost_usd: float
     in_batches: bool
+    unpriced: bool = False
 
 
 def labelled_calls(judge: JudgeVersion) -> CallQuerySet:
@@ -66,7 +67,7 @@ def estimate_run(judge: JudgeVersion) -> Estimate:
     sample = load_calls(list(calls.order_by("transcript_fingerprint")[:ESTIMATED_FROM]))
     in_batches = count >= BATCH_FROM and built.in_batches is not None
     usage = built.estimate(sample, judge.agent.current_rubric().rubric, batch=in_batches)
-    return Estimate(count, usage.cost_usd * count / len(sample), in_batches)
+    return Estimate(count, usage.cost_usd * count / len(sample), in_batches, bool(usage.unpriced))
 
 
 def usable_rubric(judge: JudgeVersion) -> RubricVersion:
@@ -93,6 +94,7 @@ def create_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
             rubric_version=rubric_version,
             in_batches=estimate.in_batches,
             estimate_usd=estimate.cost_usd,
+            unpriced=estimate.unpriced,
             author=user,
         )
     except IntegrityError:

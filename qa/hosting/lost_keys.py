@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from qa.agents.cipher import decrypt
 from qa.agents.models import Agent
-from qa.agents.secrets import decrypt
 from qa.alerts.models import Channel
 
 ALERT_ADDRESS = "alert_address"

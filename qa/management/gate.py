@@ -17,7 +17,7 @@ from scoring.gate import Thresholds
 from scoring.gate.plan import Slot
 from scoring.gate.report import Report
 from scoring.gate.rounds import Keeper, Runner
-from scoring.llm import PROVIDERS
+from scoring.llm import Connections
 from scoring.scenarios.agents.files import load_agent
 from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.run import Run
@@ -36,8 +36,14 @@ class Gating:
         pinned = self.options["pinned"] or ""
         self.pinned_release = int(pinned) if pinned.isdecimal() and len(pinned) < 10 else None
         sides = ["candidate", "baseline", *(["pinned"] if self.pinned_release is None else [])]
+        saved: Connections = {}
+        if not self.options["server"]:
+            from qa.agents.connections import scenario_connections
+            from qa.agents.services import get_agent
+
+            saved = scenario_connections(get_agent(self.options["agent"]))
         self.files: dict[str, AgentFile] = {
-            side: load_agent(self.options[side]) for side in sides if self.options[side]
+            side: load_agent(self.options[side], saved) for side in sides if self.options[side]
         }
 
     def here(self) -> tuple[Report, Promote]:
@@ -136,13 +142,13 @@ class Gating:
 
 
 def _cost(runner: Runner, slots: Sequence[Slot]) -> str:
-    if not (runner.judge and runner.judge.model) and all(
-        agent.kind not in PROVIDERS for agent in runner.agents.values()
-    ):
-        return ""
-    from scoring.gate.estimate import estimate_usd
+    from scoring.gate.estimate import asked_models, estimate_usd
 
+    if not (models := asked_models(runner)):
+        return ""
+    is_known = all(model.is_priced for model in models)
+    price = "roughly" if is_known else "an unknown price, which counts as"
     return (
-        f", at roughly ${estimate_usd(runner, slots):.2f}. "
+        f", at {price} ${estimate_usd(runner, slots):.2f}. "
         f"The spending limit is ${runner.limit_usd:.2f}"
     )

@@ -12,8 +12,8 @@ from django.db import connection
 from pydantic import BaseModel
 
 from qa.accounts.services import record_event
+from qa.agents.cipher import decrypt, encrypt
 from qa.agents.models import Agent
-from qa.agents.secrets import decrypt, encrypt
 from qa.calls.callers import country_of
 from qa.calls.erased import Named, are_erased, current_key, key_of_first_release
 from qa.calls.models import Erased, ErasureKey, SourceEvent

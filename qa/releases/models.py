@@ -96,6 +96,9 @@ class GateRun(models.Model):
     problem = models.TextField(blank=True, help_text="Why it stopped.")
     in_worker = models.BooleanField(default=False)
     cost_usd = models.FloatField(default=0)
+    unpriced = models.BooleanField(
+        default=False, db_default=False, help_text="Some of the cost is assumed."
+    )
 
     verdict = models.CharField(max_length=12, choices=GateOutcome, blank=True)
     blocks = models.BooleanField(

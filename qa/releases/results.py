@@ -65,6 +65,7 @@ class Keeper:
         Entry.objects.bulk_create(entries)
         GateRun.objects.filter(pk=gate_run.pk).update(
             cost_usd=F("cost_usd") + sum(run.usage.cost_usd for run in runs),
+            unpriced=any(run.usage.unpriced for run in runs) or F("unpriced"),
             updated_at=timezone.now(),
         )
 
@@ -77,7 +78,16 @@ class Keeper:
         return {slot: self._read[pk] for pk, slot in slots.items()}
 
     def _lock(self) -> GateRun:
-        changing = ["state", "verdict", "blocks", "problem", "cost_usd", "report_data", "standing"]
+        changing = [
+            "state",
+            "verdict",
+            "blocks",
+            "problem",
+            "cost_usd",
+            "unpriced",
+            "report_data",
+            "standing",
+        ]
         locked = GateRun.objects.select_for_update(no_key=True)
         self.gate_run.refresh_from_db(fields=changing, from_queryset=locked)
         return self.gate_run
@@ -155,7 +165,7 @@ def _in_context(report: Report, gate_run: GateRun, standing: AcceptanceState | N
             "notes": tuple(notes),
             "hypothesis": gate_run.hypothesis,
             "waivers": _waivers(standing),
-            "cost_usd": gate_run.cost_usd,
+            "cost_usd": None if gate_run.unpriced else gate_run.cost_usd,
         }
     )
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from django.db import transaction
 
+from qa.agents.connections import scenario_connections
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.scenarios.models import AgentUnderTest
@@ -56,7 +57,7 @@ def load(under_test: AgentUnderTest) -> AgentFile:
     """The agent as it was registered. Its text is stored here, but its code must be unchanged."""
     if not under_test.path:
         raise InputError(f"{under_test} ran on another machine, so this server cannot run it.")
-    on_disk = load_agent(Path(under_test.path))
+    on_disk = load_agent(Path(under_test.path), scenario_connections(under_test.agent))
     file = with_text(on_disk, prompt=under_test.prompt, rules=under_test.rules)
     if file.identity != under_test.identity:
         raise InputError(

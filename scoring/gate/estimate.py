@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from scoring.call import Call, Turn
 from scoring.gate.plan import Slot
 from scoring.gate.rounds import Runner
-from scoring.llm import PROVIDERS, Usage, make_model
+from scoring.llm import Model, Usage
 from scoring.llm.usage import CHARACTERS_A_TOKEN
 from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.scenario import Conversation
@@ -17,6 +17,11 @@ CONTEXT_TOKENS = 2_500
 """Tools, their results and the conversation so far, beside the prompt."""
 REPLY_TOKENS = 100
 TURN_CHARACTERS = 200
+
+
+def asked_models(runner: Runner) -> list[Model]:
+    models = [agent.spec.asked_model(agent.connections) for agent in runner.agents.values()]
+    return [model for model in (*models, runner.judge and runner.judge.model) if model]
 
 
 def estimate_usd(runner: Runner, slots: Iterable[Slot]) -> float:
@@ -39,9 +44,9 @@ def _turns(conversation: Conversation) -> int:
 
 
 def _playing(agent: AgentFile, turns: int) -> float:
-    if agent.kind not in PROVIDERS:
+    if not (model := agent.spec.asked_model(agent.connections)):
         return 0
     requests = turns * REQUESTS_A_TURN
     context = len(agent.prompt) // CHARACTERS_A_TOKEN + CONTEXT_TOKENS
     usage = Usage(input_tokens=context, output_tokens=REPLY_TOKENS)
-    return requests * make_model(agent.kind, agent.model).priced(usage).cost_usd
+    return requests * model.priced(usage).cost_usd

@@ -62,7 +62,8 @@ class Report(GateVerdict):
     """The same rule, with the pinned release in the baseline's place."""
     criteria: dict[str, CriterionCounts]
     evidence: tuple[Citation, ...]
-    cost_usd: float = 0
+    cost_usd: float | None = 0
+    """None if a model's price is unknown."""
     url: str = ""
 
     # PostgreSQL does not keep the order of an object's keys.

@@ -136,7 +136,9 @@ def _beside(report: Report, escape: Callable[[str], str], *, markdown: bool) -> 
             f"Against the pinned release: {pinned.verdict.upper()}, from {before} to {after} "
             f"({difference}) on {counted(len(pinned.scenarios), 'scenario')}."
         )
-    if report.cost_usd:
+    if report.cost_usd is None:
+        yield escape("What model requests cost is unknown.")
+    elif report.cost_usd:
         yield escape(f"Model requests cost about ${report.cost_usd:.2f}.")
     if report.url:
         yield f"Conversations and ledgers: {printable(report.url)}"

@@ -108,7 +108,7 @@ class Model(ABC):
 
     def needs(self, settings: str) -> str:
         if self.saved:
-            return f"{self.title} has no key that can be read. Save it on the Connections page."
+            return f"{self.title} has no key for this address. Save one on the Connections page."
         return f"{self.title} needs {settings}, or a key saved on the Connections page."
 
     @property

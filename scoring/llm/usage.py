@@ -32,6 +32,12 @@ class Usage(BaseModel):
         return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
 
 
+def cost_in_words(usage: Usage, places: int = 2) -> str:
+    if usage.unpriced:
+        return f"an unknown amount, which limits count as ${usage.cost_usd:,.{places}f}"
+    return f"about ${usage.cost_usd:,.{places}f}"
+
+
 def total_usage(usages: Iterable[Usage | None]) -> Usage:
     spent = [usage for usage in usages if usage]
     return Usage.model_validate(

@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from scoring.figures import counted, text_table
-from scoring.llm import total_usage
+from scoring.llm.usage import cost_in_words, total_usage
 from scoring.scenarios.run import Run, RunStatus
 
 
@@ -21,10 +21,12 @@ def as_json(runs: Sequence[Run]) -> dict[str, Any]:
         "status": overall_status(runs),
         "scenarios": [_summary(name, group) for name, group in _by_scenario(runs).items()],
         "runs": [
-            run.model_dump(mode="json") | {"call": run.call and run.call.to_json()} for run in runs
+            run.model_dump(mode="json")
+            | {"call": run.call and run.call.to_json(), "usage": run.usage.shown()}
+            for run in runs
         ],
         "left_out": left_out(runs),
-        "usage": total_usage(run.usage for run in runs).model_dump(),
+        "usage": total_usage(run.usage for run in runs).shown(),
     }
 
 
@@ -84,6 +86,6 @@ def _totals(runs: Sequence[Run]) -> str:
     ]
     if skipped := left_out(runs):
         lines += ["Left out, since the records alone cannot tell:", *(f"  {it}" for it in skipped)]
-    if cost := sum(run.usage.cost_usd for run in runs):
-        lines.append(f"Model requests cost about ${cost:.2f}.")
+    if (usage := total_usage(run.usage for run in runs)).cost_usd:
+        lines.append(f"Model requests cost {cost_in_words(usage)}.")
     return "\n".join(lines)

@@ -12,7 +12,8 @@ NOTE = 'Señora O\'Neil said:\n\\. "COMMIT;"'
 COUNT = "SELECT count(*) FROM accounts_auditevent WHERE subject = %s"
 SAVE_KEYS = """
 from django.contrib.sessions.backends.db import SessionStore
-from qa.agents.secrets import encrypt, set_secret
+from qa.agents.cipher import encrypt
+from qa.agents.secrets import set_secret
 from qa.agents.services import create_agent
 agent = create_agent(slug="desk", name="Desk", user=None)
 set_secret(agent=agent, name="vapi_secret", value="from-the-vendor", user=None)

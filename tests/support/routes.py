@@ -28,6 +28,7 @@ _VALUES = {
     "agent": "default",
     "agent_slug": "default",
     "provider": "elevenlabs",
+    "kind": "openai",
     "call_id": "c-1",
     "number": 1,
     "app_label": "calls",

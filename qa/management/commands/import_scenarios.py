@@ -30,6 +30,7 @@ class Command(CallqaCommand):
         add("--agent", default="default", metavar="SLUG")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from qa.agents.connections import scenario_connections
         from qa.agents.services import get_agent
         from qa.scenarios import folders, under_test
         from qa.scenarios.models import Scenario
@@ -38,7 +39,7 @@ class Command(CallqaCommand):
         from scoring.scenarios.files import rubric_beside
 
         agent = get_agent(options["agent"])
-        file = options["baseline"] and load_agent(options["baseline"])
+        file = options["baseline"] and load_agent(options["baseline"], scenario_connections(agent))
         state = Scenario.State.DRAFT if file else Scenario.State.PROTECTED
         beside = rubric_beside(options["paths"][0])
         with transaction.atomic():

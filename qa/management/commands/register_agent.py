@@ -21,13 +21,14 @@ class Command(CallqaCommand):
         parser.add_argument("--agent", default="default", metavar="SLUG")
 
     def handle(self, *args: Any, files: list[Path], **options: Any) -> None:
+        from qa.agents.connections import scenario_connections
         from qa.agents.services import get_agent
         from qa.scenarios.trials import baseline_changed
         from qa.scenarios.under_test import baseline_of, register
         from scoring.scenarios.agents.files import load_agent
 
         agent = get_agent(options["agent"])
-        loaded = [load_agent(path) for path in files]
+        loaded = [load_agent(path, scenario_connections(agent)) for path in files]
         if options["baseline"]:
             if len(loaded) > 1:
                 raise UsageError("Give one file with --baseline.")

@@ -71,6 +71,7 @@ class Command(CallqaCommand):
         return self.run(scenarios, agent, rubric, judge, options)
 
     def run_stored(self, options: dict[str, Any]) -> list[Run]:
+        from qa.agents.connections import scenario_connections
         from qa.agents.judges import current_judge, judge_kind
         from qa.agents.models import DEFAULT_AGENT
         from qa.agents.services import get_agent
@@ -85,11 +86,16 @@ class Command(CallqaCommand):
             raise UsageError(
                 f"Agent {owner.slug} has no stored suite. Give a PATH, or run import_scenarios."
             )
-        agent = load_agent(options["candidate"])
+        saved = scenario_connections(owner)
+        agent = load_agent(options["candidate"], saved)
         judge = None
         if not options["records_only"]:
             is_own = options["judge"] in (None, judge_kind(owner))
-            judge = current_judge(owner).build() if is_own else make_judge(options["judge"])
+            judge = (
+                current_judge(owner).build()
+                if is_own
+                else make_judge(options["judge"], connections=saved)
+            )
         documents = [scenario.document for scenario in suite.values()]
         runs = self.run(documents, agent, owner.current_rubric().rubric, judge, options)
         store_runs(

@@ -18,6 +18,7 @@ from scoring.score import build_scorecard
 from scoring.scorecard_text import scorecard_text
 
 MAX_CONCURRENCY = 64
+PRICE_ADVICE = "CALLQA_MODEL_PRICES can state it."
 
 
 class Command(CallFilesCommand):
@@ -62,7 +63,9 @@ class Command(CallFilesCommand):
         elif options["estimate"]:
             usage = judge.estimate(calls, rubric, batch=options["batch"])
             words = f"Roughly ${usage.cost_usd:,.2f} with {judge.model.name}."
-            self.stdout.write(usage.model_dump_json() if options["json"] else words)
+            if usage.unpriced:
+                words = f"The price of {judge.model.name} is unknown. {PRICE_ADVICE}"
+            self.stdout.write(json.dumps(usage.shown()) if options["json"] else words)
         elif options["batch"] and judge.in_batches:
             judged = observe_in_batches(calls, rubric, judge.in_batches, on_progress=self.note)
             self.report(judged, rubric, judge, options)
@@ -92,6 +95,7 @@ class Command(CallFilesCommand):
         if statuses:
             counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
             cost = f" Cost ${spent.cost_usd:,.4f}." if spent.cost_usd else ""
+            cost = f" The cost is unknown. {PRICE_ADVICE}" if spent.unpriced else cost
             self.progress(
                 f"{counted(statuses.total(), 'call')}: {counts}. "
                 f"Rubric {rubric.version}, judge {version}.{cost}"

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from qa.web.connections import backfills, deliveries, views
+from qa.web.connections import backfills, deliveries, providers, views
 
 app_name = "connections"
 urlpatterns = [
@@ -11,6 +11,7 @@ urlpatterns = [
     path("senders/<str:sender>/secret/", views.save_secret, name="save_secret"),
     path("senders/<str:sender>/secret/remove/", views.forget_secret, name="remove_secret"),
     path("senders/<str:sender>/refusals/clear/", views.forget_refusals, name="clear_refusals"),
+    path("models/<str:kind>/", providers.provider_page, name="provider"),
     path("elevenlabs/key/", backfills.link, name="link"),
     path("elevenlabs/key/remove/", backfills.remove_key, name="remove_key"),
     path("backfills/", backfills.start, name="start_backfill"),

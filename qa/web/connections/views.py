@@ -22,6 +22,7 @@ from qa.ingest.providers.base import Provider
 from qa.ingest.status import status
 from qa.web.access import Request, current_agent, role_required
 from qa.web.paging import keyset_page
+from scoring import llm
 from scoring.errors import InputError
 
 OVERLAP_HOURS = {"24": "for a day", "1": "for an hour", "168": "for a week", "0": "no longer"}
@@ -35,7 +36,10 @@ def back_to(sender: str, agent: Agent) -> HttpResponse:
 @require_safe
 @role_required(Role.ADMIN)
 def index(request: Request) -> HttpResponse:
-    return render(request, "connections/index.html", _context(request))
+    context = _context(request)
+    saved = context["agent"].connections()
+    context["models"] = [llm.make_model(provider, connections=saved) for provider in llm.PROVIDERS]
+    return render(request, "connections/index.html", context)
 
 
 @require_safe

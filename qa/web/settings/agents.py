@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q, Sum
+from django.db.models import Count, Q, Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -16,6 +16,7 @@ from qa.web.access import Request, role_required
 from qa.web.fields import PercentField
 from scoring.domains import TEMPLATES
 from scoring.judges import default_kind, judge_kinds
+from scoring.llm.pricing import DEAR
 from scoring.rubric_text import RubricText
 
 SPEND_DAYS = 30
@@ -79,6 +80,8 @@ def index(request: Request) -> HttpResponse:
     lately = Q(spend__day__gt=today - timedelta(days=SPEND_DAYS))
     agents = Agent.objects.annotate(
         spent_today=Sum("spend__cost_usd", filter=Q(spend__day=today), default=0),
+        unpriced_today=Count("spend", filter=Q(spend__day=today, spend__unpriced=True)),
+        unpriced_lately=Count("spend", filter=lately & Q(spend__unpriced=True)),
         spent_lately=Sum("spend__cost_usd", filter=lately, default=0),
     ).order_by("name")
     rows = [(agent, judge_kind(agent)) for agent in agents]
@@ -105,8 +108,11 @@ def edit(request: Request, slug: str) -> HttpResponse:
         "agent": agent,
         "form": form,
         "judge": judge,
-        "obstacle": (model := judge.build().model) and model.obstacle,
+        "model": judge.build().model,
+        "dear": DEAR,
         "days": agent.spend.all()[:SPEND_DAYS],
-        "total": agent.spend.aggregate(total=Sum("cost_usd", default=0))["total"],
+        **agent.spend.aggregate(
+            total=Sum("cost_usd", default=0), unpriced_days=Count("pk", filter=Q(unpriced=True))
+        ),
     }
     return render(request, "settings/agent.html", context)

@@ -88,7 +88,7 @@ class SdkModel(Model):
 
     def _sources(self) -> tuple[str, str]:
         if self.saved:
-            return "the saved key", "the saved address"
+            return "the key", "the address"
         return self.key_variable, self.address_variable
 
 

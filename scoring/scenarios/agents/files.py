@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
-from scoring.llm import PROVIDERS
+from scoring.llm import PROVIDERS, Connections
 from scoring.scenarios.agents.code import digest, python_digest
 from scoring.scenarios.agents.data_files import data_files
 from scoring.scenarios.agents.elevenlabs.spec import ElevenLabsSpec
@@ -26,9 +26,9 @@ KINDS: dict[str, type[AgentSpec]] = {
 _NOT_IDENTITY = {"name", "description", "prompt", "rules", "path", "code", "outputs", "revision"}
 
 
-def load_agent(path: Path | str) -> AgentFile:
+def load_agent(path: Path | str, connections: Connections | None = None) -> AgentFile:
     try:
-        return _load(Path(path).resolve())
+        return _load(Path(path).resolve(), connections or {})
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -44,7 +44,7 @@ def _identity(spec: AgentSpec, prompt: str, rules: str, revision: str) -> str:
     return fingerprint(settings, prompt, rules, revision)
 
 
-def _load(path: Path) -> AgentFile:
+def _load(path: Path, connections: Connections) -> AgentFile:
     keys = parse_mapping(read_text(path))
     kind = KINDS.get(str(keys.get("kind")))
     if kind is None:
@@ -60,7 +60,7 @@ def _load(path: Path) -> AgentFile:
     root = (folder / spec.path).resolve()
     python = python_digest(root, spec.functions) if spec.functions else ""
     listed = digest(folder / name for name in spec.code) if spec.code else ""
-    data, hosted = _data_digest(folder, spec), spec.hosted_digest()
+    data, hosted = _data_digest(folder, spec), spec.hosted_digest(connections)
     # Left out when empty, so that an agent with neither keeps its stored verdicts.
     parts = [python, listed, *filter(None, [data, hosted])]
     hashed = fingerprint(*parts)[:12] if any(parts) else ""
@@ -76,6 +76,7 @@ def _load(path: Path) -> AgentFile:
         python_digest=python,
         data_digest=data,
         hosted_digest=hosted,
+        connections=connections,
     )
 
 

@@ -1,18 +1,29 @@
 """A prompt, a provider's model and tools, with tool calls sent to the user's handlers."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
 from scoring.call import Name, ToolCall
 from scoring.errors import InputError
-from scoring.llm import Message, Request, Tool, ToolResult, ToolUse, make_model
+from scoring.llm import (
+    Connection,
+    Connections,
+    Message,
+    Model,
+    Request,
+    Tool,
+    ToolResult,
+    ToolUse,
+    make_model,
+)
 from scoring.regression.agents.protocol import Reply
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
 from scoring.scenarios.agents.prompt import filled_prompt
 from scoring.scenarios.agents.routes import open_route
-from scoring.scenarios.agents.spec import AgentFile, AgentSpec, Driver
+from scoring.scenarios.agents.spec import Address, AgentFile, AgentSpec, Driver, expand
 from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.dialogue import converse, send_request
 from scoring.scenarios.errors import AgentFailureError
@@ -39,6 +50,10 @@ class ModelSpec(AgentSpec):
 
     model: Name
     prompt: Text
+    base_url: Address | None = Field(default=None, description="By default, the provider's.")
+    api_key: str | None = Field(
+        default=None, pattern=r"^\$\{\w+\}$", description="Such as `${GEMINI_API_KEY}`."
+    )
     tools: tuple[ToolDefinition, ...] | None = Field(
         default=None, description="By default, those of the scenario's world."
     )
@@ -47,13 +62,28 @@ class ModelSpec(AgentSpec):
     def connect(self, agent: AgentFile) -> Driver:
         return ModelDriver(agent, self)
 
+    def asked_model(self, connections: Connections) -> Model:
+        # The SDK's own retries would count as the agent's latency; the runner plays again instead.
+        model = make_model(
+            self.kind, self.model, connections, timeout_s=self.turn_timeout_s, retries=0
+        )
+        usual = model.connection
+        address = expand(self.base_url or "").rstrip("/") or usual.address
+        # The usual key is for the usual address only.
+        own = (
+            usual
+            if address == usual.address.rstrip("/") or not self.base_url
+            else Connection(address)
+        )
+        own = replace(own, key=expand(self.api_key)) if self.api_key else own
+        return model if own == usual else replace(model, saved=own)
+
 
 class ModelDriver:
     def __init__(self, agent: AgentFile, spec: ModelSpec) -> None:
         self._agent = agent
         self._rounds = spec.max_tool_rounds
-        # The SDK's own retries would count as the agent's latency; the runner plays again instead.
-        self._model = make_model(spec.kind, spec.model, timeout_s=spec.turn_timeout_s, retries=0)
+        self._model = spec.asked_model(agent.connections)
         if self._model.obstacle:
             raise InputError(self._model.obstacle)
         self._handlers = open_route(spec.handlers, agent) if spec.handlers else None

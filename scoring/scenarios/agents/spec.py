@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field
 
 from scoring.call import Name
 from scoring.errors import InputError
+from scoring.llm import Connections, Model
 from scoring.scenarios.scenario import Request
 from scoring.section import Section
 from scoring.storable import JsonObject, Text
@@ -89,7 +90,11 @@ class AgentSpec(Section):
     def functions(self) -> tuple[str, ...]:
         return tuple(route for route in self.routes if not is_address(route))
 
-    def hosted_digest(self) -> str:
+    def asked_model(self, connections: Connections) -> Model | None:
+        """The model that callqa asks on its behalf, if there is one."""
+        return None
+
+    def hosted_digest(self, connections: Connections) -> str:
         """A hash of the settings that a platform holds for it, if one does."""
         return ""
 
@@ -112,6 +117,8 @@ class AgentFile:
     python_digest: str
     data_digest: str
     hosted_digest: str
+    connections: Connections
+    """Keys to use in place of the environment's."""
 
     @property
     def kind(self) -> str:

@@ -37,7 +37,7 @@ _SYSTEM_VARIABLES = {
 
 class ElevenLabsDriver:
     def __init__(self, agent: AgentFile, spec: ElevenLabsSpec) -> None:
-        self._client = open_client()
+        self._client = open_client(agent.connections)
         weakref.finalize(self, self._client.close)
         self._agent, self._spec = agent, spec
         self._handlers = open_route(spec.handlers, agent) if spec.handlers else None

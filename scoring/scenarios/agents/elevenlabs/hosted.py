@@ -11,6 +11,7 @@ from typing import Any
 
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
+from scoring.llm import Connections
 from scoring.scenarios.agents.elevenlabs.spec import ElevenLabsSpec
 from scoring.scenarios.errors import WiringError
 from scoring.vendors.elevenlabs import DEFAULT_URL, ElevenLabs, path
@@ -45,7 +46,9 @@ class HostedAgent:
     fingerprint: str
 
 
-def open_client() -> ElevenLabs:
+def open_client(connections: Connections) -> ElevenLabs:
+    if saved := connections.get("elevenlabs"):
+        return ElevenLabs(saved.key, saved.address)
     key = next(filter(None, (os.environ.get(name, "").strip() for name in _KEY_VARIABLES)), "")
     if not key:
         raise InputError(f"an `elevenlabs` agent needs {' or '.join(_KEY_VARIABLES)}")

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from scoring.call import Name
 from scoring.domains.home_services.operations import OPERATIONS
+from scoring.llm import Connections
 from scoring.scenarios.agents.spec import AgentFile, AgentSpec, Driver
 from scoring.storable import Text
 
@@ -27,10 +28,10 @@ class ElevenLabsSpec(AgentSpec):
             raise ValueError(f"{unknown[0]} is not one of {', '.join(OPERATIONS)}")
         return operations
 
-    def hosted_digest(self) -> str:
+    def hosted_digest(self, connections: Connections) -> str:
         from scoring.scenarios.agents.elevenlabs.hosted import open_client, settings_digest
 
-        with open_client() as client:
+        with open_client(connections) as client:
             return settings_digest(client, self)
 
     def connect(self, agent: AgentFile) -> Driver:
