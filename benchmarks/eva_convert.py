@@ -51,7 +51,7 @@ TOOLS: dict[str, dict[str, str]] = {
     "get_flight_status": {"meaning": "lookup"},
     "get_disruption_info": {"meaning": "lookup"},
     "search_rebooking_options": {"meaning": "availability"},
-    "rebook_flight": {"meaning": "write", "operation": "change_flights"},
+    "rebook_flight": {"meaning": "write", "operation": "reschedule"},
     "cancel_reservation": {"meaning": "write", "operation": "cancel"},
     "transfer_to_agent": {"meaning": "transfer"},
     **{
