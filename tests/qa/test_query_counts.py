@@ -78,7 +78,7 @@ PAGES = {
     "scenarios:new": 4,
     "scenarios:promote": 7,
     "scenarios:proof": 5,
-    "scenarios:propose": 9,
+    "scenarios:propose": 11,
     "scenarios:results": 7,
     "settings:agent": 7,
     "settings:audit_log": 5,
