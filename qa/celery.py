@@ -5,7 +5,6 @@ from django.apps import apps
 
 from qa.hosting.broker import broker_configuration
 from qa.hosting.queues import ROUTES
-from qa.hosting.schedule import SCHEDULE
 
 
 def create_app() -> Celery:
@@ -16,7 +15,6 @@ def create_app() -> Celery:
     )
     celery.add_defaults(broker_configuration)
     celery.conf.update(
-        beat_schedule=SCHEDULE,
         broker_connection_max_retries=None,
         task_acks_late=True,
         task_default_queue="live",

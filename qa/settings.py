@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "qa",
     "qa.hosting",
     "qa.accounts",
+    "qa.jobs",
     "qa.agents",
     "qa.calls",
     "qa.reviews",

@@ -13,6 +13,7 @@ pytest_plugins = [
     "tests.support.chat_server",
     "tests.support.database",
     "tests.support.github_server",
+    "tests.support.jobs",
     "tests.support.messages_server",
     "tests.support.programs",
     "tests.support.processes",

@@ -6,7 +6,7 @@ import zlib
 from django.db import connection
 
 from qa.celery import app
-from qa.hosting.queues import QUEUES
+from qa.jobs.models import Job, Queue
 
 STARTS_WITHIN_S = 60
 
@@ -44,7 +44,11 @@ def unserved_queues() -> list[str]:
         held = {key for (key,) in cursor.fetchall()}
     if app.conf.task_always_eager or time.monotonic() < _expected_until:
         return []
-    return [queue for queue in QUEUES if _key(queue) not in held]
+    unserved = [queue for queue in Queue.values if _key(queue) not in held]
+    # An installation that transcribes nothing needs no worker for it.
+    if Queue.AUDIO in unserved and not Job.objects.under_way().filter(queue=Queue.AUDIO).exists():
+        unserved.remove(Queue.AUDIO)
+    return unserved
 
 
 def _key(queue: str) -> int:

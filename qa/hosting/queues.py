@@ -6,7 +6,6 @@ bulk   imports, backfills, rescoring, gate runs and upkeep
 Scoring picks one of the two for each message.
 """
 
-QUEUES = ("live", "judge", "bulk")
 TASKS = {
     "judge": (
         "qa.calls.tasks.try_rubric",

@@ -4,6 +4,10 @@ from typing import Any
 
 from celery.schedules import crontab
 
+from qa.jobs.kinds import Kind
+
+PERIODIC: tuple[Kind, ...] = ()
+
 SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
     "sweep deliveries": {"task": "qa.ingest.tasks.read_deliveries", "schedule": 10},

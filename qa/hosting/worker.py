@@ -22,15 +22,18 @@ from kombu import Connection
 
 from qa.celery import app, create_app
 from qa.hosting.broker import POLL_INTERVAL_S
+from qa.hosting.dispatcher import dispatch, listen
 from qa.hosting.environment import make_data_dir
 from qa.hosting.presence import join
+from qa.hosting.schedule import PERIODIC, SCHEDULE
+from qa.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
 GRACE_S = 5
 
 # Tasks reserved for each thread. Live ones are so short that fetching few would leave it idle.
-_PREFETCH = {"live": 64, "judge": 4, "bulk": 4}
+_PREFETCH = {"live": 64, "judge": 4, "bulk": 4, "audio": 4}
 
 
 class PromptConsumer(Consumer):
@@ -46,16 +49,21 @@ def run_worker(threads_by_queue: Mapping[str, int], *, scheduler: bool) -> NoRet
     """Work until interrupted, then give running tasks a moment to finish."""
     signals.task_prerun.connect(_refresh_connections)
     signals.task_postrun.connect(_refresh_connections)
-    for queue in threads_by_queue:
-        join(queue)
+    _rejoin(threads_by_queue)
+    for kind in PERIODIC if scheduler else ():
+        if not kind.jobs().exists():
+            Job.objects.create(kind=kind.name, queue=kind.queue, due_at=kind.next_period())
     consumers = [_consumer(queue, threads) for queue, threads in threads_by_queue.items()]
     services = [*consumers, _scheduler()] if scheduler else consumers
     try:
         for service in services:
             service.start()
         while all(service.is_alive() for service in services):
-            time.sleep(1)
-            if not connection.is_usable():
+            try:
+                dispatch(threads_by_queue)
+            except Exception as error:
+                logger.warning("The database or the broker is away (%s).", type(error).__name__)
+                time.sleep(1)
                 _rejoin(threads_by_queue)
         logger.error("Part of the worker failed, so all of it is stopping.")
         sys.exit(1)
@@ -100,7 +108,7 @@ def _consumer(queue: str, threads: int) -> threading.Thread:
 def _scheduler() -> threading.Thread:
     make_data_dir(settings.CALLQA_DATA_DIR)
     # Saved after every task, so that a nightly one missed while we were stopped runs on start.
-    app.conf.beat_sync_every = 1
+    app.conf.update(beat_sync_every=1, beat_schedule=SCHEDULE)
     service = beat.Service(app, schedule_filename=str(settings.CALLQA_DATA_DIR / "schedule"))
     return threading.Thread(target=service.start, name="scheduler", daemon=True)
 
@@ -110,6 +118,7 @@ def _rejoin(queues: Iterable[str]) -> None:
     try:
         for queue in queues:
             join(queue)
+        listen()
     except Error:
         connection.close()  # So that all of them are tried again.
 

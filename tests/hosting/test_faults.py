@@ -12,8 +12,8 @@ from qa.agents.secrets import set_secret
 from qa.calls.models import Call
 from qa.celery import app
 from qa.hosting import faults, presence, server
-from qa.hosting.queues import QUEUES
 from qa.ingest.models import Delivery
+from qa.jobs.models import Job, Queue
 from tests.support.api import api_client
 from tests.support.calls import booking, store
 from tests.support.processes import wait_for
@@ -69,7 +69,8 @@ def is_away(*_, **__):
 
 
 def test_health_needs_a_worker_on_every_queue(client, workerless):
-    for queue in QUEUES:
+    Job.objects.bulk_create([Job(kind="transcribe", queue=Queue.AUDIO)])
+    for queue in Queue.values:
         assert health(client) == (503, "no_worker")
         assert health(client, "?only=web") == (200, "ok")
         presence.join(queue)

@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 
 from qa.management.base import CallqaCommand, UsageError
 
-THREADS = {"live": 2, "judge": 8, "bulk": 2}
+THREADS = {"live": 2, "judge": 8, "bulk": 2, "audio": 1}
 
 
 class Command(CallqaCommand):
