@@ -26,6 +26,31 @@ class ImportReport:
     """Calls whose source does not say which speaker is the agent."""
     problems: list[str] = field(default_factory=list)
     """The first `PROBLEMS_KEPT` bad records and conflicts, a line each."""
+    on_problem: Callable[[str], None] | None = None
+
+    def read(self, record: plain.Call | BadRecord) -> plain.Call | None:
+        """Note a record, and give it back if it is a call."""
+        if isinstance(record, BadRecord):
+            self.bad_records += 1
+            self._note(str(record))
+            return None
+        self.partly_read += bool(record.unread)
+        self.guessed += GUESSED in record.metadata
+        return record
+
+    def count(self, arrival: Arrival) -> None:
+        self.counts[arrival.result] += 1
+        if arrival.result == "conflict":
+            self._note(
+                f"call {arrival.call_id!r}: a different call is already stored under this id. "
+                "This one is kept beside it, unscored; give it another id to have it scored."
+            )
+
+    def _note(self, problem: str) -> None:
+        if len(self.problems) < PROBLEMS_KEPT:
+            self.problems.append(problem)
+        if self.on_problem:
+            self.on_problem(problem)
 
     @property
     def has_problems(self) -> bool:
@@ -61,37 +86,15 @@ def import_records(
     With `read_ahead`, a thread reads and cleans the next batch while PostgreSQL stores this one.
     Neither `records` nor `on_problem` may then use the database.
     """
-    report = ImportReport()
-
-    def note(problem: str) -> None:
-        if len(report.problems) < PROBLEMS_KEPT:
-            report.problems.append(problem)
-        if on_problem:
-            on_problem(problem)
-
-    def readable() -> Iterator[plain.Call]:
-        for record in records:
-            if isinstance(record, BadRecord):
-                report.bad_records += 1
-                note(str(record))
-            else:
-                report.partly_read += bool(record.unread)
-                report.guessed += GUESSED in record.metadata
-                yield record
-
-    calls = readable()
+    report = ImportReport(on_problem=on_problem)
+    calls = (call for record in records if (call := report.read(record)))
     batches = iter(lambda: CleanCalls(islice(calls, BATCH_SIZE)), ())
     for batch in _one_ahead(batches) if read_ahead else batches:
         for arrival in store_calls(
             agent=agent, calls=batch, kind=kind, audit_rate=audit_rate, bulk=bulk
         ):
-            report.counts[arrival.result] += 1
+            report.count(arrival)
             on_arrival(arrival)
-            if arrival.result == "conflict":
-                note(
-                    f"call {arrival.call_id!r}: a different call is already stored under this id. "
-                    "This one is kept beside it, unscored; give it another id to have it scored."
-                )
     return report
 
 

@@ -7,3 +7,6 @@ decided_calls_scored = Signal()
 
 secrets_removed = Signal()
 """With `call`: a stored call that has changed, and from which a card or id number was removed."""
+
+words_withdrawn = Signal()
+"""With `call` and `texts`: earlier wordings of its turns, which proved to hold such a number."""

@@ -19,11 +19,11 @@ from qa.ingest.files import delete_on_commit, save_durably
 from qa.ingest.models import Recording, Sender
 from qa.ingest.providers import PROVIDERS
 from scoring import evidence
+from scoring.audio.files import MAX_MB as MAX_AUDIO_MB
 from scoring.errors import InputError
 from scoring.vendors.client import VendorClient, VendorError
 from scoring.vendors.elevenlabs import path
 
-MAX_AUDIO_MB = 200
 FETCH_TIMEOUT = timedelta(minutes=5)
 
 

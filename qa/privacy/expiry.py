@@ -12,6 +12,8 @@ from qa.calls.erased import refuse_ids
 from qa.calls.models import Alias, Call, SearchText, SourceEvent, ToolCall, Turn
 from qa.gold.candidates import forget_example
 from qa.gold.models import GoldCall, GoldLabel, PlantedCase
+from qa.ingest.corrections import is_transcribed
+from qa.ingest.models import Correction
 from qa.insights.models import CountedCall
 from qa.privacy import deletion
 from qa.privacy.mentions import Mention
@@ -68,13 +70,13 @@ def _remove_words(pks: Collection[int]) -> None:
     ToolCall.objects.filter(call__in=pks).update(
         arguments=None, result=None, key="", external_id=""
     )
-    for model in (SearchText, SourceEvent, Alias, UncleanCall):
+    for model in (SearchText, SourceEvent, Alias, UncleanCall, Correction):
         model.objects.filter(call__in=pks).delete()
     texts = shared_texts.texts_used_by(pks)
     for call in Call.objects.filter(pk__in=pks).only("external_id", "caller", "details"):
         kept = {key: call.details[key] for key in _IMPERSONAL if key in call.details}
         # A call that came from a file is often named for its caller.
-        names_them = Mention(call.caller, [None]).is_in(call.external_id)
+        names_them = is_transcribed(call) or Mention(call.caller, [None]).is_in(call.external_id)
         Call.objects.filter(pk=call.pk).update(
             external_id=f"expired-{call.pk}" if names_them else call.external_id,
             caller="",

@@ -1,5 +1,6 @@
 """Where a call's words are repeated: in verdicts, in people's notes and in what models drafted."""
 
+import re
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -60,6 +61,15 @@ def rewrite_quotations(pks: Collection[int], rewrite: Callable[[str], str]) -> N
             after = {name: rewritten(row[name], True) for name in place.fields}
             if changed := {name: value for name, value in after.items() if value != row[name]}:
                 place.model._default_manager.filter(pk=row["pk"]).update(**changed)
+
+
+def blank_quotations_of(call: Call, texts: Collection[str]) -> None:
+    def blanked(prose: str) -> str:
+        quotes = (prose.strip("…"), *re.findall("“([^”]+)”", prose))
+        is_quoted = any(quote and quote.strip("…") in text for quote in quotes for text in texts)
+        return ERASED if is_quoted or any(text in prose for text in texts) else prose
+
+    rewrite_quotations([call.pk], blanked)
 
 
 def forget_what_was_made_from(pks: Collection[int]) -> None:

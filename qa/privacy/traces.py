@@ -19,6 +19,7 @@ from qa.privacy.mentions import Mention
 from qa.reviews.models import Audit, Review
 from qa.scenarios.models import Scenario
 from qa.scenarios.models.scenario import ScenarioQuerySet
+from scoring.audio.batches import SOURCE
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
 from scoring.phones import dialled_digits, is_phone, same_number
@@ -81,6 +82,10 @@ def find_traces(caller: str) -> Traces:
     calls.update(calls_of(caller, countries))
 
     spelt = Mention(caller, set(countries.values()))
+    # A recording has no caller, unless it is in the file's name.
+    recorded = Call.objects.filter(caller="", details__metadata__source=SOURCE)
+    names = recorded.values_list("pk", "details__metadata__file").iterator()
+    calls.update(pk for pk, name in names if is_phone(caller) and spelt.is_in(str(name)))
     heard = _deliveries_from(caller, countries)
     unjoined = SourceEvent.objects.filter(Q(call=None) | Q(kind=SourceEvent.Kind.CONFLICT))
     events = [event for event in unjoined.iterator() if spelt.is_in(str(event.payload))]

@@ -86,3 +86,27 @@ class Mistranscription(models.Model):
 
     def __str__(self) -> str:
         return f"Mis-transcribed: {self.turn}"
+
+
+class Correction(models.Model):
+    """A person's change to a transcript that was made here. Undoing it deletes it."""
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="corrections")
+    turn = models.OneToOneField(
+        Turn,
+        null=True,
+        on_delete=models.CASCADE,
+        related_name="+",
+        help_text="Empty for a swap of the two speakers.",
+    )
+    heard = models.TextField(blank=True, help_text="The turn's text as it was transcribed.")
+    is_moved = models.BooleanField(default=False, help_text="It was given to the other speaker.")
+    user = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_swap_a_call", fields=["call"], condition=Q(turn=None))
+        ]
+
+    def __str__(self) -> str:
+        return f"Correction of {self.turn or 'the speakers'}"

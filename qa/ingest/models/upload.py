@@ -34,6 +34,10 @@ class Upload(models.Model):
     agent_speaker = models.TextField(
         blank=True, db_default="", help_text="If the file does not say."
     )
+    has_recordings = models.BooleanField(db_default=False, default=False)
+    agent_channel = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="In recordings that have two."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)

@@ -19,7 +19,9 @@ class Command(CallqaCommand):
     example = "callqa import_calls july.jsonl august.jsonl --agent default"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
+        parser.add_argument(
+            "files", metavar="FILE", nargs="+", type=Path, help="or a folder of recordings"
+        )
         parser.add_argument("--agent", metavar="SLUG", default="default")
         parser.add_argument(
             "--audit-rate",
@@ -41,8 +43,10 @@ class Command(CallqaCommand):
         from qa.agents.services import get_agent
         from qa.calls.imports import import_records
         from qa.calls.models import Call
-        from qa.management.progress import advance_to, file_progress_bar
+        from qa.ingest.transcripts import import_recordings
+        from qa.management import progress as bars
         from qa.management.scoring import score_and_report
+        from scoring.audio.batches import holds_recordings
         from scoring.formats import read_calls
 
         if options["audit_rate"] is not None and not 0 <= options["audit_rate"] <= 1:
@@ -51,20 +55,27 @@ class Command(CallqaCommand):
         # A batch is freed whole once stored, so searching it for cycles meanwhile is wasted.
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         has_problems = False
+        common: dict[str, Any] = {
+            "agent": agent,
+            "kind": Call.Kind.CHALLENGE if options["challenge"] else Call.Kind.LIVE,
+            "audit_rate": options["audit_rate"],
+            "on_problem": self.progress,
+        }
         for path in map(Path, options["files"]):
-            with file_progress_bar(path) as bar:
-                report = import_records(
-                    agent=agent,
-                    records=read_calls(
-                        path,
-                        progress=partial(advance_to, bar),
-                        agent_speaker=options["agent_speaker"],
-                    ),
-                    read_ahead=True,
-                    kind=Call.Kind.CHALLENGE if options["challenge"] else Call.Kind.LIVE,
-                    audit_rate=options["audit_rate"],
-                    on_problem=self.progress,
-                )
+            if holds_recordings(path, path.name):
+                with bars.transcription_bar(path) as bar:
+                    report = import_recordings(
+                        source=path,
+                        name=str(path),
+                        agent_channel=options["agent_channel"],
+                        progress=partial(bars.advance_share, bar),
+                        **common,
+                    )
+            else:
+                with bars.file_progress_bar(path) as bar:
+                    progress, speaker = partial(bars.advance_to, bar), options["agent_speaker"]
+                    records = read_calls(path, progress=progress, agent_speaker=speaker)
+                    report = import_records(records=records, read_ahead=True, **common)
             self.stdout.write(f"{path}: {report}")
             has_problems |= report.has_problems
         if not options["no_wait"]:

@@ -23,7 +23,7 @@ PRICE_ADVICE = "CALLQA_MODEL_PRICES can state it."
 
 class Command(CallFilesCommand):
     help = (
-        "Score calls from files, with no database. Reads the call format, voice platforms' "
+        "Score calls from files, with no database. Reads recordings, the call format, voice platforms' "
         "exports, chat logs, traces, transcripts, captions, and CSV or Excel. "
         "Bad records are reported and the good ones scored; the exit status is then 2."
     )

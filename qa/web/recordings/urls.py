@@ -1,6 +1,6 @@
 from django.urls import path
 
-from qa.web.recordings import views
+from qa.web.recordings import corrections, views
 
 app_name = "recordings"
 urlpatterns = [
@@ -9,4 +9,6 @@ urlpatterns = [
     path("fetch/", views.fetch, name="fetch"),
     path("upload/", views.upload, name="upload"),
     path("tag/", views.tag, name="tag"),
+    path("transcript/", corrections.transcript, name="transcript"),
+    path("swap/", corrections.swap, name="swap"),
 ]

@@ -30,3 +30,14 @@ def player(call: Call, user: User) -> dict[str, Any]:
 def tagging(call: Call, user: User) -> dict[str, Any]:
     tags = Mistranscription.objects.filter(turn__call=call)
     return {"call": call, "user": user, "tagged": tags.values_list("turn__number", flat=True)}
+
+
+@register.inclusion_tag("recordings/origin.html")
+def origin(call: Call, user: User) -> dict[str, Any]:
+    numbers = list(call.corrections.order_by("turn__number").values_list("turn__number", flat=True))
+    return {
+        "call": call,
+        "user": user,
+        "is_swapped": None in numbers,
+        "corrected": [number for number in numbers if number],
+    }

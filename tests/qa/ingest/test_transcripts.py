@@ -1,0 +1,144 @@
+import io
+import json
+import shutil
+
+import pytest
+from django.core.management import call_command
+from django.urls import reverse
+
+from qa.accounts.models import AuditEvent
+from qa.calls.models import Call, Deduction
+from qa.ingest.models import Correction, Recording
+from qa.ingest.recordings import recording_of
+from qa.privacy.erasure import erase_caller
+from qa.privacy.expiry import expire_calls
+from tests.support.calls import booking, store
+from tests.support.transcription_server import BOOKING, SAID
+from tests.support.users import make_user
+
+SWAPPED = [({"agent": "caller", "caller": "agent"}[speaker], text) for speaker, text in SAID]
+
+
+def run(*arguments):
+    call_command(*map(str, arguments), stdout=(out := io.StringIO()))
+    return out.getvalue()
+
+
+def said(call):
+    return list(call.turns.values_list("speaker", "text"))
+
+
+def correct(client, call, **fields):
+    seen = Call.objects.get(pk=call.pk).transcript_fingerprint
+    typed = {name.replace("_", "-"): value for name, value in fields.items()}
+    address = reverse("recordings:transcript", args=[call.pk])
+    return client.post(address, {"seen": seen} | typed, HTTP_REFERER=address, follow=True)
+
+
+def swap(client, call, swapped):
+    return client.post(reverse("recordings:swap", args=[call.pk]), {"swapped": swapped})
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copy(BOOKING, tmp_path / "in-5125550142.flac")
+    return tmp_path
+
+
+@pytest.fixture
+def call(agent, transcription, folder, client, reviewer):
+    assert "1 imported\nAgent default: 1 scored" in run("import_calls", folder, "--audit-rate", 0)
+    client.force_login(reviewer)
+    return Call.objects.get()
+
+
+def test_a_recording_is_scored_with_no_database(transcription):
+    card = json.loads(run("score_calls", BOOKING, "--json", "--agent-channel", 2))
+    assert card["call_id"].startswith("booking~")
+    assert card["voice"]["response_p50_ms"] == pytest.approx(800, abs=100)
+    assert "false_confirmation" in card["unchecked"] or "duplicate_write" in card["unchecked"]
+
+
+def test_a_recording_is_one_call_under_any_name_and_can_be_played(call, transcription, client):
+    assert said(call) == SAID
+    played = client.get(reverse("recordings:audio", args=[call.pk]))
+    assert (played["Content-Type"], played.getvalue()) == ("audio/flac", BOOKING.read_bytes())
+    transcription.requests.clear()
+    assert "0 imported, 1 already stored" in run("import_calls", BOOKING)
+    assert "1 updated" in run("import_calls", BOOKING, "--agent-channel", 2)
+    assert "1 already stored" in run("import_calls", BOOKING)
+    assert (said(call), transcription.requests) == (SWAPPED, [])
+
+
+def test_a_swap_rescores_and_two_peoples_swaps_do_not_cancel_out(call, client):
+    swap(client, call, "true")
+    client.force_login(make_user("colleague"))
+    swap(client, call, "true")
+    delays = [card.voice["response_p50_ms"] for card in call.scorecards.order_by("pk")]
+    assert (said(call), delays) == (SWAPPED, pytest.approx([1200, 800], abs=100))
+    assert "Undo the swap" in client.get(call.get_absolute_url()).text
+    swap(client, call, "false")
+    assert (said(call), Correction.objects.count()) == (SAID, 0)
+    assert AuditEvent.objects.filter(action__startswith="speakers.").count() == 2
+
+
+def test_a_corrected_turn_keeps_its_original_through_more_changes(call, client):
+    correct(client, call, speaker_2="caller", text_2="I smell gas.", speaker_3="caller", text_3=" ")
+    assert said(call)[1:3] == [("caller", "I smell gas."), ("caller", "...")]
+    assert Call.objects.filter(search_text__words="gas").exists()
+    assert call.scorecards.count() == 2
+    correct(client, call, speaker_2="caller", text_2="<b>Hello</b>")
+    swap(client, call, "true")
+    page = client.get(reverse("recordings:transcript", args=[call.pk])).text
+    assert f"First heard from the agent: “{SAID[1][1]}”" in page
+    assert "<b>" not in page
+    for number in (2, 3):
+        correct(client, call, undo=number)
+    assert said(call) == SWAPPED
+    assert not Correction.objects.exclude(turn=None).exists()
+
+
+def test_corrections_that_are_refused_change_nothing(call, client, viewer):
+    edit = {"speaker_1": "agent", "text_1": "Hello."}
+    assert "just changed" in correct(client, call, **edit, seen="stale").text
+    assert "or the caller" in correct(client, call, **edit, speaker_2="x", text_2="Hi").text
+    assert "up to 20,000" in correct(client, call, speaker_1="agent", text_1="a" * 20_001).text
+    platforms = store(booking())
+    assert correct(client, platforms, **edit).status_code == 404
+    swap(client, platforms, "true")
+    client.force_login(viewer)
+    assert correct(client, call, **edit).status_code == 403
+    assert swap(client, call, "true").status_code == 403
+    assert (said(call), Correction.objects.count()) == (SAID, 0)
+
+
+def test_a_misheard_card_number_goes_from_every_copy_once_it_is_corrected(
+    agent, transcription, client, reviewer
+):
+    misheard = "It is for one one one, 1111 and 1111 and 1111."
+    transcription.hears(SAID[0][1], misheard, SAID[2][1], SAID[3][1])
+    run("import_calls", BOOKING, "--audit-rate", 0)
+    call = Call.objects.get()
+    assert said(call)[1][1] == misheard
+    quoted = Deduction.objects.create(
+        scorecard=call.scorecard, criterion="caller_repeats", points=10, quote=misheard[6:30]
+    )
+    client.force_login(reviewer)
+    correct(client, call, speaker_2="caller", text_2="It is 4111 1111 1111 1111.")
+    assert said(call)[1][1] == Correction.objects.get().heard == "It is [card removed]."
+    quoted.refresh_from_db()
+    assert "1111" not in quoted.quote
+    recording = recording_of(call)
+    assert recording.check_due_at or recording.silenced
+
+
+@pytest.mark.parametrize("ending", ["erased", "expired"])
+def test_erasure_and_retention_take_the_original_too(call, client, agent, ending):
+    correct(client, call, speaker_2="caller", text_2="Something else.")
+    if ending == "erased":
+        erase_caller(caller="+15125550142", user=None)
+    else:
+        expire_calls(agent, [call.pk])
+    assert not (Correction.objects.exists() or Recording.objects.exists())
+    assert not Call.objects.filter(external_id__contains="5550142").exists()
+    assert "1 erased earlier and left out" in run("import_calls", BOOKING)
