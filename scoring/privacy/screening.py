@@ -34,7 +34,7 @@ def may_hold_secrets(text: str) -> bool:
     digits = zeros.translate(None, _SEPARATORS)
     words = raw.translate(_PLAIN).split()
     numbers = b"" if _SPOKEN.isdisjoint(words) else bytes(map(_NUMBERS.__contains__, words))
-    if b"000" not in digits and b"\1\1" not in numbers:
+    if b"000" not in digits and b"\1\1" not in numbers and sum(numbers) + words.count(b"0") < 9:
         return False
     return (
         b"0" * 14 in digits

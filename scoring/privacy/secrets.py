@@ -46,6 +46,7 @@ _QUANTITY = re.compile(
     r"[.,]\d\d\b(?![.,]\d)|\s?(?:%|[ap]\.?m\b|dollars|euros?|pounds|minutes)", re.I
 )
 _THE_CODE = re.compile(r"(?:^|, |\b(?:the|and|your) )code\b", re.I)
+_DOUBLED = re.compile(r"(?:\d )?(?:(\d) \1 )+\d(?: \d)?")
 _GLUED = re.compile(r"(?:[A-Za-z]-|[+=]|\D/|%2B)$")
 
 
@@ -65,7 +66,8 @@ def secrets_in_dialogue(turns: Sequence[str]) -> list[list[Span]]:
         else:
             words = len(text.split())
             parts += [(at, run) for run in runs if _may_be_a_part(text, words, run)]
-            del parts[:-LONGEST_CARD]  # No card has more, even with each one echoed.
+            # No card has more, even with each one echoed.
+            del parts[: -LONGEST_CARD * (2 if parts and len(parts[-1][1].digits) == 1 else 1)]
             if runs and (spans := _spans_of_whole(parts, wanted)):
                 for turn, span in spans:
                     found[turn].insert(0, span)
@@ -150,8 +152,11 @@ def _may_be_a_part(text: str, words: int, run: Run) -> bool:
     is_labelled = label_of(text, run.start, run.end) in (OTHER, DETAIL, PHONE)
     is_in_fours = len(run.groups) > 1 and all(len(group.digits) == 4 for group in run.groups)
     is_dictating = is_in_fours or words <= len(run.groups) + SHORT_TURN
+    fewest = 1 if words == 1 else 2  # "One moment" is no digit.
     return (
-        is_dictating and 2 <= len(run.digits) <= 12 and not (is_labelled or is_quantity(text, run))
+        is_dictating
+        and fewest <= len(run.digits) <= 12
+        and not (is_labelled or is_quantity(text, run))
     )
 
 
@@ -181,11 +186,14 @@ def _kind_of_whole(parts: Sequence[tuple[int, str]], wanted: Collection[str]) ->
     """The other side may echo each part, so the parts of every second turn are tried too."""
     if len(parts) < 2:
         return None
-    for some in (parts, [part for part in parts if part[0] % 2 == parts[0][0] % 2]):
+    one_side = [part for part in parts if part[0] % 2 == parts[0][0] % 2]
+    # Half a card with every digit said twice is as long as a card, and may pass for one.
+    is_doubled = _DOUBLED.fullmatch(" ".join(digits for _, digits in parts))
+    for some in (one_side,) if is_doubled else (parts, one_side):
         whole, sizes = "".join(digits for _, digits in some), [len(digits) for _, digits in some]
         if CARD in wanted and (is_card(whole) or (some is not parts and sizes == [4] * 4)):
             return CARD
-        if NATIONAL_ID in wanted and sizes in ([3, 2, 4], [5, 4], [3, 6], [4, 4, 4]):
+        if NATIONAL_ID in wanted and sizes in ([3, 2, 4], [5, 4], [3, 6], [4, 4, 4], [1] * 9):
             return NATIONAL_ID
     return None
 

@@ -85,7 +85,9 @@ class VendorClient:
     def download(self, path: str, into: IO[bytes], *, limit: int) -> None:
         self._retrying("GET")(self._send, "GET", path, into, limit)
 
-    def _json(self, method: str, path: str, params: Mapping[str, Any] | None, **content: Any) -> Any:
+    def _json(
+        self, method: str, path: str, params: Mapping[str, Any] | None, **content: Any
+    ) -> Any:
         """None if the reply is not JSON."""
         body = BytesIO()
         given = {name: value for name, value in (params or {}).items() if value is not None}

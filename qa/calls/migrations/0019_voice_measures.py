@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('calls', '0018_fewer_indexes'),
+        ("calls", "0018_fewer_indexes"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='scorecard',
-            name='voice',
-            field=models.JSONField(db_default={}, help_text='The measures that were taken.'),
+            model_name="scorecard",
+            name="voice",
+            field=models.JSONField(db_default={}, help_text="The measures that were taken."),
         ),
     ]

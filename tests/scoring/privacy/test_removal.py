@@ -92,6 +92,20 @@ def test_a_card_in_parts_goes_with_its_echoes():
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize("echoes", [False, True])
+@pytest.mark.parametrize(
+    ("asked", "number", "left"),
+    [
+        ("Your card number?", "".join(PARTS), CARD),
+        ("Your social security number?", "219099999", ID),
+    ],
+)
+def test_a_secret_goes_when_each_digit_is_a_turn(asked, number, left, echoes):
+    spoken = [NAMES[int(digit)] for digit in number]
+    lines = [line for digit in spoken for line in (digit, digit if echoes else "Go on.")]
+    assert set(cleaned(asked, *lines[:-1])[1:]) - {"Go on."} == {left}
+
+
 def test_a_card_is_found_amid_other_numbers_and_the_code_after_it_is_its_own():
     lines = ("Your card number?", "Give me 10 seconds.", "4539 1488", "Yes.", "0343 6467, hm 12 28")
     assert cleaned(*lines, "And the code?", "737", "And the promo code?", "Is it 2040?")[1:] == [
