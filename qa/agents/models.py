@@ -149,6 +149,27 @@ class RubricTrial(models.Model):
         return f"Trial {self.pk}"
 
 
+class JudgeTrial(models.Model):
+    """A model that a worker tries as the judge on a few calls, while an admin waits."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=judge_kinds)
+    model = models.CharField(max_length=100)
+    mask = models.BooleanField()
+    calls = models.JSONField(help_text="Their primary keys.")
+    results = models.JSONField(default=list, blank=True)
+    problem = models.TextField(blank=True, help_text="Why it stopped early.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Trial of {self.model}"
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.problem) or len(self.results) == len(self.calls)
+
+
 class JudgeVersion(models.Model):
     """A judge with one model, prompt, set of examples and wording of the criteria."""
 

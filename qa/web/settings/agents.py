@@ -66,6 +66,10 @@ class AgentForm(forms.ModelForm):  # type: ignore[type-arg]
             "daily_spend_limit_usd",
         ]
         labels = {"judge_model": "Model"}
+        help_texts = {
+            "judge_model": "As its provider names it. If blank: the server's CALLQA_JUDGE_MODEL, "
+            "or the provider's default. It also drafts fixes and plays simulated callers."
+        }
 
 
 @role_required(Role.ADMIN)
@@ -94,6 +98,8 @@ def edit(request: Request, slug: str) -> HttpResponse:
     judge = current_judge(agent)
     # A form writes on its instance even when it is invalid, so it gets a copy.
     form = AgentForm(request.POST or None, instance=copy(agent))
+    if (kind := request.GET.get("judge")) in judge_kinds() and kind != judge.kind:
+        form.initial |= {"judge_kind": kind, "judge_model": ""}
     if form.is_valid():
         agent = update_agent(agent=agent, user=request.user, **form.cleaned_data)
         messages.success(request, "Saved.")

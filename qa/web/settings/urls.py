@@ -1,11 +1,13 @@
 from django.urls import path
 
-from qa.web.settings import agents, audit_log, deployment, privacy, users
+from qa.web.settings import agents, audit_log, deployment, judge_trial, privacy, users
 
 app_name = "settings"
 urlpatterns = [
     path("", agents.index, name="index"),
     path("agents/<slug:slug>/", agents.edit, name="agent"),
+    path("agents/<slug:slug>/try/", judge_trial.start, name="try_judge"),
+    path("trials/<int:pk>/", judge_trial.panel, name="judge_trial"),
     path("users/", users.index, name="users"),
     path("users/<int:pk>/role/", users.change_role, name="user_role"),
     path("users/<int:pk>/active/", users.set_active, name="user_active"),
