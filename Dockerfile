@@ -5,7 +5,7 @@ RUN useradd --create-home --uid 1000 callqa \
     && install --directory --owner callqa --mode 0700 /data
 
 RUN --mount=type=bind,target=/src \
-    pip install --no-cache-dir --constraint /src/constraints.txt /src
+    pip install --no-cache-dir --constraint /src/constraints.txt "/src[audio]"
 
 # Now, so that a container needs no download to start or to make a backup.
 RUN python -m qa.hosting.postgres_programs

@@ -45,7 +45,7 @@ $(BIN)/uv:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing callqa into .venv…"
-	@$(call install,.)
+	@$(call install,".[audio]")
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/uv

@@ -64,7 +64,7 @@ def import_upload(pk: int) -> None:
 def unclaimed_uploads() -> QuerySet[Upload]:
     """Those not begun, and those whose worker has died."""
     silent = Q(status=Upload.Status.RUNNING, touched_at__lt=timezone.now() - STRANDED_AFTER)
-    return Upload.objects.filter(Q(status=Upload.Status.WAITING) | silent)
+    return Upload.objects.filter(Q(status=Upload.Status.WAITING) | silent, has_recordings=False)
 
 
 def _progress_of(row: QuerySet[Upload]) -> Callable[[int], None]:

@@ -12,6 +12,8 @@ from qa.agents.models import Agent
 from qa.ingest.files import delete_on_commit
 from qa.ingest.models import Upload
 from qa.ingest.tasks import queue_upload
+from qa.ingest.upload_transcription import transcribe_upload
+from scoring.audio.batches import holds_recordings
 from scoring.errors import InputError
 from scoring.storable import storable
 
@@ -25,9 +27,10 @@ def accept_uploads(
     user: User,
     files: Sequence["UploadedFile[bytes]"],
     audit_rate: float | None = None,
+    agent_channel: int | None = None,
     hold: bool = False,
 ) -> list[Upload]:
-    """With `hold`, nothing is imported until `release_uploads`."""
+    """With `hold`, nothing but recordings is imported until `release_uploads`."""
     require_role(user, Role.ADMIN)
     if sum(file.size or 0 for file in files) > MAX_UPLOAD_MB * 10**6:
         raise InputError(
@@ -41,15 +44,26 @@ def accept_uploads(
             name=file.name or "upload",
             file=file,
             size=file.size or 0,
-            status=Upload.Status.HELD if hold else Upload.Status.WAITING,
+            status=Upload.Status.HELD if hold and not has_recordings else Upload.Status.WAITING,
+            has_recordings=has_recordings,
+            agent_channel=agent_channel,
             audit_rate=agent.audit_rate if audit_rate is None else audit_rate,
         )
         for file in files
+        for has_recordings in [bool(file.file and holds_recordings(file.file, file.name or ""))]
     ]
     record_event(user=user, action="calls.uploaded", subject=agent.slug, files=len(uploads))
-    for upload in () if hold else uploads:
-        queue_upload(upload.pk)
+    for upload in uploads:
+        if upload.status == Upload.Status.WAITING:
+            _queue(upload)
     return uploads
+
+
+def _queue(upload: Upload) -> None:
+    if upload.has_recordings:
+        transcribe_upload.enqueue(upload.pk)
+    else:
+        queue_upload(upload.pk)
 
 
 def held_uploads() -> QuerySet[Upload]:
@@ -78,4 +92,4 @@ def retry_upload(*, upload: Upload, user: User) -> None:
     failed = Upload.objects.filter(pk=upload.pk, status=Upload.Status.FAILED).exclude(file="")
     if not failed.update(status=Upload.Status.WAITING, attempts=0, summary=""):
         raise InputError("This file cannot be tried again. Upload it afresh.")
-    queue_upload(upload.pk)
+    _queue(upload)

@@ -98,6 +98,8 @@ def read_recordings(
                 with entry.open() as file:
                     call = read(file, entry.name, partial(report, done, entry.size))
                 yield from [call] if call else ()
+            except files.CannotTranscribeError:
+                raise
             except InputError as error:
                 yield BadRecord(name, "" if entry.name == name else entry.name, str(error))
             done += entry.size

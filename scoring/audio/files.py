@@ -26,6 +26,14 @@ LEEWAY_S = 0.25
 _LONGEST_OGG_PAGE = 65_307
 
 
+class CannotTranscribeError(InputError):
+    """The fault is not this recording's, so no other need be tried and none is given up."""
+
+    def __init__(self, message: str, *, retryable: bool = False) -> None:
+        super().__init__(message)
+        self.retryable = retryable
+
+
 def kind_of(file: IO[bytes]) -> str:
     """A key of `PLAYABLE`, which is also FFmpeg's name for the format."""
     kind: str | None = filetype.guess_extension(head_of(file))

@@ -3,24 +3,25 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import PurePath
 from typing import IO, Any
 
-from scoring.audio.activity import speech_spans
+from scoring.audio.activity import detector_class, speech_spans
 from scoring.audio.batches import AGENT_CHANNEL, SOURCE
 from scoring.audio.endpoint import Endpoint
-from scoring.audio.files import alias_of, content_type_of
+from scoring.audio.files import CannotTranscribeError, alias_of, content_type_of
 from scoring.audio.phrases import MISSED_S, SENTENCE_ENDS, Phrase, hear_phrases
 from scoring.audio.sound import Sound, open_sound
 from scoring.audio.transcriber import Transcriber
 from scoring.audio.voices import separate
-from scoring.audio.whisper import MODELS
+from scoring.audio.whisper import MODELS, Whisper
 from scoring.call import MAX_NAME_LENGTH, Call, Speaker, Turn, Unread
 from scoring.errors import InputError
 from scoring.formats.records import explained
 from scoring.formats.speakers import GUESSED, Speech, guess_agent
-from scoring.pretrained import ModelUnavailableError
+from scoring.pretrained import ModelUnavailableError, Pretrained
+from scoring.vendors.client import VendorError
 
 DEFAULT_MODEL = "base"
 KEEPS_THE_FLOOR_S = 0.8
@@ -42,7 +43,7 @@ def transcribe(
     with open_sound(file) as sound:
         if not any(spans := speech_spans(sound)):
             raise InputError("No speech was heard in this recording.")
-        with _transcriber() as transcriber:
+        with unavailable(), _transcriber() as transcriber:
             phrases = hear_phrases(sound, spans, transcriber, progress)
         if not any(phrase.words for phrase in phrases):
             raise InputError("No words could be made out in this recording.")
@@ -77,23 +78,35 @@ def transcribe(
         )
 
 
-@contextmanager
-def _transcriber() -> Iterator[Transcriber]:
-    url, key, model = (
-        os.environ.get(f"CALLQA_TRANSCRIPTION_{name}", "").strip()
-        for name in ("URL", "KEY", "MODEL")
-    )
+def chosen_model() -> Pretrained[Whisper] | None:
+    """None if a service does the transcribing. Raises InputError without the `audio` extra."""
+    detector_class()
     # Speech cannot be masked, so a key that was set for the judge never sends any away.
-    if url:
-        with Endpoint(url, key, model or "whisper-1") as endpoint:
-            yield endpoint
-        return
-    if (whisper := MODELS.get(model or DEFAULT_MODEL)) is None:
-        raise InputError(f"CALLQA_TRANSCRIPTION_MODEL must be one of: {', '.join(MODELS)}.")
+    if _setting("URL"):
+        return None
+    if (size := _setting("MODEL") or DEFAULT_MODEL) not in MODELS:
+        raise CannotTranscribeError(f"CALLQA_TRANSCRIPTION_MODEL is one of: {', '.join(MODELS)}.")
+    return MODELS[size]
+
+
+@contextmanager
+def unavailable() -> Iterator[None]:
+    """Tells a failure of the model or the service from a fault in a recording."""
     try:
-        yield whisper.load()
-    except ModelUnavailableError as error:
-        raise InputError(str(error)) from error
+        yield
+    except (ModelUnavailableError, VendorError) as error:
+        retryable = getattr(error, "retryable", False)
+        raise CannotTranscribeError(str(error), retryable=retryable) from error
+
+
+def _transcriber() -> AbstractContextManager[Transcriber]:
+    if model := chosen_model():
+        return nullcontext(model.load())
+    return Endpoint(_setting("URL"), _setting("KEY"), _setting("MODEL") or "whisper-1")
+
+
+def _setting(name: str) -> str:
+    return os.environ.get(f"CALLQA_TRANSCRIPTION_{name}", "").strip()
 
 
 def _voices_of_a_mix(sound: Sound, phrases: Sequence[Phrase]) -> list[Phrase] | None:

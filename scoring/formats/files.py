@@ -93,7 +93,9 @@ class _Metered(io.RawIOBase):
 
 def _read(file: _Metered, records: Records) -> Iterator[Call | BadRecord]:
     if is_audio(file.head):
-        raise InputError("is a recording, so it has to be transcribed. Use import_calls")
+        raise InputError(
+            "is a recording, which the upload page, import_calls and /recordings/ take"
+        )
     encoding = json.detect_encoding(file.head)
     start = file.head.decode(encoding, "ignore").lstrip(_BLANK)
     stream = io.BufferedReader(file)

@@ -61,5 +61,9 @@ class Upload(models.Model):
         return self.name
 
     @property
+    def progress(self) -> float:
+        return 1 if self.status == self.Status.DONE else self.bytes_read / (self.size or 1)
+
+    @property
     def is_under_way(self) -> bool:
         return self.status in (self.Status.WAITING, self.Status.RUNNING)

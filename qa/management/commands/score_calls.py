@@ -23,8 +23,8 @@ PRICE_ADVICE = "CALLQA_MODEL_PRICES can state it."
 
 class Command(CallFilesCommand):
     help = (
-        "Score calls from files, with no database. Reads recordings, the call format, voice platforms' "
-        "exports, chat logs, traces, transcripts, captions, and CSV or Excel. "
+        "Score calls from files, with no database. Reads recordings, the call format, "
+        "voice platforms' exports, chat logs, traces, transcripts, captions, and CSV or Excel. "
         "Bad records are reported and the good ones scored; the exit status is then 2."
     )
     example = "callqa score_calls july.jsonl --instructions prompt.txt --json > scorecards.jsonl"

@@ -41,11 +41,20 @@ class UploadForm(forms.Form):
         # An empty file is reported with the others' problems, and does not hold them back.
         allow_empty_file=True,
         error_messages={"required": "Choose at least one file."},
-        help_text="Exports from your voice platform, chat logs, traces, transcripts, captions or "
-        "spreadsheets. "
+        help_text="Recordings or a zip of them, exports from your voice platform, chat logs, "
+        "traces, transcripts, captions or spreadsheets. "
         f"Up to 100 files and {MAX_UPLOAD_MB} MB at a time.",
     )
     agent = forms.ModelChoiceField(Agent.objects.all(), to_field_name="slug", empty_label=None)
+    agent_channel = forms.TypedChoiceField(
+        label="The agent’s channel, in recordings that have two",
+        choices=[("", "Not sure"), (1, "First (left)"), (2, "Second (right)")],
+        coerce=int,
+        empty_value=None,
+        required=False,
+        help_text="If you are not sure, the first is taken. "
+        "If that proves wrong, upload the same files again and choose the second.",
+    )
     audit_rate = PercentField(
         label="Audit rate for these calls (%)",
         required=False,
@@ -53,7 +62,10 @@ class UploadForm(forms.Form):
         "A high one gets the judge measured sooner.",
     )
     hold = forms.BooleanField(
-        label="Show me the first call before importing", required=False, initial=True
+        label="Show me the first call before importing",
+        required=False,
+        initial=True,
+        help_text="Recordings are not held back, since they take a while to transcribe.",
     )
 
 
@@ -64,11 +76,11 @@ def upload(request: Request) -> HttpResponse:
         if form.is_valid():
             try:
                 files = form.cleaned_data.pop("call_files")
-                first, *_ = accept_uploads(files=files, user=request.user, **form.cleaned_data)
+                uploads = accept_uploads(files=files, user=request.user, **form.cleaned_data)
             except InputError as error:
                 form.add_error("call_files", str(error))
             else:
-                return _on_to(first if form.cleaned_data["hold"] else None)
+                return _on_to(next((one for one in uploads if one.status == one.Status.HELD), None))
     else:
         form = UploadForm(initial={"agent": current_agent(request).slug})
     page = keyset_page(Upload.objects.select_related("agent", "user"), "-pk", request.GET)

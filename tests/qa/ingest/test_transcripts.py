@@ -1,20 +1,26 @@
 import io
 import json
 import shutil
+import zipfile
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
 
 from qa.accounts.models import AuditEvent
 from qa.calls.models import Call, Deduction
-from qa.ingest.models import Correction, Recording
+from qa.ingest.models import Correction, Recording, Upload
 from qa.ingest.recordings import recording_of
+from qa.jobs.models import Job
 from qa.privacy.erasure import erase_caller
 from qa.privacy.expiry import expire_calls
+from tests.support.api import api_client
 from tests.support.calls import booking, store
+from tests.support.jobs import no_worker, run_due
 from tests.support.transcription_server import BOOKING, SAID
 from tests.support.users import make_user
+from tests.support.vendor_server import Reply
 
 SWAPPED = [({"agent": "caller", "caller": "agent"}[speaker], text) for speaker, text in SAID]
 
@@ -56,7 +62,7 @@ def test_a_recording_is_scored_with_no_database(transcription):
     card = json.loads(run("score_calls", BOOKING, "--json", "--agent-channel", 2))
     assert card["call_id"].startswith("booking~")
     assert card["voice"]["response_p50_ms"] == pytest.approx(800, abs=100)
-    assert "false_confirmation" in card["unchecked"] or "duplicate_write" in card["unchecked"]
+    assert "duplicate_write" in card["unchecked"]
 
 
 def test_a_recording_is_one_call_under_any_name_and_can_be_played(call, transcription, client):
@@ -68,6 +74,60 @@ def test_a_recording_is_one_call_under_any_name_and_can_be_played(call, transcri
     assert "1 updated" in run("import_calls", BOOKING, "--agent-channel", 2)
     assert "1 already stored" in run("import_calls", BOOKING)
     assert (said(call), transcription.requests) == (SWAPPED, [])
+
+
+def upload(client, name, content, **fields):
+    sent = {"call_files": SimpleUploadedFile(name, content), "agent": "default", "hold": "on"}
+    return client.post(reverse("calls:upload"), sent | fields, follow=True)
+
+
+def test_an_uploaded_zip_is_transcribed_on_its_own_queue(agent, transcription, client, admin):
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
+        for name in ("a.flac", "copy.flac"):
+            archive.write(BOOKING, name)
+        archive.writestr("empty.wav", b"")
+    client.force_login(admin)
+    with no_worker():
+        page = upload(client, "calls.zip", zipped.getvalue(), agent_channel=2).text
+    assert "Waiting to be transcribed" in page
+    assert Job.objects.filter(queue="audio").count() == 1
+    store(booking())
+    run_due(Job.objects.exclude(queue="audio"))
+    assert Call.objects.get().status == "scored"
+    run_due()
+    page = client.get(reverse("calls:upload")).text
+    assert "1 imported, 1 already stored, 1 unreadable" in page
+    assert "calls.zip, empty.wav: This file is not MP3" in page
+    assert said(Call.objects.latest("pk")) == SWAPPED
+    assert not Upload.objects.get().file
+
+
+def test_an_upload_outlasts_a_service_that_is_down(agent, transcription, client, admin):
+    client.force_login(admin)
+    transcription.script(Reply({}, 503), Reply({}, 401))
+    assert "It will be tried again" in upload(client, "a.flac", BOOKING.read_bytes()).text
+    Job.objects.filter(queue="audio").update(due_at=Upload.objects.get().created_at)
+    run_due()
+    assert "refused the key" in client.get(reverse("calls:upload")).text
+    client.post(reverse("calls:upload_again", args=[Upload.objects.get().pk]))
+    assert (Upload.objects.get().summary, said(Call.objects.get())) == ("1 imported", SAID)
+    assert not Job.objects.filter(queue="audio").exists()
+
+
+def test_the_api_takes_a_recording_and_says_where_its_call_is(agent, transcription, admin):
+    api = api_client(admin)
+
+    def post(name, content, **fields):
+        sent = {"file": SimpleUploadedFile(name, content)} | fields
+        return api.post("/api/v1/recordings/", sent, format="multipart")
+
+    assert post("calls.json", b"{}").status_code == 400
+    assert post("a.flac", BOOKING.read_bytes(), agent_channel=3).status_code == 400
+    receipt = post("a.flac", BOOKING.read_bytes())
+    state = api.get(f"/api/v1/recordings/{receipt.json()['id']}/").json()
+    assert (receipt.status_code, state["status"], state["progress"]) == (202, "done", 1)
+    call = api.get(f"/api/v1/calls/{receipt.json()['call']}/").json()
+    assert [(turn["speaker"], turn["text"]) for turn in call["turns"]] == SAID
 
 
 def test_a_swap_rescores_and_two_peoples_swaps_do_not_cancel_out(call, client):
@@ -139,6 +199,6 @@ def test_erasure_and_retention_take_the_original_too(call, client, agent, ending
         erase_caller(caller="+15125550142", user=None)
     else:
         expire_calls(agent, [call.pk])
-    assert not (Correction.objects.exists() or Recording.objects.exists())
+    assert (Correction.objects.count(), Recording.objects.count()) == (0, 0)
     assert not Call.objects.filter(external_id__contains="5550142").exists()
     assert "1 erased earlier and left out" in run("import_calls", BOOKING)

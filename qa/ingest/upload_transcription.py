@@ -1,0 +1,78 @@
+"""The worker's part in an upload of recordings."""
+
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from qa.ingest.models import Upload
+from qa.ingest.transcripts import import_recordings
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
+from scoring.errors import InputError
+
+NICENESS = 10
+
+
+def _stop(problem: str, pk: int) -> None:
+    Upload.objects.filter(pk=pk).update(status=Upload.Status.FAILED, summary=problem)
+
+
+def _reopen(pk: int) -> None:
+    failed = Upload.objects.filter(pk=pk, status=Upload.Status.FAILED).exclude(file="")
+    if not failed.update(status=Upload.Status.WAITING, summary=""):
+        raise InputError("This file cannot be tried again. Upload it afresh.")
+
+
+@job("Transcribe recordings", Queue.AUDIO, on_stop=_stop, on_retry=_reopen)
+def transcribe_upload(attempt: Attempt, pk: int) -> None:
+    """Begun again, it passes quickly over the recordings that it has done."""
+    row = Upload.objects.filter(pk=pk, status__in=(Upload.Status.WAITING, Upload.Status.RUNNING))
+    if (upload := row.select_related("agent").first()) is None:
+        return
+
+    def report_progress(share: float) -> None:
+        attempt.report(int(share * 100), 100)
+        row.update(status=Upload.Status.RUNNING, bytes_read=int(share * upload.size), summary="")
+
+    try:
+        _load_model(pk)
+        report_progress(0)
+        with upload.file.open("rb") as file:
+            report = import_recordings(
+                agent=upload.agent,
+                source=file,
+                name=upload.name,
+                progress=report_progress,
+                agent_channel=upload.agent_channel,
+                audit_rate=upload.audit_rate,
+            )
+    except InputError as error:
+        row.update(summary=f"{error} It will be tried again.")  # Or else `_stop` follows.
+        raise
+    row.update(
+        status=Upload.Status.DONE,
+        file="",
+        summary=str(report),
+        problems=report.problems,
+        problem_count=report.bad_records + report.counts["conflict"],
+    )
+    upload.file.delete(save=False)
+
+
+def _load_model(pk: int) -> None:
+    """Whisper's threads take the priority of the one that loads it, and so yield to live calls."""
+    from scoring.audio.transcription import chosen_model, unavailable
+
+    def lower_priority() -> None:
+        if sys.platform == "linux":  # Elsewhere, priority belongs to the whole process.
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), max(os.nice(0), NICENESS))
+
+    if (model := chosen_model()) is None:
+        return
+    with unavailable(), ThreadPoolExecutor(1, initializer=lower_priority) as loader:
+        if not model.is_fetched:
+            note = f"Fetching the speech model ({model.megabytes} MB, once)."
+            Upload.objects.filter(pk=pk).update(status=Upload.Status.RUNNING, summary=note)
+            model.fetch()
+        loader.submit(model.load).result()
