@@ -1,7 +1,12 @@
+import subprocess
+import sys
+
 import pytest
 from django.core.management import get_commands, load_command_class
 
 OURS = sorted(name for name, app in get_commands().items() if app == "qa")
+
+HEAVY = {"anthropic", "av", "ctranslate2", "numpy", "openai", "openpyxl", "scipy", "sklearn"}
 
 
 @pytest.mark.parametrize("name", OURS)
@@ -36,3 +41,9 @@ def test_the_demo_keeps_to_its_own_folder_and_away_from_real_servers(installatio
     shown = installation.run("diffsettings").stdout
     assert repr(installation.data_dir / "demo" / "media") in shown
     assert "real.invalid" not in shown
+
+
+def test_starting_the_server_imports_no_library_for_models_or_sound(installation):
+    start = "import sys, qa.wsgi, qa.hosting.server, qa.urls; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", start], env=installation.environment)
+    assert HEAVY & set(loaded.decode().split()) == set()

@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scoring.call import Call, Speaker
 from scoring.checks.records import records_of
-from scoring.judges.local.heads import Vectors, load_head, plain
 from scoring.judges.local.model import SentenceModel
 from scoring.rubric import Rubric
 from scoring.scorecard import Gap
 from scoring.speech.cues import Cues
 from scoring.transcript import Sentence, Transcript
+
+if TYPE_CHECKING:  # The heads bring NumPy, which starting the server or a command does not need.
+    from scoring.judges.local.heads import Vectors
 
 LIKELY = 0.5
 POSSIBLE = 0.35
@@ -83,6 +86,8 @@ class Dialogue(Transcript):
         if not self.model:
             return 0.0
         if (key := (sentence.speaker, sentence.text)) not in self._glances:
+            from scoring.judges.local.heads import load_head, plain
+
             head = load_head(sentence.speaker)
             row = head.glance(plain(sentence.text)).tolist()
             self._glances[key] = dict(zip(head.labels, row, strict=True))
@@ -95,6 +100,8 @@ class Dialogue(Transcript):
         self.read_all = self.read_all and len(new) <= room
         if not (self.model and (new := new[:room])):
             return
+        from scoring.judges.local.heads import load_head, plain
+
         texts = [plain(text) for _, text in new]
         vectors = self.model.encode(texts)
         for speaker in {speaker for speaker, _ in new}:
@@ -106,8 +113,10 @@ class Dialogue(Transcript):
             for at, row in zip(places, rows, strict=True):
                 self._chances[new[at]] = dict(zip(head.labels, row, strict=True))
 
-    def likeness(self, texts: Sequence[str], others: Sequence[str]) -> Vectors:
+    def likeness(self, texts: Sequence[str], others: Sequence[str]) -> "Vectors":
         """From -1 to 1 for each pair."""
+        from scoring.judges.local.heads import load_head, plain
+
         assert self.model
         vectors = load_head("agent").standard(self.model.encode([*map(plain, (*texts, *others))]))
         return vectors[: len(texts)] @ vectors[len(texts) :].T

@@ -6,7 +6,7 @@
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.call import Speaker
+from scoring.judges.local.model import REMEMBERED_SENTENCES
 from scoring.speech.words import words_of
 
 Vectors = NDArray[np.float32]
@@ -54,6 +55,7 @@ class Head:
     by_words: Vectors
     glance_by_words: Vectors
     glance_bias: Vectors
+    _known: dict[str, Vectors] = field(default_factory=dict, init=False)
 
     def standard(self, vectors: Vectors) -> Vectors:
         """Of length 1, once what all sentences share is taken out."""
@@ -68,6 +70,17 @@ class Head:
 
     def chances(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
         """For each text, the chance of each label. Being a regression, it may pass 0 or 1."""
+        # An agent says the same things call after call, and each meets thousands of landmarks.
+        found = {text: row for text in texts if (row := self._known.get(text)) is not None}
+        if places := [at for at, text in enumerate(texts) if text not in found]:
+            new = [texts[at] for at in places]
+            found.update(zip(new, self._work_out(new, vectors[places]), strict=True))
+            if len(self._known) > REMEMBERED_SENTENCES:
+                self._known.clear()
+            self._known.update(found)
+        return np.array([found[text] for text in texts])
+
+    def _work_out(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
         words = np.array([_by_words(text, self.by_words) for text in texts])
         # Not `@`: on products this small, the BLAS threads spend far longer waiting than working.
         near = nearness(np.einsum("td,ld->tl", self.standard(vectors), self.landmarks))
