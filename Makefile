@@ -16,7 +16,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@$(BIN)/python -m qa.hosting.postgres_programs >/dev/null
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: style imports types
 

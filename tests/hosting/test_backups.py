@@ -8,6 +8,7 @@ from qa.hosting.environment import stored_secret_key
 from tests.support.processes import Installation
 from tests.support.stored_release import RELEASES
 
+OLDER = RELEASES / "0.1.0" / "backup.zip"
 NOTE = 'Señora O\'Neil said:\n\\. "COMMIT;"'
 COUNT = "SELECT count(*) FROM accounts_auditevent WHERE subject = %s"
 SAVE_KEYS = """
@@ -46,6 +47,17 @@ def source(tmp_path_factory):
         (made.data_dir / "media" / "recordings").symlink_to(made.other_disk)
         made.backup = made.folder / "backup.zip"
         made.run("backup", made.backup)
+        yield made
+
+
+@pytest.fixture(scope="module")
+def older(tmp_path_factory):
+    """An installation with a key of its own, into which release 0.1.0's backup was restored."""
+    made = Installation(tmp_path_factory.mktemp("older"))
+    made.own_key = stored_secret_key(made.data_dir)
+    with made.postgres.running():
+        made.run("restore", OLDER)
+        made.keys = [file.read_text() for file in sorted(made.data_dir.glob("secret_key*"))]
         yield made
 
 
@@ -94,14 +106,8 @@ def test_a_restore_elsewhere_asks_for_the_vendors_keys_until_it_has_the_secret_k
         assert "[True, True, True]" in installation.run("shell", "--command", ARE_ERASED).stdout
 
 
-def test_an_older_backup_brings_its_key_and_the_one_that_gives_way_is_kept(installation):
-    backup = RELEASES / "0.1.0" / "backup.zip"
-    ours = stored_secret_key(installation.data_dir)
-    installation.run("restore", backup)
-    assert [file.read_text() for file in sorted(installation.data_dir.glob("secret_key*"))] == [
-        zipfile.ZipFile(backup).read("secret_key").decode(),
-        ours,
-    ]
+def test_an_older_backup_brings_its_key_and_the_one_that_gives_way_is_kept(older):
+    assert older.keys == [zipfile.ZipFile(OLDER).read("secret_key").decode(), older.own_key]
 
 
 def test_restore_discards_data_only_when_told_to(source):
@@ -115,17 +121,14 @@ def test_restore_discards_data_only_when_told_to(source):
     assert [file.name for file in source.other_disk.iterdir()] == ["c-1.mp3"]
 
 
-def test_a_restore_applies_the_erasures_made_since_the_backup_whatever_the_secret_key(installation):
-    backup = RELEASES / "0.1.0" / "backup.zip"
+def test_a_restore_applies_the_erasures_made_since_the_backup_whatever_the_secret_key(older):
     callers = "SELECT caller FROM calls_call WHERE caller <> '' ORDER BY id"
-    with installation.postgres.running():
-        installation.run("restore", backup)
-        before = installation.sql(callers)
-        installation.run("erase_caller", before[0][0], "--yes")
-        left = installation.sql(callers)
-        installation.environment["CALLQA_SECRET_KEY"] = "another-key-" * 5
-        assert "Erased again" in installation.run("restore", backup, "--replace").stdout
-        assert installation.sql(callers) == left == [one for one in before if one != before[0]]
+    before = older.sql(callers)
+    older.run("erase_caller", before[0][0], "--yes")
+    left = older.sql(callers)
+    older.environment["CALLQA_SECRET_KEY"] = "another-key-" * 5
+    assert "Erased again" in older.run("restore", OLDER, "--replace").stdout
+    assert older.sql(callers) == left == [one for one in before if one != before[0]]
 
 
 def test_a_backup_found_damaged_at_its_very_end_changes_nothing(source, tmp_path):

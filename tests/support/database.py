@@ -1,6 +1,7 @@
 """Fixtures: a real PostgreSQL for this test process, and tasks that run on commit."""
 
 import os
+from functools import cache
 
 import pytest
 from django.apps import apps
@@ -21,10 +22,13 @@ def _serve_the_example_company(**kwargs):
 
     It is spelled out whole, so that a test can edit any line of it.
     """
+    RubricVersion.objects.filter(agent__slug="default", number=1).update(**_example_rubric())
+
+
+@cache
+def _example_rubric():
     example = RubricText.load(str(RUBRIC_FILE))
-    RubricVersion.objects.filter(agent__slug="default", number=1).update(
-        text=example.whole, base="", version=example.rubric.version
-    )
+    return {"text": example.whole, "base": "", "version": example.rubric.version}
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +54,11 @@ def _eager_tasks():
 
 @pytest.fixture(autouse=True)
 def _commit_hooks(monkeypatch):
-    """Run `on_commit` hooks where production would, though the test itself is rolled back."""
+    """Run `on_commit` hooks where production would, though the test itself is rolled back.
+
+    `django_capture_on_commit_callbacks` runs them only where a test's own `with` block ends. Here
+    each service that a test or a page calls must have had its effects before the next begins.
+    """
     leave, register = transaction.Atomic.__exit__, type(transaction.get_connection()).on_commit
 
     def run_due_hooks():
