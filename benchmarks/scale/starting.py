@@ -1,5 +1,6 @@
 """From the command to the login page, and the memory of all that it started once that is idle."""
 
+import fcntl
 import tempfile
 import time
 from pathlib import Path
@@ -21,10 +22,22 @@ def measure() -> None:
                 start = time.perf_counter()
                 with serving(*arguments, CALLQA_DATA_DIR=folder) as server:
                     build_opener(ProxyHandler({})).open(f"{server.url}/login/").close()
-                    print(f"{name}{label}: {time.perf_counter() - start:.1f} s")
+                    spent = _processor_s(server)
+                    elapsed = time.perf_counter() - start
+                    print(f"{name}{label}: {elapsed:.1f} s ({spent:.1f} of processor time)")
+                    if (loading := Path(folder, "demo", "loading")).exists():
+                        with loading.open() as lock:
+                            fcntl.flock(lock, fcntl.LOCK_SH)
+                        assert not loading.exists(), "The demo failed to load."
+                        print(f"The demo is whole after {time.perf_counter() - start:.1f} s")
                     if name == "Restart":
                         time.sleep(IDLE_AFTER_S)
                         print(f"Idle memory{label}: {_memory_mib(server, Path(folder)):.0f} MiB")
+
+
+def _processor_s(server: Server) -> float:
+    """The server's own, and that of the programs that it ran to their end, such as initdb."""
+    return sum(server.process.cpu_times()[:4])
 
 
 def _memory_mib(server: Server, folder: Path) -> float:

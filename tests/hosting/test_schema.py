@@ -1,7 +1,6 @@
 import subprocess
 
 from qa.hosting.postgres_programs import programs
-from tests.support.clusters import copy_cluster, migrated_cluster
 from tests.support.processes import Installation
 
 # What `post_migrate` adds, and the time at which each migration ran.
@@ -25,9 +24,9 @@ def contents(installation):
 
 def test_a_first_start_makes_the_database_that_the_migrations_would(installation, tmp_path):
     migrated = Installation(tmp_path / "migrated")
-    copy_cluster(migrated_cluster(), migrated.data_dir)
     with installation.postgres.running(), migrated.postgres.running():
         installation.run("clearsessions")
+        migrated.run("migrate", "--skip-checks")
 
         assert installation.sql("SELECT slug FROM agents_agent") == [("default",)]
         assert contents(installation) == contents(migrated), "Run `make schema`."

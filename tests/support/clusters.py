@@ -1,6 +1,6 @@
 """A migrated PostgreSQL cluster, made once for each state of the migrations and then copied.
 
-It runs every migration from nothing, as a new external database does.
+Like a first start, it begins from schema.sql. tests/hosting/test_schema.py runs every migration.
 """
 
 import hashlib
@@ -18,7 +18,12 @@ from platformdirs import user_cache_path
 from qa.hosting.postgres import EmbeddedPostgres
 
 ROOT = Path(__file__).parents[2]
-MADE_FROM = ("qa/**/migrations/*.py", "qa/hosting/postgres*.py", "constraints.txt")
+MADE_FROM = (
+    "qa/**/migrations/*.py",
+    "qa/hosting/postgres*.py",
+    "qa/hosting/schema.*",
+    "constraints.txt",
+)
 KEPT_FOR_S = 24 * 3600
 
 
@@ -61,8 +66,11 @@ def _migrate() -> None:
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
+    from qa.hosting.schema import load_schema
+
     django.setup()
     with EmbeddedPostgres(settings.CALLQA_DATA_DIR, durable=False).running():
+        load_schema()
         executor = MigrationExecutor(connection)
         executor.migrate(executor.loader.graph.leaf_nodes())
         connection.close()
