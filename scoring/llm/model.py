@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
 
+from scoring.errors import InputError
 from scoring.llm.connection import Connection, setting
 from scoring.llm.errors import ModelError, UnusableAnswerError
 from scoring.llm.messages import Message, Reply, Request
@@ -77,11 +78,13 @@ class Model(ABC):
     """In place of the environment's."""
     masks: bool = True
     budget: Budget | None = None
-    timeout_s: float = 180
+    timeout_s: float | None = None
     retries: int = 2
 
     def __post_init__(self) -> None:
-        self._stated_price()  # A bad setting is reported before any money is spent.
+        # A bad setting is reported before any money is spent.
+        self._stated_price()
+        _stated_timeout_s()
 
     @abstractmethod
     def send(self, request: Request) -> Reply:
@@ -105,6 +108,15 @@ class Model(ABC):
     def obstacle(self) -> str:
         """Why it cannot be asked. Empty if it can."""
         return "" if self.connection.key else self.needs(self.key_variable)
+
+    @property
+    def is_self_hosted(self) -> bool:
+        return False
+
+    @property
+    def wait_s(self) -> float:
+        """A server of one's own may have no GPU, and answers one request after another."""
+        return self.timeout_s or _stated_timeout_s() or (900 if self.is_self_hosted else 180)
 
     def needs(self, settings: str) -> str:
         if self.saved:
@@ -191,3 +203,10 @@ class Model(ABC):
         except ModelError as error:
             error.usage = total_usage([error.usage, *(reply.usage for reply in replies)])
             raise
+
+
+def _stated_timeout_s() -> int:
+    seconds = setting("CALLQA_MODEL_TIMEOUT_S") or "0"
+    if not (seconds.isdecimal() and len(seconds) < 6):
+        raise InputError("CALLQA_MODEL_TIMEOUT_S must be a whole number of seconds, such as 600.")
+    return int(seconds)

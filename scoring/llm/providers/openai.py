@@ -16,7 +16,7 @@ from scoring.llm.usage import CHARACTERS_A_TOKEN, Usage, total_usage
 
 _UNFINISHED = {"length": CUT_OFF, "content_filter": REFUSED}
 # These refuse a prompt that is too long. Other servers may drop part of it and answer anyway.
-_NEVER_CUT = (".openai.com", ".azure.com", ".googleapis.com", ".openrouter.ai")
+_HOSTED = (".openai.com", ".azure.com", ".googleapis.com", ".openrouter.ai")
 _OPENROUTER = {
     "plugins": [{"id": "context-compression", "enabled": False}],
     "provider": {"require_parameters": True},
@@ -46,6 +46,10 @@ class OpenAI(SdkModel):
     def obstacle(self) -> str:
         is_elsewhere = self.connection.address not in ("", self.default_address)
         return "" if is_elsewhere or self.connection.key else self.needs(self.key_variable)
+
+    @property
+    def is_self_hosted(self) -> bool:
+        return not self._is_at(*_HOSTED)
 
     @classmethod
     def connect(cls, sdk: ModuleType, connection: Connection, **options: Any) -> Any:
@@ -137,7 +141,7 @@ class OpenAI(SdkModel):
 
     def _may_have_cut(self, body: Json, request: Request) -> bool:
         """A cut prompt counts as a whole or half window, or as too few tokens for its length."""
-        if self._is_at(*_NEVER_CUT) or not (read := _read(body)):
+        if not self.is_self_hosted or not (read := _read(body)):
             return False
         fills_a_window = read > 1000 and (read + 8) % 1024 <= 16
         is_few = read >= 2000 and _size(request) > 5 * read

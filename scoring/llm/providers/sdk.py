@@ -51,7 +51,7 @@ class SdkModel(Model):
 
         sdk = import_module(self.sdk)
         try:
-            yield _client(type(self), self.connection, self.timeout_s, self.retries)
+            yield _client(type(self), self.connection, self.wait_s, self.retries)
         except sdk.APITimeoutError as error:
             raise ModelError(f"{self.vendor} did not answer in time.", retryable=True) from error
         except (sdk.APIConnectionError, httpx2.TransportError) as error:
@@ -105,7 +105,7 @@ def _client(kind: type[SdkModel], connection: Connection, timeout_s: float, retr
         sdk,
         connection,
         base_url=connection.address or None,
-        timeout=timeout_s,
+        timeout=sdk.Timeout(timeout_s, connect=min(timeout_s, 10)),
         max_retries=retries,
         default_headers=headers,
         # A redirect would take the key and the call to an address that nobody chose.
