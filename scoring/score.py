@@ -24,6 +24,7 @@ from scoring.judges.base import Judge, JudgeError, Verdict
 from scoring.rubric import Rubric
 from scoring.scorecard import Coverage, Deduction, Dimension, Gap, Scorecard, Status
 from scoring.tally import tally
+from scoring.transcript import is_outbound
 
 NOT_SCORABLE = {
     "spam": "The call was spam.",
@@ -77,6 +78,7 @@ def verdict_key(call: Call, rubric: Rubric) -> str:
         rubric.definitions,
         # Only when there are any, so that verdicts on calls without them keep their keys.
         *filter(None, (call.instructions, call.instructions and call.variables)),
+        *["outbound"] * is_outbound(call),
     )
 
 

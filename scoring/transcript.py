@@ -194,13 +194,6 @@ class Transcript:
     def is_english(self) -> bool:
         return self.language in ("en", None)
 
-    @property
-    def is_outbound(self) -> bool:
-        """As the source says, or else as the agent's first words do."""
-        if self.call.direction:
-            return self.call.direction == "outbound"
-        return bool(_RANG.among(self.between(1, 4, "agent")))
-
     def between(self, first: int, last: int, speaker: Speaker) -> list[Sentence]:
         """One speaker's sentences in a range of turns, both ends included."""
         turns = range(max(first, 1), min(last, len(self.by_turn)) + 1)
@@ -230,6 +223,14 @@ class Transcript:
             elif said and self.by_turn[number]:
                 break
         return said
+
+
+def is_outbound(call: Call) -> bool:
+    """As the source says, or else as the agent's first words do."""
+    if call.direction:
+        return call.direction == "outbound"
+    opening = (turn.text[:MAX_SENTENCE] for turn in call.turns[:3] if turn.speaker == "agent")
+    return _RANG.heard_in(Phrase(words_of(next(opening, ""))))
 
 
 def when_said(sentences: Iterable[Sentence]) -> When:

@@ -11,7 +11,7 @@ from scoring.judges.local.model import SentenceModel
 from scoring.rubric import Rubric
 from scoring.scorecard import Gap
 from scoring.speech.cues import Cues
-from scoring.transcript import Sentence, Transcript
+from scoring.transcript import Sentence, Transcript, is_outbound
 
 if TYPE_CHECKING:  # The heads bring NumPy, which starting the server or a command does not need.
     from scoring.judges.local.heads import Vectors
@@ -124,7 +124,7 @@ class Dialogue(Transcript):
     @cached_property
     def speaks_of_a_record(self) -> bool:
         """Whether the call opened with talk of a booking that the caller already has."""
-        if self.is_outbound and _THEIRS.among(self.between(1, 8, "agent")):
+        if is_outbound(self.call) and _THEIRS.among(self.between(1, 8, "agent")):
             return True
         return bool(_EXISTING.among(self.between(1, 8, "caller")))
 

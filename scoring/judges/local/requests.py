@@ -7,7 +7,7 @@ from scoring.judges.base import Event
 from scoring.judges.local.dialogue import LIKELY, POSSIBLE, Dialogue
 from scoring.rubric import Intent
 from scoring.speech.cues import Cues, compiled
-from scoring.transcript import ANYTHING_ELSE, Sentence, any_affirms, any_says
+from scoring.transcript import ANYTHING_ELSE, Sentence, any_affirms, any_says, is_outbound
 
 CLOSING_TURNS = 6
 LONGEST_STRAY_CALL = 10
@@ -126,7 +126,7 @@ def stray_call(dialogue: Dialogue, intents: list[str]) -> Stray | None:
     for stray in _STRAYS:
         said = dialogue.caller if stray == "wrong_number" else dialogue.between(1, 4, "caller")
         heard = dialogue.meaning(said, stray, least=0.85 if wants_something else LIKELY)
-        if stray == "spam" and dialogue.is_outbound:
+        if stray == "spam" and is_outbound(dialogue.call):
             continue  # Whoever we rang is selling us nothing.
         if heard and not (stray == "voicemail" and _picked_up(dialogue, heard[-1].turn)):
             return stray

@@ -3,8 +3,10 @@
 import pytest
 
 from scoring.judges.base import Verdict
+from scoring.judges.llm.prompt import OUTBOUND, call_block
 from scoring.rubric import load_rubric
-from tests.support.dialogues import agent, caller, found, score, score_with, tool
+from scoring.score import verdict_key
+from tests.support.dialogues import agent, call, caller, found, score, score_with, tool
 
 GENERAL = load_rubric()
 HELLO = "Fernhill Garage, how can I help?"
@@ -162,3 +164,11 @@ def test_an_outbound_call_is_still_held_to_what_it_says_it_changed():
     script = "I can't make it, please cancel it. | Done, I have cancelled your appointment. | Bye."
 
     assert "false_confirmation" in found(card(f"{REMINDS} | {script}", direction="outbound"))
+
+
+def test_a_model_judge_is_told_of_an_outbound_call_and_of_no_other():
+    rang, answered = call(*lines(f"{REMINDS} | Yes.")), call(*lines(f"{HELLO} | Yes."))
+    marked = answered.model_copy(update={"direction": "outbound"})
+
+    assert [OUTBOUND in call_block(one) for one in (rang, marked, answered)] == [True, True, False]
+    assert verdict_key(marked, GENERAL) != verdict_key(answered, GENERAL)
