@@ -1,6 +1,7 @@
 """Building a call again from its source events, when another one has arrived."""
 
 import json
+from collections.abc import Sequence
 
 from django.db.models import F
 from django.utils import timezone
@@ -48,13 +49,26 @@ def rebuild(
     return True
 
 
+def set_timings(
+    call: Call, timings: Sequence[tuple[plain.Span, ...] | None] | None, *, one_channel: bool
+) -> bool:
+    """Give each turn its speech, or with None take it away. The caller holds the agent's lock."""
+    before, turns = rows.load_call(call), list(call.turns.all())
+    for turn, speech in zip(turns, timings or [None] * len(turns), strict=True):
+        call.turns.filter(pk=turn.pk).update(speech=speech)
+    call.details["one_channel"] = one_channel and bool(timings)
+    return rows.load_call(call) != before and rebuild(call, bulk=True, has_new_turns=True)
+
+
 def _build(call: Call, before: plain.Call) -> plain.Call:
     events = list(call.source_events.exclude(kind=SourceEvent.Kind.CONFLICT))
     copies = [event for event in events if event.kind == SourceEvent.Kind.TRANSCRIPT]
     if not before.turns:  # Only the latest reader can say why there are none.
         latest = max(copy.reading for copy in copies)
         copies = [copy for copy in copies if copy.reading == latest]
-    transcript = plain.Call(**max(copies, key=_fullness).payload, turns=before.turns)
+    # It describes the stored turns' timings, which may have come from a recording.
+    mix = {"one_channel": True} if before.one_channel else {}
+    transcript = plain.Call(**max(copies, key=_fullness).payload | mix, turns=before.turns)
     evidence = (event.payload for event in events if event.kind == SourceEvent.Kind.EVIDENCE)
     return assemble(transcript, [Evidence.model_validate(payload) for payload in evidence])
 

@@ -18,6 +18,7 @@ from qa.calls.models import Call, SourceEvent
 from qa.ingest.files import delete_on_commit, save_durably
 from qa.ingest.models import Recording, Sender
 from qa.ingest.providers import PROVIDERS
+from qa.ingest.recording_measures import measure_recording
 from scoring import evidence
 from scoring.audio.files import MAX_MB as MAX_AUDIO_MB
 from scoring.errors import InputError
@@ -126,7 +127,9 @@ def store_recording(
     recording.content_type, recording.size, recording.offset_s = content_type, size, offset_s
     recording.created_at = timezone.now()  # Retention counts from this file, not an earlier try.
     recording.check_due_at, recording.silenced = recording.created_at, []
+    recording.outline = None
     recording.save()
+    measure_recording.enqueue(recording.pk)
 
 
 def _twilio_token(agent: Agent) -> str:

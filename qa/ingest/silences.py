@@ -14,6 +14,7 @@ from qa.calls.models import Call
 from qa.calls.rows import load_call
 from qa.ingest.files import delete_on_commit, save_durably
 from qa.ingest.models import Recording
+from qa.ingest.recording_measures import measure_recording
 from scoring.errors import InputError
 from scoring.privacy.removal import kinds_removed
 
@@ -77,5 +78,7 @@ def _save(recording: Recording, silenced: IO[bytes]) -> None:
         delete_on_commit(recording.file)
         save_durably(recording.file, silenced)
         recording.content_type, recording.size = "audio/mpeg", size
+        recording.outline = None
     recording.check_due_at = None
     recording.save()
+    measure_recording.enqueue(recording.pk)

@@ -50,6 +50,7 @@ PAGES = {
     "login": 2,
     "overview:index": 40,
     "recordings:player": 5,
+    "recordings:waveform": 7,
     "releases:baselines": 6,
     "releases:list": 7,
     "releases:progress": 4,

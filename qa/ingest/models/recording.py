@@ -55,6 +55,10 @@ class Recording(models.Model):
         null=True, blank=True, default=timezone.now, help_text="See qa.ingest.silences."
     )
     silenced = models.JSONField(default=list, blank=True, help_text="Spans of the call's time.")
+    outline = models.JSONField(null=True, blank=True, help_text="Its loudness, for the waveform.")
+    gave_timings = models.BooleanField(
+        db_default=False, help_text="Whether its call's speech times were measured from it."
+    )
 
     objects = RecordingQuerySet.as_manager()
 

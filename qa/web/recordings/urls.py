@@ -6,6 +6,7 @@ app_name = "recordings"
 urlpatterns = [
     path("", views.audio, name="audio"),
     path("player/", views.player, name="player"),
+    path("waveform/", views.waveform, name="waveform"),
     path("fetch/", views.fetch, name="fetch"),
     path("upload/", views.upload, name="upload"),
     path("tag/", views.tag, name="tag"),

@@ -1,17 +1,26 @@
+from datetime import timedelta
+
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
 from qa.accounts.models import Role
 from qa.calls.models import Call
+from qa.calls.rows import load_call
 from qa.ingest import recordings
+from qa.ingest.recording_measures import measure_recording
 from qa.ingest.silences import awaits_silence
 from qa.web.access import Request, get_call, role_required
 from qa.web.fields import whole_number
 from qa.web.recordings.ranges import ranged_response
+from qa.web.recordings.waveform import Waveform
 from qa.web.templatetags import recordings as parts
+from scoring.audio.loudness import Outline
 from scoring.errors import InputError
+
+WORTH_WAITING = timedelta(minutes=2)
 
 
 @require_safe
@@ -31,6 +40,19 @@ def audio(request: Request, pk: int) -> HttpResponseBase:
 @require_safe
 def player(request: Request, pk: int) -> HttpResponse:
     return _player(request, get_call(request, pk), autoplay="unasked" not in request.GET)
+
+
+@require_safe
+def waveform(request: Request, pk: int) -> HttpResponse:
+    call = get_call(request, pk)
+    drawn = Waveform(load_call(call), call.agent.current_rubric().rubric.latency)
+    recording, is_coming = recordings.recording_of(call), False
+    if recording and recording.file and recording.outline:
+        drawn.outline, drawn.offset_s = Outline(**recording.outline), recording.offset_s
+    elif recording and recording.created_at > timezone.now() - WORTH_WAITING:
+        is_coming = measure_recording.jobs(recording.pk).under_way().exists()
+    context = {"call": call, "waveform": drawn, "is_coming": is_coming}
+    return render(request, "recordings/waveform.html", context)
 
 
 @require_POST

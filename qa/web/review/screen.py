@@ -105,6 +105,7 @@ def _call_context(
     context: dict[str, Any] = {
         "call": call,
         "conversation": conversation,
+        "has_times": any(turn.start_s is not None for turn in conversation.turns),
         "rubric": rubric,
         "facts": rubric.facts.for_call(conversation),
         "conflicts": [plain.Call.model_validate(event.payload) for event in conflicts],

@@ -17,6 +17,7 @@ from qa.web.access import Request
 from qa.web.fields import whole_number
 from qa.web.timeline import ToolEntry, timeline
 from scoring import call as plain
+from scoring.audio.figures import in_words
 from scoring.rubric import Criterion, Rubric
 from scoring.scorecard import CheckedClaim, Deduction
 from scoring.scorecard import Scorecard as PlainScorecard
@@ -65,6 +66,7 @@ def verdict_context(
         "caps": [(cap, cap not in lifted) for cap in (*verdict.caps, *lifted)],
         "stored": stored,
         "scorecard": scorecard,
+        "voice": in_words(scorecard.voice),
         "rubric": rubric,
         "is_earlier": is_earlier,
         "dimensions": [(name, verdict.dimensions.get(name)) for name in rubric.dimensions],

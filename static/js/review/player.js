@@ -1,5 +1,7 @@
 // The recording: a turn plays on a click or a key, and the transcript follows the audio.
 
+import { momentsOf, showPlayhead, timeAt } from "./waveform.js";
+
 const SPEEDS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.5];
 const FOLLOW_AGAIN_MS = 4000;
 
@@ -11,11 +13,19 @@ const complain = (text) => (find(".player-problem").textContent = text);
 const pointedAt = () => find("#transcript .turn.cursor") ?? find("#transcript .turn.cited");
 
 let startedFrom;
+// Whether the reader has pointed at a turn or a finding since the audio was last sent somewhere.
+let hasPointed = false;
+let moments = [];
 let scrolledAt = 0;
 
+function seek(seconds) {
+  audio().currentTime = Math.max(seconds - offset(), 0);
+  [hasPointed, moments] = [false, []];
+}
+
 function play(turn) {
-  if (turn?.dataset.at) audio().currentTime = Math.max(Number(turn.dataset.at) - offset(), 0);
-  startedFrom = turn ?? startedFrom;
+  if (turn?.dataset.at) seek(Number(turn.dataset.at));
+  [startedFrom, hasPointed] = [turn ?? startedFrom, false];
   // A pause, or the next call, interrupts this promise. The `error` event reports a real failure.
   audio().play().catch(() => {});
 }
@@ -23,10 +33,36 @@ function play(turn) {
 // A turn that was newly pointed at is played. Otherwise this pauses, or goes on.
 function playOrPause() {
   const turn = pointedAt();
-  const isNew = turn?.dataset.at && turn !== startedFrom;
-  if (isNew && (audio().paused || turn.matches(".cursor"))) play(turn);
+  if (hasPointed && turn?.dataset.at) play(turn);
   else if (audio().paused) play(audio().ended ? turn : undefined);
   else audio().pause();
+}
+
+function playMoments(wanted) {
+  if (!wanted.length) return audio().pause();
+  seek(wanted[0][0]);
+  moments = wanted;
+  play();
+}
+
+function playCited() {
+  const cursor = find("#transcript .turn.cursor");
+  const wanted = momentsOf(cursor ? { turns: cursor.dataset.turn } : (find(".item.current")?.dataset ?? {}));
+  complain(wanted.length ? "" : "There is no moment to play: choose a finding or a turn that has a time.");
+  playMoments(wanted);
+}
+
+// On every frame, since `timeupdate` comes only four times a second.
+function keepTime() {
+  if (!audio()) return;
+  const now = audio().currentTime + offset();
+  showPlayhead(now);
+  if (moments.length && now >= moments[0][1]) playMoments(moments.splice(0).slice(1));
+}
+
+function animate(playing) {
+  keepTime();
+  if (!playing.paused && playing.isConnected) requestAnimationFrame(() => animate(playing));
 }
 
 function setSpeed(step = 0) {
@@ -44,6 +80,7 @@ function follow() {
   find("[data-elapsed]").textContent = `${clock(currentTime)} / ${clock(length)}`;
   find("[data-plays] span").textContent = paused ? "Play" : "Pause";
   if (paused && !currentTime) return;
+  keepTime();
 
   // Times can run backwards, so this is the turn that began last, not the last in the list.
   let speaking;
@@ -84,9 +121,14 @@ document.addEventListener("click", (event) => {
   if (turn && !event.shiftKey && getSelection().isCollapsed) play(turn);
   if (step) setSpeed(Number(step));
   if (event.target.closest("[data-plays]")) playOrPause();
+  if (event.target.closest("[data-plays-moment]")) playCited();
+  const link = event.target.closest('.panel a[href^="#turn-"]');
+  if (link && find(link.hash)?.dataset.at) play(find(link.hash));
+  if (timeAt(event) !== undefined) seek(timeAt(event));
 });
+document.addEventListener("review:pointed", () => (hasPointed = true));
 document.addEventListener("input", ({ target }) => {
-  if (target.matches("#player [type=range]")) audio().currentTime = target.value;
+  if (target.matches("#player [type=range]")) seek(Number(target.value) + offset());
 });
 // Keys stay quiet while a field has the focus, and a drag would leave it there.
 document.addEventListener("pointerup", ({ target }) => target.matches("#player [type=range]") && target.blur());
@@ -96,6 +138,7 @@ document.addEventListener("wheel", () => (scrolledAt = Date.now()), { passive: t
 for (const type of ["timeupdate", "durationchange", "play", "pause"]) {
   document.addEventListener(type, ({ target }) => target === audio() && follow(), true);
 }
+document.addEventListener("play", ({ target }) => target === audio() && animate(target), true);
 const unplayable = () => complain("The recording is missing, or this browser cannot play it.");
 document.addEventListener("error", ({ target }) => target === audio() && unplayable(), true);
 
@@ -120,7 +163,10 @@ document.addEventListener("htmx:configRequest", (event) => {
 document.addEventListener("htmx:load", ({ target }) => {
   if (target.contains(find("#tagging"))) showTags();
   if (!target.contains(audio())) return;
-  startedFrom = undefined;
+  [startedFrom, hasPointed, moments] = [undefined, true, []];
+  if (target.id === "player") htmx.trigger(document.body, "review:recorded");
+  const linked = /^#turn-\d+$/.test(location.hash) && find(location.hash);
+  if (linked?.dataset?.at) seek(Number(linked.dataset.at));
   setSpeed();
   follow();
   if (audio().error) unplayable();

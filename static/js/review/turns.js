@@ -61,6 +61,7 @@ export class Turns {
     }
     const cited = [...this.#root.querySelectorAll(".cited")];
     this.#underline(cited, quote);
+    this.#announce();
     if (!cited.length || !scroll) return;
     this.#moved = false;
     for (const turn of this.#all) turn.classList.remove("cursor");
@@ -73,6 +74,11 @@ export class Turns {
     this.#all[this.#cursor]?.classList.remove("cursor");
     this.#all[index]?.classList.add("cursor");
     [this.#cursor, this.#moved] = [index, true];
+    this.#announce();
+  }
+
+  #announce() {
+    this.#root.dispatchEvent(new Event("review:pointed", { bubbles: true }));
   }
 
   #underline(cited, quote) {
