@@ -1,11 +1,16 @@
-// The likely next call is fetched while the reviewer reads this one. The save still decides what
-// comes next: if it is that call, unchanged, the answer is only the bar, and is joined to it here.
+// The likely next call is fetched while the reviewer reads this one, so that a save can show it at
+// once. The save still decides what comes next: if it is that call, unchanged, the answer is only
+// the bar.
 
 const HEADER = "Screen-Ahead";
-const BAR = "<!-- bar -->";
 
 let ahead;
 let fetching;
+
+export function parse(html) {
+  const template = Object.assign(document.createElement("template"), { innerHTML: html });
+  return template.content.firstElementChild;
+}
 
 export async function fetchAhead(root) {
   ahead = undefined;
@@ -15,22 +20,30 @@ export async function fetchAhead(root) {
   try {
     const response = await fetch(root.dataset.ahead, { signal: fetching.signal, priority: "low" });
     const name = response.headers.get(HEADER);
-    if (name) ahead = { name, html: await response.text() };
+    if (name) ahead = { name, root: parse(await response.text()) };
   } catch {
     // The save then brings the whole screen.
   }
 }
 
-// Kept with its request, since the screen may have moved on by the time that the answer comes.
-const offered = new WeakMap();
+export function takeAhead() {
+  const taken = ahead;
+  ahead = undefined;
+  return taken;
+}
 
-document.addEventListener("htmx:beforeSend", ({ detail: { xhr, requestConfig } }) => {
-  if (!ahead || requestConfig.verb !== "post") return;
-  xhr.setRequestHeader(HEADER, ahead.name);
-  offered.set(xhr, ahead.html);
-});
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (!detail.xhr.getResponseHeader(HEADER)) return;
-  const bar = detail.serverResponse;
-  detail.serverResponse = offered.get(detail.xhr).replace(BAR, () => bar);
-});
+// Never rejects. A `status` of 0 says that the server could not be reached.
+export async function saveBehind(form, submitter, name) {
+  const body = new URLSearchParams(new FormData(form, submitter));
+  body.set("in_queue", 1);
+  const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-Request": "true", [HEADER]: name };
+  try {
+    const response = await fetch(form.getAttribute("hx-post"), { method: "POST", body, headers });
+    const isSaved = response.headers.get("HX-Trigger")?.includes("review:saved");
+    // A login that has ended is answered with a page, and not with an error.
+    const status = response.ok && !isSaved ? 403 : response.status;
+    return { isSaved, status, isOnlyBar: response.headers.has(HEADER), responseText: await response.text() };
+  } catch {
+    return { status: 0 };
+  }
+}

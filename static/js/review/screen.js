@@ -1,7 +1,7 @@
 // Ties the review screen together, again each time that htmx swaps in another call.
 
 import { isShortcut } from "../app.js";
-import { fetchAhead } from "./ahead.js";
+import { fetchAhead, parse, saveBehind, takeAhead } from "./ahead.js";
 import { auditStep } from "./audit.js";
 import { reviewStep } from "./findings.js";
 import { Items } from "./items.js";
@@ -18,6 +18,8 @@ const FAILURES = {
 let screen;
 // Whether a key was pressed between one screen and the next, and so landed on neither.
 let lostKey = false;
+// The save of the call before this one, while it is on its way. It resolves when it is answered.
+let behind;
 
 function open(root) {
   // A link to a turn or a finding keeps its fragment; a newly swapped call has none.
@@ -27,8 +29,8 @@ function open(root) {
   // A message that came with the page was about the call that it opened on.
   if (screen) for (const message of document.querySelectorAll("#main > .notice")) message.remove();
   screen = { root, keys: {}, heldAt: Date.now() };
-  fetchAhead(root);
-  const undoSave = () => root.querySelector("#undo-save")?.click();
+  if (!behind) fetchAhead(root);
+  const undoSave = () => afterSave(() => root.querySelector("#undo-save")?.click());
   screen.keys.z = undoSave;
   if (!root.querySelector("#transcript")) return;
 
@@ -90,6 +92,68 @@ function offerChoice({ based_on }, submitter) {
   };
 }
 
+// Nothing else is sent until the last save is answered, nor at all if that brings another screen.
+async function afterSave(act) {
+  if (!behind) return act();
+  const waiting = screen;
+  if (waiting.isWaiting) return;
+  waiting.isWaiting = true;
+  await behind;
+  waiting.isWaiting = false;
+  if (screen === waiting) act();
+}
+
+function show(root) {
+  screen.root.replaceWith(root);
+  htmx.process(root);
+  htmx.trigger(root, "htmx:load");
+}
+
+// The screen that is left is kept whole, with its draft and its place, until the save has worked.
+function saveAndGoOn(submitter, ahead) {
+  const left = screen;
+  const scrolls = [...left.root.querySelectorAll(".conversation, .panel-body")].map((pane) => [pane, pane.scrollTop]);
+  behind = saveBehind(left.root.querySelector("#decide"), submitter, ahead.name).then((answer) => {
+    behind = undefined;
+    if (answer.isSaved) {
+      left.step.draft.discard();
+      return goOn(answer);
+    }
+    screen.root.replaceWith(left.root);
+    [screen, lostKey] = [left, false];
+    history.replaceState(null, "", left.root.dataset.address);
+    for (const [pane, top] of scrolls) pane.scrollTop = top;
+    showFailure(answer, submitter);
+  });
+  const bar = left.root.querySelector(".review-bar").cloneNode(true);
+  for (const stale of bar.querySelectorAll(".saved, #undo-save")) stale.remove();
+  bar.lastElementChild.prepend(Object.assign(document.createElement("span"), { className: "muted", textContent: "Saving…" }));
+  ahead.root.querySelector(".review-bar").replaceWith(bar);
+  show(ahead.root);
+}
+
+function goOn({ isOnlyBar, responseText }) {
+  const answered = parse(responseText);
+  if (!isOnlyBar) {
+    // The queue has changed. Any keys pressed meanwhile stay in the draft of the call that they met.
+    lostKey ||= Boolean(screen.step?.draft.isTouched);
+    return show(answered);
+  }
+  screen.root.querySelector(".review-bar").replaceWith(answered);
+  htmx.process(answered);
+  fetchAhead(screen.root);
+}
+
+function showFailure({ status, responseText }, submitter) {
+  if (status === 409) {
+    const conflict = JSON.parse(responseText);
+    showProblem(`Not saved: since you began, ${conflict.cause} Your draft is kept.`);
+    return offerChoice(conflict, submitter);
+  }
+  const cause = status === 422 ? responseText : `${FAILURES[status] ?? "the server failed"}.`;
+  showProblem(`Not saved: ${cause} Your draft is kept.`);
+}
+
 function showProblem(text) {
   const problem = screen.root.querySelector("#problem");
   if (problem) Object.assign(problem, { textContent: text, hidden: !text });
@@ -113,7 +177,7 @@ window.addEventListener(
     }
     if (!isShortcut(event) || document.querySelector("dialog[open]")) return;
     // While a save is on its way, a key would land on a call that is already decided.
-    const isBetween = document.querySelector("#review :is(#decide, .btn).htmx-request");
+    const isBetween = screen.isWaiting || document.querySelector("#review :is(#decide, .btn).htmx-request");
     if (isBetween && event.key.length === 1 && !event.repeat) lostKey = true;
     if (!Object.hasOwn(screen.keys, event.key)) return;
     event.preventDefault();
@@ -127,24 +191,33 @@ window.addEventListener(
 for (const type of ["keydown", "pointerdown", "wheel"]) addEventListener(type, hold, { passive: true });
 
 document.addEventListener("htmx:confirm", (event) => {
-  if (event.target.id !== "decide") return;
+  const { issueRequest, triggeringEvent, verb } = event.detail;
+  const waitForSave = () => {
+    event.preventDefault();
+    afterSave(issueRequest);
+  };
+  if (event.target.id !== "decide") {
+    if (behind && verb === "post" && event.target.closest("#decide, .panel-body .btn")) waitForSave();
+    return;
+  }
   // The keys that were lost may have been this call's marks, so it is not passed without a pause.
   const isUnmarked = screen.hasLostKeys && !screen.step.draft.isTouched;
   screen.hasLostKeys = false;
   const missing = screen.step.whatIsMissing?.() || (isUnmarked ? `${LOST} Press again to go on without them.` : "");
   showProblem(missing);
-  if (missing) event.preventDefault();
+  if (missing) return event.preventDefault();
+  if (behind) return waitForSave();
+  const submitter = triggeringEvent?.submitter;
+  const ahead = submitter?.name !== "scenario" && takeAhead();
+  if (!ahead) return;
+  event.preventDefault();
+  saveAndGoOn(submitter, ahead);
 });
+addEventListener("beforeunload", (event) => behind && event.preventDefault());
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful, xhr, requestConfig } }) => {
   if (elt.id !== "decide" || successful) return;
   lostKey = false;
-  if (xhr.status === 409) {
-    const conflict = JSON.parse(xhr.responseText);
-    showProblem(`Not saved: since you began, ${conflict.cause} Your draft is kept.`);
-    return offerChoice(conflict, requestConfig.triggeringEvent.submitter);
-  }
-  const cause = xhr.status === 422 ? xhr.responseText : `${FAILURES[xhr.status] ?? "the server failed"}.`;
-  showProblem(`Not saved: ${cause} Your draft is kept.`);
+  showFailure(xhr, requestConfig.triggeringEvent.submitter);
 });
 // htmx fires two events on every element that it removes, and these hundreds need none.
 document.addEventListener("htmx:beforeSwap", ({ detail: { shouldSwap, target } }) => {

@@ -77,6 +77,7 @@ def test_an_audit_is_not_passed_on_keys_lost_between_two_calls(page):
     store(booking("drawn"), audit=True)
     held = []
     page.route("**/save/", lambda route: held.append(route))
+    page.route("**/ahead/", lambda route: route.fulfill(status=204))
     page.goto("/review/")
     with page.expect_request("**/save/"):
         press(page, "C", "Enter")

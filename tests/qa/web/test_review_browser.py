@@ -107,6 +107,34 @@ def test_a_call_fetched_ahead_is_shown_with_the_bar_of_the_save(page, agent, rev
     expect_call(page, "sooner")
 
 
+def test_a_save_goes_on_behind_the_next_call_and_comes_back_if_it_fails(
+    page, agent, reviewer, console_errors
+):
+    for name in ("second", "first"):
+        store(false_booking(name))
+    held = []
+    page.route("**/save/", lambda route: held.append(route), times=1)
+    log_in(page, reviewer)
+    with page.expect_request_finished(lambda request: "/ahead/" in request.url):
+        page.goto("/review/")
+    press(page, "r", "C", "n", "x", "Escape", "g")
+
+    expect_call(page, "second")
+    press(page, "u", "C", "Enter")
+    assert not Review.objects.exists()
+    held[0].abort()
+    expect_call(page, "first")
+    expect(page.locator("#problem")).to_contain_text("Not saved: the server could not be reached")
+    console_errors.clear()
+
+    press(page, "g")
+    expect_call(page, "second")
+    expect(page.locator(".finding").first).to_have_attribute("data-state", "unsure")
+    saved = Review.objects.get()
+    assert (saved.call.external_id, saved.note, bool(saved.promoted_at)) == ("first", "x", True)
+    assert saved.findings.filter(decision="rejected").count() == 1
+
+
 def test_undo_after_a_save_reopens_the_call_with_its_decisions(page, capped):
     press(page, "C", "Enter")
     expect(page.get_by_role("heading", name="The queue is clear")).to_be_visible()
