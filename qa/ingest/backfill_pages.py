@@ -18,8 +18,8 @@ from scoring.call import Call, Name
 from scoring.errors import InputError
 from scoring.formats.elevenlabs import UNFINISHED
 from scoring.formats.payload import Moment, Payload
-from scoring.vendors.client import VendorError
-from scoring.vendors.elevenlabs import ElevenLabs, path
+from scoring.vendors.client import VendorError, path
+from scoring.vendors.elevenlabs import ElevenLabs
 
 PAGE_SIZE = 100
 LEASE = timedelta(minutes=5)

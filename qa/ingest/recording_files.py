@@ -22,8 +22,7 @@ from qa.ingest.recording_measures import measure_recording
 from scoring import evidence
 from scoring.audio.files import MAX_MB as MAX_AUDIO_MB
 from scoring.errors import InputError
-from scoring.vendors.client import VendorClient, VendorError
-from scoring.vendors.elevenlabs import path
+from scoring.vendors.client import VendorClient, VendorError, path
 
 FETCH_TIMEOUT = timedelta(minutes=5)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from scoring.call import EndReason
 from scoring.regression.agents.protocol import Reply
+from scoring.scenarios.agents.prompt import filled
 from scoring.scenarios.agents.routes import Route
 from scoring.scenarios.callers import make_caller
 from scoring.scenarios.errors import AgentFailureError, RunError
@@ -44,7 +45,7 @@ def converse(stage: Stage, respond: Callable[[], Reply]) -> None:
     caller = make_caller(conversation, stage.caller, stage.usage)
     limit = len(conversation.lines) or conversation.max_turns
     if stage.agent.spec.greeting:
-        stage.say("agent", stage.agent.spec.greeting)
+        stage.say("agent", filled(stage.agent.spec.greeting, stage.context))
 
     taken = 0
     while (line := caller.next_line(stage.turns)) is not None:

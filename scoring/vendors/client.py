@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from io import BytesIO
 from json import loads
 from typing import IO, Any, Self, TypeVar
+from urllib.parse import quote
 
 import httpx2
 import tenacity
@@ -33,6 +34,11 @@ class VendorError(InputError):
     ) -> None:
         super().__init__(message)
         self.status, self.retryable, self.retry_after_s = status, retryable, retry_after_s
+
+
+def path(*parts: str) -> str:
+    """Each part stays one segment, whatever an id holds."""
+    return "".join(f"/{quote(part, safe='').replace('.', '%2E')}" for part in parts)
 
 
 class VendorClient:

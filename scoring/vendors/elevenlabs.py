@@ -1,7 +1,5 @@
 """ElevenLabs' Agents API."""
 
-from urllib.parse import quote
-
 from scoring.vendors.client import VendorClient
 
 DEFAULT_URL = "https://api.elevenlabs.io"
@@ -14,8 +12,3 @@ class ElevenLabs(VendorClient):
 
     def __init__(self, api_key: str, base_url: str = DEFAULT_URL, timeout_s: float = 30) -> None:
         super().__init__(f"{base_url.rstrip('/')}/v1/convai", {"xi-api-key": api_key}, timeout_s)
-
-
-def path(*parts: str) -> str:
-    """Each part stays one segment, whatever an id holds."""
-    return "".join(f"/{quote(part, safe='').replace('.', '%2E')}" for part in parts)

@@ -4,8 +4,8 @@ from itertools import count
 
 from pydantic import AliasPath, BaseModel, Field
 
-from scoring.vendors.client import VendorError
-from scoring.vendors.elevenlabs import ElevenLabs, path
+from scoring.vendors.client import VendorError, path
+from scoring.vendors.elevenlabs import ElevenLabs
 from scoring.vendors.prompts import PromptChangedError, same_prompt
 
 

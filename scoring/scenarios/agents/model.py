@@ -21,7 +21,7 @@ from scoring.llm import (
 )
 from scoring.regression.agents.protocol import Reply
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
-from scoring.scenarios.agents.prompt import filled_prompt
+from scoring.scenarios.agents.prompt import filled, filled_prompt
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import Address, AgentFile, AgentSpec, Driver, expand
 from scoring.scenarios.agents.wiring import Probe
@@ -33,6 +33,7 @@ from scoring.section import Section
 from scoring.storable import JsonObject, Text
 
 END_CALL = "end_call"
+HANG_UP = "Hang up, after saying goodbye."
 MAX_TOKENS = 4_000
 
 
@@ -40,6 +41,8 @@ class ToolDefinition(Section):
     name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
     description: Text = ""
     parameters: JsonObject = Field(default={}, description="The arguments, as a JSON Schema.")
+    given: dict[Name, Text] = Field(default={}, description="Arguments that the model never sees.")
+    hangs_up: bool = Field(default=False, description="It takes the place of `end_call`.")
 
     def for_model(self) -> Tool:
         return Tool(self.name, self.description, {"type": "object"} | self.parameters)
@@ -88,6 +91,8 @@ class ModelDriver:
             raise InputError(self._model.obstacle)
         self._handlers = open_route(spec.handlers, agent) if spec.handlers else None
         self._tools = spec.tools
+        self._hang_ups = [tool.name for tool in spec.tools or () if tool.hangs_up] or [END_CALL]
+        self._given = {tool.name: tool.given for tool in spec.tools or ()}
 
     def check_wiring(self, probe: Probe) -> None:
         # With no handlers, tool calls go straight to the fake and can reach nothing else.
@@ -99,7 +104,7 @@ class ModelDriver:
             send_request(stage, stage.scenario.request, self._handlers)
             return
         messages: list[Message] = []
-        if greeting := self._agent.spec.greeting:
+        if greeting := filled(self._agent.spec.greeting, stage.context):
             messages += [Message("(The call connects.)"), Message(greeting, "assistant")]
         stage.report()
         converse(stage, lambda: self._reply(stage, messages))
@@ -113,7 +118,8 @@ class ModelDriver:
             said.append(answer.text)
             # The API refuses an empty message, which a model may give after a tool result.
             messages += [answer] if answer.text or answer.tool_uses else []
-            results = [self._use(stage, use) for use in answer.tool_uses if use.name != END_CALL]
+            uses = (use for use in answer.tool_uses if use.name not in self._hang_ups)
+            results = [self._use(stage, use) for use in uses]
             hang_up = len(results) < len(answer.tool_uses)
             if hang_up or not results:
                 return Reply(text=" ".join(filter(None, said)), hang_up=hang_up)
@@ -121,7 +127,7 @@ class ModelDriver:
         raise AgentFailureError(f"it was still calling tools after {self._rounds} rounds")
 
     def _tools_for(self, stage: Stage) -> list[Tool]:
-        hang_up = ToolDefinition(name=END_CALL, description="Hang up, after saying goodbye.")
+        hang_ups = [ToolDefinition(name=name, description=HANG_UP) for name in self._hang_ups]
         world = stage.world
         # A scenario's own tools join those of the agent file only if they are canned extras.
         names = world.signatures if self._tools is None else [t.name for t in stage.scenario.tools]
@@ -131,10 +137,13 @@ class ModelDriver:
             )
             for name in names
         )
-        by_name = {tool.name: tool for tool in (hang_up, *of_world, *(self._tools or ()))}
+        by_name = {tool.name: tool for tool in (*hang_ups, *of_world, *(self._tools or ()))}
         return [tool.for_model() for tool in by_name.values()]
 
     def _use(self, stage: Stage, use: ToolUse) -> ToolResult:
+        given = self._given.get(use.name, {})
+        fixed = {name: filled(text, stage.context) for name, text in given.items()}
+        use = use._replace(arguments=use.arguments | fixed)
         started, status = time.perf_counter(), "ok"
         try:
             result = self._dispatch(stage, use)

@@ -2,8 +2,8 @@ from io import BytesIO
 
 import pytest
 
-from scoring.vendors.client import VendorError
-from scoring.vendors.elevenlabs import ElevenLabs, path
+from scoring.vendors.client import VendorError, path
+from scoring.vendors.elevenlabs import ElevenLabs
 from tests.support.vendor_server import Reply
 
 

@@ -27,13 +27,6 @@ from scoring.scenarios.scenario import Conversation
 from scoring.scenarios.stage import Stage
 from scoring.vendors.client import VendorError
 
-# The platform would fill these with the real time, and with no number at all.
-_SYSTEM_VARIABLES = {
-    "system__time": "now",
-    "system__time_utc": "now",
-    "system__caller_id": "caller_phone",
-}
-
 
 class ElevenLabsDriver:
     def __init__(self, agent: AgentFile, spec: ElevenLabsSpec) -> None:
@@ -105,7 +98,7 @@ class ElevenLabsDriver:
 
     def _override(self, stage: Stage) -> Json:
         """What is left out stays as the hosted agent has it."""
-        prompt: Json = {"prompt": filled_prompt(stage.context, _SYSTEM_VARIABLES)}
+        prompt: Json = {"prompt": filled_prompt(stage.context)}
         if self._spec.model:
             prompt["llm"] = self._spec.model
         if self._hosted.tells_the_time:

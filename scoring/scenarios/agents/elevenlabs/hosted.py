@@ -14,7 +14,8 @@ from scoring.fingerprint import fingerprint
 from scoring.llm import Connections
 from scoring.scenarios.agents.elevenlabs.spec import ElevenLabsSpec
 from scoring.scenarios.errors import WiringError
-from scoring.vendors.elevenlabs import DEFAULT_URL, ElevenLabs, path
+from scoring.vendors.client import path
+from scoring.vendors.elevenlabs import DEFAULT_URL, ElevenLabs
 
 Json = dict[str, Any]
 

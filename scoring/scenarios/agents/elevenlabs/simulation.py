@@ -10,8 +10,8 @@ from scoring.scenarios.agents.elevenlabs.mocks import Json, Mock
 from scoring.scenarios.errors import RunError
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.scenario import Conversation
-from scoring.vendors.client import VendorError
-from scoring.vendors.elevenlabs import ElevenLabs, path
+from scoring.vendors.client import VendorError, path
+from scoring.vendors.elevenlabs import ElevenLabs
 
 logger = logging.getLogger(__name__)
 
