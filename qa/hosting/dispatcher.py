@@ -38,7 +38,8 @@ def dispatch(threads_by_queue: Mapping[str, int]) -> None:
     now, sleep_s = timezone.now(), LONGEST_SLEEP_S
     busy = [request.args for request in tuple(state.reserved_requests)]
     queues = Job.objects.unblocked().filter(queue__in=threads_by_queue).values_list("queue")
-    for queue, due, first in queues.annotate(Count("pk", filter=Q(due_at__lte=now)), Min("due_at")):
+    counted = queues.annotate(due=Count("pk", filter=Q(due_at__lte=now)), first=Min("due_at"))
+    for queue, due, first in counted:
         for _ in range(min(due, threads_by_queue[queue] - busy.count([queue]))):
             work.apply_async([queue], queue=queue, retry=False)
         sleep_s = min(sleep_s, BACKLOG_SLEEP_S if due else (first - now).total_seconds())
