@@ -1,5 +1,7 @@
 """The rubric templates, and how one rubric extends another."""
 
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,12 @@ Document = dict[str, Any]
 
 def stated(text: str) -> Document:
     """What a rubric says itself. A heading with nothing under it takes nothing from its base."""
+    return deepcopy(_stated(text))
+
+
+@lru_cache(maxsize=16)
+def _stated(text: str) -> Document:
+    """One page asks about the same rubric and its templates many times."""
     document = parse_mapping(text)
     return parse_mapping(text, skip_blank=True) if "extends" in document else document
 
