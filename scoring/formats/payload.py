@@ -5,7 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from scoring.call import MAX_SECONDS, MAX_TOOL_CALLS, MAX_TURNS, Span, speech_spans
+from scoring.call import (
+    MAX_SECONDS,
+    MAX_TOOL_CALLS,
+    MAX_TURNS,
+    SHORTEST_PAUSE_S,
+    Span,
+    speech_spans,
+)
 from scoring.errors import InputError
 from scoring.formats import cells
 from scoring.storable import storable
@@ -83,13 +90,21 @@ def spans_in(words: object, *, per_second: int = 1) -> tuple[Span, ...] | None:
     """From a list of objects with a `start` and an `end`. Those that lack one are passed over."""
     if not isinstance(words, list):
         return None
-    times = ((word.get("start"), word.get("end")) for word in words if isinstance(word, dict))
-    return speech_spans(
-        (start / per_second, end / per_second)
-        for start, end in times
-        if isinstance(start, int | float) and isinstance(end, int | float)
-        if 0 <= start < end <= MAX_SECONDS * per_second
-    )
+    # Joining as they come leaves a few spans to sort and round, and a large import is mostly words.
+    runs: list[list[float]] = []
+    pause, latest = SHORTEST_PAUSE_S * per_second, MAX_SECONDS * per_second
+    for word in words:
+        try:
+            start, end = word["start"], word["end"]
+            if not 0 <= start < end <= latest:
+                continue
+        except (KeyError, TypeError):
+            continue
+        if runs and 0 <= start - runs[-1][1] < pause:
+            runs[-1][1] = end
+        else:
+            runs.append([start, end])
+    return speech_spans((start / per_second, end / per_second) for start, end in runs)
 
 
 def span_of(start_s: float | None, end_s: float | None) -> tuple[Span, ...] | None:
