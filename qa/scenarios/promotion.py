@@ -15,6 +15,7 @@ from qa.scenarios.edits import create_draft, edit_scenario, editing_role
 from qa.scenarios.lifecycle import lock
 from qa.scenarios.models import Promotion, Scenario
 from qa.scenarios.proof import start_proof
+from scoring.checks.voice import OVERLAPS
 from scoring.drafting.scenario.details import guessed_names, replacement_for
 from scoring.drafting.scenario.draft import draft_scenario
 from scoring.drafting.scenario.forms import Replacement
@@ -49,7 +50,8 @@ def promote_worst(*, call: Call, user: User) -> Scenario:
     """What one key does: the worst confirmed finding, or with none, the call's good handling."""
     call.refresh_from_db()
     findings = confirmed_findings(call, call.agent.current_rubric().rubric)
-    return promote(call=call, finding=next(iter(findings), None), user=user)
+    worst = min(findings, key=lambda finding: finding.criterion in OVERLAPS, default=None)
+    return promote(call=call, finding=worst, user=user)
 
 
 @transaction.atomic

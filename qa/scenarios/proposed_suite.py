@@ -10,6 +10,7 @@ from qa.scenarios.coverage import Cover, coverage_of
 from qa.scenarios.models import Scenario
 from qa.scenarios.promotion import confirmed_findings, is_well_handled, promote
 from qa.scenarios.prompt_cases import MOST_FROM_PROMPT, prompt_obstacle
+from scoring.checks.voice import OVERLAPS
 from scoring.rubric import Rubric
 
 FEWEST, MOST = 3, 15
@@ -45,6 +46,7 @@ def proposals_for(agent: Agent, user: User) -> list[Proposal]:
         for row in holes
         if row.failure
         and not row.failure.is_cap
+        and row.failure.criterion not in OVERLAPS
         and rubric.criteria[row.failure.criterion].dimension not in ("latency", "reliability")
     ]
     found += _of_failures(weak, MOST_WEAKNESSES)

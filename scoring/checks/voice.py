@@ -8,6 +8,7 @@ from scoring.checks.findings import Finding, Findings
 from scoring.figures import clock
 from scoring.rubric import LatencyLimits
 
+OVERLAPS = ("talks_over", "ignored_interruption")
 HEARD_S = 0.25
 """Less of the caller's speech than this, the agent may well have taken for a noise."""
 
@@ -29,7 +30,7 @@ def check_latency(measures: Measures, limits: LatencyLimits, findings: Findings)
 
 def check_overlaps(measures: Measures, limits: LatencyLimits, findings: Findings) -> None:
     if not measures.shows_overlaps:
-        findings.leave("no_speech_times", "talks_over", "ignored_interruption")
+        findings.leave("no_speech_times", *OVERLAPS)
     if not measures.call.one_channel:
         findings.found += _talks_over(measures.overlaps)
         findings.found += _ignored(measures.overlaps, limits.stop_s)

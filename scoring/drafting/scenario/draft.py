@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from scoring.call import Call
 from scoring.checks.records import Records
+from scoring.checks.voice import OVERLAPS
 from scoring.domains.home_services.seed import CrmSeed
 from scoring.drafting.prompt_cases import slug
 from scoring.drafting.scenario.crm import crm_seed, invented_slots
@@ -57,6 +58,8 @@ def draft_scenario(
         raise InputError("The caller says nothing in this call, so there is nothing to play.")
     if finding and finding.criterion not in rubric.criteria:
         raise InputError(f"The rubric no longer has the criterion {finding.criterion}.")
+    if finding and finding.criterion in OVERLAPS:
+        raise InputError("A scenario is played as text, so it cannot show who spoke over whom.")
     rubric = understood(rubric, call)
     replacements = find_replacements(call, rubric, numeric_ids=uses_fake_crm(rubric))
     replacer = Replacer(replacements, rubric)

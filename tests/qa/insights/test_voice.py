@@ -1,8 +1,13 @@
+import pytest
+
 from qa.calls.models import Call, SourceEvent
 from qa.calls.storage import store_calls
+from qa.scenarios.promotion import promote_worst
+from scoring.errors import InputError
 from tests.support import timings
 from tests.support.calls import store
 from tests.support.insights import history
+from tests.support.reviews import review
 
 JULY = {"started_at": "2026-07-14T16:00:00Z", "agent_version": "v1"}
 
@@ -37,3 +42,10 @@ def test_a_call_from_before_timings_were_kept_gains_them_when_it_is_sent_again(a
 
     assert results == ["updated", "duplicate"]
     assert Call.objects.get().criteria == ["talks_over"]
+
+
+def test_talking_over_makes_no_scenario_that_could_never_pass(agent, admin):
+    review(call := store(heard("over", 1)), admin)
+
+    with pytest.raises(InputError, match="played as text"):
+        promote_worst(call=call, user=admin)
