@@ -9,6 +9,7 @@ plans     each page's queries, and any that read a whole large table
 browser   save key to next call in Chromium, and the cold review page's weight
 indexes   the pages that each index on calls saves, on constructed rows
 starting  first start, restart and idle memory, on a folder of its own
+demo      the same with the demo, and how long that takes to load
 
 With no MEASURE, all are taken. A measure first does whatever import and scoring it needs.
 DIR is kept, and a later run goes on from what it holds.
@@ -23,7 +24,7 @@ from pathlib import Path
 
 import django
 
-MEASURES = ("import", "scoring", "pages", "plans", "browser", "indexes", "starting")
+MEASURES = ("import", "scoring", "pages", "plans", "browser", "indexes", "starting", "demo")
 OUTSIDE_SETTINGS = ("CALLQA_", "ANTHROPIC_", "OPENAI_", "DATABASE_URL", "CELERY_BROKER_URL")
 
 
@@ -43,9 +44,9 @@ def main() -> None:
     with ExitStack() as stack:
         folder = options.data or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         _use(folder.resolve())
-        if on_calls := [name for name in MEASURES[:-2] if name in options.measures]:
+        if on_calls := [name for name in MEASURES[:-3] if name in options.measures]:
             _measure_on_calls(on_calls, options.calls)
-        for name in set(MEASURES[-2:]) & set(options.measures):
+        for name in set(MEASURES[-3:]) & set(options.measures):
             import_module(f"benchmarks.scale.{name}").measure()
 
 

@@ -15,24 +15,27 @@ IDLE_AFTER_S = 20
 """Long enough for the worker to start, and for its frequent sweeps to have run."""
 
 
-def measure() -> None:
-    for label, arguments in (("", ()), (" with the demo", ("--demo",))):
-        with tempfile.TemporaryDirectory() as folder:
-            for name in ("First start", "Restart"):
-                start = time.perf_counter()
-                with serving(*arguments, CALLQA_DATA_DIR=folder) as server:
-                    build_opener(ProxyHandler({})).open(f"{server.url}/login/").close()
-                    spent = _processor_s(server)
-                    elapsed = time.perf_counter() - start
-                    print(f"{name}{label}: {elapsed:.1f} s ({spent:.1f} of processor time)")
-                    if (loading := Path(folder, "demo", "loading")).exists():
-                        with loading.open() as lock:
-                            fcntl.flock(lock, fcntl.LOCK_SH)
-                        assert not loading.exists(), "The demo failed to load."
-                        print(f"The demo is whole after {time.perf_counter() - start:.1f} s")
-                    if name == "Restart":
-                        time.sleep(IDLE_AFTER_S)
-                        print(f"Idle memory{label}: {_memory_mib(server, Path(folder)):.0f} MiB")
+def measure(*, demo: bool = False) -> None:
+    label, arguments = (" with the demo", ["--demo"]) if demo else ("", [])
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("First start", "Restart"):
+            start = time.perf_counter()
+            with serving(*arguments, CALLQA_DATA_DIR=folder) as server:
+                build_opener(ProxyHandler({})).open(f"{server.url}/login/").close()
+                elapsed, spent = time.perf_counter() - start, _processor_s(server)
+                print(f"{name}{label}: {elapsed:.1f} s ({spent:.1f} of processor time)")
+                if name == "Restart":
+                    time.sleep(IDLE_AFTER_S)
+                    print(f"Idle memory{label}: {_memory_mib(server, Path(folder)):.0f} MiB")
+                elif demo:
+                    _wait_for_demo(Path(folder, "demo", "loading"))
+                    print(f"The demo is whole after {time.perf_counter() - start:.1f} s")
+
+
+def _wait_for_demo(marker: Path) -> None:
+    with marker.open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+    assert not marker.exists(), "The demo failed to load."
 
 
 def _processor_s(server: Server) -> float:
