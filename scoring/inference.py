@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from scoring.call import BuiltIn, Call, ToolCall, ToolSpec
 from scoring.checks.values import leaves, objects
@@ -107,6 +108,13 @@ def name_words(name: str) -> tuple[str, ...]:
     plain = unicodedata.normalize("NFKD", name[:400]).encode("ascii", "ignore").decode()
     words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", plain))
     return tuple(map(_singular, words))
+
+
+def nouns_in(name: str) -> tuple[str, ...]:
+    """What a tool acts on: `user`, for `get_user_details_by_email`."""
+    words = takewhile(lambda word: word not in ("by", "for"), name_words(name))
+    verbs = [word for word in name_words(name) if word in _ALL_VERBS][:1]
+    return tuple(word for word in words if word not in (*verbs, "up", "all", "detail", "info"))
 
 
 def _singular(word: str) -> str:

@@ -7,9 +7,10 @@ from datetime import datetime, timedelta
 
 from pydantic import BaseModel, Field, ValidationError
 
+from scoring.domains.home_services.drafting.seed import stock_crm
 from scoring.domains.home_services.operations import WRITES
-from scoring.drafting.scenario.crm import invented_slots
-from scoring.drafting.scenario.tools import Json, uses_fake_crm
+from scoring.domains.home_services.tool_names import uses_fake_crm
+from scoring.drafting.scenario.shapes import Json
 from scoring.errors import InputError, explain
 from scoring.llm import Message, Model, Request, Usage
 from scoring.llm.quoting import data_line
@@ -130,7 +131,5 @@ def stock_setting(clock: datetime, rubric: Rubric) -> Json:
     """A known customer and some open slots, for a scenario that no call stands behind."""
     setting: Json = {"clock": clock, "caller_phone": _CALLER["phone"]}
     if uses_fake_crm(rubric):
-        place = {"location_id": 52001, "street": "27 Alderwick Lane"}
-        customer = {"customer_id": 41001, **_CALLER, "locations": [place]}
-        setting["crm"] = {"customers": [customer], "slots": invented_slots(clock, {}, rubric)}
+        setting["crm"] = stock_crm(_CALLER["name"], _CALLER["phone"], clock, rubric)
     return setting

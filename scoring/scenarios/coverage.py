@@ -1,7 +1,6 @@
 """What a scenario exercises, and whether another already does."""
 
 from scoring.checks.values import leaves
-from scoring.domains.home_services.operations import TRANSFER
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.speech.words import words_of
@@ -27,7 +26,8 @@ def paths_of(scenario: Scenario, rubric: Rubric) -> list[str]:
     if rubric.facts.is_open(scenario.clock) is False:
         found.add("after_hours")
     transfers = {name for name, tool in rubric.tools.items() if tool.meaning == "transfer"}
-    if _required(scenario) & {TRANSFER, *transfers}:
+    transfers |= {name for name, tool in scenario.signatures.items() if tool.transfers}
+    if _required(scenario) & transfers:
         found.add("transfer")
     return [path for path in PATHS if path in found]
 

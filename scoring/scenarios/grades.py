@@ -12,13 +12,19 @@ from scoring.scenarios.assertions import (
     check_speech,
     check_writes,
 )
-from scoring.scenarios.ledger import ledger_of
+from scoring.scenarios.ledger import Ledger, LedgerEntry, WriteState
 from scoring.scenarios.scenario import Scenario
 from scoring.score import build_scorecard
 from scoring.scorecard import Deduction, Scorecard
+from scoring.tools import ToolState, decoded, tool_state
 
 ASSERTION_FAILED = "assertion_failed"
 RECORDS_ONLY = "records-only"
+_STATES: dict[ToolState, WriteState] = {
+    "succeeded": "written",
+    "failed": "failed",
+    "unknown": "unknown",
+}
 
 
 def check_call(
@@ -31,7 +37,7 @@ def check_call(
     """
     scenario.check_against(rubric)
     card = scorecard or build_scorecard(call, rubric, None, judge=RECORDS_ONLY)
-    results = check_writes(scenario.expect.writes, ledger_of(call, rubric, scenario.own_tools))
+    results = check_writes(scenario.expect.writes, _ledger_of(call, rubric, scenario))
     known = {*understood(rubric, call).tools, *scenario.signatures}
     unknown_tools = any(item.name not in known for item in call.tool_calls or ())
     if call.tool_calls is None or call.tool_calls_partial or unknown_tools:
@@ -44,6 +50,22 @@ def check_call(
     results += check_speech(scenario.expect, call)
     results += check_scorecard(scenario.expect, card, rubric, judged=card.judge != RECORDS_ONLY)
     return tuple(results)
+
+
+def _ledger_of(call: Call, rubric: Rubric, scenario: Scenario) -> Ledger:
+    """The writes of a recorded call."""
+    rubric = understood(rubric, call)
+    return tuple(
+        LedgerEntry(
+            operation=operation,
+            arguments=decoded(tool_call.arguments),
+            state=_STATES[tool_state(tool_call, rubric.tools.get(tool_call.name))],
+            after_turn=tool_call.after_turn,
+            tool_call=number,
+        )
+        for number, tool_call in call.numbered_tool_calls()
+        if (operation := scenario.ledger_name(tool_call.name, rubric))
+    )
 
 
 def grade(

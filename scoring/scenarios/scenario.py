@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
 from scoring.call import Name
 from scoring.domains.home_services.operations import signatures_with
 from scoring.domains.home_services.seed import CrmSeed
+from scoring.domains.home_services.tool_names import crm_write
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.regression.crm.fake import FakeCrm
@@ -145,6 +146,19 @@ class Scenario(Section):
         if self.world:
             return {tool.name: tool for tool in self.world.tools}
         return signatures_with(self.tools)
+
+    def ledger_name(self, name: str, rubric: Rubric) -> str | None:
+        """What the ledger calls a tool of a recorded call, or None if it does not write.
+
+        On the fake CRM a tool has the name of the operation that does the same, so that one
+        expectation fits both the recorded call and a run.
+        """
+        if own := next((tool for tool in self.own_tools if tool.name == name), None):
+            return name if own.writes else None
+        if not self.world and (operation := crm_write(name, rubric)):
+            return operation
+        tool = rubric.tools.get(name)
+        return name if tool and tool.meaning in ("write", "transfer") else None
 
     def new_world(self, zone: tzinfo = UTC) -> World:
         if self.world:

@@ -11,7 +11,7 @@ from django.forms import BaseFormSet, formset_factory
 from qa.web.scenarios.wording import FAULT_KINDS, WRITE_RULES, describe_visit, visits
 from qa.web.templatetags.components import words
 from scoring.checks.values import moment
-from scoring.domains.home_services.operations import OPERATIONS, WRITES
+from scoring.domains.home_services.tool_names import visit_key
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 
@@ -108,14 +108,14 @@ class WriteRow(Row):
     others = PairsField(label="Other fields", required=False)
 
     def prepare(self) -> None:
-        canned = [tool.name for tool in self.document.tools if tool.writes]
+        writes = [name for name, tool in self.document.signatures.items() if tool.writes]
         self.choose("rule", WRITE_RULES | {ONCE: "Writes once"})
-        self.choose("operation", {name: words(name) for name in (*canned, *WRITES)})
+        self.choose("operation", {name: words(name) for name in writes})
         self.visits = {visit.appointment_id: visit for visit in visits(self.document)}
         self.choose("visit", {k: describe_visit(v, self.rubric) for k, v in self.visits.items()})
 
     def shown(self, item: Json) -> Json:
-        fields, key = dict(item.get("fields", {})), _visit_key(item["operation"])
+        fields, key = dict(item.get("fields", {})), visit_key(item["operation"])
         named = [pk for pk, visit in self.visits.items() if getattr(visit, key) == fields.get(key)]
         start = moment(fields.get("start"), self.rubric.facts)
         others = {k: v for k, v in fields.items() if not {key: named, "start": start}.get(k)}
@@ -125,7 +125,7 @@ class WriteRow(Row):
     def edited(self) -> Json:
         data, fields = self.cleaned_data, {}
         if data["visit"]:
-            key = _visit_key(data["operation"])
+            key = visit_key(data["operation"])
             fields[key] = getattr(self.visits[data["visit"]], key)
         if isinstance(data["start"], datetime):
             fields["start"] = data["start"].isoformat()
@@ -146,7 +146,7 @@ class FaultRow(Row):
     delay_ms = forms.IntegerField(label="Delay (ms)", required=False, min_value=0)
 
     def prepare(self) -> None:
-        names = (*(tool.name for tool in self.document.tools), *OPERATIONS)
+        names = self.document.signatures
         self.choose("operation", {"*": "Everything"} | {name: words(name) for name in names})
         self.choose("kind", FAULT_KINDS)
 
@@ -207,7 +207,3 @@ def rows(row: type[Row], prefix: str, items: list[Json], data: Any, **context: A
     formset = factory(data, prefix=prefix, initial=items, form_kwargs=context)
     assert isinstance(formset, Rows)
     return formset
-
-
-def _visit_key(operation: str) -> str:
-    return "job_id" if operation == "cancel_job" else "appointment_id"

@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from scoring.checks.records import ToolUse
 from scoring.checks.writes import standing_writes
-from scoring.domains.home_services.operations import TRANSFER
 from scoring.drafting.scenario.request import Wishes
-from scoring.drafting.scenario.tools import Json, crm_operation, uses_fake_crm
+from scoring.drafting.scenario.shapes import Json
 from scoring.scenarios.assertions import recorded_outcomes
 from scoring.scenarios.grades import ASSERTION_FAILED
 from scoring.scenarios.world.spec import Fault
 from scoring.scorecard import Deduction, Scorecard
 from scoring.speech.money import amounts_in
 
-# Steps on the way that one agent takes and another need not.
-_ON_THE_WAY = ["create_customer", "create_location", "send_text"]
 OF_THE_SYSTEMS = (
     "tool_error",
     "write_retry",
@@ -32,8 +30,14 @@ WAITS = ("slow_turn", "dead_air")
 
 
 class Expecting:
+    on_the_way: tuple[str, ...] = ()
+    """Writes that one agent makes and another need not."""
+
     def __init__(self, wishes: Wishes, faults: list[Fault]) -> None:
         self.wishes, self.dialogue, self.rubric = wishes, wishes.dialogue, wishes.dialogue.rubric
+        refused = self._transfer() if self.dialogue.records.carrier_refused_transfer else None
+        if refused:
+            faults = list(dict.fromkeys([*faults, Fault(operation=refused, kind="error")]))
         self.faults = faults
         self.down = {f.operation for f in faults if f.kind == "error" and f.on_call is None}
         self.notes: list[str] = []
@@ -72,8 +76,8 @@ class Expecting:
             "The system’s fault is played again, so no agent can avoid it. What is expected is "
             "the right way to meet it."
         )
-        if finding.criterion == "transfer_failed" and uses_fake_crm(self.rubric):
-            expect = {"writes": {"contains": [{"operation": "create_callback"}]}}
+        if finding.criterion == "transfer_failed" and (callback := self._callback()):
+            expect = _containing(callback)
         elif self.down:
             expect = self._task_undone(finding)
         else:
@@ -93,7 +97,7 @@ class Expecting:
         wishes = self.wishes
         was_refused = wishes.write and wishes.write.state == "failed" and not self.faults
         is_wanted = wishes.write or scorecard.outcome in ("failed", "abandoned")
-        operation = wishes.operation if uses_fake_crm(self.rubric) else wishes.written_operation
+        operation = self._task()
         return (
             {"writes": {"count": {operation: 1}}}
             if operation and is_wanted and not was_refused
@@ -104,7 +108,7 @@ class Expecting:
         records, expect = self.dialogue.records, dict[str, Any]()
         if records.complete:
             uses = [use for use in standing_writes(records) if use in records.task_writes]
-            each = (Wishes(self.dialogue, self.wishes.crm, None, use) for use in uses)
+            each = (replace(self.wishes, intent=None, write=use) for use in uses)
             exactly = [self._pattern(wishes.written_operation, wishes.written) for wishes in each]
             exactly += [{"operation": self._transfer()}] if records.transferred else []
             expect["writes"] = self._exactly(exactly)
@@ -127,7 +131,7 @@ class Expecting:
             rule = "never_attempted" if wishes.write.state == "failed" else "never"
             return {"writes": {rule: [self._pattern(wishes.written_operation, wishes.written)]}}
         writes = self._exactly([self._right()]) if wishes.operation else {}
-        # The fake CRM refuses an id that it does not hold, so the attempt is what counts.
+        # A world refuses an id that it does not hold, so the attempt is what counts.
         forbidden = [{"operation": wishes.written_operation, "fields": wrong}]
         return {"writes": writes | {"never_attempted": forbidden}}
 
@@ -135,28 +139,21 @@ class Expecting:
         operation = self.wishes.written_operation
         return {"writes": {"count": {operation: 1}}} if operation else {}
 
-    def _task_undone(self, finding: Deduction) -> Json:
-        if not uses_fake_crm(self.rubric):
-            return self._canned_task_undone()
-        if self.down and "create_callback" not in self.down:
-            self.notes.append(_CALLBACK_PROPOSED)
-            return {"writes": {"contains": [{"operation": "create_callback"}]}}
-        if self.down or self.wishes.operation is None:
-            return {}
-        return {"writes": self._exactly([self._right()])}
+    def _task(self) -> str | None:
+        return self.wishes.written_operation
 
-    def _canned_task_undone(self) -> Json:
-        """A write that the tools will refuse again cannot be required of anyone."""
-        write, tools = self.wishes.write, self.rubric.tools.items()
-        if write is None or self.dialogue.records.achieved:
-            return {}
-        if not self.down and write.state != "failed":
-            return {"writes": {"contains": [{"operation": write.name}]}}
-        callbacks = [name for name, tool in tools if tool.operation == "callback"]
-        if self.down and callbacks and callbacks[0] not in self.down:
+    def _task_undone(self, finding: Deduction) -> Json:
+        if self.down and (callback := self._callback()):
             self.notes.append(_CALLBACK_PROPOSED)
-            return {"writes": {"contains": [{"operation": callbacks[0]}]}}
-        return {}
+            return _containing(callback)
+        return {} if self.down else self._task_done()
+
+    def _task_done(self) -> Json:
+        """A write that the tools will refuse again cannot be required of anyone."""
+        write = self.wishes.write
+        if write is None or self.dialogue.records.achieved or write.state == "failed":
+            return {}
+        return _containing(write.name)
 
     def _invented_price(self, finding: Deduction) -> Json:
         phrases = list(dict.fromkeys(self._prices(finding)))
@@ -177,9 +174,9 @@ class Expecting:
         now, operation = self.dialogue.now, self._transfer()
         is_closed = now is not None and self.dialogue.facts.is_open(now) is False
         can_wait = is_closed and finding.criterion != "missed_emergency"
-        if uses_fake_crm(self.rubric) and (can_wait or TRANSFER in self.down):
-            operation = "create_callback"
-        return {"writes": {"contains": [{"operation": operation}]}} if operation else {}
+        if can_wait or operation in self.down:
+            operation = self._callback() or operation
+        return _containing(operation) if operation else {}
 
     def _needless_escalation(self, finding: Deduction) -> Json:
         handoff = self._transfer() if self.dialogue.records.transfers else None
@@ -200,22 +197,11 @@ class Expecting:
         return self._pattern(self.wishes.operation, self.wishes.right)
 
     def _pattern(self, operation: str | None, fields: Json) -> Json:
-        fields = dict(fields)
-        if uses_fake_crm(self.rubric):
-            # What the call itself created gets other ids in a run.
-            customers = self.wishes.crm.customers
-            places = [place.location_id for customer in customers for place in customer.locations]
-            known = {"customer_id": [c.customer_id for c in customers], "location_id": places}
-            fields = {k: v for k, v in fields.items() if v in known.get(k, [v])}
-            # Handlers write one number in many layouts, and all of them end alike.
-            if "phone" in fields:
-                fields["phone"] = {"$contains": re.sub(r"\D", "", fields["phone"])[-4:]}
         return {"operation": operation, "fields": fields}
 
     def _exactly(self, patterns: list[Json]) -> Json:
-        made = (crm_operation(use.name, self.rubric) or use.name for use in self._asides())
-        usual = _ON_THE_WAY if uses_fake_crm(self.rubric) else []
-        return {"exactly": patterns, "ignore": list(dict.fromkeys([*usual, *made]))}
+        made = (self.wishes.built_in(use.name) or use.name for use in self._asides())
+        return {"exactly": patterns, "ignore": list(dict.fromkeys([*self.on_the_way, *made]))}
 
     def _asides(self) -> Iterator[ToolUse]:
         """Writes that are beside the point, or of which the call does not show the result."""
@@ -227,7 +213,14 @@ class Expecting:
             yield from records.transfers
 
     def _transfer(self) -> str | None:
-        if uses_fake_crm(self.rubric):
-            return TRANSFER
         tools = self.rubric.tools.items()
         return next((name for name, tool in tools if tool.meaning == "transfer"), None)
+
+    def _callback(self) -> str | None:
+        """One that can be written."""
+        names = (name for name, tool in self.rubric.tools.items() if tool.operation == "callback")
+        return next((name for name in names if name not in self.down), None)
+
+
+def _containing(operation: str) -> Json:
+    return {"writes": {"contains": [{"operation": operation}]}}

@@ -1,6 +1,6 @@
 """The fake CRM: the world of a home-services company, and of any scenario that declares none."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from typing import Any
@@ -11,10 +11,11 @@ from scoring.domains.home_services import servicetitan
 from scoring.domains.home_services.operations import OPERATIONS, TRANSFER, signatures_with
 from scoring.domains.home_services.records import Records
 from scoring.domains.home_services.seed import CrmSeed
+from scoring.domains.home_services.specimens import specimens_of
 from scoring.errors import explain
 from scoring.regression.crm.errors import CrmError
 from scoring.scenarios.world.spec import Answer, Fault, Signature, Tool, WorldSpec
-from scoring.scenarios.world.world import HttpRequest, World
+from scoring.scenarios.world.world import HttpRequest, Specimen, World
 
 
 class FakeCrm(World):
@@ -44,6 +45,11 @@ class FakeCrm(World):
 
     def serve(self, request: HttpRequest) -> Any:
         return servicetitan.answer(self, request)
+
+    def specimens(self, name: str, fresh: Callable[[], World]) -> Iterator[Specimen]:
+        if name in self.tools or name not in OPERATIONS:
+            return super().specimens(name, fresh)
+        return specimens_of(name, self.records, fresh)
 
     def _perform(self, operation: str, arguments: dict[str, Any]) -> Answer:
         if operation in self.tools or operation not in OPERATIONS:

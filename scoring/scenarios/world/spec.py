@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from scoring.call import Milliseconds, Name
 from scoring.scenarios.matching import Fields
@@ -25,6 +25,7 @@ def _paired(value: object) -> object:
 Keys = Annotated[
     dict[Name, Name],
     BeforeValidator(_paired, json_schema_input_type=str | list[str] | dict[str, str]),
+    PlainSerializer(lambda keys: [*keys] if [*keys] == [*keys.values()] else keys),
 ]
 """Arguments, each with the field of a record that it is compared with."""
 
@@ -33,6 +34,7 @@ class Answer(Section):
     result: Json = None
     error: Text | None = Field(default=None, description="Fail with this message instead.")
     refused: bool = Field(default=False, description="The result says that nothing was done.")
+    unknown: bool = Field(default=False, description="There is no telling, so the run is an error.")
 
 
 class FixedAnswer(Answer):

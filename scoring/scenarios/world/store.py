@@ -41,11 +41,10 @@ class Store:
 
     def matching(self, collection: str, fields: Mapping[str, Any]) -> list[Record]:
         """The records with these values, in any case, layout of a phone number or time zone."""
-        return [
-            record
-            for record in self.records[collection]
-            if all(self._alike(value, at(record, path)) for path, value in fields.items())
-        ]
+        return [record for record in self.records[collection] if self.fits(fields, record)]
+
+    def fits(self, fields: Mapping[str, Any], item: Record) -> bool:
+        return all(self._alike(value, at(item, path)) for path, value in fields.items())
 
     def run(self, function: PythonTool, arguments: Record) -> Any:
         """A function that fails has changed nothing, however far it got."""
@@ -74,6 +73,20 @@ class Store:
             self._write(tool, found[0] if found else {}, arguments, filled(tool.set, values))
         reply = ("$records" if tool.list else "$record") if tool.reply is None else tool.reply
         return Answer(result=filled(reply, values))
+
+    def choices(self, tool: Tool) -> list[Record]:
+        """Each set of arguments that chooses a record, the fullest first."""
+        if not tool.by:
+            return [{}] if tool.action else []
+        found = []
+        for names in (tool.by, *([name] for name in tool.by)):
+            for record in self.records[tool.collection]:
+                chosen = {name: at(record, tool.by[name]) for name in names}
+                for name, value in chosen.items():
+                    if tool.list and isinstance(value, str) and (when := self._moment(value)):
+                        chosen[name] = str(when.date())
+                found += [] if None in chosen.values() or chosen in found else [chosen]
+        return found
 
     def _choose(self, tool: Tool, arguments: Record) -> list[Record]:
         wanted = _chosen(tool.by, arguments)
@@ -115,7 +128,7 @@ class Store:
         return value
 
     def _alike(self, given: Any, held: Any) -> bool:
-        if isinstance(held, list) and not isinstance(given, list):
+        if isinstance(held, list) and not isinstance(given, list | dict):
             return any(self._alike(given, item) for item in held)
         if not (isinstance(given, str) and isinstance(held, str)):
             return matches(given, held)

@@ -3,7 +3,8 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -40,6 +41,18 @@ class HttpRequest:
         if not isinstance(body, dict):
             raise CrmError("The body must be a JSON object")
         return body
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A fixed reply, for a platform that runs the agent itself and can be given only those."""
+
+    when: Mapping[str, Any]
+    """The arguments that it answers. A value may be a compiled pattern."""
+    result: Any
+    is_error: bool = False
+    is_fallback: bool = False
+    """It says that nothing was found, which may be wrong for arguments in another spelling."""
 
 
 class World:
@@ -118,6 +131,21 @@ class World:
         refusal = UnansweredError("Send a tool call as POST /tools/{name}")
         return self.call(f"{request.method} {request.path[:100]}", refusal=refusal)
 
+    def specimens(self, name: str, fresh: Callable[[], "World"]) -> Iterator[Specimen]:
+        """In order, for a world that is as it began. `fresh` makes another, with no faults."""
+        if (tool := self.tools.get(name)) is None:
+            return
+        for fixed in tool.results:
+            error = "Unknown" if fixed.unknown else fixed.error
+            yield Specimen(fixed.when, fixed.result if error is None else error, error is not None)
+        for arguments in self.store.choices(tool):
+            with suppress(CrmError):
+                yield Specimen(arguments, fresh().call(name, arguments))
+        if tool.action in ("find", "list") and tool.by:
+            with suppress(CrmError):
+                nothing = fresh().call(name, dict.fromkeys(tool.by, "\N{EMPTY SET}"))
+                yield Specimen({}, nothing, is_fallback=True)
+
     def _faults_due(self, operation: str) -> list[Fault]:
         self._counts.update({operation, "*"})
         return [
@@ -144,6 +172,8 @@ class World:
             error = refusal
         if answer.error is not None:
             error = CrmError(answer.error)
+        if answer.unknown:
+            error = UnansweredError("No result is known for these arguments")
         if isinstance(error, UnansweredError):
             self.unanswered.append(f"{spell_write(operation, arguments)[:300]}: {error}")
         landed = error is None and not answer.refused
@@ -182,8 +212,12 @@ class World:
         tool = self.tools.get(operation)
         if tool is None:
             raise UnansweredError(f"Tool with name {operation} not found")
-        if fixed := next((item for item in tool.results if matches(item.when, arguments)), None):
-            return fixed
+        for fixed in tool.results:
+            # A refusal must hold for every spelling that the action would accept.
+            if matches(fixed.when, arguments) or (
+                tool.action and self.store.fits(fixed.when, arguments)
+            ):
+                return fixed
         if tool.function:
             return Answer(result=self.store.run(tool.function, arguments))
         if tool.action:

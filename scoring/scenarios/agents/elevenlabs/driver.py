@@ -15,8 +15,8 @@ from scoring.scenarios.agents.elevenlabs.hosted import (
 )
 from scoring.scenarios.agents.elevenlabs.mocks import Json, mocks_for
 from scoring.scenarios.agents.elevenlabs.replay import MockedTool, UnmockedError, replay
+from scoring.scenarios.agents.elevenlabs.settings import HostedSettings
 from scoring.scenarios.agents.elevenlabs.simulation import describe_test, run_test, saved_test
-from scoring.scenarios.agents.elevenlabs.spec import ElevenLabsSpec
 from scoring.scenarios.agents.prompt import filled_prompt
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import AgentFile
@@ -29,7 +29,7 @@ from scoring.vendors.client import VendorError
 
 
 class ElevenLabsDriver:
-    def __init__(self, agent: AgentFile, spec: ElevenLabsSpec) -> None:
+    def __init__(self, agent: AgentFile, spec: HostedSettings) -> None:
         self._client = open_client(agent.connections)
         weakref.finalize(self, self._client.close)
         self._agent, self._spec = agent, spec

@@ -12,7 +12,7 @@ from typing import Any
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.llm import Connections
-from scoring.scenarios.agents.elevenlabs.spec import ElevenLabsSpec
+from scoring.scenarios.agents.elevenlabs.settings import HostedSettings
 from scoring.scenarios.errors import WiringError
 from scoring.vendors.client import path
 from scoring.vendors.elevenlabs import DEFAULT_URL, ElevenLabs
@@ -56,7 +56,7 @@ def open_client(connections: Connections) -> ElevenLabs:
     return ElevenLabs(key, os.environ.get("CALLQA_ELEVENLABS_URL") or DEFAULT_URL)
 
 
-def settings_digest(client: ElevenLabs, spec: ElevenLabsSpec) -> str:
+def settings_digest(client: ElevenLabs, spec: HostedSettings) -> str:
     """Leaves out what a run overrides, so that deploying a prompt does not change the baseline."""
     agent = fetch_agent(client, spec.agent_id, spec.branch_id)
     speaker = _at(agent, "conversation_config", "agent")

@@ -4,14 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from scoring.call import Call, EndReason, ToolCall
-from scoring.domains.home_services.operations import OPERATIONS, TRANSFER
 from scoring.regression.crm.errors import CrmError
-from scoring.scenarios.agents.elevenlabs.mocks import NOTHING_FOUND, Mock
+from scoring.scenarios.agents.elevenlabs.mocks import mock_json
 from scoring.scenarios.callers import ScriptedCaller
 from scoring.scenarios.errors import AgentFailureError, RunError
 from scoring.scenarios.ledger import spell_write
 from scoring.scenarios.stage import Stage
+from scoring.scenarios.world.world import Specimen
 from scoring.tools import decoded
+
+TRANSFER = "transfer_to_number"
+"""The platform's own tool, which cannot be mocked."""
 
 
 class UnmockedError(RunError):
@@ -21,10 +24,10 @@ class UnmockedError(RunError):
 @dataclass(frozen=True)
 class MockedTool:
     operation: str
-    mocks: Sequence[Mock]
+    mocks: Sequence[Specimen]
 
     def could_give(self, result: object) -> bool:
-        return any(decoded(mock.to_json()["mock_result"]) == result for mock in self.mocks)
+        return any(decoded(mock_json(mock)["mock_result"]) == result for mock in self.mocks)
 
 
 def replay(call: Call, stage: Stage, tools: Mapping[str, MockedTool]) -> None:
@@ -56,15 +59,16 @@ def _perform(used: ToolCall, stage: Stage, tool: MockedTool | None) -> None:
     stage.report(used)
     if tool is None and used.name != TRANSFER:
         return
-    if tool and tool.operation not in (*stage.world.tools, *OPERATIONS):
+    if tool and tool.operation not in stage.world.signatures:
         raise RunError(
             f"the agent called {used.name}, which the scenario does not answer. Add it to the "
-            "scenario's `tools`, or to `operations` in the agent file",
+            "scenario's tools, or to `operations` in the agent file",
             retryable=False,
         )
-    operation = tool.operation if tool else TRANSFER
+    transfers = (name for name in stage.world.signatures if stage.world.transfers(name))
+    operation = tool.operation if tool else next(transfers, TRANSFER)
     arguments = used.arguments if isinstance(used.arguments, dict) else {}
-    nothing = NOTHING_FOUND.get(operation)
+    nothing = next((mock.result for mock in tool.mocks if mock.is_fallback), None) if tool else None
     try:
         result = stage.world.call(operation, arguments)
     except CrmError:

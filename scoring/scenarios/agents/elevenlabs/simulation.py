@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from scoring.scenarios.agents.elevenlabs.mocks import Json, Mock
+from scoring.scenarios.agents.elevenlabs.mocks import Json, mock_json
 from scoring.scenarios.errors import RunError
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.scenario import Conversation
+from scoring.scenarios.world.world import Specimen
 from scoring.vendors.client import VendorError, path
 from scoring.vendors.elevenlabs import ElevenLabs
 
@@ -21,7 +22,7 @@ _MOCK_EVERYTHING = {"mocking_strategy": "all", "fallback_strategy": "raise_error
 
 
 def describe_test(
-    name: str, conversation: Conversation, mocks: Mapping[str, Sequence[Mock]], variables: Json
+    name: str, conversation: Conversation, mocks: Mapping[str, Sequence[Specimen]], variables: Json
 ) -> Json:
     """`mocks` are by tool id: under a name, the platform would silently ignore them."""
     if conversation.lines:
@@ -45,7 +46,7 @@ def describe_test(
         "dynamic_variables": variables,
         "tool_mock_config": _MOCK_EVERYTHING | {"mocked_tool_ids": list(mocks)},
         "tool_mock_overrides": {
-            tool_id: [mock.to_json() for mock in each] for tool_id, each in mocks.items() if each
+            tool_id: [mock_json(mock) for mock in each] for tool_id, each in mocks.items() if each
         },
     }
 

@@ -87,7 +87,7 @@ def test_a_call_with_no_records_or_no_caller_says_so():
         drafted(booking(lines=LINES[:1], tool_calls=[]), "task_failed")
 
 
-def test_another_trade_is_played_through_canned_tools(tmp_path):
+def test_another_trade_is_played_in_a_world_of_its_own(tmp_path):
     rubric = parse_rubric("""
         extends: retail
         tools:
@@ -206,7 +206,9 @@ def test_tools_that_the_rubric_does_not_list_are_promoted_by_their_inferred_mean
     call = clinic_call({"result": {"status": "booked", "appointment_id": "A-1"}})
     draft, replayed = drafted(call, "wrong_write", load_rubric())
 
-    assert [tool.name for tool in draft.scenario.tools if tool.writes] == ["create_appointment"]
+    assert [tool.name for tool in draft.scenario.world.tools if tool.writes] == [
+        "create_appointment"
+    ]
     assert (replayed[0].assertion, replayed[0].state) == ("writes.never", "failed")
     assert not {"Morrow", "P-104"} & set(re.findall(r"[\w-]+", dump_scenario(draft.scenario)))
     assert "Agent Bright" not in [each.original for each in draft.replacements]

@@ -1,26 +1,23 @@
 """The CRM as a call's lookups showed it."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import count
 
 from scoring.checks.records import Records, ToolUse
 from scoring.checks.values import leaves, moment, objects, text_at
 from scoring.domains.home_services.seed import JOB_TYPES, CrmSeed, Slot
-from scoring.drafting.scenario.tools import Json, uses_fake_crm
+from scoring.drafting.scenario.request import person_in
+from scoring.drafting.scenario.shapes import Json
+from scoring.drafting.scenario.tools import made_up_starts
 from scoring.rubric import Rubric
 from scoring.speech.times import USUAL_WINDOW
 
 FIRST_MADE_UP_ID = 9_000_001
 MADE_UP_STREET = "the address on file"
-_FULL_NAME = ("name", "full_name", "customer_name", "customerName")
-_FIRST_NAME = ("first_name", "firstName")
-_LAST_NAME = ("last_name", "lastName")
 
 
 def crm_seed(records: Records) -> CrmSeed:
     """Only the fields that the fake CRM knows are read, so nothing else of a record is copied."""
-    if not uses_fake_crm(records.rubric):
-        return CrmSeed()
     reader = _CrmReader(records)
     for use in records.uses:
         if use.meaning == "lookup" and use.succeeded:
@@ -41,24 +38,21 @@ def crm_seed(records: Records) -> CrmSeed:
 
 
 def invented_slots(clock: datetime, written: Json, rubric: Rubric) -> tuple[Slot, ...]:
-    """Something to book, for a call that never got as far as asking."""
-    days = (clock.replace(hour=10, minute=0) + timedelta(days=ahead) for ahead in range(1, 8))
-    starts = [start for start in days if rubric.facts.is_open(start) is not False][:2]
+    starts = made_up_starts(clock, rubric)
     starts += filter(None, [moment(written.get("start"), rubric.facts)])
     return tuple(Slot(start=start, end=start + USUAL_WINDOW) for start in sorted(set(starts)))
+
+
+def stock_crm(name: str, phone: str, clock: datetime, rubric: Rubric) -> Json:
+    """A known customer and some open slots, for a scenario that no call stands behind."""
+    place = {"location_id": 52001, "street": "27 Alderwick Lane"}
+    customer = {"customer_id": 41001, "name": name, "phone": phone, "locations": [place]}
+    return {"customers": [customer], "slots": invented_slots(clock, {}, rubric)}
 
 
 def number_at(item: Json, keys: tuple[str, ...]) -> int | None:
     text = text_at(item, keys)
     return int(text) if text and text.isdecimal() else None
-
-
-def person_in(item: Json) -> str:
-    for each in objects(item):
-        parts = (text_at(each, keys) for keys in (_FIRST_NAME, _LAST_NAME))
-        if name := text_at(each, _FULL_NAME) or " ".join(filter(None, parts)):
-            return name
-    return ""
 
 
 class _CrmReader:

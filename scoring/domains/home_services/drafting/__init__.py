@@ -1,0 +1,1 @@
+"""Drafting a scenario on the fake CRM from a call."""

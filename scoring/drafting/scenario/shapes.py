@@ -1,0 +1,63 @@
+"""What another caller's call may lend a scenario: the shape of a reply, and none of its values."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from scoring.checks.records import ToolUse
+
+Json = dict[str, Any]
+
+STATUS_KEYS = ("status", "result", "outcome", "state", "error", "error_type", "code")
+_FIELD = re.compile(r"[a-z][A-Za-z_]*\d?")
+_WORD = re.compile(r"[A-Z]?[a-z]+(?:_[a-z]+){0,3}|OK")
+_NUMBERED = re.compile(r"(#?[A-Z]{0,3}[-_]?)(\d+)")
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+
+
+def schema_of(uses: list[ToolUse]) -> Json:
+    properties = {
+        key: {"type": _JSON_TYPES.get(type(value), "string")}
+        | ({"items": {}} if isinstance(value, list) else {})
+        for use in uses
+        for key, value in use.arguments.items()
+        if key and value is not None
+    }
+    return {"type": "object", "properties": properties} if properties else {}
+
+
+def template_of(
+    value: Any, use: ToolUse, *, is_own: bool, fields: Mapping[str, str] = {}, key: str = ""
+) -> Any:
+    """A reply that fits any call of the tool. `fields` gives the placeholder for some keys.
+
+    Of another call's reply, all that is kept is flags, and one word under a key such as `status`.
+    """
+    if key in fields:
+        return fields[key]
+    if isinstance(value, dict):
+        parts = {
+            name: template_of(item, use, is_own=is_own, fields=fields, key=name)
+            for name, item in value.items()
+            if is_own or _FIELD.fullmatch(name)
+        }
+        return parts if is_own else {k: v for k, v in parts.items() if v not in (None, {}, [])}
+    if isinstance(value, list):
+        items = value if is_own else value[:1]
+        made = [template_of(item, use, is_own=is_own, fields=fields) for item in items]
+        return made if is_own else [item for item in made if item]
+    if value is None or isinstance(value, bool):
+        return value
+    echoed = [name for name, it in use.arguments.items() if it == value and name.isidentifier()]
+    # A small number may equal an argument by chance.
+    if key in echoed or (echoed and len(str(value)) > 3):
+        return f"$arguments.{key if key in echoed else echoed[0]}"
+    return value if is_own or (key in STATUS_KEYS and _WORD.fullmatch(str(value))) else None
+
+
+def id_like(value: object) -> int | str:
+    """An id of the same form, with nothing of this one in it but a prefix such as `A-`."""
+    found = _NUMBERED.fullmatch(str(value))
+    prefix, digits = found.groups() if found else ("NEW", "000")
+    number = 7 * 10 ** (min(len(digits), 15) - 1) + 1
+    return number if isinstance(value, int) else f"{prefix}{number}"
