@@ -6,18 +6,18 @@ from itertools import islice
 from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.scenarios.coverage import Cover, coverage_of
+from qa.scenarios.coverage import Cover, Coverage, coverage_of
 from qa.scenarios.models import Scenario
-from qa.scenarios.promotion import confirmed_findings, is_well_handled, promote
+from qa.scenarios.promotion import confirmed_findings, promote
 from qa.scenarios.prompt_cases import MOST_FROM_PROMPT, prompt_obstacle
+from qa.scenarios.traffic import Traffic, best_of
 from scoring.checks.voice import OVERLAPS
+from scoring.figures import counted
 from scoring.rubric import Rubric
 
 FEWEST, MOST = 3, 15
 MOST_FAILURES = 3
 MOST_WEAKNESSES = 3
-RECENT_CALLS = 1_000
-_UNFINISHED = ("abandoned", "failed")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class Proposal:
 def proposals_for(agent: Agent, user: User) -> list[Proposal]:
     """Only what no scenario covers yet, leaving room for cases from the prompt."""
     rubric = agent.current_rubric().rubric
-    holes = [row for row in coverage_of(agent, rubric, user).failures if row.state == "hole"]
+    coverage = coverage_of(agent, rubric, user)
+    holes = [row for row in coverage.failures if row.state == "hole"]
     found = _of_failures(
         [row for row in holes if row.failure and row.failure.is_cap], MOST_FAILURES
     )
@@ -51,7 +52,8 @@ def proposals_for(agent: Agent, user: User) -> list[Proposal]:
     ]
     found += _of_failures(weak, MOST_WEAKNESSES)
     room = MOST - len(found) - (0 if prompt_obstacle(agent) else MOST_FROM_PROMPT)
-    return found + _handled_well(agent, rubric, user)[:room]
+    good = _handled_well(agent, rubric, coverage.traffic)
+    return found + (good + _of_other_holes(coverage, [*found, *good]))[:room]
 
 
 def draft_proposal(*, agent: Agent, proposal: Proposal, user: User) -> Scenario:
@@ -76,19 +78,12 @@ def _of_failures(rows: list[Cover], limit: int) -> list[Proposal]:
     return list(islice(found.values(), limit))
 
 
-def _handled_well(agent: Agent, rubric: Rubric, user: User) -> list[Proposal]:
+def _handled_well(agent: Agent, rubric: Rubric, traffic: Traffic) -> list[Proposal]:
     """The best recent call of each intent and outcome, the commonest first."""
-    calls = Call.objects.live().open_to(user).filter(agent=agent, audits_due=0)
-    # By score, since a clean call that was only partly checked is not in the top band.
-    calls = calls.filter(standing_score__gte=rubric.bands.excellent)
-    recent = calls.only("intent", "outcome", "standing_score", "partly_checked")
     groups: dict[tuple[str, str], list[Call]] = {}
-    for call in recent.order_by("-occurred_at", "-id")[:RECENT_CALLS]:
-        if (
-            call.intent in rubric.intents
-            and call.outcome not in _UNFINISHED
-            and is_well_handled(call)
-        ):
+    for call in traffic.calls:
+        # By score, since a clean call that was only partly checked is not in the top band.
+        if call.intent in rubric.intents and (call.standing_score or 0) >= rubric.bands.excellent:
             groups.setdefault((call.intent, call.outcome), []).append(call)
     for scenario in agent.scenarios.exclude(state=Scenario.State.RETIRED).select_related(
         "source_call"
@@ -101,7 +96,26 @@ def _handled_well(agent: Agent, rubric: Rubric, user: User) -> list[Proposal]:
             kind="Handled well",
             title=f"{intent.replace('_', ' ').capitalize()}: {outcome}",
             why=f"The best of {len(alike)} recent clean call{'s' * (len(alike) > 1)}",
-            call_id=max(alike, key=lambda call: (not call.partly_checked, call.standing_score)).pk,
+            call_id=best.pk,
         )
         for (intent, outcome), alike in sorted(groups.items(), key=lambda item: -len(item[1]))
+        if (best := best_of(alike))
     ]
+
+
+def _of_other_holes(coverage: Coverage, proposed: list[Proposal]) -> list[Proposal]:
+    """A call for each intent and tool that neither the suite nor these proposals reach."""
+    taken, found = {proposal.call_id for proposal in proposed}, []
+    for kind, rows, calls in (
+        ("Intent", coverage.intents, coverage.traffic.by_intent),
+        ("Tool", coverage.tools, coverage.traffic.by_tool),
+    ):
+        for row in rows:
+            is_reached = row.scenarios or any(call.pk in taken for call in calls[row.name])
+            if row.to_protect and not is_reached:
+                taken.add(row.to_protect.pk)
+                why = f"In {counted(row.calls, 'recent call')}, and no scenario"
+                found.append(
+                    Proposal("Handled well", f"{kind}: {row.name}", why, row.to_protect.pk)
+                )
+    return found

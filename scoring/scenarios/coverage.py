@@ -1,6 +1,9 @@
 """What a scenario exercises, and whether another already does."""
 
+from collections.abc import Collection
+
 from scoring.checks.values import leaves
+from scoring.domains.home_services.tool_names import crm_operation
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.speech.words import words_of
@@ -35,6 +38,13 @@ def paths_of(scenario: Scenario, rubric: Rubric) -> list[str]:
 def criteria_of(scenario: Scenario, rubric: Rubric) -> set[str]:
     """The failures that it sets out to provoke. Forbidding one is not provoking it."""
     return set(scenario.tags) & rubric.criteria.keys()
+
+
+def is_exercised(tool: str, scenario: Scenario, rubric: Rubric, called: Collection[str]) -> bool:
+    """A world that only could answer a tool says nothing of whether the agent uses it rightly."""
+    names = {tool} if scenario.world else {tool, crm_operation(tool, rubric)}
+    asked = {scenario.request.tool} if scenario.request else set()
+    return not names.isdisjoint({*called, *asked, *_required(scenario)})
 
 
 def likeness(one: Scenario, other: Scenario, rubric: Rubric) -> str:
