@@ -4,6 +4,7 @@ from django.db import transaction
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
+from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls.models import Call
 from qa.calls.models.call import REVIEW_BELOW
@@ -15,6 +16,8 @@ from qa.scenarios.edits import create_draft, edit_scenario, editing_role
 from qa.scenarios.lifecycle import lock
 from qa.scenarios.models import Promotion, Scenario
 from qa.scenarios.proof import start_proof
+from qa.scenarios.tool_samples import tool_samples
+from qa.scenarios.under_test import baseline_of, load
 from scoring.checks.voice import OVERLAPS
 from scoring.drafting.scenario.details import guessed_names, replacement_for
 from scoring.drafting.scenario.draft import draft_scenario
@@ -79,7 +82,15 @@ def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
             "protected as it is."
         )
     deduction = as_deduction(finding, rubric) if finding else None
-    draft = draft_scenario(load_call(call), reviewed_scorecard(call, rubric), rubric, deduction)
+    source = load_call(call)
+    draft = draft_scenario(
+        source,
+        reviewed_scorecard(call, rubric),
+        rubric,
+        deduction,
+        others=[other for other in tool_samples(call.agent) if other.id != source.id],
+        has_handlers=_has_handlers(call.agent),
+    )
     scenario = create_draft(
         Scenario(
             agent=call.agent,
@@ -100,6 +111,19 @@ def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
     )
     start_proof(scenario=scenario, user=user)
     return scenario
+
+
+def _has_handlers(agent: Agent) -> bool:
+    """Whether the baseline turns its tools into the fake CRM's operations, as far as is known."""
+    baseline = baseline_of(agent)
+    if (
+        baseline is None or baseline.kind == "elevenlabs"
+    ):  # Its file maps them, and is slow to read.
+        return True
+    try:
+        return bool(load(baseline).spec.routes)
+    except InputError:
+        return True
 
 
 @transaction.atomic

@@ -18,6 +18,7 @@ from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.scenarios.edits import create_draft
 from qa.scenarios.models import Scenario
+from qa.scenarios.tool_samples import tool_samples
 from qa.scenarios.under_test import baseline_of
 from scoring.drafting.prompt_cases import cases_from_prompt
 from scoring.errors import InputError
@@ -94,6 +95,7 @@ def _draft(agent: Agent, user: User) -> tuple[int, list[str]]:
             existing=list(existing.values_list("description", flat=True)[:200]),
             limit=MOST_FROM_PROMPT,
             now=timezone.now(),
+            calls=tool_samples(agent),
         )
     except ModelError as error:
         raise InputError(f"The model drafted no cases from the prompt: {error}") from error

@@ -19,6 +19,7 @@ from qa.scenarios.edits import create_scenario, edit_scenario, editing_role
 from qa.scenarios.models import Scenario
 from qa.scenarios.promotion import dismiss_guess, guesses, replace_leftover
 from qa.scenarios.proof import start_proof
+from qa.scenarios.tool_samples import tool_samples
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import whole_number
 from qa.web.scenarios.form import ScenarioForm, one_a_line
@@ -39,7 +40,7 @@ LEFTOVERS_SHOWN = 40
 def new(request: Request) -> HttpResponse:
     agent = current_agent(request)
     rubric = agent.current_rubric().rubric
-    start = stock_setting(moment_of_call(timezone.now(), rubric), rubric) | {
+    start = stock_setting(moment_of_call(timezone.now(), rubric), rubric, tool_samples(agent)) | {
         "name": "new-scenario",
         "conversation": {"lines": ["What are your opening hours?"]},
         "expect": {"writes": {"exactly": []}},

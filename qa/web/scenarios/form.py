@@ -1,4 +1,4 @@
-"""A scenario as a form. What the form does not show, such as canned tools, is kept as it is."""
+"""A scenario as a form. What the form does not show, such as a world, is kept as it is."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from django.http import QueryDict
 from qa.web.scenarios import rows
 from qa.web.scenarios.rows import ONCE, Json, LinesField, MomentField, PairsField, TextField
 from qa.web.scenarios.wording import WRITE_RULES
+from qa.web.scenarios.world import shown_world
 from qa.web.templatetags.components import words
 from scoring.errors import InputError
 from scoring.rubric import Rubric
@@ -116,22 +117,23 @@ class ScenarioForm:
         self.details = DetailsForm(data, document, rubric, **spare)
         self.writes = of(rows.WriteRow, "writes", _write_rows(source["expect"].get("writes", {})))
         self.faults = of(rows.FaultRow, "faults", source.get("faults", []))
+        self.world = document.world and shown_world(document.world, rubric)
         self.slots = of(rows.SlotRow, "slots", crm.get("slots", []))
         self.customers = of(rows.CustomerRow, "customers", customers)
         self.visits = of(rows.VisitRow, "visits", visits)
 
     def document(self) -> Scenario:
         """The edited scenario, or `InputError`."""
-        parts = (self.details, self.writes, self.faults, self.slots, self.customers, self.visits)
-        if [part for part in parts if not part.is_valid()]:
+        crm = () if self.world else (self.slots, self.customers, self.visits)
+        are_valid = [part.is_valid() for part in (self.writes, self.faults, *crm)]
+        if not (self.details.is_valid() and all(are_valid)):
             raise InputError("Some fields need another look; they are marked below.")
         data = self._document.to_json()
         self.details.apply(data)
         data["faults"] = list(self.faults.items())
-        data["crm"] = data.get("crm", {}) | {
-            "slots": list(self.slots.items()),
-            "customers": self._customers(),
-        }
+        if crm:
+            edited = {"slots": list(self.slots.items()), "customers": self._customers()}
+            data["crm"] = data.get("crm", {}) | edited
         data["expect"]["writes"] = self._writes(data["expect"].get("writes", {}))
         return validate(Scenario, data)
 

@@ -113,6 +113,8 @@ class WriteRow(Row):
         self.choose("operation", {name: words(name) for name in writes})
         self.visits = {visit.appointment_id: visit for visit in visits(self.document)}
         self.choose("visit", {k: describe_visit(v, self.rubric) for k, v in self.visits.items()})
+        if self.document.world:
+            del self.fields["visit"]
 
     def shown(self, item: Json) -> Json:
         fields, key = dict(item.get("fields", {})), visit_key(item["operation"])
@@ -124,7 +126,7 @@ class WriteRow(Row):
 
     def edited(self) -> Json:
         data, fields = self.cleaned_data, {}
-        if data["visit"]:
+        if data.get("visit"):
             key = visit_key(data["operation"])
             fields[key] = getattr(self.visits[data["visit"]], key)
         if isinstance(data["start"], datetime):

@@ -25,6 +25,7 @@ from qa.scenarios.results import results_of, with_latest_run
 from qa.scenarios.under_test import baseline_of
 from qa.web.access import Request, current_agent
 from qa.web.scenarios.wording import expectations, faults
+from qa.web.scenarios.world import shown_world
 from scoring.errors import InputError
 from scoring.rubric import Rubric
 from scoring.storable import storable
@@ -85,6 +86,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "document": scenario.document,
         "rubric": rubric,
         "expectations": expectations(scenario.document, rubric),
+        "world": scenario.document.world and shown_world(scenario.document.world, rubric),
         "faults": faults(scenario.document),
         "baseline": baseline,
         "stability": baseline and stability(scenario, baseline),

@@ -63,6 +63,7 @@ def find_leftovers(
     invented = Replacer(stand_ins, rubric)
     plain = _PLAIN | business_words(rubric)
     plain |= {folded(word) for item in replacements for word in item.stand_in.split()}
+    plain |= {item.stand_in[:4] for item in replacements if item.kind == "birth_date"}
     document = scenario.to_json()
     spoken = [document.pop(key, None) for key in ("description", "conversation", "expect")]
     found: dict[str, Leftover] = {}

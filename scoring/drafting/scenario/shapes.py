@@ -8,15 +8,16 @@ from scoring.checks.records import ToolUse
 
 Json = dict[str, Any]
 
-STATUS_KEYS = ("status", "result", "outcome", "state", "error", "error_type", "code")
-_FIELD = re.compile(r"[a-z][A-Za-z_]*\d?")
-_WORD = re.compile(r"[A-Z]?[a-z]+(?:_[a-z]+){0,3}|OK")
+FIELD = re.compile(r"[a-z][A-Za-z_]*\d?")
+"""A key of any other form may be a value, such as a name or an id."""
+_VERDICT_KEYS = ("result", "outcome", "error", "error_type", "code")
+_WORD = re.compile(r"[a-z]+(?:_[a-z]+){0,3}")
 _NUMBERED = re.compile(r"(#?[A-Z]{0,3}[-_]?)(\d+)")
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
 
 def schema_of(uses: list[ToolUse]) -> Json:
-    properties = {
+    properties: Json = {
         key: {"type": _JSON_TYPES.get(type(value), "string")}
         | ({"items": {}} if isinstance(value, list) else {})
         for use in uses
@@ -39,7 +40,7 @@ def template_of(
         parts = {
             name: template_of(item, use, is_own=is_own, fields=fields, key=name)
             for name, item in value.items()
-            if is_own or _FIELD.fullmatch(name)
+            if is_own or FIELD.fullmatch(name)
         }
         return parts if is_own else {k: v for k, v in parts.items() if v not in (None, {}, [])}
     if isinstance(value, list):
@@ -52,7 +53,8 @@ def template_of(
     # A small number may equal an argument by chance.
     if key in echoed or (echoed and len(str(value)) > 3):
         return f"$arguments.{key if key in echoed else echoed[0]}"
-    return value if is_own or (key in STATUS_KEYS and _WORD.fullmatch(str(value))) else None
+    word = str(value).lower() if key == "status" else str(value) if key in _VERDICT_KEYS else ""
+    return value if is_own or _WORD.fullmatch(word) else None
 
 
 def id_like(value: object) -> int | str:

@@ -59,7 +59,7 @@ def faults(records: Records, built_in: Callable[[str], str | None]) -> list[Faul
     by_operation: dict[str, list[ToolUse]] = defaultdict(list)
     for use in records.uses:
         by_operation[built_in(use.name) or use.name].append(use)
-    found = []
+    found: list[Fault] = []
     for name, uses in by_operation.items():
         struck = [u for u in uses if (not u.succeeded if built_in(u.name) else is_fault(u, uses))]
         found += _faults(name, uses, struck, records)

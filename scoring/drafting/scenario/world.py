@@ -10,11 +10,12 @@ from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any
 
+from scoring.call import Call
 from scoring.checks.records import Records, ToolUse
 from scoring.checks.values import leaves, moment
 from scoring.drafting.scenario.reads import Reading, collection_name, field_for, reading_of
 from scoring.drafting.scenario.replacements import is_id_key
-from scoring.drafting.scenario.shapes import Json, id_like, schema_of, template_of
+from scoring.drafting.scenario.shapes import FIELD, Json, id_like, schema_of, template_of
 from scoring.drafting.scenario.tools import (
     DONE,
     answer_of,
@@ -23,12 +24,23 @@ from scoring.drafting.scenario.tools import (
     made_up_starts,
 )
 from scoring.regression.crm.errors import CrmError
+from scoring.rubric import Rubric
 from scoring.scenarios.matching import matches
 from scoring.scenarios.world.spec import WorldSpec
 from scoring.scenarios.world.world import World
 
 _READS = ("lookup", "availability")
 _UNKNOWN = {"unknown": True}
+
+
+def stock_world(others: Sequence[Call], rubric: Rubric, clock: datetime) -> WorldSpec:
+    """The agent's tools and none of its records, for a scenario that no call stands behind."""
+    silence, *lent = (Records(call, rubric) for call in (Call(id="stock", turns=()), *others))
+    return WorldDrafter(silence, lent, clock, []).draft()
+
+
+def _has_a_shape(result: Any) -> bool:
+    return all(map(FIELD.fullmatch, result)) if isinstance(result, dict) else result is not None
 
 
 class WorldDrafter:
@@ -74,7 +86,7 @@ class WorldDrafter:
         meaning, own = self._rubric.tools[name], self._own[name]
         answered = [use for use in own if use.succeeded and use.result is not None]
         found = [use for use in answered if use.found_something]
-        lent = [use for use in self._lent[name] if use.found_something and use.result is not None]
+        lent = [use for use in self._lent[name] if use.found_something and _has_a_shape(use.result)]
         if not (sample := next(iter(found + lent), None)):
             return self._as_recorded(name)
         reading, is_offer = reading_of(sample, self._rubric), meaning.meaning == "availability"
@@ -192,10 +204,8 @@ class WorldDrafter:
 
     def _misanswered(self, tools: list[Json]) -> list[ToolUse]:
         """The reads, up to the first write, that the records do not answer as the call shows."""
-        world, wrong = (
-            World(self._world(tools), now=self._clock, zone=self._clock.tzinfo or UTC),
-            {},
-        )
+        world = World(self._world(tools), now=self._clock, zone=self._clock.tzinfo or UTC)
+        wrong: dict[str, ToolUse] = {}
         for use in self._call.uses:
             if use.meaning == "write" and use.succeeded:
                 break
@@ -292,6 +302,7 @@ class WorldDrafter:
             key: value if is_own else id_like(value)
             for key, value in result.items()
             if (key == "id" or is_id_key(key, self._rubric)) and key not in arguments
+            if is_own or FIELD.fullmatch(key)
             if type(value) in (int, str) and value != ""
         }
         holder = self._holder(ids)

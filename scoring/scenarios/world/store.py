@@ -62,7 +62,7 @@ class Store:
         for name, keys in tool.needs.items():
             if (wanted := _chosen(keys, arguments)) and not self.matching(name, wanted):
                 raise CrmError(f"Not found in {name}", 404)
-        values = {"arguments": arguments, "now": self.now.isoformat()}
+        values: Record = {"arguments": arguments, "now": self.now.isoformat()}
         found = [{}] if tool.create else self._choose(tool, arguments)
         if not found and (tool.missing or not tool.list):
             missing = tool.missing or Answer(error=f"Not found in {tool.collection}")

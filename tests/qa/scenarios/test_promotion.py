@@ -27,6 +27,7 @@ from scoring.errors import InputError
 from scoring.scenarios.expectations import Expectations
 from scoring.scenarios.files import dump_scenario
 from tests.support.calls import CREATE_JOB, LOOKUPS, booking, false_booking, store
+from tests.support.clinic import clinic_calls
 from tests.support.messages_server import fails, says
 from tests.support.reviews import audit, review
 from tests.support.scenarios import RUBRIC, wren
@@ -156,6 +157,31 @@ def test_proposals_fill_the_holes_in_coverage(reviewer, agent):
         proposed_suite.draft_proposal(agent=agent, proposal=proposal, user=reviewer)
     assert states("failures")["False confirmation"] == "not_gating"
     assert proposed_suite.proposals_for(agent, reviewer) == []
+
+
+def test_the_tools_and_criteria_of_real_calls_are_holes_until_drafted(client, reviewer, new_agent):
+    for number in (1, 3, 6, 16):
+        store(clinic_calls()[number], agent=new_agent)
+    rubric = new_agent.current_rubric().rubric
+
+    def holes(kind):
+        rows = getattr(coverage_of(new_agent, rubric, reviewer), kind)
+        return {row.name: row.calls for row in rows if row.state == "hole" and row.calls}
+
+    assert holes("intents").items() >= {"booking": 2, "cancel": 1}.items()
+    assert holes("criteria").items() >= {"False confirmation": 1, "Write failed": 1}.items()
+    assert (holes("tools")["lookup_patient"], len(holes("tools"))) == (3, 6)
+
+    client.force_login(reviewer)
+    page = client.get("/scenarios/coverage/?agent=new").text
+    client.post(re.search(r'action="([^"]+)">.{,200}from a call: cancel_appointment', page)[1])
+    # Its world can book too, and yet nothing in it shows that the agent does.
+    assert set(holes("tools")) == {"check_slots", "create_appointment", "transfer_call"}
+
+    for proposal in proposed_suite.proposals_for(new_agent, reviewer):
+        proposed_suite.draft_proposal(agent=new_agent, proposal=proposal, user=reviewer)
+    assert holes("tools") == holes("intents") == {}
+    assert "Finds one of the patients" in client.get("/scenarios/new/?agent=new").text
 
 
 def test_claude_drafts_cases_only_for_rules_that_the_prompt_has(

@@ -135,8 +135,8 @@ def test_pages_take_a_fixed_number_of_queries(client, admin, django_assert_max_n
     own = scenario.get_absolute_url()
     limits = {
         "/scenarios/": 9,
-        "/scenarios/coverage/": 8,
-        "/scenarios/propose/": 11,
+        "/scenarios/coverage/": 10,
+        "/scenarios/propose/": 13,
         own: 25,
         f"{own}edit/": 25,
         f"{own}history/": 7,

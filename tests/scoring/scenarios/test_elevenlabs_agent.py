@@ -137,6 +137,29 @@ def test_tools_of_other_names_are_mapped_or_canned(hosted, candidate):
     assert (made.call.tool_calls[2].result, made.ledger[0].operation) == ("$89", "create_job")
 
 
+def test_a_declared_world_is_mocked_and_a_misleading_mock_is_an_error(hosted, candidate):
+    tools = [
+        {"name": "find_pet", "find": "pets", "by": "name", "missing": {"result": "No such pet"}},
+        {"name": "forget_pet", "remove": "pets", "by": "pet_id"},
+    ]
+    for each in tools:
+        hosted.add_tool(each["name"])
+    keys = {
+        "crm": {},
+        "world": {"records": {"pets": [{"pet_id": 4, "name": "Rex"}]}, "tools": tools},
+        "expect": {"writes": {"count": {"forget_pet": 1}}},
+    }
+
+    def asking_for(name):
+        steps = [tool("find_pet", name=name), tool("forget_pet", pet_id=4)]
+        hosted.script = [caller("Rex has moved away."), *steps, agent("That is noted.")]
+        return run(candidate(), **keys)
+
+    made = asking_for("Rex")
+    assert (made.status, made.call.tool_calls[0].result["pet_id"]) == ("passed", 4)
+    assert "did not answer find_pet" in asking_for("REX").error
+
+
 def test_a_transfer_is_a_write_and_an_early_hang_up_fails(hosted, candidate):
     hosted.script = [*booking()[:4], tool("transfer_to_number", transfer_number="+15125550100")]
     made = run(candidate())

@@ -7,18 +7,21 @@ import pytest
 
 from qa.demo.calls import demo_calls
 from scoring.call import Call
+from scoring.checks.values import leaves
 from scoring.drafting.scenario.draft import draft_scenario
 from scoring.drafting.scenario.leftovers import find_leftovers
 from scoring.drafting.scenario.replacements import Replacer
 from scoring.drafting.scenario.replay import replay
 from scoring.errors import InputError
 from scoring.judges import make_judge
+from scoring.regression.crm.errors import CrmError
 from scoring.rubric import load_rubric, parse_rubric
 from scoring.scenarios.files import dump_scenario, parse_scenario
 from scoring.scenarios.runner import run_scenario
 from scoring.score import score_call
 from scoring.scorecard import Deduction
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking
+from tests.support.clinic import clinic_calls
 from tests.support.scenarios import RUBRIC, python_agent, wren
 
 JUDGE = make_judge("local")
@@ -29,13 +32,13 @@ def demo():
     return demo_calls(datetime(2026, 7, 14, 16, tzinfo=UTC))
 
 
-def drafted(call, criterion=None, rubric=RUBRIC):
+def drafted(call, criterion=None, rubric=RUBRIC, **options):
     card = score_call(call, rubric, JUDGE)
     added = Deduction(
         criterion=criterion or "", dimension="task", points=1, source="judge", reason=""
     )
     finding = next((item for item in card.deductions if item.criterion == criterion), added)
-    draft = draft_scenario(call, card, rubric, finding if criterion else None)
+    draft = draft_scenario(call, card, rubric, finding if criterion else None, **options)
     return draft, replay(draft.scenario, call, card, draft.replacements, rubric)
 
 
@@ -220,3 +223,66 @@ def test_a_write_that_the_tools_will_refuse_again_is_not_required(error):
     expect = drafted(call, "false_confirmation", load_rubric())[0].scenario.expect
 
     assert (expect.writes.is_empty, expect.never_fires) == (True, ("false_confirmation",))
+
+
+def clinic_world(number, criterion):
+    calls = dict(clinic_calls())
+    call = calls.pop(number)
+    draft, _ = drafted(call, criterion, load_rubric(), others=list(calls.values()))
+    scenario = parse_scenario(dump_scenario(draft.scenario))
+    return scenario, scenario.new_world(scenario.clock.tzinfo)
+
+
+def test_a_refused_write_takes_its_successful_shape_from_other_calls():
+    scenario, world = clinic_world(3, "false_confirmation")
+    [patient] = scenario.world.records["patients"]
+    whose = {"patient_id": world.call("lookup_patient", {"dob": patient["dob"]})["patient_id"]}
+
+    refused = world.call("create_appointment", whose | {"start": "2027-01-05T09:00"})
+    made = world.call("create_appointment", whose | {"start": "2027-01-05T14:00:00-07:00"})
+    assert (refused["error"], made["status"]) == ("slot_taken", "confirmed")
+    [visit] = world.call("get_appointments", whose)["appointments"]
+    assert visit["appointment_id"] == made["appointment_id"]
+    assert len(world.call("check_slots", {"date": "2027-01-05"})["slots"]) == 1
+    world.call("cancel_appointment", {"appointment_id": made["appointment_id"]})
+    assert world.call("get_appointments", whose) == {"appointments": []}
+    assert [entry.state for entry in world.ledger] == ["failed", "written", "written"]
+    assert not world.unanswered
+
+
+def test_other_calls_lend_a_tool_and_none_of_their_values():
+    scenario, world = clinic_world(20, "ignored_human_request")
+    results = [tool.result for call in clinic_calls().values() for tool in call.tool_calls]
+    theirs = {str(value) for key, value in leaves(results) if key not in ("status", "error")}
+
+    assert [write.operation for write in scenario.expect.writes.contains] == ["transfer_call"]
+    assert not theirs & {str(value) for _, value in leaves(scenario.to_json())}
+    with pytest.raises(CrmError):
+        world.call("check_insurance", {"carrier": "Cigna"})
+    assert world.unanswered
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "Booked for Zelda",
+        {"Zelda": {"status": "booked"}},
+        {"Zelda": [{"appointment_id": "Zelda-1"}]},
+        {"result": "Zelda", "state": "Zelda", "appointment_id": "zelda_44", "by": ["Zelda"]},
+    ],
+)
+def test_no_form_of_reply_carries_another_callers_name(result):
+    names = ("create_appointment", "get_appointments", "find_patient", "transfer_call")
+    tools = [{"name": name, "arguments": {"who": "Zelda"}, "result": result} for name in names]
+    other = Call(id="c-2", turns=(), tool_calls=[tool | {"after_turn": 0} for tool in tools])
+    draft, _ = drafted(clinic_calls()[20], "ignored_human_request", load_rubric(), others=[other])
+
+    assert "zelda" not in dump_scenario(draft.scenario).lower()
+
+
+def test_a_plumbers_own_tools_get_a_world_unless_handlers_translate_them():
+    rubric = parse_rubric("extends: home-services")
+    call = booking(tool_calls=[*LOOKUPS, CREATE_JOB | {"name": "book_visit"}])
+
+    assert drafted(call, rubric=rubric)[0].scenario.crm.customers
+    assert drafted(call, rubric=rubric, has_handlers=False)[0].scenario.world.tools[-1].create
