@@ -15,6 +15,7 @@ from qa.reviews.models import Finding, Review
 from qa.scenarios.models import Run, Scenario
 from qa.scenarios.runs import current_runs
 from qa.scenarios.traffic import Traffic, best_of, traffic_of
+from scoring.checks.voice import OVERLAPS
 from scoring.inference import infer_tool
 from scoring.rubric import Rubric
 from scoring.scenarios.coverage import PATHS, criteria_of, is_exercised, likeness, paths_of
@@ -110,7 +111,8 @@ def coverage_of(agent: Agent, rubric: Rubric, user: User) -> Coverage:
     criteria = [
         name
         for name in rubric.criteria
-        if name != ASSERTION_FAILED and (name in rubric.cap_criteria or traffic.by_criterion[name])
+        if name not in (ASSERTION_FAILED, *OVERLAPS)  # Text cannot show who spoke over whom.
+        and (name in rubric.cap_criteria or traffic.by_criterion[name])
     ]
     return Coverage(
         traffic=traffic,

@@ -137,6 +137,7 @@ WRITES: dict[str, type[Operation]] = {
 }
 OPERATIONS = READS | WRITES
 TRANSFER = "transfer_to_number"
+LOOKUP_BY_PHONE = {"tool": "lookup_customer", "arguments": {"phone": "{phone}"}}
 
 
 def signatures_with(canned: Iterable[Signature]) -> dict[str, Signature]:

@@ -18,6 +18,7 @@ Kind = Literal["name", "phone", "email", "address", "unit", "zip", "id", "birth_
 SHORTEST_NUMBER = 4
 """In speech, a shorter one is more often a price or a time."""
 STREET_ENDINGS = ENDINGS | word_set("pass path bend run ridge ter")
+_A_DATE = re.compile(r"20[0-3]\d(?:(?:0[1-9]|1[0-2])[0-3]\d)?")
 # Names that are also everyday words. They count only where they are used as a name.
 EVERYDAY = word_set(
     "will may june april august march bill mark pat sue rob bob jack frank grant chase chip drew "
@@ -127,7 +128,8 @@ def _ids(original: str, stand_in: str) -> Iterator[tuple[str, str]]:
     if len(folded(original)) >= SHORTEST_NUMBER:
         yield original, stand_in
     runs = (re.findall(r"\d{4,}", text) for text in (original, stand_in))
-    yield from zip(*runs, strict=False)
+    # Ids often hold a year or a day, and every date in the call would be rewritten with it.
+    yield from (pair for pair in zip(*runs, strict=False) if not _A_DATE.fullmatch(pair[0]))
 
 
 def _birth_dates(original: str, stand_in: str) -> Iterator[tuple[str, str]]:

@@ -94,7 +94,9 @@ class Replacer:
     def found_in(self, value: Any) -> list[Replacement]:
         """The details that are still somewhere in a text or a JSON value, in any form."""
         texts = dict.fromkeys(_texts_in(value))
-        found = (match.value.replacement for text in texts for match in self._matches(text))
+        forms = (match.value for text in texts for match in self._matches(text))
+        # A stand-in may share a part with its original, such as an area code.
+        found = (form.replacement for form in forms if folded(form.text) != folded(form.stand_in))
         return list(dict.fromkeys(filter(None, found)))
 
     def _matches(self, text: str) -> Iterator[Match[Form]]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Protocol
 from pydantic import AfterValidator, Field
 
 from scoring.call import Name
+from scoring.domains.home_services.operations import LOOKUP_BY_PHONE
 from scoring.errors import InputError
 from scoring.llm import Connections, Model
 from scoring.scenarios.scenario import Request
@@ -78,7 +79,7 @@ class AgentSpec(Section):
     code: tuple[Text, ...] = Field(default=(), description="More files or folders to hash.")
     outputs: tuple[Text, ...] = Field(default=(), description="What it writes, and is not hashed.")
     revision: Name | None = Field(default=None, description="Such as `${GITHUB_SHA}`.")
-    wiring: Request = Request(tool="lookup_customer", arguments={"phone": "{phone}"})
+    wiring: Request = Request.model_validate(LOOKUP_BY_PHONE)
     turn_timeout_s: float = Field(default=30, gt=0, le=600)
 
     @property

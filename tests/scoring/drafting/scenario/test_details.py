@@ -171,3 +171,16 @@ def test_any_mix_of_words_and_digits_is_the_same_phone_number(number, random):
     )
 
     assert digits == replacer.text(number) != number
+
+
+@pytest.mark.parametrize("booking_id", ["FL_SW100_20260505", "INV-2026-4417"])
+def test_a_date_in_an_id_leaves_the_calls_dates_alone(booking_id):
+    said = cleaned(f"It is {booking_id}, on 2026-05-05.", booking_id=booking_id)
+    assert said.endswith("on 2026-05-05.")
+    assert booking_id not in said
+
+
+def test_a_stand_in_is_not_taken_for_the_number_that_it_resembles():
+    replacer = replacer_for("Hello.", phone="+1-202-555-0147")
+    assert replacer.found_in("+1-202-555-0147")
+    assert not replacer.found_in(replacer.text("+1-202-555-0147"))
