@@ -21,7 +21,7 @@ CALLQA_GITHUB_URL = env.text("CALLQA_GITHUB_URL", "https://api.github.com")
 CALLQA_ELEVENLABS_URL = env.text("CALLQA_ELEVENLABS_URL", "https://api.elevenlabs.io")
 CALLQA_TWILIO_URL = env.text("CALLQA_TWILIO_URL", "https://api.twilio.com")
 CALLQA_ELEVENLABS_TOLERANCE_S = env.seconds("CALLQA_ELEVENLABS_TOLERANCE_S", 1800)
-CALLQA_WAKE_INTERVAL_S = 0.25  # Webhooks that arrive this close together share one task.
+CALLQA_WAKE_INTERVAL_S = 0.25  # Webhooks that arrive this close together share one job.
 
 # Application
 

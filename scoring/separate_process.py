@@ -1,5 +1,6 @@
-"""A process for work that may not end. A thread cannot be stopped, and can hold up all others."""
+"""Time limits for work that may not end. Only a process of its own can always be stopped."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,32 @@ T = TypeVar("T")
 
 class OverranError(Exception):
     """The work was stopped at its time limit."""
+
+
+class _Alarm(BaseException):
+    """No `except Exception` in the work swallows it."""
+
+
+def run_within(limit_s: float, work: Callable[[], T]) -> T:
+    """In this thread, which costs little, but cannot stop it inside one call of compiled code."""
+    thread, first = ctypes.c_ulong(threading.get_ident()), threading.Lock()
+
+    def ring() -> None:
+        if first.acquire(blocking=False):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Alarm))
+
+    timer = threading.Timer(limit_s, ring)
+    timer.daemon = True
+    try:
+        try:
+            timer.start()
+            return work()
+        finally:
+            timer.cancel()
+            if not first.acquire(blocking=False):
+                timer.join()  # So that the alarm is raised here, if it has not been yet.
+    except _Alarm:
+        raise OverranError from None
 
 
 class SeparateProcess:

@@ -5,7 +5,10 @@ import pytest
 
 # Other plugins import these before their own turn comes.
 pytest.register_assert_rewrite(
-    "tests.support.messages_server", "tests.support.programs", "tests.support.vendor_server"
+    "tests.support.jobs",
+    "tests.support.messages_server",
+    "tests.support.programs",
+    "tests.support.vendor_server",
 )
 
 pytest_plugins = [

@@ -1,6 +1,7 @@
 """What an admin does with channels."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import httpx2
@@ -17,7 +18,9 @@ from qa.agents.models import Agent
 from qa.alerts.digest import digest_for
 from qa.alerts.messages import link
 from qa.alerts.models import Channel, Message, Topic
-from qa.alerts.outbox import send
+from qa.alerts.outbox import send, send_message
+from qa.alerts.transports import SendError
+from qa.jobs.models import Job
 from scoring.errors import InputError
 
 MAX_EMAIL_LENGTH = 254
@@ -74,11 +77,14 @@ def send_digest(*, channel: Channel, user: User) -> Message:
 
 def send_again(*, message: Message, user: User) -> Message:
     require_role(user, Role.ADMIN)
-    return _send_now(message, may_retry=message.due_at is not None)
+    return _send_now(message)
 
 
-def _send_now(message: Message, *, may_retry: bool = False) -> Message:
-    send(message, timezone.now(), may_retry=may_retry)
+def _send_now(message: Message) -> Message:
+    if not send_message.jobs(message.pk).filter(state=Job.State.RUNNING).exists():
+        with suppress(SendError):
+            send(message)
+            send_message.jobs(message.pk).delete()
     message.refresh_from_db()
     return message
 

@@ -9,6 +9,7 @@ from qa.agents.models import Agent
 from qa.alerts.conditions import ongoing_alerts
 from qa.alerts.messages import link
 from qa.alerts.models import Channel, Message, Topic
+from qa.alerts.outbox import send_message
 from qa.insights.conversion import conversion_title
 from qa.insights.figures import Figures
 from qa.insights.history import History, load_shared_history
@@ -33,8 +34,9 @@ def compose_due_digests(now: datetime) -> None:
     channels = Channel.objects.filter(topics__contains=[Topic.DIGEST], created_at__lt=due_at)
     for channel in channels.exclude(messages__week=monday):
         message = digest_for(channel, monday)
-        message.week, message.created_at, message.due_at = monday, now, now
+        message.week, message.created_at = monday, now
         message.save()
+        send_message.enqueue(message.pk)
 
 
 def digest_for(channel: Channel, today: date) -> Message:

@@ -11,6 +11,7 @@ from django.urls import reverse
 from qa.agents.models import Agent
 from qa.alerts.capped import capped_calls_path
 from qa.alerts.models import Alert, Channel, Topic
+from qa.alerts.outbox import send_message
 from qa.reviews.audits import reveal_by_alert
 from scoring.errors import printable
 
@@ -56,9 +57,10 @@ def _compose(channel: Channel, alerts: Sequence[Alert], now: datetime) -> None:
     subject = f"{agent}: {topic.label}" + (f", and {len(others)} more" if others else "")
     sections = ("\n".join(_lines(channel, *key, group)) for key, group in groups.items())
     message = channel.messages.create(
-        subject=printable(subject), body="\n\n".join(sections), created_at=now, due_at=now
+        subject=printable(subject), body="\n\n".join(sections), created_at=now
     )
     message.alerts.set(alerts)
+    send_message.enqueue(message.pk)
     named = (alert.call for group in groups.values() for alert in group[:MOST_OF_A_KIND])
     reveal_by_alert([call for call in named if call])
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
+from qa.jobs.models import job_of
 
 
 class Topic(models.TextChoices):
@@ -84,7 +85,7 @@ class Channel(models.Model):
 
 
 class Message(models.Model):
-    """One message to one channel. The row, not the broker, says what is still to send."""
+    """One message to one channel."""
 
     channel = models.ForeignKey(Channel, on_delete=models.CASCADE, related_name="messages")
     alerts = models.ManyToManyField(Alert, related_name="messages")
@@ -92,7 +93,7 @@ class Message(models.Model):
     subject = models.TextField()
     body = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
-    due_at = models.DateTimeField(null=True, blank=True, help_text="Empty once sent or given up.")
+    job = job_of("qa.alerts.outbox.send_message")
     sent_at = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     problem = models.TextField(blank=True, help_text="Why the latest failed attempt failed.")
@@ -100,9 +101,6 @@ class Message(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(name="one_digest_a_week", fields=["channel", "week"])
-        ]
-        indexes = [
-            models.Index(name="message_due", fields=["due_at"], condition=Q(due_at__isnull=False))
         ]
 
     def __str__(self) -> str:

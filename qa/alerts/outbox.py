@@ -1,39 +1,31 @@
 """Sending what is due, and trying again. A crash in mid-send repeats a message, never loses it."""
 
-from datetime import datetime, timedelta
-
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from qa.alerts.models import Channel, Message
 from qa.alerts.transports import TRANSPORTS, SendError
-
-RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 360, 900))
-CLAIM_LASTS = timedelta(minutes=5)
-
-
-def send_due_messages(now: datetime) -> None:
-    """After one failure a channel waits for the next sweep, so that it holds up no other."""
-    failing = set()
-    for message in Message.objects.filter(due_at__lte=now).select_related("channel").order_by("pk"):
-        if message.channel_id not in failing and not send(message, now):
-            failing.add(message.channel_id)
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.leases import minutes
+from qa.jobs.models import Queue
 
 
-def send(message: Message, now: datetime, *, may_retry: bool = True) -> bool:
-    """False if it failed. True as well if another process had taken it."""
+@job("Send an alert", Queue.JUDGE, waits=minutes(1, 5, 30, 120, 360, 900))
+def send_message(attempt: Attempt, message_id: int) -> None:
+    for message in Message.objects.filter(pk=message_id).select_related("channel"):
+        send(message)
+
+
+def send(message: Message) -> None:
+    """Nothing is sent if it has been, or if another process has just begun to."""
     row = Message.objects.filter(pk=message.pk, sent_at=None)
-    unclaimed = row.filter(attempts=message.attempts)
-    if not unclaimed.update(attempts=F("attempts") + 1, due_at=now + CLAIM_LASTS):
-        return True
-    try:
-        TRANSPORTS[message.channel.kind](message)
-    except SendError as error:
-        waits = RETRY_WAITS[message.attempts :] if error.retryable and may_retry else ()
-        row.update(problem=str(error), due_at=now + waits[0] if waits else None)
-        return False
-    row.update(sent_at=timezone.now(), due_at=None)
-    return True
+    if row.filter(attempts=message.attempts).update(attempts=F("attempts") + 1):
+        try:
+            TRANSPORTS[message.channel.kind](message)
+        except SendError as error:
+            row.update(problem=str(error))
+            raise
+        row.update(sent_at=timezone.now())
 
 
 def is_any_channel_failing() -> bool:

@@ -5,15 +5,17 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.alerts import capped, conditions, events
 from qa.alerts.digest import compose_due_digests
 from qa.alerts.messages import compose_messages
 from qa.alerts.models import Alert, Message, Topic
-from qa.alerts.outbox import send_due_messages
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
 
 logger = logging.getLogger(__name__)
 
@@ -26,12 +28,18 @@ NOTICERS: tuple[Callable[[Agent, datetime], None], ...] = (
 )
 
 
+@job("Look for alerts", Queue.LIVE, every=timedelta(minutes=1))
+def sweep_alerts(attempt: Attempt) -> None:
+    sweep(timezone.now())
+
+
+@job("Forget old alerts", Queue.BULK, every=timedelta(days=1), offset=timedelta(minutes=200))
+def sweep_old_alerts(attempt: Attempt) -> None:
+    forget_old_alerts(timezone.now())
+
+
 def sweep(now: datetime) -> None:
     with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_try_advisory_xact_lock(hashtext('alerts'))")
-            if not cursor.fetchone()[0]:
-                return
         noticers = [partial(each, agent) for agent in Agent.objects.all() for each in NOTICERS]
         steps: list[Callable[[datetime], None]] = [*noticers, compose_messages, compose_due_digests]
         for step in steps:
@@ -40,7 +48,6 @@ def sweep(now: datetime) -> None:
                     step(now)
             except Exception:  # One broken check must not silence the rest.
                 logger.exception("A step of alerting failed")
-    send_due_messages(now)
 
 
 def forget_old_alerts(now: datetime) -> None:

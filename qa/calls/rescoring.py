@@ -11,7 +11,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent
 from qa.calls.models import Call, CallQuerySet
-from qa.calls.tasks import queue_scoring
+from qa.calls.scoring import queue_scoring
 
 
 def outdated_calls(agent: Agent, since: datetime | None = None) -> CallQuerySet:

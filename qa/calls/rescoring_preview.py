@@ -13,6 +13,8 @@ from qa.agents.judges import judge_kind
 from qa.agents.models import Agent, RubricTrial
 from qa.calls.models import Call
 from qa.calls.rows import load_calls
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
 from scoring.judges import make_judge
 from scoring.rubric_text import RubricText
 from scoring.score import score_call
@@ -72,8 +74,11 @@ def open_trial(*, agent: Agent, text: RubricText, user: User) -> RubricTrial:
     return RubricTrial.objects.create(agent=agent, user=user, text=text.text, base=text.base)
 
 
-def run_trial(trial: RubricTrial) -> None:
+@job("Try a rubric on recent calls", Queue.JUDGE, can_cancel=False)
+def try_rubric(attempt: Attempt, trial_id: int) -> None:
     """On the latest calls whose verdict the trial's user may see."""
+    if not (trial := RubricTrial.objects.filter(pk=trial_id, result__isnull=True).first()):
+        return
     calls = trial.agent.calls.live().open_to(trial.user).filter(scorecard__isnull=False)
     # One that was set aside would hang or crash the trial too.
     calls = calls.exclude(status=Call.Status.INCOMPLETE, outcome="unknown", scoring_failures__gt=0)

@@ -4,13 +4,14 @@ import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Func, JSONField, Min, Value
 from django.utils import timezone
 
 from qa.agents.judges import current_judge, judge_kind, record_spend, spending_limit_reached
@@ -18,28 +19,30 @@ from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.calls.models import Call, CallQuerySet, Scorecard
 from qa.calls.rows import load_call, load_calls
 from qa.calls.scorecards import Scored, save_scorecards
+from qa.jobs.kinds import AT_ONCE, Attempt, job
+from qa.jobs.leases import MOST_ATTEMPTS, Lease, back_off, minutes
+from qa.jobs.models import Queue
 from scoring import call as plain
 from scoring.failures import Observation, incomplete_scorecard, observe
 from scoring.judges.base import Judge, JudgeError, Verdict
 from scoring.judges.local.model import SENTENCE_MODEL, sentence_model
+from scoring.pretrained import ModelUnavailableError
 from scoring.score import build_scorecard, verdict_key
-from scoring.separate_process import OverranError, SeparateProcess
+from scoring.separate_process import OverranError, SeparateProcess, run_within
 
 logger = logging.getLogger(__name__)
 
-LOCAL_BATCH, LOCAL_LEASE = 25, timedelta(seconds=30)
-PAID_BATCH, PAID_LEASE = 4, timedelta(minutes=20)
-RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 20, 60))
+LOCAL_BATCH, PAID_BATCH = 25, 4
+RETRY_WAITS = minutes(1, 5, 20, 60)
 """After the last of these, a call that the judge failed on goes to a person."""
 
 
 ORDINARY_CHARACTERS = 30_000
 """Half an hour of speech, which takes the local judge about two seconds."""
 ORDINARY_JSON = 1_000_000
-BATCH_CHARACTERS = 120_000
-"""What a batch can get through well within its lease."""
-ALONE_LIMIT_S = 120
-MOST_ATTEMPTS = 3
+IN_BATCH_LIMIT_S, ALONE_LIMIT_S = 10, 120
+CUT_SHORT = f"Scoring was cut short {MOST_ATTEMPTS} times, so the call was set aside."
+HELD_UP_WAIT = timedelta(seconds=15)
 
 Run = Callable[[Callable[[], Any]], Any]
 
@@ -64,6 +67,39 @@ class _Result:
     is_final: bool = False
 
 
+def queue_scoring(agent: Agent, *, bulk: bool) -> None:
+    """One job drains the agent's calls, whose own due times are the work list."""
+    (score_bulk_calls if bulk else score_live_calls).enqueue(agent.pk)
+
+
+@job("Score live calls", Queue.JUDGE, is_upkeep=True, is_parallel=True)
+def score_live_calls(attempt: Attempt, agent_id: int) -> timedelta | None:
+    return _drain(Agent.objects.filter(pk=agent_id).first(), bulk=False)
+
+
+@job("Score imported and rescored calls", Queue.BULK, is_upkeep=True, is_parallel=True)
+def score_bulk_calls(attempt: Attempt, agent_id: int) -> timedelta | None:
+    return _drain(Agent.objects.filter(pk=agent_id).first(), bulk=True)
+
+
+@job("Look for unscored calls", Queue.LIVE, every=timedelta(minutes=5))
+def sweep_unscored_calls(attempt: Attempt) -> None:
+    """Those that fell due with no job, as by an upgrade."""
+    for agent in Agent.objects.all():
+        for bulk in (False, True):
+            if agent.calls.filter(scoring_is_bulk=bulk, scoring_due_at__isnull=False).exists():
+                queue_scoring(agent, bulk=bulk)
+
+
+@job("Score again once the sentence model is here", Queue.BULK, is_upkeep=True)
+def rescore_calls_that_waited(attempt: Attempt) -> timedelta | None:
+    with suppress(ModelUnavailableError):
+        if SENTENCE_MODEL.is_fetched and sentence_model():
+            _rescore_those_without_the_model()
+            return None
+    return HELD_UP_WAIT
+
+
 def score_due_calls(*, agent: Agent, bulk: bool) -> int:
     """Score some calls and say how many were taken. Any number of processes may do this at once."""
     return _score_batch(agent, bulk) or _score_each_alone(agent, bulk)
@@ -76,38 +112,54 @@ def score_all_due(agent: Agent) -> None:
             pass
 
 
+def _drain(agent: Agent | None, bulk: bool) -> timedelta | None:
+    if agent is None:
+        return None
+    if (taken := score_due_calls(agent=agent, bulk=bulk)) >= PAID_BATCH:
+        queue_scoring(agent, bulk=bulk)  # So that an idle thread joins in on the next batch.
+        score_due_calls(agent=agent, bulk=bulk)
+    waiting = agent.calls.filter(scoring_is_bulk=bulk, scoring_due_at__isnull=False)
+    if (first := waiting.aggregate(first=Min("scoring_due_at"))["first"]) is None:
+        return None
+    wait: timedelta = first - timezone.now()
+    return max(wait, AT_ONCE if taken else HELD_UP_WAIT)
+
+
 def _score_batch(agent: Agent, bulk: bool) -> int:
-    if not (claimed := _claim(agent, bulk, alone=False)):
-        return 0
-    terms, batch, room = _terms(agent, claimed), {}, BATCH_CHARACTERS
-    for row, call in zip(claimed, load_calls(claimed), strict=True):
-        spoken = sum(len(turn.text) for turn in call.turns)
-        is_long = spoken > ORDINARY_CHARACTERS or len(call.model_dump_json()) > ORDINARY_JSON
-        if is_long or spoken > room:
-            handed_back = {"scoring_due_at": row.scoring_due_at, "scoring_attempts": int(is_long)}
-            _same_revision(row).update(**handed_back)
-        else:
-            batch[row], room = call, room - spoken
-    _save(terms, _score(terms, batch, lambda work: work()), alone=False)
-    return len(claimed)
+    with _claim(agent, bulk, alone=False) as lease:
+        if not lease.rows:
+            return 0
+        terms, batch = _terms(agent, lease.rows), {}
+        for row, call in zip(lease.rows, load_calls(lease.rows), strict=True):
+            spoken = sum(len(turn.text) for turn in call.turns)
+            if spoken > ORDINARY_CHARACTERS or len(call.model_dump_json()) > ORDINARY_JSON:
+                _leave_for_alone(row)
+            else:
+                batch[row] = call
+        results = _score(terms, batch, partial(run_within, IN_BATCH_LIMIT_S), alone=False)
+        _save(terms, results, alone=False)
+    return len(lease.rows)
+
+
+def _leave_for_alone(row: Call) -> None:
+    """It keeps the attempt that its claim counted."""
+    _same_revision(row).update(scoring_due_at=row.scoring_due_at)
 
 
 def _score_each_alone(agent: Agent, bulk: bool) -> int:
-    """Long calls, and those whose claim lapsed, in a process that can be stopped."""
+    """Long or slow calls, and those whose claim lapsed, in a process that can be stopped."""
     if not _trying_alone[bulk].acquire(blocking=False):
         return 0
     count, process = 0, SeparateProcess(ALONE_LIMIT_S)
     try:
-        while claimed := _claim(agent, bulk, alone=True):
-            (row,), terms = claimed, _terms(agent, claimed)
-            if row.scoring_attempts >= MOST_ATTEMPTS:
-                reason = f"Scoring was cut short {MOST_ATTEMPTS} times, so the call was set aside."
-                results = [_given_up(terms, row, reason, is_final=True)]
-            else:
-                if not (terms.judge_version.is_paid or SENTENCE_MODEL.is_fetched):
-                    sentence_model()  # A command fetches it here, outside the time limit.
-                results = _score(terms, {row: load_call(row)}, process.run)
-            _save(terms, results, alone=True)
+        while (lease := _claim(agent, bulk, alone=True)).rows:
+            with lease:
+                (row,), terms = lease.rows, _terms(agent, lease.rows)
+                if row.scoring_attempts >= MOST_ATTEMPTS:
+                    results = [_given_up(terms, row, CUT_SHORT, is_final=True)]
+                else:
+                    results = _score(terms, {row: load_call(row)}, process.run, alone=True)
+                _save(terms, results, alone=True)
             count += 1
     finally:
         _trying_alone[bulk].release()
@@ -115,26 +167,14 @@ def _score_each_alone(agent: Agent, bulk: bool) -> int:
     return count
 
 
-def _claim(agent: Agent, bulk: bool, *, alone: bool) -> list[Call]:
-    """Putting the due time off is the claim: if this process dies, the calls fall due again."""
+def _claim(agent: Agent, bulk: bool, *, alone: bool) -> Lease[Call]:
     is_paid = judge_kind(agent) != "local"
-    if is_paid and spending_limit_reached(agent):
-        return []
-    size, lease = (PAID_BATCH, PAID_LEASE) if is_paid else (LOCAL_BATCH, LOCAL_LEASE)
-    now = timezone.now()
-    due = agent.calls.filter(scoring_is_bulk=bulk, scoring_due_at__lte=now)
-    if alone:
-        # The judge and the checks each have the limit.
-        size, lease = 1, lease + timedelta(seconds=2 * ALONE_LIMIT_S)
+    size = 1 if alone else PAID_BATCH if is_paid else LOCAL_BATCH
+    due = agent.calls.filter(scoring_is_bulk=bulk)
     due = due.filter(scoring_attempts__gt=0) if alone else due.filter(scoring_attempts=0)
-    with transaction.atomic():
-        claimed = list(
-            due.order_by("scoring_due_at").select_for_update(skip_locked=True, no_key=True)[:size]
-        )
-        Call.objects.filter(pk__in=[call.pk for call in claimed]).update(
-            scoring_due_at=now + lease, scoring_attempts=F("scoring_attempts") + 1
-        )
-    return claimed
+    if is_paid and spending_limit_reached(agent):
+        due = due.none()
+    return Lease(due, size, due="scoring_due_at", attempts="scoring_attempts")
 
 
 def _same_revision(call: Call) -> CallQuerySet:
@@ -154,10 +194,15 @@ def _terms(agent: Agent, claimed: Sequence[Call]) -> _Terms:
         raise
 
 
-def _score(terms: _Terms, calls: Mapping[Call, plain.Call], run: Run) -> list[_Result]:
+def _score(
+    terms: _Terms, calls: Mapping[Call, plain.Call], run: Run, *, alone: bool
+) -> list[_Result]:
     rubric, is_paid = terms.rubric_version.rubric, terms.judge_version.is_paid
     keys = {row: verdict_key(call, rubric) if is_paid else "" for row, call in calls.items()}
     answers = _ask_paid_judge(terms, calls, keys) if is_paid else {}
+    if not is_paid:
+        with suppress(ModelUnavailableError):
+            sentence_model()  # It is fetched and loaded here, outside the time limit.
     results = []
     for row, call in calls.items():
         seen, key = answers.get(keys[row]), keys[row]
@@ -168,8 +213,12 @@ def _score(terms: _Terms, calls: Mapping[Call, plain.Call], run: Run) -> list[_R
                 partial(build_scorecard, call, rubric, seen, judge=terms.judge_version.version)
             )
         except OverranError:
-            reason = f"Scoring took over {ALONE_LIMIT_S} seconds, so the call was set aside."
-            results.append(_given_up(terms, row, reason, seen, key, is_final=True))
+            if not (alone or is_paid):  # A verdict that was paid for is stored instead.
+                _leave_for_alone(row)
+                continue
+            limit_s = ALONE_LIMIT_S if alone else IN_BATCH_LIMIT_S
+            reason = f"Scoring took over {limit_s} seconds, so the call was set aside."
+            results.append(_given_up(terms, row, reason, seen, key, is_final=alone))
         except Exception as error:
             logger.exception("Could not score call %s", row.pk)
             reason = f"A check crashed ({type(error).__name__}). See the worker's log."
@@ -198,6 +247,8 @@ def _given_up(
 
 @transaction.atomic
 def _save(terms: _Terms, results: Sequence[_Result], *, alone: bool) -> None:
+    if any("no_model" in result.scored.scorecard.gaps.values() for result in results):
+        rescore_calls_that_waited.enqueue()
     by_call = {result.scored.call: result for result in results}
     for saved in save_scorecards(
         [result.scored for result in results],
@@ -239,7 +290,19 @@ def _ask_paid_judge(
 def _next_try(call: Call, error: JudgeError) -> datetime | None:
     # A refusal, a bad citation or a crash gets one more try; an outage gets them all.
     waits = RETRY_WAITS if error.retryable else RETRY_WAITS[:1]
-    if call.scoring_failures >= len(waits):
-        return None
-    asked = timedelta(seconds=error.retry_after_s or 0)
-    return timezone.now() + max(waits[call.scoring_failures], asked)
+    wait = back_off(error, call.scoring_failures, waits)
+    return timezone.now() + wait if wait else None
+
+
+@transaction.atomic
+def _rescore_those_without_the_model() -> None:
+    gaps = Func(
+        "scorecard__gaps",
+        Value("$.*"),
+        template="jsonb_path_query_array(%(expressions)s::jsonpath)",
+        output_field=JSONField(),
+    )
+    calls = Call.objects.filter(expired_at=None, partly_checked=True).alias(gaps=gaps)
+    waited = calls.exclude(kind=Call.Kind.SCENARIO_RUN).filter(gaps__contains="no_model")
+    waited.update(revision=F("revision") + 1, scoring_due_at=timezone.now(), scoring_is_bulk=True)
+    sweep_unscored_calls.enqueue()

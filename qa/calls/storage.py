@@ -19,8 +19,8 @@ from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
 from qa.calls.erased import Named, are_erased
 from qa.calls.models import Alias, Call, SourceEvent
 from qa.calls.models.source import READING
+from qa.calls.scoring import queue_scoring
 from qa.calls.second_reading import refit
-from qa.calls.tasks import queue_scoring
 from scoring import call as plain
 from scoring.evidence import Evidence
 from scoring.formats.speakers import GUESSED, LABELS

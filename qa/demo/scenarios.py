@@ -1,6 +1,7 @@
 """The example suite, with the example agent's first version as the baseline."""
 
 from qa.demo.state import Demo
+from qa.jobs.runner import run_next
 from qa.reviews.models import Finding
 from qa.scenarios.edits import edit_scenario
 from qa.scenarios.folders import import_scenarios
@@ -47,4 +48,4 @@ def _promote_wrong_appointment(demo: Demo, agents: list[AgentUnderTest]) -> None
     edit_scenario(scenario=scenario, text=scenario.text, user=demo.author, approve=True)
     for under_test in agents:
         trial = request_trial(scenario=scenario, under_test=under_test, user=demo.author)
-        run_trial(trial_id=trial.pk)
+        run_next(run_trial.jobs(trial.pk))

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import Agent
+from qa.jobs.models import job_of
 from qa.releases.models import Candidate, GateRun
 from scoring.call import MAX_NAME_LENGTH
 
@@ -133,8 +134,7 @@ class Deployment(models.Model):
     prompt_after = models.TextField(blank=True)
     pull_request = models.PositiveIntegerField(null=True, blank=True)
     pull_request_url = models.URLField(max_length=500, blank=True)
-    due_at = models.DateTimeField(null=True, blank=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
+    job = job_of("qa.deployments.rollout.carry_out")
     problem = models.TextField(blank=True)
 
     class Meta:

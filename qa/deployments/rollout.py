@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from qa.accounts.services import record_event
@@ -14,44 +13,67 @@ from qa.alerts.services import raise_alert
 from qa.deployments.models import Deployment
 from qa.deployments.passes import follow_deployment, passing_run
 from qa.deployments.routes import github_file
-from qa.deployments.services import NO_PASS
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.leases import minutes
+from qa.jobs.models import Queue
 from qa.scenarios.under_test import refuse_if_changed
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
-from scoring.vendors.client import VendorError
 from scoring.vendors.elevenlabs import ElevenLabs
 from scoring.vendors.elevenlabs_prompt import read_branches, read_prompt, replace_prompt
 from scoring.vendors.github import Proposal, PullRequest
 
 State = Deployment.State
-LEASE = timedelta(minutes=15)
-MOST_ATTEMPTS = 5
+NO_PASS = "callqa deploys only a candidate whose passing gate run still holds. Run the gate."
+UNDER_WAY = (State.PENDING, State.AWAITING_MERGE)
 MERGE_CHECKED_EVERY = timedelta(minutes=5)
 
 
-def carry_out(*, deployment_id: int) -> None:
-    """Take the next step, if one is due. Asked twice, it is taken once."""
-    now, mine = timezone.now(), Deployment.objects.filter(pk=deployment_id)
-    if not mine.filter(due_at__lte=now).update(due_at=now + LEASE, attempts=F("attempts") + 1):
-        return
-    deployment = mine.select_related("agent", "candidate", "reverts").get()
+def _fail(problem: str, deployment_id: int) -> None:
+    """An open pull request can still be merged, however long GitHub has been out of reach."""
+    for deployment in Deployment.objects.filter(pk=deployment_id, state__in=UNDER_WAY):
+        if deployment.pull_request:
+            carry_out.enqueue(deployment_id, after=MERGE_CHECKED_EVERY)
+        else:
+            _move(deployment, State.FAILED, problem=problem)
+
+
+def _refuse_retry(deployment_id: int) -> None:
+    raise InputError(f"Try it again from the page of deployment {deployment_id}, under Fixes.")
+
+
+@job(
+    "Deploy a prompt",
+    Queue.JUDGE,
+    waits=minutes(1, 2, 4, 8),
+    on_stop=_fail,
+    on_retry=_refuse_retry,
+    can_cancel=False,
+)
+def carry_out(attempt: Attempt, deployment_id: int) -> timedelta | None:
+    mine = Deployment.objects.filter(pk=deployment_id, state__in=UNDER_WAY)
+    if not (deployment := mine.select_related("agent", "candidate", "reverts").first()):
+        return None
     try:
-        _check_gate(deployment)
+        _check_gate(deployment, is_first=not (attempt.failures or attempt.was_cut_short))
         if deployment.method == Deployment.Method.GITHUB:
             _follow(deployment, _pull_request(deployment))
         else:
             _update_elevenlabs(deployment)
     except InputError as error:
-        _stumble(deployment, error)
+        deployment.problem = str(error)
+        deployment.save()
+        raise
+    return MERGE_CHECKED_EVERY if deployment.state == State.AWAITING_MERGE else None
 
 
-def _check_gate(deployment: Deployment) -> None:
+def _check_gate(deployment: Deployment, *, is_first: bool) -> None:
     """A later attempt finishes what an earlier one may have begun, so only a block stops it."""
     if deployment.state != State.PENDING or deployment.candidate is None:
         return
-    if deployment.attempts == 1 and not passing_run(deployment.candidate):
+    if is_first and not passing_run(deployment.candidate):
         raise InputError(NO_PASS)
-    if deployment.attempts == 1 and deployment.candidate.under_test.kind == "elevenlabs":
+    if is_first and deployment.candidate.under_test.kind == "elevenlabs":
         # The prompt would join the hosted settings as they are now, not as they passed.
         refuse_if_changed(deployment.candidate.under_test)
     if block := deployment.candidate.standing_blocks().last():
@@ -114,7 +136,7 @@ def _follow(deployment: Deployment, pull: PullRequest) -> None:
     elif pull.state == "closed":
         _move(deployment, State.FAILED, problem="Its pull request was closed without merging.")
     else:
-        _move(deployment, State.AWAITING_MERGE, due_at=timezone.now() + MERGE_CHECKED_EVERY)
+        _move(deployment, State.AWAITING_MERGE)
 
 
 @transaction.atomic
@@ -123,25 +145,10 @@ def _go_live(deployment: Deployment, at: datetime) -> None:
     _move(deployment, State.LIVE, problem=follow_deployment(deployment))
 
 
-def _stumble(deployment: Deployment, error: InputError) -> None:
-    asked_s = error.retry_after_s if isinstance(error, VendorError) else None
-    wait = timedelta(seconds=max(asked_s or 0, 60 * 2 ** min(deployment.attempts - 1, 6)))
-    may_pass = isinstance(error, VendorError) and error.retryable
-    # An open pull request can still be merged, however long GitHub has been out of reach.
-    if deployment.pull_request or (may_pass and deployment.attempts < MOST_ATTEMPTS):
-        deployment.problem, deployment.due_at = str(error), timezone.now() + wait
-        deployment.save()
-    else:
-        _move(deployment, State.FAILED, problem=str(error))
-
-
 @transaction.atomic
-def _move(
-    deployment: Deployment, state: str, *, problem: str = "", due_at: datetime | None = None
-) -> None:
+def _move(deployment: Deployment, state: str, *, problem: str = "") -> None:
     is_news = state != deployment.state
     deployment.state, deployment.problem = state, problem
-    deployment.due_at, deployment.attempts = due_at, 0
     deployment.save()
     if is_news:
         record_event(user=None, action=f"deployment.{state}", subject=f"deployment {deployment.pk}")

@@ -1,18 +1,17 @@
 """Asking for a rollback, or for another try. `rollout` then does it."""
 
 from django.db import transaction
-from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.deployments.models import Deployment
+from qa.deployments.rollout import UNDER_WAY, carry_out
 from qa.deployments.routes import automation_of, destination_of
 from scoring.errors import InputError
 
 State = Deployment.State
-NO_PASS = "callqa deploys only a candidate whose passing gate run still holds. Run the gate."
 
 
 @transaction.atomic
@@ -32,11 +31,11 @@ def roll_back(*, deployment: Deployment, user: User | None) -> Deployment:
             "destination": deployment.destination,
             "prompt_before": deployment.prompt_after,
             "prompt_after": deployment.prompt_before,
-            "due_at": timezone.now(),
         },
     )
     if is_new:
         record_step(rollback, "rollback_requested", user)
+        carry_out.enqueue(rollback.pk)
     return rollback
 
 
@@ -59,8 +58,9 @@ def try_again(*, deployment: Deployment, user: User) -> None:
         refuse_if_busy(deployment.agent)
         automation = automation_of(deployment.agent)
         deployment.method, deployment.destination = automation.route, destination_of(automation)
-    deployment.state, deployment.due_at, deployment.attempts = State.PENDING, timezone.now(), 0
+    deployment.state = State.PENDING
     deployment.save()
+    carry_out.enqueue(deployment.pk)
     record_step(deployment, "retried", user)
 
 
@@ -73,7 +73,7 @@ def lock_failed(deployment: Deployment, user: User) -> None:
 
 
 def refuse_if_busy(agent: Agent) -> None:
-    if other := agent.deployments.filter(state__in=[State.PENDING, State.AWAITING_MERGE]).first():
+    if other := agent.deployments.filter(state__in=UNDER_WAY).first():
         raise InputError(f"{other} has not gone live yet, and one change goes out at a time.")
 
 

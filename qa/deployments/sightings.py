@@ -19,6 +19,7 @@ from qa.deployments.records import (
     link_candidate,
     undo_if_a_return,
 )
+from qa.deployments.rollout import UNDER_WAY
 from qa.insights.history import version_periods
 from qa.insights.periods import Period
 
@@ -57,7 +58,7 @@ def _notice(agent: Agent, version: str, at: datetime) -> None:
         last.version = version
         last.save(update_fields=["version"])
     # A merge that has not been looked at yet may be what brought this version.
-    elif not agent.deployments.filter(due_at__isnull=False, created_at__lt=at).exists() or (
+    elif not agent.deployments.filter(state__in=UNDER_WAY, created_at__lt=at).exists() or (
         timezone.now() - at > MERGE_SEEN_WITHIN
     ):
         deployment = create(agent, Deployment.Method.SEEN, version, at, None)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
@@ -29,15 +29,15 @@ from qa.insights.history import load_history
 from qa.insights.patterns import ranked_patterns
 from qa.insights.periods import Period
 from qa.insights.totals import count_all_changes
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.leases import minutes
+from qa.jobs.models import Queue
 from scoring.drafting.prompt_edit import Evidence, PromptEditReply, draft_edit
 from scoring.errors import InputError
 from scoring.llm import ModelError
 from scoring.vendors.prompts import same_prompt
 
 FINDINGS_SHOWN = 10
-LEASE = timedelta(minutes=20)
-PAUSE = timedelta(minutes=2)
-MOST_ATTEMPTS = 3
 RANKED_OVER_DAYS = 28
 WEEKLY_HYPOTHESIS = "The prompt lacks a rule that would prevent this. Opened by the weekly draft."
 
@@ -52,8 +52,11 @@ def request_draft(*, fix: Fix, user: User | None) -> Draft:
     model = drafting_model(fix.agent).name
     if not _evidence(fix):
         raise InputError("A draft is made from confirmed findings. Confirm one in review first.")
-    asked = {"baseline": baseline, "author": user, "model": model, "due_at": timezone.now()}
-    return fix.drafts.get_or_create(state=Draft.State.WAITING, defaults=asked)[0]
+    asked = {"baseline": baseline, "author": user, "model": model}
+    draft, is_new = fix.drafts.get_or_create(state=Draft.State.WAITING, defaults=asked)
+    if is_new:
+        write_draft.enqueue(draft.pk)
+    return draft
 
 
 @transaction.atomic
@@ -68,27 +71,42 @@ def save_edit(*, fix: Fix, prompt: str, user: User) -> Draft:
     return draft
 
 
-def write_draft(*, draft_id: int) -> None:
-    """Ask the model for a draft that is due. No transaction is open while it answers."""
-    now, mine = timezone.now(), Draft.objects.filter(pk=draft_id)
-    if not mine.filter(due_at__lte=now).update(due_at=now + LEASE, attempts=F("attempts") + 1):
+def _fail(problem: str, draft_id: int) -> None:
+    waiting = Draft.objects.filter(pk=draft_id, state=Draft.State.WAITING)
+    waiting.update(state=Draft.State.FAILED, problem=problem)
+
+
+def _reopen(draft_id: int) -> None:
+    Draft.objects.filter(pk=draft_id).update(state=Draft.State.WAITING, problem="")
+
+
+@job("Draft a prompt edit", Queue.JUDGE, waits=minutes(2, 2), on_stop=_fail, on_retry=_reopen)
+def write_draft(attempt: Attempt, draft_id: int) -> None:
+    """No transaction is open while the model answers."""
+    mine = Draft.objects.filter(pk=draft_id, state=Draft.State.WAITING)
+    if not (
+        draft := mine.select_related("fix__agent", "fix__pattern", "baseline", "author").first()
+    ):
         return
-    draft = mine.select_related("fix__agent", "fix__pattern", "baseline", "author").get()
     try:
         drafted = _ask(draft)
-        with transaction.atomic():
-            draft.rationale, draft.state, draft.due_at = drafted.rationale, Draft.State.READY, None
+        with attempt.finish():
+            draft.rationale, draft.state = drafted.rationale, Draft.State.READY
             _adopt(draft, drafted.prompt)
-    except (InputError, ModelError, PermissionDenied) as error:
-        mine.update(problem=str(error), cost_usd=draft.cost_usd, due_at=timezone.now() + PAUSE)
-        if not (getattr(error, "retryable", False) and draft.attempts < MOST_ATTEMPTS):
-            mine.update(state=Draft.State.FAILED, due_at=None)
-        return
-    if draft.author is None:
-        try:
-            send_to_gate(fix=draft.fix, user=None)
-        except InputError as error:
-            mine.update(problem=f"It could not be sent to the gate: {error}")
+            try:
+                with transaction.atomic():
+                    if draft.author is None:
+                        send_to_gate(fix=draft.fix, user=None)
+            except InputError as error:
+                draft.problem = f"It could not be sent to the gate: {error}"
+                draft.save(update_fields=["problem"])
+    except PermissionDenied as error:
+        raise InputError(str(error)) from error
+    except ModelError as error:
+        mine.update(problem=str(error))
+        raise
+    finally:
+        mine.update(cost_usd=draft.cost_usd)
 
 
 def draft_weekly(agent: Agent) -> Draft | None:
@@ -137,8 +155,6 @@ def _evidence(fix: Fix) -> list[Evidence]:
 
 def _ask(draft: Draft) -> PromptEditReply:
     fix, usage = draft.fix, None
-    if draft.attempts > MOST_ATTEMPTS:
-        raise InputError("The worker was interrupted each time that it tried. Ask again.")
     model = drafting_model(fix.agent)
     draft.model, draft.unpriced = model.name, not model.is_priced
     criterion = fix.agent.current_rubric().rubric.criteria.get(fix.pattern.criterion)

@@ -113,8 +113,6 @@ class Draft(models.Model):
         help_text="Empty for the weekly draft, which goes on to the gate by itself.",
     )
     created_at = models.DateTimeField(default=timezone.now)
-    due_at = models.DateTimeField(null=True, blank=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         ordering = ["-id"]

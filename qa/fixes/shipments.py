@@ -1,15 +1,15 @@
 """Deciding that callqa will deploy a fix. `qa.deployments.rollout` then does it."""
 
 from django.db import transaction
-from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.deployments.models import Deployment
 from qa.deployments.passes import passing_run, prompts_compared
+from qa.deployments.rollout import NO_PASS, carry_out
 from qa.deployments.routes import automation_of, destination_of
-from qa.deployments.services import NO_PASS, lock_failed, record_step, refuse_if_busy
+from qa.deployments.services import lock_failed, record_step, refuse_if_busy
 from qa.fixes.models import Fix
 from qa.fixes.services import hand_back, lock_in_hand
 from scoring.errors import InputError
@@ -28,6 +28,7 @@ def deploy(*, fix: Fix, user: User | None) -> Deployment:
     waiting = Fix.objects.filter(candidate=fix.candidate, deployment=None, closed_at=None)
     waiting.update(deployment=deployment)
     record_step(deployment, "requested", user)
+    carry_out.enqueue(deployment.pk)
     return deployment
 
 
@@ -75,5 +76,4 @@ def _planned(fix: Fix) -> Deployment:
         destination=destination,
         prompt_before=before,
         prompt_after=after,
-        due_at=timezone.now(),
     )

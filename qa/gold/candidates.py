@@ -13,10 +13,9 @@ from qa.agents.judges import current_judge, judge_version
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_calls
-from qa.gold.models import Evidence, GoldCall, GoldLabel, JudgeRun
+from qa.gold.models import Evidence, GoldCall, GoldLabel
 from qa.gold.pairs import meanings
-from qa.gold.runs import create_run, usable_rubric
-from qa.gold.tasks import queue_run
+from qa.gold.runs import usable_rubric
 from scoring.errors import InputError
 from scoring.judges.base import Example
 
@@ -57,13 +56,6 @@ def add_candidate(
         model=model,
         examples=_examples(agent, chosen),
     )
-
-
-@transaction.atomic
-def start_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
-    run = create_run(judge=judge, user=user)
-    queue_run(run.pk)
-    return run
 
 
 @transaction.atomic

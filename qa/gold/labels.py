@@ -15,7 +15,7 @@ from qa.calls.models import Call
 from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet
 from qa.gold.pairs import meanings, wording_of
 from qa.gold.review_labels import follow_reviews, ruled_label
-from qa.gold.tasks import queue_check
+from qa.gold.tasks import check_agents_judges
 from qa.reviews.audits import check_turns, lock_call, owes_audit
 from qa.reviews.call_columns import restate
 from qa.reviews.models import MAX_NOTE_LENGTH, Audit, Review, Ruling
@@ -39,7 +39,7 @@ def save_labels(*, agent: Agent, labels: Sequence[GoldLabel]) -> None:
     ]
     GoldLabel.objects.filter(pk__in=replaced).update(ended_at=timezone.now())
     GoldLabel.objects.bulk_create(labels, batch_size=2000)
-    queue_check(agent)
+    check_agents_judges.enqueue(agent.pk)
 
 
 def make_gold(*, agent: Agent, calls: Collection[Call]) -> None:
@@ -200,7 +200,7 @@ def keep_labels(*, agent: Agent, criterion: str, user: User) -> None:
     wording = wording_of(agent.current_rubric().rubric, criterion)
     agent.rewordings.create(criterion=criterion, wording=wording, earlier=earlier, author=user)
     record_event(user=user, action="labels.kept", subject=agent.slug, criterion=criterion)
-    queue_check(agent)
+    check_agents_judges.enqueue(agent.pk)
 
 
 def unsettled_labels(agent: Agent) -> GoldLabelQuerySet:
@@ -230,7 +230,7 @@ def _restore_before(label: GoldLabel) -> None:
     )
     latest = earlier.filter(ruling__withdrawn_at=None).order_by("-pk").values("pk")[:1]
     GoldLabel.objects.filter(pk__in=latest).update(ended_at=None)
-    queue_check(label.call.agent)
+    check_agents_judges.enqueue(label.call.agent.pk)
 
 
 def _in_doubt(label: GoldLabel, user: User, note: str) -> GoldLabel:

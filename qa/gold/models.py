@@ -225,8 +225,6 @@ class JudgeRun(models.Model):
     in_batches = models.BooleanField(default=False)
     batch_id = models.CharField(max_length=200, blank=True)
     batch_done = models.PositiveIntegerField(default=0)
-    due_at = models.DateTimeField(default=timezone.now, help_text="When a worker next takes it.")
-    failures = models.PositiveSmallIntegerField(default=0, help_text="Failed steps in a row.")
     estimate_usd = models.FloatField(default=0)
     cost_usd = models.FloatField(default=0)
     unpriced = models.BooleanField(

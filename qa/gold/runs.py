@@ -6,14 +6,13 @@ The run's rows say what is left, so a step that is repeated or lost costs nothin
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.utils import timezone
+from django.db.models import Exists, F, OuterRef
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
@@ -21,8 +20,10 @@ from qa.agents.judges import record_spend, spending_limit_reached
 from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_calls
-from qa.calls.scoring import LOCAL_BATCH, PAID_BATCH, RETRY_WAITS
+from qa.calls.scoring import ALONE_LIMIT_S, LOCAL_BATCH, PAID_BATCH, Run
 from qa.gold.models import GoldLabel, JudgeRun, RunResult
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
 from scoring import call as plain
 from scoring.errors import InputError
 from scoring.failures import Observation, observe
@@ -30,6 +31,7 @@ from scoring.figures import counted
 from scoring.judges.base import JudgeError
 from scoring.judges.llm import MAX_BATCH_CALLS, ModelJudge
 from scoring.score import build_scorecard, needs_verdict
+from scoring.separate_process import OverranError, SeparateProcess, run_within
 from scoring.storable import storable
 
 logger = logging.getLogger(__name__)
@@ -37,11 +39,12 @@ logger = logging.getLogger(__name__)
 BATCH_FROM = 100
 """From this many calls, half the price is worth waiting for a batch."""
 ESTIMATED_FROM = 200
-LEASE = timedelta(minutes=30)
 POLL_EVERY = timedelta(seconds=30)
 LIMIT_WAIT = timedelta(minutes=10)
 
 State = JudgeRun.State
+_RUNS = JudgeRun.objects.select_related("judge__agent", "rubric_version")
+_IN_THREAD: Run = partial(run_within, ALONE_LIMIT_S)
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def usable_rubric(judge: JudgeVersion) -> RubricVersion:
 
 
 @transaction.atomic
-def create_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
+def start_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
     require_role(user, Role.ADMIN)
     rubric_version, estimate = usable_rubric(judge), estimate_run(judge)
     if not estimate.calls:
@@ -102,67 +105,72 @@ def create_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
     calls = labelled_calls(judge).values_list("pk", flat=True)
     RunResult.objects.bulk_create((RunResult(run=run, call_id=pk) for pk in calls), batch_size=2000)
     record_event(user=user, action="judge.run", subject=judge.version, calls=estimate.calls)
+    advance_run.enqueue(run.pk)
     return run
 
 
 def stop_run(*, run: JudgeRun, user: User) -> None:
     """Keep the results so far. A batch that was sent is cancelled at the next step."""
     require_role(user, Role.ADMIN)
-    _update(run, state=State.STOPPED, note=f"Stopped by {user}.")
+    _stop(f"Stopped by {user}.", run.pk)
 
 
-def due_runs() -> QuerySet[JudgeRun]:
-    """A stopped run has work left for as long as it has a batch."""
-    has_work = Q(state=State.RUNNING) | ~Q(batch_id="")
-    return JudgeRun.objects.filter(has_work, due_at__lte=timezone.now())
+def _stop(problem: str, run_id: int) -> None:
+    run = JudgeRun.objects.filter(pk=run_id)
+    run.filter(state=State.RUNNING).update(state=State.STOPPED, note=problem)
+    if run.exclude(batch_id="").exists():
+        wind_up.enqueue(run_id, after=POLL_EVERY)
 
 
-def advance_run(*, run_id: int) -> bool:
-    """Take one step if the run is due, and say whether another is due at once."""
-    if not due_runs().filter(pk=run_id).update(due_at=timezone.now() + LEASE):
-        return False
-    run = JudgeRun.objects.select_related("judge__agent", "rubric_version").get(pk=run_id)
-    if run.state != State.RUNNING:
-        _wind_up(run)
-        return False
-    try:
-        usable_rubric(run.judge)
-        wait = _step(run)
-    except (JudgeError, InputError) as error:
-        if isinstance(error, JudgeError) and error.retryable and run.failures < len(RETRY_WAITS):
-            due_at = timezone.now() + RETRY_WAITS[run.failures]
-            _update(run, due_at=due_at, failures=run.failures + 1, note=f"Will try again. {error}")
-        else:
-            _update(run, state=State.STOPPED, note=str(error), due_at=timezone.now())
-        return False
-    if not run.results.filter(status=Call.Status.PENDING).exists():
+def _reopen(run_id: int) -> None:
+    if not JudgeRun.objects.filter(pk=run_id, batch_id="").update(state=State.RUNNING, note=""):
+        raise InputError("Its batch is still being cancelled. Try again in a minute.")
+
+
+@job("Run a judge over the gold calls", Queue.BULK, on_stop=_stop, on_retry=_reopen)
+def advance_run(attempt: Attempt, run_id: int) -> timedelta | None:
+    if not (run := _RUNS.filter(pk=run_id, state=State.RUNNING).first()):
+        return None
+    usable_rubric(run.judge)
+    # After a step that never ended, the limit must hold whatever the call does.
+    with closing(SeparateProcess(ALONE_LIMIT_S)) as process:
+        try:
+            wait = _step(run, process.run if attempt.was_cut_short else _IN_THREAD)
+        except JudgeError as error:
+            _update(run, note=f"Will try again. {error}")
+            raise
+    total, left = run.results.count(), run.results.filter(status=Call.Status.PENDING).count()
+    attempt.report(total - left, total)
+    if not left:
         _update(run, state=State.FINISHED, note=_shortfall(run))
-        return False
-    note = "Waiting: today's spending limit is reached." if wait == LIMIT_WAIT else ""
-    _update(run, due_at=timezone.now() + wait, failures=0, note=note)
-    return not wait
+        return None
+    _update(run, note="Waiting: today's spending limit is reached." if wait == LIMIT_WAIT else "")
+    return wait
 
 
-def _wind_up(run: JudgeRun) -> None:
-    """Cancel a stopped run's batch. What it had answered is paid for, so is kept and counted."""
+@job("Cancel a stopped judge run's batch", Queue.BULK, is_upkeep=True)
+def wind_up(attempt: Attempt, run_id: int) -> timedelta | None:
+    """What the batch had answered is paid for, so is kept and counted."""
+    if not (run := _RUNS.filter(pk=run_id).exclude(batch_id="").first()):
+        return None
     judge = run.judge.build().in_batches
     assert judge
     with suppress(JudgeError):  # It may have ended. If not, the next step asks again.
         judge.cancel(run.batch_id)
     waiting = run.results.filter(status=Call.Status.PENDING, in_batch=True).select_related("call")
     try:
-        _collect(run, judge, list(waiting.order_by("pk")))
+        _collect(run, judge, list(waiting.order_by("pk")), _IN_THREAD)
     except JudgeError as error:
         if not error.retryable:
             _update(run, batch_id="")
-    _update(run, due_at=timezone.now() + POLL_EVERY)
+    return POLL_EVERY
 
 
-def _step(run: JudgeRun) -> timedelta:
+def _step(run: JudgeRun, limited: Run) -> timedelta:
     judge, rubric = run.judge.build(), run.rubric_version.rubric
     pending = run.results.filter(status=Call.Status.PENDING).select_related("call").order_by("pk")
     if run.batch_id and judge.in_batches:
-        return _collect(run, judge.in_batches, list(pending.filter(in_batch=True)))
+        return _collect(run, judge.in_batches, list(pending.filter(in_batch=True)), limited)
     if run.judge.is_paid and spending_limit_reached(run.judge.agent):
         return LIMIT_WAIT
 
@@ -176,19 +184,31 @@ def _step(run: JudgeRun) -> timedelta:
             with transaction.atomic():
                 run.results.filter(pk__in=asked).update(in_batch=True)
                 _update(run, batch_id=batch_id)
+                if _RUNS.filter(pk=run.pk, state=State.STOPPED).exists():
+                    wind_up.enqueue(run.pk)
             return timedelta()
 
+    def ask(call: plain.Call) -> Observation:
+        work = partial(observe, judge, rubric, call)
+        try:  # A model's requests have a limit of their own.
+            seen: Observation = work() if run.judge.is_paid else limited(work)
+        except OverranError:
+            return JudgeError(f"The judge took over {ALONE_LIMIT_S} seconds.")
+        return seen
+
     with ThreadPoolExecutor(PAID_BATCH if run.judge.is_paid else 1) as pool:
-        seen = list(pool.map(partial(observe, judge, rubric), calls))
+        seen = list(pool.map(ask, calls))
     # An outage says nothing about the judge, so those calls are asked again rather than counted.
     outage = next((each for each in seen if isinstance(each, JudgeError) and each.retryable), None)
-    _save(run, results, calls, seen, keep_retryable=False)
+    _save(run, results, calls, seen, limited, keep_retryable=False)
     if outage:
         raise outage
     return timedelta()
 
 
-def _collect(run: JudgeRun, judge: ModelJudge, results: Sequence[RunResult]) -> timedelta:
+def _collect(
+    run: JudgeRun, judge: ModelJudge, results: Sequence[RunResult], limited: Run
+) -> timedelta:
     progress = judge.poll(run.batch_id)
     if not progress.ended:
         _update(run, batch_done=progress.answered)
@@ -196,7 +216,7 @@ def _collect(run: JudgeRun, judge: ModelJudge, results: Sequence[RunResult]) -> 
     calls = load_calls([result.call for result in results])
     seen = judge.collect(run.batch_id, calls, run.rubric_version.rubric)
     with transaction.atomic():
-        _save(run, results, calls, seen, keep_retryable=run.state == State.RUNNING)
+        _save(run, results, calls, seen, limited, keep_retryable=run.state == State.RUNNING)
         _update(run, batch_id="", batch_done=0)
     return timedelta()
 
@@ -207,6 +227,7 @@ def _save(
     results: Sequence[RunResult],
     calls: Sequence[plain.Call],
     observations: Sequence[Observation],
+    limited: Run,
     *,
     keep_retryable: bool,
 ) -> None:
@@ -218,9 +239,10 @@ def _save(
         if isinstance(seen, JudgeError) and seen.retryable and not keep_retryable:
             continue
         try:
-            card = build_scorecard(call, run.rubric_version.rubric, seen, judge=run.judge.version)
+            rubric, version = run.rubric_version.rubric, run.judge.version
+            card = limited(partial(build_scorecard, call, rubric, seen, judge=version))
         except Exception:
-            # One call that breaks a check must not hold up the others.
+            # One call that breaks or hangs a check must not hold up the others.
             logger.exception("Could not score call %s", result.call_id)
             result.status = Call.Status.INCOMPLETE
             continue

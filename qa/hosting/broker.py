@@ -5,31 +5,46 @@ import warnings
 from typing import Any
 
 from django.conf import settings
+from kombu.transport import pgmq
 from psycopg.conninfo import make_conninfo
 
 from qa.hosting.libpq import VARIABLES, as_variables, connection_parameters
 
-# A task that runs for longer is delivered a second time.
-VISIBILITY_TIMEOUT_S = 3600
-POLL_INTERVAL_S = 0.2
+IDLE_WAIT_S, FULL_WAIT_S = 30.0, 0.2
+
+
+class Transport(pgmq.Transport):  # type: ignore[misc]
+    """Celery would have the queue read twice in every 2 s, though a notification ends the wait."""
+
+    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+        # Nothing notifies it that a thread has become free.
+        has_room = all(channel.qos.can_consume() for channel in self.channels)
+        self.polling_interval = IDLE_WAIT_S if has_room else FULL_WAIT_S
+        super().drain_events(connection, self.polling_interval)
 
 
 def broker_configuration() -> dict[str, Any]:
-    options: dict[str, Any] = {"visibility_timeout": VISIBILITY_TIMEOUT_S}
+    options: dict[str, Any] = {}
     if not settings.CALLQA_BROKER_URL:
         # kombu hides this notice with `catch_warnings`, which fails when threads overlap.
         warnings.filterwarnings("ignore", r"list_queues\(\) now returns", UserWarning)
         options |= {
             "conn_string": pgmq_address(connection_parameters()),
             "init_extension": False,
-            "polling_interval": POLL_INTERVAL_S,
+            "use_notify": True,
+            "notify_throttle_interval_ms": 0,
             "wait_time_seconds": 0,
             "pool_size": 4,
             "pool_timeout": 5,
         }
     # Not `broker_url`, which CELERY_BROKER_URL would override even for the demo.
-    url = settings.CALLQA_BROKER_URL or "pgmq://database"
-    return {"broker_read_url": url, "broker_write_url": url, "broker_transport_options": options}
+    url = settings.CALLQA_BROKER_URL or "database"  # A scheme would override the transport.
+    return {
+        "broker_read_url": url,
+        "broker_write_url": url,
+        "broker_transport": None if settings.CALLQA_BROKER_URL else f"{__name__}:Transport",
+        "broker_transport_options": options,
+    }
 
 
 def pgmq_address(parameters: dict[str, str]) -> str:

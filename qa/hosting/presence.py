@@ -5,7 +5,6 @@ import zlib
 
 from django.db import connection
 
-from qa.celery import app
 from qa.jobs.models import Job, Queue
 
 STARTS_WITHIN_S = 60
@@ -20,16 +19,8 @@ _expected_until = 0.0
 
 
 def join(queue: str) -> None:
-    """Count as one of a queue's workers. The only one takes back what a dead one had reserved."""
-    key = _key(queue)
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s), to_regclass(%s)", [key, f"pgmq.q_{queue}"])
-        alone, table = cursor.fetchone()
-        cursor.execute("SELECT pg_advisory_lock_shared(%s)", [key])
-        if alone:
-            if table:
-                cursor.execute(f"UPDATE {table} SET vt = now() WHERE read_ct > 0")
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+        cursor.execute("SELECT pg_advisory_lock_shared(%s)", [_key(queue)])
 
 
 def expect_worker(*, within_s: float = STARTS_WITHIN_S) -> None:
@@ -42,7 +33,7 @@ def unserved_queues() -> list[str]:
     with connection.cursor() as cursor:
         cursor.execute(_HELD)
         held = {key for (key,) in cursor.fetchall()}
-    if app.conf.task_always_eager or time.monotonic() < _expected_until:
+    if time.monotonic() < _expected_until:
         return []
     unserved = [queue for queue in Queue.values if _key(queue) not in held]
     # An installation that transcribes nothing needs no worker for it.

@@ -1,48 +1,46 @@
-"""Periodic tasks, as Celery beat entries. Each must be harmless when it runs twice."""
+"""Periodic jobs. Each is a row that puts itself off, so one that was missed runs on start."""
 
-from typing import Any
+from datetime import timedelta
 
-from celery.schedules import crontab
+from qa.alerts.sweep import sweep_alerts, sweep_old_alerts
+from qa.calls.scoring import sweep_unscored_calls
+from qa.fixes.tasks import draft_weekly_fixes, sweep_fixes
+from qa.gold.tasks import sweep_judges
+from qa.ingest.backfill_pages import start_scheduled_backfills
+from qa.ingest.delivery_reader import read_deliveries
+from qa.ingest.orphan_files import sweep_stray_files
+from qa.ingest.silences import check_recordings
+from qa.insights.tasks import sweep_changed_calls
+from qa.jobs.models import Job
+from qa.jobs.tasks import forget_old_rows
+from qa.privacy.tasks import sweep_expired, sweep_unclean_calls
+from qa.releases.runner import sweep_gate_runs
+from qa.scenarios.lifecycle import sweep_scenarios
 
-from qa.jobs.kinds import Kind
+PERIODIC = (
+    sweep_alerts,
+    sweep_old_alerts,
+    sweep_unscored_calls,
+    sweep_fixes,
+    draft_weekly_fixes,
+    sweep_judges,
+    start_scheduled_backfills,
+    read_deliveries,
+    sweep_stray_files,
+    check_recordings,
+    sweep_changed_calls,
+    forget_old_rows,
+    sweep_expired,
+    sweep_unclean_calls,
+    sweep_gate_runs,
+    sweep_scenarios,
+)
 
-PERIODIC: tuple[Kind, ...] = ()
 
-SCHEDULE: dict[str, dict[str, Any]] = {
-    "sweep unscored calls": {"task": "qa.calls.tasks.sweep_unscored_calls", "schedule": 15},
-    "sweep deliveries": {"task": "qa.ingest.tasks.read_deliveries", "schedule": 10},
-    "sweep backfills and recordings": {"task": "qa.ingest.tasks.sweep_fetches", "schedule": 30},
-    "silence card numbers": {"task": "qa.ingest.tasks.check_recordings", "schedule": 10},
-    "sweep uploads": {"task": "qa.ingest.tasks.sweep_uploads", "schedule": 60},
-    "sweep judge runs": {"task": "qa.gold.tasks.sweep_runs", "schedule": 30},
-    "sweep gate runs": {"task": "qa.releases.tasks.sweep_gate_runs", "schedule": 60},
-    "check accepted judges": {"task": "qa.gold.tasks.sweep_judges", "schedule": 300},
-    "sweep scenarios": {"task": "qa.scenarios.tasks.sweep_scenarios", "schedule": 30},
-    "count changed calls": {"task": "qa.insights.tasks.sweep_changed_calls", "schedule": 10},
-    "send alerts": {"task": "qa.alerts.tasks.sweep_alerts", "schedule": 60},
-    "forget old alerts": {
-        "task": "qa.alerts.tasks.forget_old_alerts",
-        "schedule": crontab(hour=3, minute=20),
-    },
-    "verify and deploy fixes": {"task": "qa.fixes.tasks.sweep_fixes", "schedule": 60},
-    "draft weekly fixes": {
-        "task": "qa.fixes.tasks.draft_weekly_fixes",
-        "schedule": crontab(day_of_week="mon", hour=5, minute=0),
-    },
-    "delete expired data": {
-        "task": "qa.privacy.tasks.sweep_expired",
-        "schedule": crontab(minute=40),
-    },
-    "count and clean calls with card numbers": {
-        "task": "qa.privacy.tasks.sweep_unclean_calls",
-        "schedule": 300,
-    },
-    "delete stray files": {
-        "task": "qa.ingest.tasks.sweep_stray_files",
-        "schedule": crontab(hour=3, minute=10),
-    },
-    "clear expired sessions": {
-        "task": "qa.accounts.tasks.clear_expired_sessions",
-        "schedule": crontab(hour=3, minute=0),
-    },
-}
+def start_periodic_jobs() -> None:
+    """The frequent ones run at once, and so find whatever an upgrade or a restore left."""
+    for kind in PERIODIC:
+        if kind.every and kind.every < timedelta(hours=1):
+            kind.enqueue()
+        elif not kind.jobs().exists():
+            Job.objects.create(kind=kind.name, queue=kind.queue, due_at=kind.next_period())

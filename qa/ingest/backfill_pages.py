@@ -1,9 +1,10 @@
 """The worker's part in a backfill: one page of ElevenLabs' list, and the calls that we lack."""
 
 import json
+from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -14,6 +15,9 @@ from qa.ingest.delivery_reader import interpret
 from qa.ingest.erased import without_erased
 from qa.ingest.models import Backfill, BackfillSchedule, Delivery, Sender
 from qa.ingest.providers.elevenlabs import TRANSCRIPT
+from qa.jobs.kinds import AT_ONCE, Attempt, job
+from qa.jobs.leases import minutes
+from qa.jobs.models import Queue
 from scoring.call import Call, Name
 from scoring.errors import InputError
 from scoring.formats.elevenlabs import UNFINISHED
@@ -22,8 +26,7 @@ from scoring.vendors.client import VendorError, path
 from scoring.vendors.elevenlabs import ElevenLabs
 
 PAGE_SIZE = 100
-LEASE = timedelta(minutes=5)
-RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (1, 2, 5, 15, 30, 60))
+RETRY_WAITS = minutes(1, 2, 5, 15, 30, 60)
 SKIP_AFTER_FAILURES = 3
 """Then a conversation that ElevenLabs keeps failing on no longer holds up the rest."""
 
@@ -44,33 +47,37 @@ class Page(Payload):
     next_cursor: str = ""
 
 
-def due_backfills() -> QuerySet[Backfill]:
-    return Backfill.objects.filter(status=Backfill.Status.RUNNING, due_at__lte=timezone.now())
+def reopen_backfill(pk: int) -> None:
+    failed = Backfill.objects.filter(pk=pk, status=Backfill.Status.FAILED)
+    failed.update(status=Backfill.Status.RUNNING, cause="")
 
 
-def fetch_page(pk: int) -> bool:
-    """Say if the next page is due. Harmless twice: putting the due time off is the claim."""
-    if not due_backfills().filter(pk=pk).update(due_at=timezone.now() + LEASE):
-        return False
-    backfill = Backfill.objects.select_related("agent").get(pk=pk)
-    try:
-        with elevenlabs_client(backfill.agent) as client:
-            page = _list(client, backfill)
-            known, unreadable = _fetch_missing(client, backfill, page)
-    except InputError as error:
-        _put_off(backfill, error)
-        return False
-    except KeyboardInterrupt:
-        _running(backfill).update(due_at=timezone.now())
-        raise
-    return _turn_page(backfill, page, known, unreadable)
+def fail_backfill(problem: str, pk: int) -> None:
+    _running(pk).update(status=Backfill.Status.FAILED, cause=problem)
 
 
-def start_scheduled_backfills() -> None:
+@job(
+    "Fetch past calls",
+    Queue.BULK,
+    waits=RETRY_WAITS,
+    on_stop=fail_backfill,
+    on_retry=reopen_backfill,
+)
+def fetch_page(attempt: Attempt, pk: int) -> timedelta | None:
+    if not (backfill := _running(pk).select_related("agent").first()):
+        return None
+    with elevenlabs_client(backfill.agent) as client:
+        page = _list(client, backfill)
+        known, unreadable = _fetch_missing(attempt, client, backfill, page)
+    return AT_ONCE if _turn_page(backfill, page, known, unreadable) else None
+
+
+@job("Start scheduled backfills", Queue.BULK, every=timedelta(minutes=5))
+def start_scheduled_backfills(attempt: Attempt) -> None:
     now = timezone.now()
     for schedule in BackfillSchedule.objects.select_related("agent"):
         scheduled = schedule.agent.backfills.filter(is_scheduled=True)
-        if scheduled.filter(until__gt=now - EVERY).exists():
+        if scheduled.filter(until__gt=now - EVERY + timedelta(minutes=1)).exists():
             continue
         # Only the passes that found something are worth listing afterwards.
         scheduled.filter(added=0, unreadable=0).exclude(status=Backfill.Status.RUNNING).delete()
@@ -81,11 +88,13 @@ def start_scheduled_backfills() -> None:
             since=schedule.covered_until - OVERLAP,
         )
         # It conflicts with one that is running, and then waits for the next sweep.
-        Backfill.objects.bulk_create([backfill], ignore_conflicts=True)
+        with suppress(IntegrityError), transaction.atomic():
+            backfill.save()
+            fetch_page.enqueue(backfill.pk)
 
 
-def _running(backfill: Backfill) -> QuerySet[Backfill]:
-    return Backfill.objects.filter(pk=backfill.pk, status=Backfill.Status.RUNNING)
+def _running(pk: int) -> QuerySet[Backfill]:
+    return Backfill.objects.filter(pk=pk, status=Backfill.Status.RUNNING)
 
 
 def _list(client: ElevenLabs, backfill: Backfill) -> Page:
@@ -102,7 +111,9 @@ def _list(client: ElevenLabs, backfill: Backfill) -> Page:
     return page
 
 
-def _fetch_missing(client: ElevenLabs, backfill: Backfill, page: Page) -> tuple[int, int]:
+def _fetch_missing(
+    attempt: Attempt, client: ElevenLabs, backfill: Backfill, page: Page
+) -> tuple[int, int]:
     """Each call is stored as it comes, so a page that is begun again costs no second request."""
     ids = [listed.conversation_id for listed in page.conversations]
     here = backfill.agent.calls.filter(external_id__in=ids)
@@ -113,17 +124,16 @@ def _fetch_missing(client: ElevenLabs, backfill: Backfill, page: Page) -> tuple[
     for listed, is_erased in zip(page.conversations, erased, strict=True):
         if is_erased or listed.conversation_id in arrivals or listed.status in UNFINISHED:
             continue
-        if not _running(backfill).update(due_at=timezone.now() + LEASE):
-            break
-        unreadable += not _fetch(client, backfill, listed.conversation_id)
+        attempt.report()
+        unreadable += not _fetch(attempt, client, backfill, listed.conversation_id)
     return sum(arrived < backfill.until for arrived in arrivals.values()), unreadable
 
 
-def _fetch(client: ElevenLabs, backfill: Backfill, conversation_id: str) -> bool:
+def _fetch(attempt: Attempt, client: ElevenLabs, backfill: Backfill, conversation_id: str) -> bool:
     try:
         conversation = client.request("GET", path("conversations", conversation_id))
     except VendorError as error:
-        is_stuck = (error.status or 0) >= 500 and backfill.failures >= SKIP_AFTER_FAILURES
+        is_stuck = (error.status or 0) >= 500 and attempt.failures >= SKIP_AFTER_FAILURES
         if is_stuck or not (error.retryable or error.status in (401, 403)):
             return False
         raise
@@ -151,12 +161,9 @@ def _fetch(client: ElevenLabs, backfill: Backfill, conversation_id: str) -> bool
 def _turn_page(backfill: Backfill, page: Page, known: int, unreadable: int) -> bool:
     starts = [one.start_time_unix_secs for one in page.conversations if one.status in UNFINISHED]
     unfinished_since = min(filter(None, [*starts, backfill.unfinished_since]), default=None)
-    is_ours = _running(backfill).update(
+    is_ours = _running(backfill.pk).update(
         status=Backfill.Status.RUNNING if page.has_more else Backfill.Status.DONE,
-        due_at=timezone.now() if page.has_more else None,
         cursor=page.next_cursor,
-        failures=0,
-        cause="",
         known=backfill.known + known,
         unreadable=backfill.unreadable + unreadable,
         unfinished_since=unfinished_since,
@@ -166,12 +173,3 @@ def _turn_page(backfill: Backfill, page: Page, known: int, unreadable: int) -> b
         covered = max(unfinished_since or backfill.until, backfill.until - LONGEST_CALL)
         BackfillSchedule.objects.filter(agent=backfill.agent).update(covered_until=covered)
     return bool(is_ours) and page.has_more
-
-
-def _put_off(backfill: Backfill, error: InputError) -> None:
-    row = _running(backfill)
-    if isinstance(error, VendorError) and error.retryable and backfill.failures < len(RETRY_WAITS):
-        wait = max(RETRY_WAITS[backfill.failures], timedelta(seconds=error.retry_after_s or 0))
-        row.update(due_at=timezone.now() + wait, failures=F("failures") + 1, cause=str(error))
-    else:
-        row.update(status=Backfill.Status.FAILED, due_at=None, cause=str(error))

@@ -10,16 +10,16 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.elevenlabs import API_KEY
 from qa.agents.models import Agent
 from qa.agents.secrets import get_secret
+from qa.ingest.backfill_pages import fetch_page, reopen_backfill
 from qa.ingest.models import Backfill, BackfillSchedule
-from qa.ingest.tasks import queue_backfill
+from qa.jobs.services import cancel_job
 from scoring.errors import InputError
 
 DEFAULT_DAYS, MAX_DAYS = 7, 730
 UNDER_WAY = "A backfill is already under way for this agent. Wait for it, or stop it."
 
 
-def start_backfill(*, agent: Agent, days: int, user: User | None, queue: bool = True) -> Backfill:
-    """Without `queue`, the caller fetches the pages, and a worker only takes over what it drops."""
+def start_backfill(*, agent: Agent, days: int, user: User | None) -> Backfill:
     if user is not None:
         require_role(user, Role.ADMIN)
     if not 1 <= days <= MAX_DAYS:
@@ -33,32 +33,27 @@ def start_backfill(*, agent: Agent, days: int, user: User | None, queue: bool = 
                 since=timezone.now() - timedelta(days=days),
             )
             record_event(user=user, action="backfill.started", subject=agent.slug, days=days)
+            fetch_page.enqueue(backfill.pk)
     except IntegrityError:
         raise InputError(UNDER_WAY) from None
-    if queue:
-        queue_backfill(backfill.pk)
     return backfill
 
 
 def resume_backfill(*, backfill: Backfill, user: User) -> None:
     """Go on from the page at which it stopped."""
     require_role(user, Role.ADMIN)
-    failed = Backfill.objects.filter(pk=backfill.pk, status=Backfill.Status.FAILED)
     try:
         with transaction.atomic():
-            failed.update(
-                status=Backfill.Status.RUNNING, due_at=timezone.now(), failures=0, cause=""
-            )
+            reopen_backfill(backfill.pk)
+            fetch_page.enqueue(backfill.pk)
     except IntegrityError:
         raise InputError(UNDER_WAY) from None
-    queue_backfill(backfill.pk)
 
 
 def stop_backfill(*, backfill: Backfill, user: User) -> None:
     require_role(user, Role.ADMIN)
-    Backfill.objects.filter(pk=backfill.pk, status=Backfill.Status.RUNNING).update(
-        status=Backfill.Status.FAILED, due_at=None, cause=f"{user} stopped it."
-    )
+    if job := backfill.job:
+        cancel_job(job=job, user=user)
 
 
 @transaction.atomic

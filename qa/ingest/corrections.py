@@ -12,8 +12,8 @@ from qa.agents.services import lock_agent
 from qa.calls import rows
 from qa.calls.assembly import rebuild
 from qa.calls.models import Call, Turn
+from qa.calls.scoring import queue_scoring
 from qa.calls.signals import words_withdrawn
-from qa.calls.tasks import queue_scoring
 from qa.ingest.models import Correction
 from scoring.audio.batches import SOURCE
 from scoring.errors import InputError

@@ -1,14 +1,15 @@
 """The worker's part in a webhook: turning stored deliveries into calls, evidence and audio."""
 
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from io import BytesIO
-from itertools import takewhile
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
-from django.db.models import F
+from django.db.models import Min, Q
 from django.utils import timezone
 from psycopg.types.json import Jsonb
 from pydantic import ValidationError
@@ -23,6 +24,10 @@ from qa.ingest.providers import READERS
 from qa.ingest.providers.base import Audio, Content, texts_at
 from qa.ingest.recording_files import store_recording
 from qa.ingest.removal import remove_secrets
+from qa.jobs.kinds import AT_ONCE, Attempt, job
+from qa.jobs.leases import Lease
+from qa.jobs.models import Queue
+from qa.jobs.runner import CUT_SHORT
 from scoring.call import MAX_NAME_LENGTH, Call
 from scoring.errors import InputError, explain
 from scoring.evidence import Evidence
@@ -33,7 +38,7 @@ from scoring.storable import storable
 
 logger = logging.getLogger(__name__)
 
-BATCH, LEASE = 100, timedelta(seconds=60)
+BATCH, RETRY_WAIT, SWEPT_EVERY = 100, timedelta(minutes=1), timedelta(minutes=5)
 MAX_ATTEMPTS = 5
 CONFLICT = "A different call is already stored under this id. Both are kept."
 
@@ -47,19 +52,41 @@ _SAVE = """
 """
 
 
-def read_due_deliveries() -> bool:
-    """Read one batch, and say if more may be due. Any number of processes may do this at once."""
-    claimed, is_more = _claim()
+_quiet_until = 0.0
+
+
+def wake_reader() -> None:
+    transaction.on_commit(_wake)
+
+
+def _wake() -> None:
+    """A burst of webhooks shares one job, which begins after the quiet time and finds them all."""
+    global _quiet_until
+    if (now := time.monotonic()) >= _quiet_until:
+        read_deliveries.enqueue(after=timedelta(seconds=settings.CALLQA_WAKE_INTERVAL_S))
+        _quiet_until = now + settings.CALLQA_WAKE_INTERVAL_S
+
+
+@job("Read webhook deliveries", Queue.LIVE, every=SWEPT_EVERY, is_parallel=True)
+def read_deliveries(attempt: Attempt) -> timedelta | None:
+    """A large body, or one that a worker has died holding, goes alone and so harms no other."""
+    for which, size in (Q(attempts=0, file=""), BATCH), (~Q(attempts=0, file=""), 1):
+        with Lease(Delivery.objects.filter(which), size) as lease:
+            _read(sorted(lease.rows, key=lambda delivery: delivery.pk))
+    first = Delivery.objects.aggregate(first=Min("due_at"))["first"]
+    return max(first - timezone.now(), AT_ONCE) if first else None
+
+
+def _read(claimed: Sequence[Delivery]) -> None:
     by_agent: dict[int, list[Delivery]] = defaultdict(list)
     for delivery in claimed:
-        if delivery.attempts > MAX_ATTEMPTS:
-            delivery.settle(Delivery.Status.UNREADABLE, "The worker stopped on it each time.")
+        if delivery.attempts >= MAX_ATTEMPTS:
+            delivery.settle(Delivery.Status.UNREADABLE, CUT_SHORT)
             _save([delivery])
         else:
             by_agent[delivery.agent_id].append(delivery)
     for agent in Agent.objects.filter(pk__in=by_agent):
         _read_or_set_aside(agent, by_agent[agent.pk])
-    return is_more
 
 
 def interpret(delivery: Delivery) -> Content | None:
@@ -86,21 +113,6 @@ def interpret(delivery: Delivery) -> Content | None:
     return None
 
 
-@transaction.atomic
-def _claim() -> tuple[list[Delivery], bool]:
-    """Putting the due time off is the claim: if this process dies, the rows fall due again."""
-    now = timezone.now()
-    due = Delivery.objects.filter(due_at__lte=now).order_by("due_at")
-    found = list(
-        due.select_for_update(skip_locked=True).values_list("pk", "attempts", "file")[:BATCH]
-    )
-    # A large body, or one that a worker has died holding, goes alone and so harms no other.
-    chosen = list(takewhile(lambda row: not (row[1] or row[2]), found)) or found[:1]
-    rows = Delivery.objects.filter(pk__in=[row[0] for row in chosen])
-    rows.update(due_at=now + LEASE, attempts=F("attempts") + 1)
-    return list(rows.order_by("pk")), len(found) == BATCH or len(chosen) < len(found)
-
-
 def _read_or_set_aside(agent: Agent, deliveries: Sequence[Delivery]) -> None:
     try:
         read = [(delivery, interpret(delivery)) for delivery in deliveries]
@@ -122,8 +134,9 @@ def _read_or_set_aside(agent: Agent, deliveries: Sequence[Delivery]) -> None:
             logger.exception("Could not read delivery %s", delivery.pk)
             cause = f"callqa failed on it ({type(error).__name__}). See the worker’s log."
             delivery.settle(Delivery.Status.UNREADABLE, cause)
-            if delivery.attempts < MAX_ATTEMPTS:
-                delivery.status, delivery.due_at = Delivery.Status.WAITING, timezone.now() + LEASE
+            if delivery.attempts + 1 < MAX_ATTEMPTS:
+                delivery.status = Delivery.Status.WAITING
+                delivery.due_at = timezone.now() + RETRY_WAIT
         _save([delivery])
 
 

@@ -13,6 +13,8 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.ingest.models import Delivery, Recording, Upload
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
 
 FOLDERS: dict[str, type[Delivery | Recording | Upload]] = {
     "deliveries": Delivery,
@@ -42,3 +44,8 @@ def _files_in(folder: str) -> Iterator[str]:
     yield from (f"{folder}/{name}" for name in files)
     for name in folders:
         yield from _files_in(f"{folder}/{name}")
+
+
+@job("Delete stray files", Queue.BULK, every=timedelta(days=1), offset=timedelta(minutes=190))
+def sweep_stray_files(attempt: Attempt) -> None:
+    delete_stray_files()

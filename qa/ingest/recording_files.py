@@ -3,12 +3,12 @@
 import os
 from base64 import b64encode
 from dataclasses import dataclass
-from datetime import timedelta
 from tempfile import TemporaryFile
 from typing import IO
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from qa.agents import elevenlabs
@@ -19,12 +19,13 @@ from qa.ingest.files import delete_on_commit, save_durably
 from qa.ingest.models import Recording, Sender
 from qa.ingest.providers import PROVIDERS
 from qa.ingest.recording_measures import measure_recording
+from qa.ingest.silences import check_recordings
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
 from scoring import evidence
 from scoring.audio.files import MAX_MB as MAX_AUDIO_MB
 from scoring.errors import InputError
 from scoring.vendors.client import VendorClient, VendorError, path
-
-FETCH_TIMEOUT = timedelta(minutes=5)
 
 
 class _Twilio(VendorClient):
@@ -62,10 +63,22 @@ def origins(call: Call) -> list[Origin]:
     return found
 
 
-def fetch_recording(call_pk: int) -> None:
+def _recording(call_pk: int, status: str = Recording.Status.FETCHING) -> QuerySet[Recording]:
+    return Recording.objects.of_calls(Call.objects.filter(pk=call_pk)).filter(status=status)
+
+
+def _fail(problem: str, call_pk: int) -> None:
+    _recording(call_pk).update(status=Recording.Status.FAILED, cause=problem)
+
+
+def _reopen(call_pk: int) -> None:
+    _recording(call_pk, Recording.Status.FAILED).update(status=Recording.Status.FETCHING, cause="")
+
+
+@job("Fetch a recording", Queue.JUDGE, on_stop=_fail, on_retry=_reopen)
+def fetch_recording(attempt: Attempt, call_pk: int) -> None:
     call = Call.objects.select_related("agent").filter(pk=call_pk).first()
-    wanted = Recording.objects.of_calls(Call.objects.filter(pk=call_pk))
-    wanted = wanted.filter(status=Recording.Status.FETCHING)
+    wanted = _recording(call_pk)
     if call is None or not wanted.exists():
         return
     causes = []
@@ -89,14 +102,7 @@ def fetch_recording(call_pk: int) -> None:
             causes.append(
                 f"{origin.source.label} has no recording of it." if is_gone else str(error)
             )
-    wanted.update(status=Recording.Status.FAILED, cause=" ".join(causes))
-
-
-def give_up_on_lost_fetches() -> None:
-    """Someone was waiting for these, so they are told, and can ask again."""
-    Recording.objects.filter(
-        status=Recording.Status.FETCHING, created_at__lt=timezone.now() - FETCH_TIMEOUT
-    ).update(status=Recording.Status.FAILED, cause="The worker did not finish fetching it.")
+    _fail(" ".join(causes), call_pk)
 
 
 @transaction.atomic
@@ -129,6 +135,7 @@ def store_recording(
     recording.outline = None
     recording.save()
     measure_recording.enqueue(recording.pk)
+    check_recordings.enqueue()
 
 
 def _twilio_token(agent: Agent) -> str:

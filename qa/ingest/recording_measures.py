@@ -8,7 +8,7 @@ from qa.agents.services import lock_agent
 from qa.calls.assembly import set_timings
 from qa.calls.models import Call
 from qa.calls.rows import load_call
-from qa.calls.tasks import queue_scoring
+from qa.calls.scoring import queue_scoring
 from qa.ingest.models import Recording
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue

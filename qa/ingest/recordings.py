@@ -10,8 +10,7 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call
 from qa.ingest.models import Mistranscription, Recording
-from qa.ingest.recording_files import origins, store_recording
-from qa.ingest.tasks import queue_recording
+from qa.ingest.recording_files import fetch_recording, origins, store_recording
 from scoring.audio import files as audio
 from scoring.errors import InputError
 
@@ -33,7 +32,7 @@ def request_recording(*, call: Call, user: User) -> None:
         failed.update(created_at=timezone.now(), **wanted)
         or Recording.objects.get_or_create(defaults=wanted, **key)[1]
     ):
-        queue_recording(call.pk)
+        fetch_recording.enqueue(call.pk)
 
 
 @transaction.atomic

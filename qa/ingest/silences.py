@@ -15,10 +15,13 @@ from qa.calls.rows import load_call
 from qa.ingest.files import delete_on_commit, save_durably
 from qa.ingest.models import Recording
 from qa.ingest.recording_measures import measure_recording
+from qa.jobs.kinds import AT_ONCE, Attempt, job
+from qa.jobs.leases import Lease
+from qa.jobs.models import Queue
 from scoring.errors import InputError
 from scoring.privacy.removal import kinds_removed
 
-BATCH, LEASE = 50, timedelta(minutes=10)
+BATCH = 50
 
 
 def awaits_silence(recording: Recording, call: Call) -> bool:
@@ -29,23 +32,25 @@ def awaits_silence(recording: Recording, call: Call) -> bool:
 
 def check_again(call: Call, **_: object) -> None:
     recording = Recording.objects.filter(agent=call.agent_id, external_id=call.external_id)
-    recording.update(check_due_at=timezone.now())
+    if recording.update(check_due_at=timezone.now()):
+        check_recordings.enqueue()
 
 
-def check_due_recordings() -> bool:
-    """Check one batch, and say if more may be due."""
+@job("Silence numbers in recordings", Queue.JUDGE, every=timedelta(minutes=1))
+def check_recordings(attempt: Attempt) -> timedelta | None:
     stored = Recording.objects.exclude(file="").of_calls(Call.objects.all())
-    found = list(stored.filter(check_due_at__lte=timezone.now()).order_by("-check_due_at")[:BATCH])
-    for recording in found:
-        # Putting the due time off is the claim. A new file or transcript sets it, and so ends it.
-        row, until = Recording.objects.filter(pk=recording.pk), timezone.now() + LEASE
-        if row.filter(check_due_at=recording.check_due_at).update(check_due_at=until):
-            with TemporaryFile() as silenced:
-                _check(recording, silenced)
-                with transaction.atomic():
-                    if row.filter(check_due_at=until).select_for_update().first():
-                        _save(recording, silenced)
-    return len(found) == BATCH
+    due = stored.filter(check_due_at__lte=timezone.now()).order_by("-check_due_at")
+    found = due.values_list("pk", flat=True)[:BATCH]
+    for pk in found:
+        # A new file or transcript moves the due time, and so drops this result.
+        with Lease(Recording.objects.filter(pk=pk), due="check_due_at", attempts=None) as lease:
+            for recording in lease.rows:
+                with TemporaryFile() as silenced:
+                    _check(recording, silenced)
+                    with transaction.atomic():
+                        if lease.held().select_for_update().first():
+                            _save(recording, silenced)
+    return AT_ONCE if len(found) == BATCH else None
 
 
 def _check(recording: Recording, silenced: IO[bytes]) -> None:

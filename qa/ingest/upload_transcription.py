@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from qa.ingest.models import Upload
 from qa.ingest.transcripts import import_recordings
+from qa.ingest.upload_import import fail_upload, reopen_upload
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from scoring.errors import InputError
@@ -14,17 +15,7 @@ from scoring.errors import InputError
 NICENESS = 10
 
 
-def _stop(problem: str, pk: int) -> None:
-    Upload.objects.filter(pk=pk).update(status=Upload.Status.FAILED, summary=problem)
-
-
-def _reopen(pk: int) -> None:
-    failed = Upload.objects.filter(pk=pk, status=Upload.Status.FAILED).exclude(file="")
-    if not failed.update(status=Upload.Status.WAITING, summary=""):
-        raise InputError("This file cannot be tried again. Upload it afresh.")
-
-
-@job("Transcribe recordings", Queue.AUDIO, on_stop=_stop, on_retry=_reopen)
+@job("Transcribe recordings", Queue.AUDIO, on_stop=fail_upload, on_retry=reopen_upload)
 def transcribe_upload(attempt: Attempt, pk: int) -> None:
     """Begun again, it passes quickly over the recordings that it has done."""
     row = Upload.objects.filter(pk=pk, status__in=(Upload.Status.WAITING, Upload.Status.RUNNING))
@@ -33,7 +24,7 @@ def transcribe_upload(attempt: Attempt, pk: int) -> None:
 
     def report_progress(share: float) -> None:
         attempt.report(int(share * 100), 100)
-        row.update(status=Upload.Status.RUNNING, bytes_read=int(share * upload.size), summary="")
+        row.update(status=Upload.Status.RUNNING, summary="")
 
     try:
         _load_model(pk)
@@ -48,7 +39,7 @@ def transcribe_upload(attempt: Attempt, pk: int) -> None:
                 audit_rate=upload.audit_rate,
             )
     except InputError as error:
-        row.update(summary=f"{error} It will be tried again.")  # Or else `_stop` follows.
+        row.update(summary=f"{error} It will be tried again.")  # Or else it fails for good.
         raise
     row.update(
         status=Upload.Status.DONE,

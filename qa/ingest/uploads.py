@@ -11,7 +11,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
 from qa.ingest.files import delete_on_commit
 from qa.ingest.models import Upload
-from qa.ingest.tasks import queue_upload
+from qa.ingest.upload_import import import_upload, reopen_upload
 from qa.ingest.upload_transcription import transcribe_upload
 from scoring.audio.batches import holds_recordings
 from scoring.errors import InputError
@@ -63,7 +63,7 @@ def _queue(upload: Upload) -> None:
     if upload.has_recordings:
         transcribe_upload.enqueue(upload.pk)
     else:
-        queue_upload(upload.pk)
+        import_upload.enqueue(upload.pk)
 
 
 def held_uploads() -> QuerySet[Upload]:
@@ -76,7 +76,7 @@ def release_uploads(*, uploads: Sequence[Upload], user: User, agent_speaker: str
     for upload in uploads:
         held = held_uploads().filter(pk=upload.pk)
         if held.update(status=Upload.Status.WAITING, agent_speaker=storable(agent_speaker)):
-            queue_upload(upload.pk)
+            import_upload.enqueue(upload.pk)
 
 
 @transaction.atomic
@@ -89,7 +89,5 @@ def discard_upload(*, upload: Upload, user: User) -> None:
 @transaction.atomic
 def retry_upload(*, upload: Upload, user: User) -> None:
     require_role(user, Role.ADMIN)
-    failed = Upload.objects.filter(pk=upload.pk, status=Upload.Status.FAILED).exclude(file="")
-    if not failed.update(status=Upload.Status.WAITING, attempts=0, summary=""):
-        raise InputError("This file cannot be tried again. Upload it afresh.")
+    reopen_upload(upload.pk)
     _queue(upload)

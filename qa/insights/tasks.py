@@ -1,17 +1,12 @@
-import time
-
-from celery import shared_task
+from datetime import timedelta
 
 from qa.agents.models import Agent
 from qa.insights.totals import count_changes
+from qa.jobs.kinds import AT_ONCE, Attempt, job
+from qa.jobs.models import Queue
 
-SWEEP_LASTS_S = 8
-"""Just under the time between sweeps, so that a long backlog never has two at work on it."""
 
-
-@shared_task
-def sweep_changed_calls() -> None:
-    deadline = time.monotonic() + SWEEP_LASTS_S
-    behind = list(Agent.objects.values_list("pk", flat=True))
-    while behind and time.monotonic() < deadline:
-        behind = [agent_id for agent_id in behind if count_changes(agent_id)]
+@job("Count changed calls", Queue.BULK, every=timedelta(minutes=1))
+def sweep_changed_calls(attempt: Attempt) -> timedelta | None:
+    behind = [count_changes(pk) for pk in Agent.objects.values_list("pk", flat=True)]
+    return AT_ONCE if any(behind) else None

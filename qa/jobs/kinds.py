@@ -28,6 +28,11 @@ class Attempt:
 
     def __init__(self, lease: Lease[Job]) -> None:
         self._lease, self.failures = lease, lease.rows[0].failures
+        self.was_cut_short = lease.rows[0].attempts > 0
+
+    def is_interrupted(self) -> bool:
+        """As of the last heartbeat. Unlike `report`, any thread may ask."""
+        return self._lease.is_lost
 
     def report(self, done: int = 0, total: int = 0) -> None:
         """Show progress. This is where a cancelled job stops."""
@@ -35,10 +40,14 @@ class Attempt:
             raise Interrupted
 
     @contextmanager
-    def finish(self) -> Iterator[None]:
-        """A transaction that ends the job, for a result that must be stored exactly once."""
+    def finish(self, remark: str = "") -> Iterator[None]:
+        """A transaction that ends the job, for a result that must be stored exactly once.
+
+        With a `remark` on what it left undone, the job stays in sight as one that failed.
+        """
+        held, failed = self._lease.held(), {"state": Job.State.FAILED, "due_at": None}
         with transaction.atomic():
-            if not self._lease.held().delete()[0]:
+            if not (held.update(problem=remark, **failed) if remark else held.delete()[0]):
                 raise Interrupted
             yield
 
@@ -63,7 +72,8 @@ class Kind:
     on_retry: Callable[..., object] | None = None
     """Given the arguments, to undo `on_stop`. It may refuse with an `InputError`."""
     is_upkeep: bool = False
-    """It never gives up, and cannot be cancelled."""
+    """It never gives up."""
+    can_cancel: bool = True
     is_parallel: bool = False
     every: timedelta | None = None
     offset: timedelta = AT_ONCE
@@ -96,6 +106,7 @@ class Kind:
 def job(title: str, queue: str, **options: Any) -> Callable[[Work], Kind]:
     """Make a module's function a `Kind`. Stored jobs name it by its path."""
     options.setdefault("is_upkeep", "every" in options)
+    options.setdefault("can_cancel", not options["is_upkeep"])
     return partial(Kind, title=title, queue=queue, **options)
 
 

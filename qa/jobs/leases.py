@@ -26,17 +26,23 @@ class Lease(Generic[M]):
     """
 
     def __init__(
-        self, rows: QuerySet[M], limit: int = 1, *, due: str = "due_at", attempts: str = "attempts"
+        self,
+        rows: QuerySet[M],
+        limit: int = 1,
+        *,
+        due: str = "due_at",
+        attempts: str | None = "attempts",
     ) -> None:
         now = timezone.now()
-        self._due, self._is_over = due, threading.Event()
+        self._due, self._is_over, self.is_lost = due, threading.Event(), False
         # The last is the next beat's, so that a query built just before a beat holds after it.
         self._ends = [now + LEASE, now + LEASE + LEASE / BEATS_IN_A_LEASE]
-        first = rows.filter(**{f"{due}__lte": now}).order_by(due, "pk")
+        first = rows.filter(**{f"{due}__lte": now}).order_by(due)
         with transaction.atomic(savepoint=False):
             self.rows = list(first.select_for_update(skip_locked=True, no_key=True)[:limit])
             self._taken = rows.model._default_manager.filter(pk__in=[row.pk for row in self.rows])
-            self._taken.update(**{due: self._ends[0], attempts: F(attempts) + 1})
+            counted = {attempts: F(attempts) + 1} if attempts else {}
+            self._taken.update(**{due: self._ends[0]}, **counted)
 
     def __enter__(self) -> Self:
         if self.rows:
@@ -56,6 +62,7 @@ class Lease(Generic[M]):
             with suppress(Error), closing(connection), transaction.atomic():
                 free = self.held().select_for_update(skip_locked=True, no_key=True)
                 self._taken.filter(pk__in=free).update(**{self._due: self._ends[-1]})
+                self.is_lost = not self.held().exists()
             self._ends.append(timezone.now() + LEASE + LEASE / BEATS_IN_A_LEASE)
 
 

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -74,3 +74,10 @@ class Job(models.Model):
 
     def twins(self) -> JobQuerySet:
         return Job.objects.filter(kind=self.kind, args=self.args).exclude(pk=self.pk)
+
+
+def job_of(*kinds: str) -> Any:
+    """A model's property: the job of these kinds that is under way for a row, or None."""
+    return property(
+        lambda row: Job.objects.under_way().filter(kind__in=kinds, args=[row.pk]).first()
+    )

@@ -1,6 +1,6 @@
 """What an admin can do about a job."""
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
@@ -15,8 +15,8 @@ from scoring.errors import InputError
 def cancel_job(*, job: Job, user: User) -> None:
     """One that is running stops when it next reports progress."""
     require_role(user, Role.ADMIN)
-    if kind_of(job).is_upkeep:
-        raise InputError("callqa cannot do without this work, so it cannot be cancelled.")
+    if not kind_of(job).can_cancel:
+        raise InputError("This work cannot be cancelled.")
     job.twins().delete()
     mine = Job.objects.filter(pk=job.pk).under_way()
     stop(mine, job, Job.State.CANCELLED, f"{user} stopped it.")
@@ -32,8 +32,11 @@ def retry_job(*, job: Job, user: User) -> None:
         raise InputError("This work has begun again already.")
     if found.due_at is None:
         found.state, found.failures, found.problem = Job.State.WAITING, 0, ""
-        if kind.on_retry:
-            kind.on_retry(*job.args)
+        try:
+            if kind.on_retry:
+                kind.on_retry(*job.args)
+        except IntegrityError:
+            raise InputError("The same work has been asked for again, and is under way.") from None
     found.due_at = timezone.now()
     found.save()
     record_event(user=user, action="job.retried", subject=kind.title, args=job.args)

@@ -10,11 +10,12 @@ from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion, RubricVersion
+from qa.jobs.models import job_of
 from qa.scenarios.models import AgentUnderTest, Run, Scenario
 from scoring.gate.plan import Party, Plan
 from scoring.gate.report import Report
 
-LEASE = timedelta(minutes=15)
+SILENT_FOR = timedelta(minutes=15)
 """A gate run that has stored nothing for this long has lost whatever was running it."""
 
 
@@ -94,7 +95,7 @@ class GateRun(models.Model):
 
     state = models.CharField(max_length=8, choices=State, default=State.RUNNING)
     problem = models.TextField(blank=True, help_text="Why it stopped.")
-    in_worker = models.BooleanField(default=False)
+    job = job_of("qa.releases.runner.play_queued")
     cost_usd = models.FloatField(default=0)
     unpriced = models.BooleanField(
         default=False, db_default=False, help_text="Some of the cost is assumed."
@@ -154,7 +155,7 @@ class GateRun(models.Model):
     @property
     def is_under_way(self) -> bool:
         if self.state == self.State.RUNNING:
-            return self.updated_at > timezone.now() - LEASE
+            return self.updated_at > timezone.now() - SILENT_FOR or self.job is not None
         return self.state == self.State.QUEUED
 
 

@@ -1,29 +1,26 @@
 """Making a gate run's runs on this machine: for a command, the demo or the worker."""
 
-import logging
-import time
 from collections.abc import Mapping
+from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.judges import agent_model
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
 from qa.releases.gate_runs import reopen
-from qa.releases.models import LEASE, GateRun
-from qa.releases.results import Keeper
+from qa.releases.models import GateRun
+from qa.releases.results import Keeper, evaluate_again
 from qa.scenarios.under_test import load
 from scoring.errors import InputError
 from scoring.gate.rounds import Runner
 from scoring.scenarios.agents.spec import AgentFile
 
-logger = logging.getLogger(__name__)
-
 State = GateRun.State
-WORKER_TURN_S = 1800
-"""Well within the time after which the broker would hand the task to a second worker."""
+FOLLOWED_FOR = timedelta(days=30)
 
 
 def runner_for(gate_run: GateRun, files: Mapping[str, AgentFile] | None = None) -> Runner:
@@ -50,45 +47,53 @@ def play(*, gate_run: GateRun) -> None:
 @transaction.atomic
 def queue_gate_run(*, gate_run: GateRun, user: User | None) -> None:
     """Have the worker make whatever runs it lacks."""
-    from qa.releases.tasks import queue_play
-
     if user is not None:
         require_role(user, Role.REVIEWER)
     gate_run.refresh_from_db(from_queryset=GateRun.objects.select_for_update(no_key=True))
-    if gate_run.in_worker and gate_run.is_under_way:
+    if gate_run.job:
         return
     reopen(gate_run)
     if Keeper(gate_run).wanted():
         if remote := [each for each in gate_run.parties.values() if not each.path]:
             raise InputError(f"{remote[0]} ran on another machine. Run the gate again from there.")
-        gate_run.state, gate_run.verdict, gate_run.in_worker = State.QUEUED, "", True
-        gate_run.save(update_fields=["state", "verdict", "in_worker"])
-        queue_play(gate_run.pk)
+        gate_run.state, gate_run.verdict = State.QUEUED, ""
+        gate_run.save(update_fields=["state", "verdict"])
+        play_queued.enqueue(gate_run.pk)
 
 
-def waiting_for_worker() -> QuerySet[GateRun]:
-    abandoned = Q(state=State.RUNNING, updated_at__lt=timezone.now() - LEASE)
-    return GateRun.objects.filter(Q(state=State.QUEUED) | abandoned, in_worker=True)
+def _stop(problem: str, gate_run_id: int) -> None:
+    for gate_run in GateRun.objects.filter(pk=gate_run_id):
+        Keeper(gate_run).stop(problem)
 
 
-def play_queued(*, gate_run_id: int) -> None:
-    """Asked twice, it runs once. A long gate run goes back to the queue between turns."""
-    mine = waiting_for_worker().filter(pk=gate_run_id)
+def _reopen(gate_run_id: int) -> None:
+    for gate_run in GateRun.objects.filter(pk=gate_run_id):
+        reopen(gate_run)
+
+
+@job("Run the gate", Queue.BULK, on_stop=_stop, on_retry=_reopen)
+def play_queued(attempt: Attempt, gate_run_id: int) -> None:
+    mine = GateRun.objects.filter(pk=gate_run_id, state__in=[State.QUEUED, State.RUNNING])
     if not mine.update(state=State.RUNNING, updated_at=timezone.now()):
         return
     gate_run = GateRun.objects.get(pk=gate_run_id)
-    keeper, deadline = Keeper(gate_run), time.monotonic() + WORKER_TURN_S
-    try:
-        runner = runner_for(gate_run)
-        runner.stop = lambda: time.monotonic() > deadline
-        # The limit is for the whole of an unattended gate run, however many turns it takes.
-        runner.spent_usd = gate_run.cost_usd
-        if not runner.run(keeper):
-            GateRun.objects.filter(pk=gate_run_id, state=State.RUNNING).update(state=State.QUEUED)
-            return
-    except InputError as refusal:
-        keeper.stop(str(refusal))
-    except Exception:
-        logger.exception("Gate run %s failed", gate_run_id)
-        keeper.stop("callqa could not run it. The server's log has the cause.")
-    GateRun.objects.filter(pk=gate_run_id).update(in_worker=False)
+    runner = runner_for(gate_run)
+    runner.stop = attempt.is_interrupted
+    runner.on_round = lambda slots: attempt.report(n := gate_run.entries.count(), n + len(slots))
+    # The limit is for the whole of an unattended gate run, however often it is begun.
+    runner.spent_usd = gate_run.cost_usd
+    runner.run(Keeper(gate_run))
+
+
+@job("Bring gate verdicts up to date", Queue.LIVE, every=timedelta(minutes=1))
+def sweep_gate_runs(attempt: Attempt) -> None:
+    """Follow the judge's standing in those not yet released."""
+    recent = GateRun.objects.filter(
+        state=State.FINISHED,
+        blocks=False,
+        baseline__is_baseline=True,
+        releases=None,
+        created_at__gt=timezone.now() - FOLLOWED_FOR,
+    )
+    for gate_run in recent.defer("plan_data", "report_data"):
+        evaluate_again(gate_run=gate_run)

@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
 from qa.scenarios.models import AgentUnderTest, Scenario
 from qa.scenarios.runs import current_runs
 from scoring.errors import InputError
@@ -119,3 +121,8 @@ def _required(reason: str) -> str:
     if not reason.strip():
         raise InputError("Give a reason.")
     return reason.strip()
+
+
+@job("End expired quarantines", Queue.LIVE, every=timedelta(minutes=5))
+def sweep_scenarios(attempt: Attempt) -> None:
+    end_expired_quarantines()

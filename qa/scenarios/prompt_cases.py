@@ -1,21 +1,20 @@
-"""Having a model draft cases for the rules of the baseline's prompt.
-
-The worker asks, since an answer can take a minute. The audit log holds each request and its
-outcome, and is all the state that there is: a request that is lost is simply made again.
-"""
+"""Having a model draft cases for the rules of the baseline's prompt, which can take a minute."""
 
 from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from qa.accounts.models import AuditEvent, Role, User
+from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.judges import agent_model, drafting_model, spending_limit_reached
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Job, Queue
 from qa.scenarios.edits import create_draft
 from qa.scenarios.models import Scenario
 from qa.scenarios.tool_samples import tool_samples
@@ -26,7 +25,6 @@ from scoring.llm import ModelError
 
 MOST_FROM_PROMPT = 4
 DRAFTING_TIMEOUT_S = 90
-AWAITED_FOR = timedelta(minutes=10)
 SHOWN_FOR = timedelta(hours=1)
 ASKED, ANSWERED = "scenarios.cases_requested", "scenarios.cases_drafted"
 
@@ -49,40 +47,31 @@ def prompt_obstacle(agent: Agent) -> str:
 @transaction.atomic
 def request_cases(*, agent: Agent, user: User) -> None:
     """Asked twice, it asks the model once."""
-    from qa.scenarios.tasks import ask_for_cases
-
     require_role(user, Role.REVIEWER)
     if obstacle := prompt_obstacle(agent):
         raise InputError(obstacle)
     lock_agent(agent)
     if not latest_request(agent).is_waiting:
         record_event(user=user, action=ASKED, subject=agent.slug)
-        transaction.on_commit(lambda: ask_for_cases.delay(agent.pk, user.pk), robust=True)
+        _requests(agent).delete()
+        draft_cases.enqueue(agent.pk, user.pk)
 
 
 def latest_request(agent: Agent) -> Progress:
-    now = timezone.now()
-    event = AuditEvent.objects.filter(
-        action__in=[ASKED, ANSWERED], subject=agent.slug, created_at__gt=now - SHOWN_FOR
-    ).first()
-    if event is None:
+    if (request := _requests(agent).first()) is None:
         return Progress()
-    if event.action == ANSWERED:
-        return Progress(problems=tuple(event.details["problems"]))
-    if event.created_at > now - AWAITED_FOR:
-        return Progress(is_waiting=True)
-    return Progress(problems=("No cases came from the prompt. Check the worker, and ask again.",))
+    is_recent = request.created_at > timezone.now() - SHOWN_FOR
+    problems = (request.problem,) if request.problem and is_recent else ()
+    return Progress(request.due_at is not None, problems)
 
 
-def draft_cases(*, agent: Agent, user: User) -> None:
-    try:
-        drafted, problems = _draft(agent, user)
-    except InputError as error:
-        drafted, problems = 0, [str(error)]
-    record_event(user=user, action=ANSWERED, subject=agent.slug, drafted=drafted, problems=problems)
+def _requests(agent: Agent) -> QuerySet[Job]:
+    return Job.objects.filter(kind=draft_cases.name, args__0=agent.pk)
 
 
-def _draft(agent: Agent, user: User) -> tuple[int, list[str]]:
+@job("Draft scenarios from the prompt", Queue.JUDGE)
+def draft_cases(attempt: Attempt, agent_id: int, user_id: int) -> None:
+    agent, user = Agent.objects.get(pk=agent_id), User.objects.get(pk=user_id)
     baseline = baseline_of(agent)
     if (obstacle := prompt_obstacle(agent)) or baseline is None:
         raise InputError(obstacle)
@@ -99,9 +88,9 @@ def _draft(agent: Agent, user: User) -> tuple[int, list[str]]:
         )
     except ModelError as error:
         raise InputError(f"The model drafted no cases from the prompt: {error}") from error
-    with transaction.atomic():
-        drafts = [
+    problems = [f"Left out {why}." for why in cases.refused]
+    with attempt.finish(remark=" ".join(problems)):
+        for document in cases.scenarios:
             create_draft(Scenario(agent=agent, origin=Scenario.Origin.PROMPT), document, user)
-            for document in cases.scenarios
-        ]
-    return len(drafts), [f"Left out {why}." for why in cases.refused]
+        outcome = {"drafted": len(cases.scenarios), "problems": problems}
+        record_event(user=user, action=ANSWERED, subject=agent.slug, **outcome)

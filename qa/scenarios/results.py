@@ -44,7 +44,9 @@ def results_of(scenario: Scenario) -> list[Result]:
     )
     latest_runs = {run.under_test_id: run for run in latest.filter(under_test__in=shown)}
     last_trials = scenario.trials.order_by("under_test_id", "-pk").distinct("under_test_id")
-    trials = {trial.under_test_id: trial for trial in last_trials if trial.due_at or trial.error}
+    trials = {
+        trial.under_test_id: trial for trial in last_trials if trial.is_waiting or trial.error
+    }
     return [
         Result(
             agent,

@@ -1,17 +1,16 @@
 """Runs that the worker plays: the proof of a scenario, and its stability check."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
 
 from django.db import transaction
-from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.judges import current_judge, record_spend, spending_limit_reached
 from qa.agents.models import Agent
+from qa.jobs.kinds import Attempt, job
+from qa.jobs.models import Queue
 from qa.scenarios.approval import details_left
 from qa.scenarios.lifecycle import protect_if_stable
 from qa.scenarios.models import AgentUnderTest, Scenario, Trial
@@ -22,11 +21,6 @@ from scoring.scenarios.run import Run
 from scoring.scenarios.runner import Job, interleave, run_many
 from scoring.scenarios.stability import STABILITY_RUNS
 
-logger = logging.getLogger(__name__)
-
-LEASE = timedelta(minutes=15)
-"""After this long, a trial whose worker died is taken up by another."""
-
 
 @transaction.atomic
 def request_trial(
@@ -36,20 +30,20 @@ def request_trial(
     user: User | None,
     purpose: str = Trial.Purpose.RUN,
 ) -> Trial:
-    from qa.scenarios.tasks import queue_trial
-
     if user is not None:
         require_role(user, Role.REVIEWER)
     if under_test.agent_id != scenario.agent_id:
         raise InputError(f"{under_test} belongs to another line of business.")
     _refuse_details(scenario)
-    trial, _ = Trial.objects.filter(due_at__isnull=False).get_or_create(
+    trial, is_new = Trial.objects.get_or_create(
         scenario=scenario,
         under_test=under_test,
         purpose=purpose,
-        defaults={"requested_by": user, "due_at": timezone.now()},
+        is_waiting=True,
+        defaults={"requested_by": user},
     )
-    queue_trial(trial.pk)
+    if is_new:
+        run_trial.enqueue(trial.pk)
     return trial
 
 
@@ -70,22 +64,22 @@ def baseline_changed(*, under_test: AgentUnderTest, user: User | None) -> list[S
     return protected
 
 
-def run_trial(*, trial_id: int) -> None:
-    """Play a trial that is due. Asked twice, it runs once."""
-    now, mine = timezone.now(), Trial.objects.filter(pk=trial_id)
-    if not mine.filter(due_at__lte=now).update(due_at=now + LEASE):
+def _fail(problem: str, trial_id: int) -> None:
+    Trial.objects.filter(pk=trial_id).update(is_waiting=False, error=problem)
+
+
+def _reopen(trial_id: int) -> None:
+    Trial.objects.filter(pk=trial_id).update(is_waiting=True, error="")
+
+
+@job("Run a scenario", Queue.BULK, on_stop=_fail, on_retry=_reopen)
+def run_trial(attempt: Attempt, trial_id: int) -> None:
+    mine = Trial.objects.filter(pk=trial_id, is_waiting=True)
+    if not (trial := mine.select_related("scenario__agent", "under_test", "requested_by").first()):
         return
-    trial = mine.select_related("scenario__agent", "under_test", "requested_by").get()
-    runs, error = [], ""
-    try:
-        runs = _play(trial)
-    except InputError as refusal:
-        error = str(refusal)
-    except Exception:
-        logger.exception("Trial %s failed", trial_id)
-        error = "callqa could not run it. The server's log has the cause."
-    with transaction.atomic():
-        if not mine.exclude(due_at=None).update(due_at=None, error=error):
+    runs = _play(trial)
+    with attempt.finish():
+        if not mine.update(is_waiting=False):
             return
         pairs = [(trial.scenario, run) for run in runs]
         store_runs(under_test=trial.under_test, runs=pairs, trial=trial)

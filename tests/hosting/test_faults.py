@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from qa.agents.secrets import set_secret
 from qa.calls.models import Call
-from qa.celery import app
 from qa.hosting import faults, presence, server
 from qa.ingest.models import Delivery
 from qa.jobs.models import Job, Queue
@@ -23,12 +22,11 @@ from tests.support.webhooks import BOOKED, SECRET, deliver, example
 @pytest.fixture(autouse=True)
 def _nothing_remembered(monkeypatch):
     monkeypatch.setattr(faults, "_full_until", 0.0)
-    monkeypatch.setattr(presence, "_expected_until", 0.0)
 
 
 @pytest.fixture
-def workerless(db, _eager_tasks):
-    app.conf.task_always_eager = False
+def workerless(db, monkeypatch):
+    monkeypatch.setattr(presence, "_expected_until", 0.0)
     yield
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_unlock_all()")

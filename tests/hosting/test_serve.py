@@ -7,9 +7,7 @@ import sys
 import httpx2
 import psutil
 import pytest
-from celery import Celery
 
-from qa.hosting.broker import pgmq_address
 from tests.support.processes import Installation, is_alive, wait_for
 
 
@@ -32,13 +30,14 @@ def server(probed):
 
 
 def send(installation, task, *arguments, queue="live"):
-    address = pgmq_address(installation.database_address)
-    with Celery(set_as_current=False, fixups=[]) as client:
-        client.conf.broker_url = installation.environment.get("CELERY_BROKER_URL", "pgmq://db")
-        client.conf.broker_transport_options = {"conn_string": address, "init_extension": False}
-        with client.connection_for_write() as broker:
-            name = f"tests.hosting.probe.tasks.{task}"
-            client.send_task(name, arguments, queue=queue, connection=broker)
+    installation.sql(
+        "INSERT INTO jobs_job (kind, args, queue, is_parallel, state, due_at, attempts, failures,"
+        " problem, done, total, created_at)"
+        " VALUES (%s, %s, %s, false, 'waiting', now(), 0, 0, '', 0, 0, now()) RETURNING id",
+        f"tests.hosting.probe.tasks.{task}",
+        json.dumps(arguments),
+        queue,
+    )
 
 
 def noted(installation, name):
@@ -89,7 +88,7 @@ def test_a_failed_task_is_logged_without_what_its_error_quoted(probed, server):
     send(probed, "fail")
     wait_for(lambda: "ValueError" in server.output)
     [line] = [line for line in server.output.splitlines() if "ValueError" in line]
-    assert "probe.tasks.fail" in json.loads(line)["message"]
+    assert "probe/tasks.py" in json.loads(line)["traceback"]
     assert "Dana Whitfield" not in server.output
 
 
@@ -146,9 +145,15 @@ def test_stopping_the_server_stops_everything(probed, server, stop):
 def test_a_worker_takes_tasks_from_redis(probed, monkeypatch):
     monkeypatch.setattr(probed, "environment", dict(probed.environment))
     probed.use_redis()
-    probed.worker("--queue", "judge")
+    first = probed.worker("--queue", "judge")
     send(probed, "note", "through redis", queue="judge")
     wait_for(lambda: noted(probed, "through redis"))
+
+    hold = start_held(probed, "lost on redis", "judge")
+    first.kill()
+    hold.unlink()
+    probed.worker("--queue", "judge")
+    assert len(wait_for(lambda: noted(probed, "lost on redis"))) == 1
 
 
 def test_a_busy_port_is_named_before_anything_starts(installation):

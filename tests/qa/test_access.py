@@ -6,7 +6,6 @@ from fnmatch import fnmatch
 from http.cookies import SimpleCookie
 
 import pytest
-from celery import Task
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -105,10 +104,10 @@ def fault(person, route, method, response, written):
 
 
 @pytest.mark.parametrize("person", PEOPLE)
-def test_every_route_lets_in_only_those_that_it_should(person, db, client, monkeypatch):
+def test_every_route_lets_in_only_those_that_it_should(person, db, client, request):
     furnish()
     furnish_releases()
-    monkeypatch.setattr(Task, "apply_async", lambda *_, **__: None)
+    request.getfixturevalue("jobs_wait")
     cookies, headers = {}, {}
     if person != STRANGER:
         user = make_user(person, person)

@@ -83,6 +83,7 @@ PAGES = {
     "scenarios:results": 7,
     "settings:agent": 7,
     "settings:audit_log": 5,
+    "settings:jobs": 7,
     "settings:deployment": 8,
     "settings:index": 3,
     "settings:privacy": 6,

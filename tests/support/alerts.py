@@ -12,6 +12,7 @@ from django.utils import timezone
 from qa.alerts.channels import save_channel
 from qa.alerts.models import Topic
 from qa.alerts.sweep import sweep
+from tests.support.jobs import run_later
 from tests.support.vendor_server import VendorServer
 
 SITE = "https://qa.example.com"
@@ -22,6 +23,7 @@ def add_channel(user, address, topics=Topic.values, agent=None):
 
 
 def sweep_after(**later):
+    run_later(**later or {"seconds": 0})
     sweep(timezone.now() + timedelta(**later))
 
 

@@ -10,7 +10,6 @@ from django.db import connection, transaction
 from django.db.models.signals import post_migrate
 
 from qa.agents.models import RubricVersion
-from qa.celery import app
 from qa.hosting.postgres import EmbeddedPostgres
 from scoring.example import RUBRIC_FILE
 from scoring.rubric_text import RubricText
@@ -43,13 +42,6 @@ def django_db_modify_db_settings():
             yield
     else:
         yield
-
-
-@pytest.fixture(autouse=True)
-def _eager_tasks():
-    app.conf.update(
-        task_always_eager=True, task_eager_propagates=True, broker_write_url="memory://"
-    )
 
 
 @pytest.fixture(autouse=True)

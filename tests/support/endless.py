@@ -10,3 +10,9 @@ def never_ends(call, *args, **kwargs):
     if call.id == "endless":
         re.fullmatch(r"(a+)+b", "a" * 99)
     return build_scorecard(call, *args, **kwargs)
+
+
+def loops(call, *args, **kwargs):
+    while call.id == "endless":
+        pass
+    return build_scorecard(call, *args, **kwargs)

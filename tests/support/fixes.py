@@ -18,6 +18,7 @@ from qa.insights.totals import count_all_changes
 from qa.scenarios.under_test import set_baseline
 from tests.support import github_server as github
 from tests.support.calls import booking, false_booking
+from tests.support.jobs import run_now
 from tests.support.published_prompt import AGENT_ID, PublishedPrompt
 from tests.support.scenarios import wren
 from tests.support.suite import registered, stored
@@ -48,7 +49,7 @@ class Line:
             calls.append(make(f"c-{self.count}", **{"started_at": self.now} | fields))
         store_calls(agent=self.agent, calls=calls, audit_rate=int(audit))
         count_all_changes(self.agent)
-        sweep_fixes()
+        run_now(sweep_fixes)
 
     def fix(self, owner):
         pattern = Pattern.objects.filter(criterion="false_confirmation").first()

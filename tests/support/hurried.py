@@ -13,10 +13,6 @@ class Hurried(AppConfig):
     name = "tests.support"
 
     def ready(self):
-        from qa.calls import scoring
-        from qa.hosting.schedule import SCHEDULE
-        from qa.ingest import delivery_reader
+        from qa.jobs import leases
 
-        delivery_reader.LEASE = scoring.LOCAL_LEASE = timedelta(seconds=10)
-        for name in ("sweep deliveries", "sweep unscored calls"):
-            SCHEDULE[name]["schedule"] = 2
+        leases.LEASE = timedelta(seconds=6)

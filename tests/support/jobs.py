@@ -1,6 +1,7 @@
 """Jobs run in the test's own process, as soon as whatever asked for them commits."""
 
 from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
 from django.db import transaction
@@ -25,6 +26,14 @@ def run_now(kind, *args):
     run_due(jobs)
 
 
+def run_later(**wait):
+    """Run the jobs that are due within this time, or all that are under way."""
+    jobs = Job.objects.under_way()
+    soon = jobs.filter(due_at__lte=timezone.now() + timedelta(**wait)) if wait else jobs
+    soon.update(due_at=timezone.now())
+    run_due()
+
+
 @contextmanager
 def no_worker():
     was_working = post_save.disconnect(_run_on_commit, sender=Job)
@@ -35,14 +44,31 @@ def no_worker():
             post_save.connect(_run_on_commit, sender=Job)
 
 
+_draining = []
+
+
 def _run_on_commit(instance, **_):
-    transaction.on_commit(
-        lambda: run_due(Job.objects.filter(kind=instance.kind, args=instance.args))
-    )
+    def drain():
+        # Jobs of one kind run in turn, and never inside one another.
+        if instance.kind not in _draining:
+            _draining.append(instance.kind)
+            try:
+                run_due(Job.objects.filter(kind=instance.kind))
+            finally:
+                _draining.remove(instance.kind)
+
+    transaction.on_commit(drain)
 
 
 @pytest.fixture(autouse=True)
-def _inline_jobs():
+def _inline_jobs(monkeypatch):
+    monkeypatch.setattr("qa.hosting.presence._expected_until", float("inf"))
     post_save.connect(_run_on_commit, sender=Job)
     yield
     post_save.disconnect(_run_on_commit, sender=Job)
+
+
+@pytest.fixture
+def jobs_wait(_inline_jobs):
+    with no_worker():
+        yield

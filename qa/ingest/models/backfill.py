@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import Agent
+from qa.jobs.models import job_of
 
 
 class Backfill(models.Model):
@@ -22,10 +23,9 @@ class Backfill(models.Model):
     until = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=7, choices=Status, default=Status.RUNNING)
-    due_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
     cursor = models.TextField(blank=True, help_text="The page to go on from.")
-    failures = models.PositiveSmallIntegerField(default=0, help_text="In a row.")
-    cause = models.TextField(blank=True, help_text="Why it is waiting, or failed.")
+    cause = models.TextField(blank=True, help_text="Why it failed.")
+    job = job_of("qa.ingest.backfill_pages.fetch_page")
 
     added = models.PositiveIntegerField(default=0)
     known = models.PositiveIntegerField(default=0)

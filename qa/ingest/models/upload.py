@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import SHARE, Agent
+from qa.jobs.models import job_of
 
 MAX_FILE_NAME_LENGTH = 255
 
@@ -41,9 +42,9 @@ class Upload(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    touched_at = models.DateTimeField(default=timezone.now, help_text="The last sign of work.")
-    bytes_read = models.PositiveBigIntegerField(default=0)
+    job = job_of(
+        "qa.ingest.upload_import.import_upload", "qa.ingest.upload_transcription.transcribe_upload"
+    )
 
     summary = models.TextField(blank=True)
     problem_count = models.PositiveIntegerField(default=0)

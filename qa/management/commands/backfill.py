@@ -30,7 +30,7 @@ class Command(CallqaCommand):
         if earlier := agent.backfills.filter(status=Backfill.Status.RUNNING).first():
             self.progress("Finishing the backfill that is under way first.")
             self._finish(earlier.pk)
-        started = start_backfill(agent=agent, days=options["days"], user=None, queue=False)
+        started = start_backfill(agent=agent, days=options["days"], user=None)
         is_whole = self._finish(started.pk)
         self.stdout.write(score_and_report(agent))
         if not is_whole:
@@ -39,14 +39,16 @@ class Command(CallqaCommand):
     def _finish(self, pk: int) -> bool:
         from qa.ingest.backfill_pages import fetch_page
         from qa.ingest.models import Backfill
+        from qa.jobs.runner import run_next
 
         said = ""
         while True:
-            is_due = fetch_page(pk)
+            is_due = run_next(fetch_page.jobs(pk))
             backfill = Backfill.objects.get(pk=pk)
             if backfill.status != Backfill.Status.RUNNING:
                 break
-            waiting = f" Waiting to try again: {backfill.cause}" if backfill.cause else ""
+            problem = (job := backfill.job) and job.problem
+            waiting = f" Waiting to try again: {problem}" if problem else ""
             if (line := f"{backfill}.{waiting}") != said:
                 self.progress(said := line)
             time.sleep(0 if is_due else 1)

@@ -46,7 +46,7 @@ class AgentUnderTest(models.Model):
 
 
 class Trial(models.Model):
-    """A request that the worker run one scenario on one agent. The row is the work list."""
+    """A request that the worker run one scenario on one agent."""
 
     class Purpose(models.TextChoices):
         RUN = "run"
@@ -57,7 +57,7 @@ class Trial(models.Model):
     purpose = models.CharField(max_length=9, choices=Purpose, default=Purpose.RUN)
     requested_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
-    due_at = models.DateTimeField(null=True, blank=True, help_text="Empty once it has ended.")
+    is_waiting = models.BooleanField(default=True)
     error = models.TextField(blank=True, help_text="Why nothing ran.")
 
     class Meta:
@@ -66,7 +66,7 @@ class Trial(models.Model):
             models.UniqueConstraint(
                 name="trial_waits_once",
                 fields=["scenario", "under_test", "purpose"],
-                condition=Q(due_at__isnull=False),
+                condition=Q(is_waiting=True),
             )
         ]
 

@@ -135,7 +135,7 @@ def progress(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @role_required(Role.ADMIN)
 def run(request: Request, pk: int) -> HttpResponse:
-    candidates.start_run(judge=get_judge(pk), user=request.user)
+    runs.start_run(judge=get_judge(pk), user=request.user)
     return redirect("calibration:judge", pk)
 
 

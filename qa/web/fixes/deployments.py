@@ -14,7 +14,6 @@ from qa.deployments.passes import with_gate_verdict
 from qa.deployments.routes import automation_of
 from qa.fixes import shipments
 from qa.fixes.deployment_records import correct_deployment, record_deployment, remove_deployment
-from qa.fixes.tasks import start_due_work
 from qa.fixes.verdicts import verify_fixes
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fixes.forms import CorrectionForm, RecordForm
@@ -105,7 +104,6 @@ def roll_back(request: Request, pk: int) -> HttpResponse:
     rollback = services.roll_back(
         deployment=get_object_or_404(Deployment, pk=pk), user=request.user
     )
-    start_due_work()
     return redirect(rollback)
 
 
@@ -113,7 +111,6 @@ def roll_back(request: Request, pk: int) -> HttpResponse:
 def try_again(request: Request, pk: int) -> HttpResponse:
     deployment = get_object_or_404(Deployment, pk=pk)
     services.try_again(deployment=deployment, user=request.user)
-    start_due_work()
     return redirect(deployment)
 
 

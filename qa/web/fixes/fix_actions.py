@@ -13,7 +13,6 @@ from qa.accounts.models import Role
 from qa.deployments.passes import baseline_to_edit, prompt_of
 from qa.fixes import candidates, deployment_records, drafts, services, shipments, verdicts
 from qa.fixes.models import Fix
-from qa.fixes.tasks import start_due_work
 from qa.insights.models import Pattern
 from qa.insights.patterns import occurrences
 from qa.web.access import Request, role_required
@@ -72,7 +71,6 @@ def edit_prompt(request: Request, pk: int) -> HttpResponse:
 def draft(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
     drafts.request_draft(fix=fix, user=request.user)
-    start_due_work()
     return redirect(fix)
 
 
@@ -96,7 +94,6 @@ def gate(request: Request, pk: int) -> HttpResponse:
 def deploy(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
     shipments.deploy(fix=fix, user=request.user)
-    start_due_work()
     return redirect(fix)
 
 

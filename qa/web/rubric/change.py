@@ -16,8 +16,7 @@ from qa.agents.judges import judge_kind
 from qa.agents.models import Agent, RubricTrial, RubricVersion
 from qa.agents.services import save_rubric
 from qa.calls.rescoring import rescore
-from qa.calls.rescoring_preview import SAMPLE_SIZE, Preview, open_trial
-from qa.calls.tasks import try_rubric
+from qa.calls.rescoring_preview import SAMPLE_SIZE, Preview, open_trial, try_rubric
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import whole_number
 from scoring.figures import counted
@@ -92,7 +91,7 @@ class Editing:
         rubric, sent = text.rubric, self.request.POST
         if "calls" in sent:
             trial = open_trial(agent=self.agent, text=text, user=self.request.user)
-            try_rubric.delay(trial.pk)
+            try_rubric.enqueue(trial.pk)
             return trial_page(self.request, trial.pk)
         seen = whole_number(sent, "reviewed") or self.opened.number
         if "save" in sent and seen == self.current.number:

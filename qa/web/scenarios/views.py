@@ -177,5 +177,5 @@ def proof_context(scenario: Scenario, rubric: Rubric) -> dict[str, Any]:
 
 def _results(scenario: Scenario) -> dict[str, Any]:
     found = results_of(scenario)
-    is_running = any(result.trial and result.trial.due_at for result in found)
+    is_running = any(result.trial and result.trial.is_waiting for result in found)
     return {"scenario": scenario, "results": found, "is_running": is_running}

@@ -5,7 +5,7 @@ from copy import copy
 
 from django import forms
 from django.contrib import messages
-from django.db import models, transaction
+from django.db import models
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -91,7 +91,7 @@ def index(request: Request) -> HttpResponse:
 @role_required(Role.ADMIN)
 def clean(request: Request) -> HttpResponse:
     calls = counted(cleanup.ask_for_cleaning(user=request.user), "call")
-    transaction.on_commit(lambda: sweep_unclean_calls.delay(), robust=True)
+    sweep_unclean_calls.enqueue()
     messages.success(request, f"The numbers are being removed from {calls}.")
     return redirect("settings:privacy")
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from qa.web.settings import agents, audit_log, deployment, judge_trial, privacy, users
+from qa.web.settings import agents, audit_log, deployment, jobs, judge_trial, privacy, users
 
 app_name = "settings"
 urlpatterns = [
@@ -17,5 +17,7 @@ urlpatterns = [
     path("privacy/", privacy.index, name="privacy"),
     path("privacy/clean/", privacy.clean, name="clean"),
     path("privacy/erase/", privacy.erase, name="erase"),
+    path("jobs/", jobs.index, name="jobs"),
+    path("jobs/<int:pk>/", jobs.change, name="job"),
     path("audit-log/", audit_log.index, name="audit_log"),
 ]

@@ -1,3 +1,3 @@
-from qa.settings import *  # noqa: F403
+from tests.support.hurried import *  # noqa: F403
 
 INSTALLED_APPS += ["tests.hosting.probe"]  # noqa: F405

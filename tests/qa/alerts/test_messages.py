@@ -63,7 +63,7 @@ def test_message_is_given_up_after_a_day_of_tries(chat, news):
         sweep_after(days=days)
 
     message = Message.objects.get()
-    assert (len(chat.requests), message.sent_at, message.due_at) == (7, None, None)
+    assert (len(chat.requests), message.sent_at, message.job) == (7, None, None)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_webhook_that_hangs_up_is_tried_again_and_its_address_is_not_shown(chat,
     sweep_after()
 
     message = Message.objects.get()
-    assert message.due_at
+    assert message.job
     assert message.problem.startswith("Could not reach the webhook")
     assert "secret" not in message.problem
 

@@ -1,7 +1,6 @@
 import subprocess
 import sys
 
-from celery import Task
 from django.core.management import call_command
 
 from qa.accounts.tokens import create_token
@@ -14,9 +13,9 @@ def test_the_schema_is_valid_and_nothing_in_it_is_guessed(db, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", file=tmp_path / "schema.yaml")
 
 
-def test_schemathesis_finds_no_server_error(live_server, transactional_db, tmp_path, monkeypatch):
+def test_schemathesis_finds_no_server_error(live_server, transactional_db, tmp_path, request):
     furnish()
-    monkeypatch.setattr(Task, "apply_async", lambda *_, **__: None)
+    request.getfixturevalue("jobs_wait")
     token = create_token(user=make_user("admin", "admin"), name="schemathesis", by=None)
     options = (
         "--checks=not_a_server_error,response_schema_conformance,status_code_conformance",

@@ -10,13 +10,14 @@ from qa.calls.exports import export_batch
 from qa.calls.models import Call, Scorecard
 from qa.calls.rescoring import outdated_calls, rescore
 from qa.calls.rows import load_call
+from qa.calls.scoring import sweep_unscored_calls
 from qa.calls.storage import store_calls, store_evidence
-from qa.calls.tasks import sweep_unscored_calls
 from scoring.evidence import read_evidence
 from scoring.judges.local.judge import LocalJudge
 from scoring.score import build_scorecard, score_call
 from tests.support.calls import CREATE_JOB, booking, false_booking, store
-from tests.support.endless import never_ends
+from tests.support.endless import loops, never_ends
+from tests.support.jobs import run_now
 from tests.support.messages_server import fails, says, verdict
 from tests.support.reviews import review
 
@@ -31,7 +32,7 @@ def fall_due(call):
     Call.objects.filter(pk=call.pk).exclude(scoring_due_at=None).update(
         scoring_due_at=timezone.now() - timedelta(seconds=1)
     )
-    sweep_unscored_calls()
+    run_now(sweep_unscored_calls)
     call.refresh_from_db()
 
 
@@ -171,10 +172,10 @@ def test_calls_whose_claim_lapsed_are_tried_alone(agent, messages_server, monkey
     monkeypatch.setattr(scoring, "ALONE_LIMIT_S", 2)
     monkeypatch.setattr(scoring, "build_scorecard", never_ends)
     Call.objects.update(scoring_due_at=timezone.now())
-    assert len(scoring._claim(agent, False, alone=False)) == 3  # Its worker then died.
+    assert len(scoring._claim(agent, False, alone=False).rows) == 3  # Its worker then died.
     Call.objects.update(scoring_due_at=timezone.now())
     Call.objects.filter(external_id="fatal").update(scoring_attempts=scoring.MOST_ATTEMPTS)
-    sweep_unscored_calls()
+    run_now(sweep_unscored_calls)
 
     bystander, endless, fatal = Call.objects.order_by("pk")
     assert (bystander.scorecards.count(), bystander.scorecard.to_plain(bystander)) == (2, before)
@@ -182,6 +183,17 @@ def test_calls_whose_claim_lapsed_are_tried_alone(agent, messages_server, monkey
     assert endless.scorecard.verdict is not None
     assert "cut short 3 times" in fatal.scorecard.status_reason
     assert not Call.objects.exclude(scoring_due_at=None).exists()
+
+
+def test_a_small_call_that_hangs_a_check_lets_its_batch_go_on(agent, monkeypatch):
+    monkeypatch.setattr(scoring, "IN_BATCH_LIMIT_S", 1)
+    monkeypatch.setattr(scoring, "ALONE_LIMIT_S", 0.1)
+    monkeypatch.setattr(scoring, "build_scorecard", loops)
+    store_calls(agent=agent, calls=[booking("endless"), booking()], audit_rate=0)
+
+    endless, other = Call.objects.order_by("pk")
+    assert (other.status, endless.status, endless.scoring_due_at) == ("scored", "incomplete", None)
+    assert other.scorecard_id < endless.scorecard_id
 
 
 def test_a_long_call_scored_alone_gets_the_scorecard_that_it_would_in_a_batch(agent, monkeypatch):

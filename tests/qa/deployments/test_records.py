@@ -10,6 +10,7 @@ from qa.fixes.deployment_records import record_deployment
 from qa.fixes.tasks import sweep_fixes
 from qa.scenarios.under_test import baseline_of, derive
 from tests.support.fixes import NEW_RULES, Line, counts, gate_on_v1, verdict
+from tests.support.jobs import run_now
 from tests.support.releases import gated
 
 pytestmark = pytest.mark.django_db
@@ -111,7 +112,7 @@ def test_a_deployment_says_what_releases_says(client, line, fix, gate_first, ver
     page = client.get(reverse("fixes:deployments")).text
     assert (f">{told}</span>" in page, "Skipped the gate" in page) == (True, False)
 
-    sweep_fixes()
+    run_now(sweep_fixes)
     assert Deployment.objects.get().is_gated == (told == "Pass")
 
 
@@ -123,7 +124,7 @@ def test_a_return_to_the_version_before_is_a_rollback(line, fix):
     assert baseline_of(line.agent).name == "v2"
 
     line.calls("xxxx", agent_version="v1")
-    sweep_fixes()
+    run_now(sweep_fixes)
     assert (versions(), deployment.rollback.version) == (["v2", "v1"], "v1")
     assert (baseline_of(line.agent).name, counts(fix)[1]) == ("v1", (0, 5))
 
@@ -147,6 +148,6 @@ def test_a_later_edit_under_the_same_name_is_not_taken_for_what_is_live(line, fi
     edited = derive(base=baseline_of(line.agent), name="v1", rules=NEW_RULES)
     assert gated(edited).verdict == "pass"
 
-    sweep_fixes()
+    run_now(sweep_fixes)
     assert not Deployment.objects.get().is_gated
     assert baseline_of(line.agent) != edited

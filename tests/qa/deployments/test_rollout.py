@@ -26,6 +26,7 @@ from tests.support.fixes import (
     tuesday,
     verdict,
 )
+from tests.support.jobs import no_worker, run_later, run_now
 from tests.support.releases import gated
 from tests.support.scenarios import wren
 from tests.support.suite import registered, stored
@@ -47,8 +48,8 @@ def fix(line, admin):
 
 def later():
     """Let the time pass that a deployment waits for, and sweep."""
-    Deployment.objects.exclude(due_at=None).update(due_at=timezone.now())
-    sweep_fixes()
+    run_later()
+    run_now(sweep_fixes)
     return Deployment.objects.first()
 
 
@@ -83,7 +84,8 @@ def test_only_a_pass_that_still_holds_is_deployed(fix, admin, reviewer, elevenla
     with pytest.raises(PermissionDenied):
         deploy(fix=fix, user=reviewer)
 
-    deploy(fix=fix, user=admin)
+    with no_worker():
+        deploy(fix=fix, user=admin)
     stored("question-hours")
     assert "passing gate run" in later().problem
     discard(deployment=Deployment.objects.get(), user=admin)

@@ -19,6 +19,7 @@ from tests.support.fixes import (
     deploy_to_elevenlabs,
     gate_on_v1,
 )
+from tests.support.jobs import no_worker, run_due, run_now
 from tests.support.messages_server import fails, says
 from tests.support.releases import waive_all
 from tests.support.reviews import review
@@ -49,8 +50,9 @@ def test_claude_drafts_from_confirmed_findings_only(line, reviewer, viewer, mess
     with pytest.raises(PermissionDenied):
         request_draft(fix=fix, user=viewer)
     messages_server.script(ANSWER)
-    assert request_draft(fix=fix, user=reviewer) == request_draft(fix=fix, user=reviewer)
-    sweep_fixes()
+    with no_worker():
+        assert request_draft(fix=fix, user=reviewer) == request_draft(fix=fix, user=reviewer)
+    run_due()
 
     fix.refresh_from_db()
     assert fix.candidate.under_test.rules == NEW_RULES
@@ -66,7 +68,7 @@ def test_a_failed_draft_says_why_and_makes_no_candidate(
     confirm(line, reviewer)
     messages_server.script(fails(status))
     request_draft(fix=line.fix(reviewer), user=reviewer)
-    sweep_fixes()
+    run_now(sweep_fixes)
     draft = Draft.objects.get()
     assert (draft.state, draft.candidate, "Anthropic" in draft.problem) == (state, None, True)
 
@@ -75,19 +77,19 @@ def test_the_weekly_draft_goes_to_the_gate_and_ships_only_on_a_pass(
     line, admin, messages_server, elevenlabs
 ):
     confirm(line, admin)
-    draft_weekly_fixes()
+    run_now(draft_weekly_fixes)
     assert not Fix.objects.exists()
 
     hosted = deploy_to_elevenlabs(elevenlabs, admin, deploys=True, drafts_weekly=True)
     messages_server.script(ANSWER)
-    draft_weekly_fixes()
-    draft_weekly_fixes()
-    sweep_fixes()
+    run_now(draft_weekly_fixes)
+    run_now(draft_weekly_fixes)
+    run_now(sweep_fixes)
     gate_run = Draft.objects.get().candidate.gate_runs.get()
     assert (gate_run.verdict, Deployment.objects.count()) == ("inconclusive", 0)
 
     waive_all()
-    sweep_fixes()
+    run_now(sweep_fixes)
     assert hosted.prompts == [OLD_RULES, NEW_RULES]
 
 
@@ -95,7 +97,7 @@ def test_the_weekly_draft_leaves_a_dropped_fix_alone(line, admin):
     confirm(line, admin)
     automate(admin, drafts_weekly=True)
     close_fix(fix=line.fix(admin), user=admin)
-    draft_weekly_fixes()
+    run_now(draft_weekly_fixes)
     assert not Draft.objects.filter(fix__pattern__criterion="false_confirmation").exists()
 
 

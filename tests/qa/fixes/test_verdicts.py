@@ -11,6 +11,7 @@ from qa.fixes.tasks import sweep_fixes
 from qa.fixes.verdicts import count_again
 from scoring.errors import InputError
 from tests.support.fixes import Line, counts, gate, gate_on_v1, verdict
+from tests.support.jobs import run_now
 from tests.support.reviews import audit, review
 
 BEFORE = "x." * 10 + "xxx"
@@ -45,7 +46,7 @@ def test_a_fix_is_verified_at_15_calls_and_regressed_when_the_failure_returns(li
 
     line.now -= line.every * 25
     line.deploy()
-    sweep_fixes()
+    run_now(sweep_fixes)
     assert verdict(fix) == "regressed"
 
 
@@ -70,7 +71,7 @@ def test_a_call_joins_only_after_its_audit_and_cannot_reopen_a_look(line, fix, r
     line.agent.save()
     for call in drawn:
         audit(call, reviewer)
-    sweep_fixes()
+    run_now(sweep_fixes)
     assert (verdict(fix), counts(fix)[1]) == ("verified", (4, 19))
 
 
@@ -86,7 +87,7 @@ def test_counting_waits_for_an_earlier_call_that_is_not_scored_yet(line, fix, mo
 def test_erasing_calls_changes_no_count(line, fix):
     line.calls("x.")
     Call.objects.all().delete()
-    sweep_fixes()
+    run_now(sweep_fixes)
     assert counts(fix) == [(10, 20), (1, 2)]
 
 

@@ -20,6 +20,7 @@ from tests.support.gold import (
     store_many,
     waive_the_rest,
 )
+from tests.support.jobs import run_now
 from tests.support.reviews import audit
 
 
@@ -115,7 +116,7 @@ def test_a_limit_that_the_evidence_no_longer_meets_suspends_the_judge(agent, adm
 
 def test_erasing_one_gold_call_does_not_close_the_gate(agent, accepted):
     Call.objects.order_by("pk").last().delete()
-    sweep_judges()
+    run_now(sweep_judges)
     assert standing(agent).may_pass
 
 

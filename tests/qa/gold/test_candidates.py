@@ -1,17 +1,15 @@
 import json
 
 import pytest
-from django.utils import timezone
 
 from qa.agents.judges import current_judge, spent_today
 from qa.calls.models import Scorecard
 from qa.gold import candidates, comparison, runs
 from qa.gold.figures import versions_seen
 from qa.gold.measurement import measure
-from qa.gold.models import JudgeRun
-from qa.gold.tasks import sweep_runs
 from scoring.errors import InputError
 from tests.support.gold import CLAIM, challenge, reword_price
+from tests.support.jobs import run_later
 from tests.support.messages_server import fails, says, verdict
 
 
@@ -34,14 +32,13 @@ def add(agent, admin, examples=(), kind="claude"):
 
 
 def run(judge, admin):
-    started = candidates.start_run(judge=judge, user=admin)
+    started = runs.start_run(judge=judge, user=admin)
     started.refresh_from_db()
     return started
 
 
 def resume(started):
-    JudgeRun.objects.update(due_at=timezone.now())
-    sweep_runs()
+    run_later()
     started.refresh_from_db()
 
 

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from qa.calls.models import Call
 from qa.calls.rows import load_call
 from qa.calls.scoring import score_all_due
-from qa.ingest import tasks
+from qa.ingest.delivery_reader import read_deliveries
 from qa.ingest.models import Recording
 from qa.ingest.records import receive_record
+from tests.support.jobs import run_now
 from tests.support.webhooks import as_bytes, conversation, deliver, example, twilio_bodies
 
 CALL, SID = "conv_example0001", f"CA{8:032}"
@@ -48,7 +49,7 @@ def arrivals(draw):
 
 def outcome(agent, order):
     with transaction.atomic(), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tasks._waker, "wake", lambda: None)
+        patch.setattr("qa.ingest.delivery_reader._wake", lambda: None)
         for count, (index, caught_up) in enumerate(order):
             sender, body = EVENTS[index]
             if sender == "service":
@@ -81,7 +82,7 @@ def without_numbers(call, scorecard):
 
 
 def catch_up(agent):
-    tasks.read_deliveries()
+    run_now(read_deliveries)
     score_all_due(agent)
 
 

@@ -6,10 +6,11 @@ from django.utils import timezone
 
 from qa.agents.elevenlabs import link_elevenlabs
 from qa.calls.models import Call
-from qa.ingest import backfill_pages, tasks
+from qa.ingest import backfill_pages
 from qa.ingest.backfills import resume_backfill, schedule_backfill, start_backfill
 from qa.ingest.models import Backfill, Delivery
 from scoring.errors import InputError
+from tests.support.jobs import run_due, run_later, run_now
 from tests.support.vendor_server import Reply
 from tests.support.webhooks import conversation, deliver
 
@@ -71,8 +72,7 @@ def stored():
 
 
 def later():
-    Backfill.objects.filter(status="running").update(due_at=timezone.now())
-    tasks.sweep_fetches()
+    run_later()
 
 
 def test_the_button_fetches_only_this_agents_missing_calls_of_the_period(workspace, client, admin):
@@ -99,11 +99,11 @@ def test_a_rate_limit_is_waited_out_and_nothing_is_fetched_twice(workspace, agen
     workspace.broken["d"] = Reply(status=429, headers={"Retry-After": 900})
 
     backfill = start_backfill(agent=agent, days=1, user=None)
-    tasks.sweep_fetches()
+    run_due()
 
     backfill.refresh_from_db()
     assert (stored(), workspace.fetches("d")) == ("abc", 1)
-    assert backfill.due_at > timezone.now() + timedelta(seconds=800)
+    assert backfill.job.due_at > timezone.now() + timedelta(seconds=800)
     with pytest.raises(InputError, match="already under way"):
         start_backfill(agent=agent, days=1, user=None)
 
@@ -144,13 +144,13 @@ def test_the_schedule_comes_back_for_a_call_that_was_not_over(workspace, agent, 
     agent.backfill_schedule.covered_until -= timedelta(hours=2.5)
     agent.backfill_schedule.save()
 
-    tasks.sweep_fetches()
+    run_now(backfill_pages.start_scheduled_backfills)
     workspace.calls["b"]["status"] = "done"
-    tasks.sweep_fetches()
+    run_now(backfill_pages.start_scheduled_backfills)
     assert stored() == "a"
 
     Backfill.objects.update(until=timezone.now() - backfill_pages.EVERY)
-    tasks.sweep_fetches()
+    run_now(backfill_pages.start_scheduled_backfills)
     assert stored() == "ab"
 
 

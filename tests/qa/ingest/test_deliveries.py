@@ -5,13 +5,14 @@ from threading import Barrier
 import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
-from kombu.exceptions import OperationalError as BrokerError
 
 from qa.calls.models import Call, Scorecard
 from qa.calls.rows import load_call
-from qa.ingest import delivery_reader, tasks
+from qa.ingest import delivery_reader
 from qa.ingest.deliveries import replay_deliveries
+from qa.ingest.delivery_reader import read_deliveries
 from qa.ingest.models import Delivery
+from tests.support.jobs import run_later, run_now
 from tests.support.webhooks import BOOKED, as_bytes, conversation, deliver, example, twilio_bodies
 
 
@@ -102,7 +103,7 @@ def test_simultaneous_duplicates_are_one_call_scored_once(connected):
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(send, bodies)) == {200}
-    tasks.read_deliveries()
+    run_now(read_deliveries)
 
     assert (statuses(), Call.objects.count(), Scorecard.objects.count()) == (["read"] * 3, 1, 1)
 
@@ -172,11 +173,11 @@ def test_a_fault_of_ours_holds_up_no_other_delivery_and_a_replay_mends_it(
     wait_in_line(agent, conversation("a"), conversation("bad"), conversation("b"))
     with monkeypatch.context() as patch:
         patch.setattr(delivery_reader, "store_calls", faulty)
-        tasks.read_deliveries()
+        run_now(read_deliveries)
         assert statuses() == ["read", "waiting", "read"]
         for _ in range(delivery_reader.MAX_ATTEMPTS - 1):
             Delivery.objects.filter(status="waiting").update(due_at=timezone.now())
-            tasks.read_deliveries()
+            run_now(read_deliveries)
         assert statuses() == ["read", "unreadable", "read"]
 
     replay_deliveries(agent=agent, deliveries=Delivery.objects.all(), user=admin)
@@ -188,7 +189,7 @@ def test_a_delivery_that_kills_every_worker_is_set_aside(agent):
     wait_in_line(agent, conversation("deadly"), attempts=delivery_reader.MAX_ATTEMPTS)
     wait_in_line(agent, conversation("beside it"), attempts=1)
 
-    tasks.read_deliveries()
+    run_now(read_deliveries)
 
     assert statuses() == ["unreadable", "read"]
 
@@ -200,30 +201,16 @@ def test_a_different_call_under_a_known_id_is_reported(connected):
     assert Delivery.objects.latest("pk").cause == delivery_reader.CONFLICT
 
 
-def test_the_sweep_reads_what_a_broker_outage_stranded(connected, monkeypatch):
-    def away(**_):
-        raise BrokerError
+def test_a_burst_shares_one_job_that_starts_after_it(connected, settings, monkeypatch):
+    settings.CALLQA_WAKE_INTERVAL_S = 60
+    monkeypatch.setattr(delivery_reader, "_quiet_until", 0.0)
+    for name in "ab":
+        deliver("elevenlabs", conversation(name))
+    assert (statuses(), read_deliveries.jobs().count()) == (["waiting"] * 2, 1)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(tasks.read_deliveries, "apply_async", away)
-        with pytest.raises(BrokerError):  # In production, a robust commit hook only logs it.
-            deliver("elevenlabs", example(BOOKED))
-    assert statuses() == ["waiting"]
+    run_later(seconds=60)
 
-    tasks.read_deliveries()
-
-    assert Call.objects.get().status == "scored"
-
-
-def test_a_burst_shares_one_message_that_starts_after_it(settings, monkeypatch):
-    settings.CALLQA_WAKE_INTERVAL_S, sent = 60, []
-    monkeypatch.setattr(tasks.read_deliveries, "apply_async", lambda **how: sent.append(how))
-    waker = tasks._Waker()
-
-    waker.wake()
-    waker.wake()
-
-    assert [how["countdown"] for how in sent] == [60]
+    assert [call.status for call in Call.objects.all()] == ["scored"] * 2
 
 
 def test_what_could_not_be_stored_gets_an_answer_that_vendors_retry(connected, monkeypatch):
@@ -240,6 +227,6 @@ def test_a_delivery_whose_file_is_gone_says_so(agent, client, admin):
     client.force_login(admin)
 
     assert "file is missing" in client.get(f"/connections/deliveries/{lost.pk}/").text
-    tasks.read_deliveries()
+    run_now(read_deliveries)
     assert statuses() == ["unreadable"]
     assert "file is missing" in Delivery.objects.get().cause

@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.ingest.models import Delivery, Upload
+from qa.ingest.orphan_files import sweep_stray_files
 from qa.ingest.recording_files import store_recording
-from qa.ingest.tasks import sweep_stray_files
+from tests.support.jobs import run_now
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def write(agent, admin, settings):
 
 
 def test_only_a_file_that_a_crash_left_without_its_row_is_deleted(write):
-    sweep_stray_files()  # No folder exists yet.
+    run_now(sweep_stray_files)  # No folder exists yet.
     strays = write("crashed", hours=2, crash=True)
     spared = [
         *write("stored", hours=2, crash=False),
@@ -47,7 +48,7 @@ def test_only_a_file_that_a_crash_left_without_its_row_is_deleted(write):
         *write("of-an-earlier-database", hours=48, crash=True),
     ]
 
-    sweep_stray_files()
+    run_now(sweep_stray_files)
 
     assert not any(path.exists() for path in strays)
     assert all(path.exists() for path in spared)

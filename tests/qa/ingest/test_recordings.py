@@ -7,8 +7,10 @@ from django.utils import timezone
 
 from qa.agents.elevenlabs import link_elevenlabs
 from qa.calls.models import Call
-from qa.ingest import tasks
 from qa.ingest.models import Delivery, Mistranscription, Recording
+from qa.ingest.recording_files import fetch_recording
+from qa.jobs.models import Job
+from tests.support.jobs import no_worker, run_due
 from tests.support.vendor_server import VendorServer
 from tests.support.webhooks import BOOKED, SECRET, deliver, example, silence, twilio_bodies
 
@@ -131,12 +133,14 @@ def test_twilios_recording_comes_from_its_own_host_and_not_the_payloads(address,
 
 
 def test_a_fetch_whose_worker_died_is_reported(address, client, agent):
-    began = timezone.now() - timedelta(minutes=6)
-    agent.recordings.create(external_id="conv_example0001", status="fetching", created_at=began)
+    agent.recordings.create(external_id="conv_example0001", status="fetching")
+    with no_worker():
+        fetch_recording.enqueue(Call.objects.get().pk)
+    Job.objects.update(attempts=3)
 
-    tasks.sweep_fetches()
+    run_due()
 
-    assert "did not finish" in client.get(f"{address}player/").text
+    assert "The worker stopped on it" in client.get(f"{address}player/").text
 
 
 def test_a_tagged_turn_is_listed_until_it_is_untagged(address, client):

@@ -6,11 +6,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from qa.calls.models import Call
-from qa.ingest import upload_import, uploads
+from qa.ingest import uploads
 from qa.ingest.models import Upload
-from qa.ingest.tasks import sweep_uploads
+from qa.jobs.models import Job
 from qa.privacy.erasure import erase_caller
 from tests.support.calls import booking
+from tests.support.jobs import no_worker, run_due
 
 
 def file_of(name, *lines):
@@ -30,10 +31,8 @@ def send(client, admin):
 
 
 @pytest.fixture
-def unread(send, monkeypatch):
-    """An upload whose message to the worker was lost."""
-    with monkeypatch.context() as patch:
-        patch.setattr(uploads, "queue_upload", lambda pk: None)
+def unread(send):
+    with no_worker():
         assert "Waiting for a worker" in send(file_of("a.jsonl", booking())).text
     return Upload.objects.get()
 
@@ -62,33 +61,35 @@ def test_nothing_too_much_or_from_a_reviewer_is_stored(send, client, reviewer, m
     assert not Upload.objects.exists()
 
 
-def test_the_sweep_finds_a_lost_message(unread, client):
+def test_the_page_follows_a_file_until_it_is_imported(unread, client):
     url = f"/calls/upload/{unread.pk}/"
     assert "hx-trigger" in client.get(url).text
-    sweep_uploads()
+    run_due()
     assert "1 imported" in client.get(url).text
     assert "hx-trigger" not in client.get(url).text
 
 
-def test_the_sweep_takes_over_from_a_dead_worker_but_not_a_live_one(unread):
-    Upload.objects.update(status="running", attempts=1)
-    sweep_uploads()
+def test_a_worker_takes_over_from_a_dead_worker_but_not_a_live_one(unread):
+    Upload.objects.update(status="running")
+    Job.objects.update(state="running", attempts=1, due_at=timezone.now() + timedelta(seconds=30))
+    run_due()
     assert not Call.objects.exists()
-    Upload.objects.update(touched_at=timezone.now() - timedelta(minutes=6))
-    sweep_uploads()
+    Job.objects.update(due_at=timezone.now())
+    run_due()
     assert Call.objects.count() == 1
 
 
 def test_a_file_that_keeps_killing_the_worker_waits_for_a_person(unread, client):
-    Upload.objects.update(attempts=upload_import.MAX_ATTEMPTS)
-    sweep_uploads()
+    Job.objects.update(attempts=3)
+    run_due()
     assert "Try again" in client.get("/calls/upload/").text
     assert "1 imported" in client.post(f"/calls/upload/{unread.pk}/again/", follow=True).text
 
 
 def test_a_lost_file_is_a_visible_failure(unread):
     unread.file.storage.delete(unread.file.name)
-    sweep_uploads()
+    with pytest.raises(FileNotFoundError):
+        run_due()
     assert "FileNotFoundError" in Upload.objects.get(status="failed").summary
 
 
@@ -100,7 +101,7 @@ def test_the_first_call_is_shown_before_any_is_stored(send, client, settings):
     assert "Are you open?" in page.text
     assert "The guess here is Ann" in page.text
     assert "Bo will be the agent" in client.get(address, {"agent_speaker": "Bo"}).text
-    sweep_uploads()
+    run_due()
     assert not Call.objects.exists()
 
     page = client.post(address, {"action": "import", "agent_speaker": "Bo"}, follow=True)

@@ -14,6 +14,7 @@ from qa.insights.periods import Period
 from qa.insights.tasks import sweep_changed_calls
 from tests.support.calls import booking, false_booking, store
 from tests.support.insights import history
+from tests.support.jobs import run_now
 from tests.support.reviews import audit
 
 
@@ -53,7 +54,7 @@ def test_deleted_call_leaves_nothing_behind(agent):
     history(agent)
 
     call.delete()
-    sweep_changed_calls()
+    run_now(sweep_changed_calls)
 
     assert not DayTotal.objects.exists()
     assert not CountedCall.objects.exists()
@@ -94,7 +95,7 @@ def test_page_leaves_a_long_backlog_to_the_worker(agent, monkeypatch):
     store(booking("two"))
 
     assert not totals.catch_up(agent)
-    sweep_changed_calls()
+    run_now(sweep_changed_calls)
     assert totals.catch_up(agent)
 
 

@@ -47,6 +47,7 @@ from scoring.evidence import read_evidence
 from tests.support import webhooks
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking, store
 from tests.support.columns import places_with
+from tests.support.jobs import run_now
 from tests.support.messages_server import says, verdict
 from tests.support.releases import TARGET, gated, small_suite
 from tests.support.reviews import review
@@ -245,7 +246,7 @@ def test_backfill_does_not_even_fetch_an_erased_call(agent, admin, elevenlabs):
     listed = {"conversations": [{"conversation_id": "conv_theirs_1"}]}
     elevenlabs.route("GET", "/conversations", lambda request: listed)
     backfill = Backfill.objects.create(agent=agent, since=timezone.now())
-    fetch_page(backfill.pk)
+    fetch_page.enqueue(backfill.pk)
     assert Backfill.objects.get().status == "done"
     assert not [request for request in elevenlabs.requests if "conv_theirs" in request.path]
 
@@ -365,7 +366,7 @@ def test_an_expired_call_leaves_nothing_but_its_id_scores_and_labels(
     SourceEvent.objects.update(received_at=long_ago)
     Upload.objects.all().delete()
     Retention(transcript_days=7).save()
-    sweep_expired()
+    run_now(sweep_expired)
     assert places_with(r"quillfeath|737\D{0,2}555\D?0188|CA_theirs") == set()
     assert not Recording.objects.exists()
     assert figures() == before

@@ -15,12 +15,13 @@ from qa.ingest.deliveries import replay_deliveries
 from qa.ingest.models import Delivery, Recording
 from qa.ingest.recording_files import store_recording
 from qa.ingest.records import receive_record
-from qa.ingest.tasks import check_recordings
+from qa.ingest.silences import check_recordings
 from scoring.audio.sound import open_sound
 from scoring.privacy.silence import spoken_secrets
 from tests.support import webhooks
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking, store
 from tests.support.columns import places_with
+from tests.support.jobs import no_worker, run_now
 from tests.support.reviews import review
 
 SAID = "My card is 4539 1488 0343 6467, security code seven nine seven."
@@ -88,7 +89,7 @@ def test_a_call_from_before_the_upgrade_is_counted_and_cleaned_on_request(
         store(paying())
         receive_record(agent=agent, data=REPORT, user=None)
     record(agent)
-    check_recordings()
+    run_now(check_recordings)
     assert Recording.objects.get().file
     review(Call.objects.get(external_id="c-1"), admin, note="Read out 4539 1488 0343 6467")
     with connection.cursor() as cursor:
@@ -113,7 +114,7 @@ def test_a_call_from_before_the_upgrade_is_counted_and_cleaned_on_request(
     assert places_with(SECRETS) == set()
     assert (comes_again(), SourceEvent.objects.count()) == ("duplicate", 3)
     assert set(Call.objects.values_list("scorecard", "review_state")) == before
-    check_recordings()
+    run_now(check_recordings)
     assert Recording.objects.get().status == "withheld"
 
 
@@ -160,14 +161,15 @@ def test_a_recording_is_silent_where_the_card_was_spoken(
 ):
     client.force_login(viewer)
     record(agent)
-    check_recordings()  # Before its transcript.
+    run_now(check_recordings)  # Before its transcript.
     address = f"{store(call).get_absolute_url()}recording/"
     for _ in ("the first file", "one that comes after the transcript"):
         assert client.get(address).status_code == 404
-        check_recordings()
+        run_now(check_recordings)
         assert silent_seconds(client.get(address)) == list(silent)
         assert sum(path.is_file() for path in settings.MEDIA_ROOT.rglob("*")) == 1
-        record(agent)
+        with no_worker():
+            record(agent)
 
 
 @pytest.mark.parametrize("is_keyed_in", [False, True], ids=["no times", "only a tool had it"])
@@ -178,9 +180,9 @@ def test_a_recording_that_cannot_be_silenced_is_not_kept(
     page = store(timed(booking()) if is_keyed_in else paying()).get_absolute_url()
     record(agent)
     if is_keyed_in:
-        check_recordings()
+        run_now(check_recordings)
         assert client.get(f"{page}recording/").getvalue().startswith(b"RIFF")
         receive_record(agent=agent, data=REPORT, user=None)
-    check_recordings()
+    run_now(check_recordings)
     assert "Recording not kept" in client.get(page).text
     assert not any(path.is_file() for path in settings.MEDIA_ROOT.rglob("*"))

@@ -22,6 +22,7 @@ from qa.privacy.models import Retention
 from qa.privacy.tasks import sweep_expired
 from qa.scenarios.models import Scenario
 from tests.support.calls import LINES, booking, false_booking, store
+from tests.support.jobs import run_now
 from tests.support.reviews import review
 from tests.support.suite import stored
 
@@ -65,7 +66,7 @@ def test_the_period_holds_for_every_call_and_the_totals_stay(
     before = totals()
 
     Retention(transcript_days=7).save()
-    sweep_expired()
+    run_now(sweep_expired)
     assert with_words() == {"recent", "not-counted-yet"}
     assert not Call.objects.filter(audits_due__gt=0).exists()
     assert import_records(agent=agent, records=old_calls).counts == {"erased": 3}
@@ -80,7 +81,7 @@ def test_an_upgrade_spares_what_was_spared_until_an_admin_has_decided(old_calls,
     Retention(transcript_days=7).save()
     with connection.cursor() as cursor:
         cursor.execute(import_module("qa.privacy.migrations.0002_expiry").KEEP_SPARING)
-    sweep_expired()
+    run_now(sweep_expired)
     assert with_words() == {"recent", "to-audit", "challenge", "gold", "source"}
 
     client.force_login(admin)
@@ -90,7 +91,7 @@ def test_an_upgrade_spares_what_was_spared_until_an_admin_has_decided(old_calls,
     warning = client.post("/settings/privacy/", choices).text
     assert "would delete 2 transcripts" in warning
     client.post("/settings/privacy/", choices | {"confirmed": confirmation_in(warning)})
-    sweep_expired()
+    run_now(sweep_expired)
     assert with_words() == {"recent", "challenge", "gold"}
     assert "exempt from your retention periods" not in client.get("/").text
 
@@ -99,7 +100,7 @@ def test_a_call_named_for_its_caller_loses_its_name(agent):
     store(booking("in 512-555-0142.json", started_at=ago(9)))
     count_all_changes(agent)
     Retention(transcript_days=7).save()
-    sweep_expired()
+    run_now(sweep_expired)
     assert Call.objects.get().external_id.startswith("expired-")
 
 
@@ -110,11 +111,11 @@ def test_audio_awaiting_an_audit_is_spared_only_if_an_admin_says_so(agent, setti
         audio = ContentFile(name.encode(), "audio")
         Recording.objects.create(agent=agent, external_id=name, file=audio, created_at=ago(days))
     Retention(audio_days=7, spares_audits=True).save()
-    sweep_expired()
+    run_now(sweep_expired)
     files = {path.read_text() for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
     assert files == {each.external_id for each in Recording.objects.all()} == {"to-audit", "recent"}
     Retention.objects.update(spares_audits=False)
-    sweep_expired()
+    run_now(sweep_expired)
     assert (Recording.objects.get().external_id, len(with_words())) == ("recent", 2)
 
 
@@ -123,7 +124,7 @@ def test_only_processed_deliveries_expire_and_by_default_after_30_days(agent):
         due_at = ago(0) if status == "waiting" else None
         fields = {"status": status, "due_at": due_at, "received_at": ago(days)}
         Delivery.objects.create(agent=agent, digest=f"{status} {days}", size=1, **fields)
-    sweep_expired()
+    run_now(sweep_expired)
     assert {each.digest for each in Delivery.objects.all()} == {
         "waiting 31",
         "unreadable 31",
@@ -157,5 +158,5 @@ def test_the_copy_made_before_an_upgrade_lasts_no_longer_than_its_calls(db, sett
         os.utime(folder / f"{name}.zip", (ago(days).timestamp(),) * 2)
     for is_decided, left in ((False, {"before-upgrade-1"}), (True, set())):
         Retention.objects.update_or_create({"transcript_days": 7, "is_decided": is_decided})
-        sweep_expired()
+        run_now(sweep_expired)
         assert {path.stem for path in folder.iterdir()} == {"before-upgrade-2", "mine", *left}

@@ -9,13 +9,13 @@ from qa.agents.services import save_rubric
 from qa.releases.baselines import release_candidate
 from qa.releases.models import GateRun
 from qa.releases.results import Keeper
-from qa.releases.runner import runner_for
-from qa.releases.tasks import sweep_gate_runs
+from qa.releases.runner import runner_for, sweep_gate_runs
 from qa.scenarios.lifecycle import quarantine
 from qa.scenarios.models import Run
 from qa.scenarios.under_test import register, set_baseline
 from scoring.errors import InputError
 from scoring.gate import Thresholds
+from tests.support.jobs import run_now
 from tests.support.releases import TARGET, gated, opened, small_suite, waive_all
 from tests.support.scenarios import RUBRIC, Deaf, python_agent
 from tests.support.suite import registered, stored
@@ -80,7 +80,7 @@ def test_a_waiver_turns_stored_runs_into_a_pass_until_it_expires(suite):
     made = Run.objects.count()
 
     waive_all()
-    sweep_gate_runs()
+    run_now(sweep_gate_runs)
     gate_run.refresh_from_db()
     assert gate_run.verdict == "pass"
     assert "Trial week" in gate_run.report.waivers[0]
@@ -88,7 +88,7 @@ def test_a_waiver_turns_stored_runs_into_a_pass_until_it_expires(suite):
     Waiver.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     with pytest.raises(InputError, match="Only a candidate that passed"):
         release_candidate(gate_run=gate_run, user=None)
-    sweep_gate_runs()
+    run_now(sweep_gate_runs)
     history = gate_run.evaluations.values_list("verdict", flat=True)
     assert list(history) == ["inconclusive", "pass", "inconclusive"]
     assert Run.objects.count() == made

@@ -4,14 +4,16 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
+from qa.jobs.models import Job
 from qa.scenarios import lifecycle
-from qa.scenarios.models import Scenario, Trial
-from qa.scenarios.tasks import sweep_scenarios
+from qa.scenarios.lifecycle import sweep_scenarios
+from qa.scenarios.models import Scenario
 from qa.scenarios.trials import baseline_changed, request_trial, run_trial
 from qa.scenarios.under_test import derive, load, record_remote, register
 from scoring.errors import InputError
 from scoring.example import copy_example
 from scoring.scenarios.agents.files import load_agent
+from tests.support.jobs import no_worker, run_due, run_now
 from tests.support.scenarios import wren
 from tests.support.suite import registered, stored
 
@@ -44,15 +46,17 @@ def test_a_stability_check_admits_nothing_on_an_agent_that_is_not_live(reviewer)
 def test_a_trial_delivered_twice_runs_once(reviewer):
     scenario = stored("question-hours")
     trial = request_trial(scenario=scenario, under_test=registered("v2"), user=reviewer)
-    run_trial(trial_id=trial.pk)
+    run_trial.enqueue(trial.pk)
 
     assert scenario.runs.count() == 1
 
 
-def test_the_sweep_takes_up_a_trial_whose_worker_died():
+def test_a_trial_whose_worker_died_is_taken_up():
     scenario = stored("question-hours")
-    Trial.objects.create(scenario=scenario, under_test=registered("v2"), due_at=timezone.now())
-    sweep_scenarios()
+    with no_worker():
+        request_trial(scenario=scenario, under_test=registered("v2"), user=None)
+    Job.objects.update(state="running", attempts=1)
+    run_due()
 
     assert scenario.runs.get().status == "passed"
 
@@ -70,7 +74,7 @@ def test_a_quarantine_needs_an_admin_and_a_reason_and_ends_on_time(admin, review
 
     Scenario.objects.update(quarantined_until=timezone.now() - timedelta(seconds=1))
     assert list(Scenario.objects.gating()) == [scenario]
-    sweep_scenarios()
+    run_now(sweep_scenarios)
     scenario.refresh_from_db()
     assert (scenario.state, scenario.quarantine_reason) == ("protected", "")
 

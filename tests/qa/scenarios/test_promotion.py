@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from qa.gold.labels import adjudicate, promote_review, unsettled_labels
+from qa.jobs.models import Job
 from qa.scenarios import proposed_suite
 from qa.scenarios.coverage import coverage_of, near_duplicates
 from qa.scenarios.edits import edit_scenario
@@ -20,7 +21,6 @@ from qa.scenarios.promotion import (
     replace_leftover,
     start_proof,
 )
-from qa.scenarios.tasks import ask_for_cases
 from qa.scenarios.trials import request_trial
 from qa.scenarios.under_test import register, set_baseline
 from scoring.errors import InputError
@@ -28,6 +28,7 @@ from scoring.scenarios.expectations import Expectations
 from scoring.scenarios.files import dump_scenario
 from tests.support.calls import CREATE_JOB, LOOKUPS, booking, false_booking, store
 from tests.support.clinic import clinic_calls
+from tests.support.jobs import no_worker, run_due
 from tests.support.messages_server import fails, says
 from tests.support.reviews import audit, review
 from tests.support.scenarios import RUBRIC, wren
@@ -216,15 +217,15 @@ def test_the_page_does_not_wait_for_claude_or_ask_twice(
     client, reviewer, messages_server, monkeypatch
 ):
     set_baseline(under_test=registered("claude"))
-    queued = []
-    monkeypatch.setattr(ask_for_cases, "delay", lambda *keys: queued.append(keys))
     client.force_login(reviewer)
-    for _ in range(2):
-        page = client.post("/scenarios/propose/", {"from_prompt": "on"}, follow=True).text
+    with no_worker():
+        for _ in range(2):
+            page = client.post("/scenarios/propose/", {"from_prompt": "on"}, follow=True).text
+    queued = Job.objects.filter(kind__endswith="draft_cases")
     assert ("The model is writing" in page, len(queued), messages_server.requests) == (True, 1, [])
 
     messages_server.script(fails(401))
-    ask_for_cases(*queued[0])
+    run_due()
     assert "The model drafted no cases" in client.get("/scenarios/?state=draft").text
 
 

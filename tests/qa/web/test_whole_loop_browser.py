@@ -13,6 +13,7 @@ from qa.insights.tasks import sweep_changed_calls
 from qa.scenarios.under_test import baseline_of
 from tests.support.browser import assert_accessible, log_in
 from tests.support.fixes import NEW_RULES, OLD_RULES, deploy_to_elevenlabs, gate_on_v1, tuesday
+from tests.support.jobs import run_now
 from tests.support.messages_server import says
 from tests.support.webhooks import SECRET, as_bytes, conversation, signed
 
@@ -71,8 +72,8 @@ def test_the_whole_loop(page, agent, admin, elevenlabs, messages_server):
             body = as_bytes(event)
             headers = signed("elevenlabs", body) | {"Content-Type": "application/json"}
             assert page.request.post("/webhooks/elevenlabs/default/", data=body, headers=headers).ok
-        sweep_changed_calls()
-        sweep_fixes()
+        run_now(sweep_changed_calls)
+        run_now(sweep_fixes)
 
     def click(name):
         button, link = (
