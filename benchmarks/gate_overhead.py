@@ -35,7 +35,9 @@ def main() -> None:
         command = [*CALLQA, "release_gate", "--records-only", "--thresholds", str(thresholds)]
         command += ["--candidate", str(candidate), "--baseline", str(baseline)]
         for runs in (5, 50):
-            thresholds.write_text(f"confirm: {{safety_runs: {runs}, ordinary_runs: {runs}}}")
+            # At the usual `safety_new_cap`, five runs would be followed by a second round.
+            counts = f"safety_runs: {runs}, ordinary_runs: {runs}, safety_new_cap: 0.95"
+            thresholds.write_text(f"confirm: {{{counts}}}")
             times = []
             for repeat in range(REPEATS):
                 candidate.write_text(f"{baseline.read_text()}revision: r{runs}-{repeat}\n")
