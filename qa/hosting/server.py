@@ -16,7 +16,6 @@ from qa.collector import loading_modules
 from qa.hosting.children import start_module
 from qa.hosting.database import embedded_server
 from qa.hosting.presence import expect_worker
-from qa.hosting.worker import GRACE_S
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +81,8 @@ def _supervise(stopping: threading.Event) -> None:
 
 
 def _stop_worker(worker: subprocess.Popen[bytes]) -> None:
+    from qa.hosting.worker import GRACE_S  # Not at start-up: it brings all of Celery's worker.
+
     worker.terminate()
     try:
         worker.wait(GRACE_S + 3)
