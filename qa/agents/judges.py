@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from django.db.models import F
 from django.utils import timezone
 
-from qa.agents.models import Agent, JudgeSpend, JudgeVersion, RubricVersion
+from qa.agents.models import Agent, JudgeSpend, JudgeVersion, LessonSet, RubricVersion
 from scoring.errors import InputError
 from scoring.judges import default_kind, judge_kinds
 from scoring.llm import FIRST_PROVIDER, Model, ModelError, Usage, default_provider, make_model
@@ -20,6 +20,7 @@ def current_judge(agent: Agent, rubric_version: RubricVersion | None = None) -> 
         kind=judge_kind(agent),
         model=agent.judge_model,
         examples=agent.judge_examples,
+        lesson_set_id=agent.judge_lesson_set_id,
     )
 
 
@@ -34,11 +35,15 @@ def judge_version(
     kind: str,
     model: str = "",
     examples: Sequence[object] = (),
+    lesson_set_id: int | None = None,
 ) -> JudgeVersion:
     """Find or record the version that these settings give. `examples` are dumped `Example`s."""
     settings: dict[str, object] = {"kind": kind, "rubric_version": rubric_version}
     if kind != "local":
         settings |= {"model": make_model(kind, model).name, "examples": list(examples)}
+    # What one sort of judge has learnt means nothing to the other.
+    if (lessons := LessonSet.read(lesson_set_id)) and bool(lessons.topics) == (kind == "local"):
+        settings["lesson_set_id"] = lesson_set_id
     version = JudgeVersion(agent=agent, **settings).version_under(rubric_version.rubric)
     return JudgeVersion.objects.get_or_create(agent=agent, version=version, defaults=settings)[0]
 
@@ -57,7 +62,11 @@ def drafting_model(agent: Agent) -> Model:
     model = agent_model(agent)
     if model.obstacle:
         raise InputError(model.obstacle)
-    return replace(model, masks=masks(agent.mask_for_judge), budget=_DailyBudget(agent))
+    return budgeted(replace(model, masks=masks(agent.mask_for_judge)), agent)
+
+
+def budgeted(model: Model, agent: Agent) -> Model:
+    return replace(model, budget=_DailyBudget(agent))
 
 
 @dataclass(frozen=True)

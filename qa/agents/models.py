@@ -1,5 +1,7 @@
 from decimal import Decimal
+from functools import lru_cache
 
+from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
@@ -9,6 +11,7 @@ from qa.accounts.models import User
 from qa.agents.cipher import decrypt
 from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Example, Judge
+from scoring.judges.lessons import Lessons
 from scoring.llm import Connection, Connections
 from scoring.rubric import Rubric
 from scoring.rubric_text import RubricText
@@ -42,6 +45,9 @@ class Agent(models.Model):
         max_length=100, blank=True, help_text="If blank: the server's CALLQA_JUDGE_MODEL."
     )
     judge_examples = models.JSONField(default=list, blank=True)
+    judge_lesson_set = models.ForeignKey(
+        "LessonSet", null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
+    )
     mask_for_judge = models.BooleanField(
         "mask callers' details",
         default=True,
@@ -170,6 +176,35 @@ class JudgeTrial(models.Model):
         return bool(self.problem) or len(self.results) == len(self.calls)
 
 
+class LessonSet(models.Model):
+    """What a judge learnt from reviews. Only the erasure of one of its calls changes it."""
+
+    agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="lesson_sets")
+    content = models.JSONField()
+    digest = models.CharField(max_length=24)
+    calls = ArrayField(models.TextField(), help_text="The ids of those that it holds words of.")
+
+    def __str__(self) -> str:
+        return self.digest
+
+    def keep(self, lessons: Lessons) -> None:
+        self.content, self.digest = lessons.model_dump(mode="json"), lessons.digest
+        self.calls = sorted(lessons.calls)
+        self.save()
+
+    @staticmethod
+    def read(pk: int | None) -> Lessons:
+        """Every page asks which judge is current, so the content is fetched only when it is new."""
+        if pk is None:
+            return Lessons()
+        return _lessons(pk, LessonSet.objects.values_list("digest", flat=True).get(pk=pk))
+
+
+@lru_cache(maxsize=8)
+def _lessons(pk: int, digest: str) -> Lessons:
+    return Lessons.model_validate(LessonSet.objects.get(pk=pk).content)
+
+
 class JudgeVersion(models.Model):
     """A judge with one model, prompt, set of examples and wording of the criteria."""
 
@@ -178,6 +213,9 @@ class JudgeVersion(models.Model):
     kind = models.CharField(max_length=10, choices=judge_kinds)
     model = models.CharField(max_length=100, blank=True)
     examples = models.JSONField(default=list, blank=True)
+    lesson_set = models.ForeignKey(
+        LessonSet, null=True, blank=True, on_delete=models.RESTRICT, related_name="judges"
+    )
     rubric_version = models.ForeignKey(
         RubricVersion,
         on_delete=models.RESTRICT,
@@ -213,6 +251,10 @@ class JudgeVersion(models.Model):
     def version_under(self, rubric: Rubric) -> str:
         return self._judge({}).version(rubric)
 
+    @property
+    def lessons(self) -> Lessons:
+        return LessonSet.read(self.lesson_set_id)
+
     def build(self) -> Judge:
         return self._judge(self.agent.connections() if self.is_paid else {})
 
@@ -223,6 +265,7 @@ class JudgeVersion(models.Model):
             self.kind,
             model=self.model or None,
             examples=examples,
+            lessons=self.lessons,
             mask=mask,
             connections=connections,
         )

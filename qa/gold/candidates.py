@@ -1,6 +1,7 @@
 """Candidate judge versions: making one, trying it on the gold calls, and making it current."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.contrib.postgres.expressions import ArraySubquery
@@ -10,7 +11,7 @@ from django.db.models import Exists, OuterRef
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.judges import current_judge, judge_version
-from qa.agents.models import Agent, JudgeVersion
+from qa.agents.models import Agent, JudgeVersion, LessonSet
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_calls
 from qa.gold.models import Evidence, GoldCall, GoldLabel
@@ -18,6 +19,7 @@ from qa.gold.pairs import meanings
 from qa.gold.runs import usable_rubric
 from scoring.errors import InputError
 from scoring.judges.base import Example
+from scoring.judges.lessons import Lessons
 
 MAX_EXAMPLES = 12
 """Every request carries them all."""
@@ -54,7 +56,7 @@ def add_candidate(
         rubric_version=agent.current_rubric(),
         kind=kind,
         model=model,
-        examples=_examples(agent, chosen),
+        examples=[each.model_dump(mode="json") for each in as_examples(agent, chosen)],
     )
 
 
@@ -65,13 +67,13 @@ def make_current(*, judge: JudgeVersion, user: User) -> None:
     usable_rubric(judge)
     agent = judge.agent
     agent.judge_kind, agent.judge_model = judge.kind, judge.model
-    agent.judge_examples = judge.examples
-    agent.save(update_fields=["judge_kind", "judge_model", "judge_examples"])
+    agent.judge_examples, agent.judge_lesson_set_id = judge.examples, judge.lesson_set_id
+    agent.save(update_fields=["judge_kind", "judge_model", "judge_examples", "judge_lesson_set"])
     record_event(user=user, action="judge.made_current", subject=judge.version, agent=agent.slug)
 
 
 def forget_example(*, call: Call) -> None:
-    """Take a call that is being erased out of every judge that was shown it.
+    """Take a call that is being erased out of every judge that was shown it or learnt from it.
 
     Such a version can no longer be run, and the agent's judge becomes a new one.
     """
@@ -86,27 +88,33 @@ def forget_example(*, call: Call) -> None:
     for judge in JudgeVersion.objects.filter(agent=call.agent_id, examples__contains=shown):
         judge.examples = without(judge.examples)
         judge.save(update_fields=["examples"])
+    unlearn(call=call)
 
 
-def _examples(agent: Agent, calls: list[Call]) -> list[dict[str, Any]]:
+def unlearn(*, call: Call) -> None:
+    holding = LessonSet.objects.filter(agent=call.agent_id, calls__contains=[call.external_id])
+    for lesson_set in holding:
+        lesson_set.keep(Lessons.model_validate(lesson_set.content).without(call.external_id))
+
+
+def as_examples(
+    agent: Agent, calls: list[Call], unstored: Iterable[GoldLabel] = ()
+) -> list[Example]:
+    """Each call with its settled labels on today's criteria, and with any of `unstored`."""
     rubric = agent.current_rubric().rubric
     valid = meanings(agent, rubric)
-    labels = GoldLabel.objects.standing().filter(call__in=calls, label__in=("pass", "fail"))
+    labels = [*GoldLabel.objects.standing().filter(call__in=calls), *unstored]
+    said: dict[int, dict[str, GoldLabel]] = defaultdict(dict)
     # A review comes after the audit and has seen more, so where both exist it has the last word.
-    ordered = sorted(labels, key=lambda label: (label.criterion, label.evidence == Evidence.REVIEW))
-    examples = []
-    for call, shown in zip(calls, load_calls(calls), strict=True):
-        said = {
-            label.criterion: label
-            for label in ordered
-            if label.call_id == call.pk
-            and label.wording in valid.get(label.criterion, ())
-            and rubric.criteria[label.criterion].needs_judge
-        }
-        example = Example(
+    for label in sorted(labels, key=lambda it: (it.criterion, it.evidence == Evidence.REVIEW)):
+        holds = label.label in ("pass", "fail") and label.wording in valid.get(label.criterion, ())
+        if holds and rubric.criteria[label.criterion].needs_judge:
+            said[label.call_id][label.criterion] = label
+    return [
+        Example(
             call=shown,
-            failed={name: tuple(each.turns) for name, each in said.items() if each.label == "fail"},
-            passed=tuple(name for name, each in said.items() if each.label == "pass"),
+            failed={name: tuple(it.turns) for name, it in own.items() if it.label == "fail"},
+            passed=tuple(name for name, it in own.items() if it.label == "pass"),
         )
-        examples.append(example.model_dump(mode="json"))
-    return examples
+        for own, shown in zip((said[call.pk] for call in calls), load_calls(calls), strict=True)
+    ]

@@ -1,8 +1,11 @@
 """Two judge versions on the same labels, and one version against itself."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from calibration.confusion import Confusion, Pair
+from calibration.gain import Gain
 from calibration.reviewers import ReviewerAgreement, reviewer_agreement
 from qa.agents.models import JudgeVersion
 from qa.gold.measurement import Calibration, Measured
@@ -18,8 +21,31 @@ class Side:
     evidence: Evidence
     current: Confusion
     candidate: Confusion
-    fixed: list[int]
-    broken: list[int]
+    mistakes: dict[int, tuple[bool, bool]]
+    """For each call with a settled label: whether the current version is wrong, and the other."""
+
+    @property
+    def fixed(self) -> list[int]:
+        return [call for call, (was, now) in self.mistakes.items() if was > now]
+
+    @property
+    def broken(self) -> list[int]:
+        return [call for call, (was, now) in self.mistakes.items() if was < now]
+
+    @property
+    def gain(self) -> Gain:
+        return Gain(len(self.fixed), len(self.broken))
+
+
+@dataclass(frozen=True)
+class Balance:
+    """All the criteria of one body of evidence together."""
+
+    evidence: Evidence
+    calls: int
+    current_errors: int
+    candidate_errors: int
+    gain: Gain
 
 
 def compare(current: Calibration, candidate: Calibration) -> list[Side]:
@@ -42,11 +68,23 @@ def compare(current: Calibration, candidate: Calibration) -> list[Side]:
                     evidence,
                     current=Confusion.of((row[1] for row in rows), lowest_probability=lowest),
                     candidate=Confusion.of((row[2] for row in rows), lowest_probability=lowest),
-                    fixed=[call for call, was, now in settled if _right(now) > _right(was)],
-                    broken=[call for call, was, now in settled if _right(now) < _right(was)],
+                    mistakes={call: (_errs(was), _errs(now)) for call, was, now in settled},
                 )
             )
     return sides
+
+
+def balances(sides: Sequence[Side], tries: int) -> Iterator[Balance]:
+    """The call is the unit, since one misreading may cost it several criteria."""
+    for evidence in Evidence:
+        before, after = Counter[int](), Counter[int]()
+        for side in sides:
+            for call, (was, now) in side.mistakes.items() if side.evidence == evidence else ():
+                before[call] += was
+                after[call] += now
+        if before:
+            gain = Gain(len(before - after), len(after - before), tries)
+            yield Balance(evidence, len(before), before.total(), after.total(), gain)
 
 
 def self_agreement(judge: JudgeVersion, criteria: list[str]) -> dict[str, ReviewerAgreement]:
@@ -66,5 +104,5 @@ def self_agreement(judge: JudgeVersion, criteria: list[str]) -> dict[str, Review
     return found
 
 
-def _right(pair: Pair) -> bool:
-    return pair.human == pair.judge
+def _errs(pair: Pair) -> bool:
+    return pair.human != pair.judge

@@ -16,7 +16,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.models import Call, Scorecard
 from qa.gold.measurement import Body, Calibration
-from qa.gold.models import GoldCall, JudgeRun
+from qa.gold.models import GoldCall, JudgeRun, RunResult
 from qa.reviews.models import Audit, Mark, Review, Skip
 
 WEEKS_SHOWN = 26
@@ -77,6 +77,13 @@ def versions_seen(agent: Agent) -> int:
         JudgeRun.objects.filter(results__call__in=tested).order_by().values_list("judge").distinct()
     )
     return len({judge for judges in (*scored, *run) for judge in judges})
+
+
+def runs_seen(agent: Agent) -> int:
+    """How many runs have been made on the test split."""
+    tested = agent.gold_calls.filter(split=GoldCall.Split.TEST).values("call")
+    results = RunResult.objects.filter(run=OuterRef("pk"), call__in=tested)
+    return JudgeRun.objects.filter(Exists(results)).count()
 
 
 def failure_rate(calibration: Calibration, criteria: Collection[str]) -> Rate:

@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from qa.accounts.models import User
-from qa.agents.models import Agent, JudgeVersion, RubricVersion
+from qa.agents.models import Agent, JudgeVersion, LessonSet, RubricVersion
 from qa.calls.models import Call
 from qa.reviews.models import Review, Ruling
 from scoring.call import MAX_NAME_LENGTH
@@ -25,6 +25,8 @@ class GoldCall(models.Model):
         EXAMPLES = "examples"
         DEVELOPMENT = "development"
         TEST = "test"
+
+    TEACHING = (Split.EXAMPLES, Split.DEVELOPMENT)
 
     call = models.OneToOneField(
         Call, primary_key=True, on_delete=models.CASCADE, related_name="gold"
@@ -208,6 +210,33 @@ class PlantedCase(models.Model):
 
     def __str__(self) -> str:
         return f"{self.criterion} planted in {self.source}"
+
+
+class Improvement(models.Model):
+    """An admin's request that a judge learn from the reviews. It waits until it has an outcome."""
+
+    judge = models.ForeignKey(JudgeVersion, on_delete=models.CASCADE, related_name="improvements")
+    proposal = models.ForeignKey(
+        LessonSet, null=True, blank=True, on_delete=models.CASCADE, related_name="+"
+    )
+    problem = models.TextField(blank=True)
+    calls = models.PositiveIntegerField(default=0, help_text="How many it could learn from.")
+    corrections = models.JSONField(default=dict, help_text="How many each criterion had.")
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_improvement_at_a_time",
+                fields=["judge"],
+                condition=Q(proposal=None, problem=""),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Improvement {self.pk} of {self.judge}"
 
 
 class JudgeRun(models.Model):

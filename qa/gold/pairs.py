@@ -48,11 +48,12 @@ class Gold(NamedTuple):
 
         With any few-shot example the whole examples split goes, which takes the examples' callers
         and all that was planted from them. Leaving out only the chosen calls would drop hard cases.
+        So, too, a version that has learnt from reviews is tested on the test split alone.
         """
         if self.split == GoldCall.Split.TEST:
             return False
         is_shown = self.split == GoldCall.Split.EXAMPLES and bool(judge.examples)
-        return is_shown or self.known_since < judge.created_at
+        return is_shown or judge.lesson_set_id is not None or self.known_since < judge.created_at
 
 
 class Labelled(NamedTuple):

@@ -4,8 +4,9 @@ from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 
 from qa.calls.models import Call
+from qa.calls.signals import secrets_removed, words_withdrawn
 from qa.gold import labels
-from qa.gold.candidates import forget_example
+from qa.gold.candidates import forget_example, unlearn
 from qa.gold.models import GoldCall, PlantedCase
 from qa.gold.review_labels import follow_reviews
 from qa.reviews.models import Audit
@@ -27,8 +28,13 @@ def _relabel_reviewed_call(call: Call, **kwargs: Any) -> None:
 
 @receiver(pre_delete, sender=GoldCall)
 def _forget_example(instance: GoldCall, **kwargs: Any) -> None:
-    if instance.split == GoldCall.Split.EXAMPLES:
+    if instance.split in GoldCall.TEACHING:
         forget_example(call=instance.call)
+
+
+@receiver([secrets_removed, words_withdrawn])
+def _unlearn_earlier_words(call: Call, **kwargs: Any) -> None:
+    unlearn(call=call)
 
 
 @receiver(post_delete, sender=PlantedCase)

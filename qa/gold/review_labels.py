@@ -67,7 +67,7 @@ def _due(call: Call, stored: Sequence[GoldLabel]) -> Iterator[GoldLabel]:
     said = [(label.created_at, label) for label in imported.values() if not label.retraction]
     reviews = _gold_reviews(call)
     for review in {review.reviewer_id: review for review in reviews}.values():
-        said += [(review.created_at, label) for label in _labels_of(review)]
+        said += [(review.created_at, label) for label in labels_of(review)]
     if not said:
         return
     latest: dict[str, dict[str, GoldLabel]] = defaultdict(dict)
@@ -94,7 +94,7 @@ def _gold_reviews(call: Call) -> list[Review]:
     return list(joined.prefetch_related("findings"))
 
 
-def _labels_of(review: Review) -> Iterator[GoldLabel]:
+def labels_of(review: Review) -> Iterator[GoldLabel]:
     """A criterion that needs the judge, and has no finding, passes."""
     rubric = review.scorecard.rubric_version.rubric
     findings = review.findings.all()

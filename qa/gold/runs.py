@@ -12,7 +12,7 @@ from datetime import timedelta
 from functools import partial
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Count, Exists, F, OuterRef, Q
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
@@ -39,6 +39,7 @@ logger = logging.getLogger(__name__)
 BATCH_FROM = 100
 """From this many calls, half the price is worth waiting for a batch."""
 ESTIMATED_FROM = 200
+PRICED_FROM = 20
 POLL_EVERY = timedelta(seconds=30)
 LIMIT_WAIT = timedelta(minutes=10)
 
@@ -71,6 +72,21 @@ def estimate_run(judge: JudgeVersion) -> Estimate:
     in_batches = count >= BATCH_FROM and built.in_batches is not None
     usage = built.estimate(sample, judge.agent.current_rubric().rubric, batch=in_batches)
     return Estimate(count, usage.cost_usd * count / len(sample), in_batches, bool(usage.unpriced))
+
+
+def cost_of_a_thousand(judge: JudgeVersion) -> tuple[float | None, bool]:
+    """In dollars for live calls, None if the price is unknown; and whether that was measured."""
+    built, done = judge.build(), ~Q(results__status=Call.Status.PENDING)
+    if not built.model:
+        return 0, True
+    if not built.model.is_priced:
+        return None, False
+    runs = judge.runs.filter(in_batches=False).annotate(done=Count("results", filter=done))
+    if calls := sum(run.done for run in runs):
+        return 1000 * sum(run.cost_usd for run in runs) / calls, True
+    sample = load_calls(list(labelled_calls(judge).order_by("-pk")[:PRICED_FROM]))
+    usage = built.estimate(sample, judge.agent.current_rubric().rubric)
+    return (1000 * usage.cost_usd / len(sample) if sample else None), False
 
 
 def usable_rubric(judge: JudgeVersion) -> RubricVersion:

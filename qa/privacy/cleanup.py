@@ -8,6 +8,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
 from qa.calls import rows, shared_texts
 from qa.calls.models import Call, SourceEvent
+from qa.gold.candidates import unlearn
 from qa.ingest.removal import remove_secrets
 from qa.ingest.silences import check_again
 from qa.privacy import deletion
@@ -79,6 +80,7 @@ def _clean(row: Call) -> None:
     for promotion in Promotion.objects.filter(call=row):
         _clean_field(promotion, "replacements", remover)
     _clean_examples(row.agent, call.id, remover)
+    unlearn(call=row)
 
 
 def _save(row: Call, call: plain.Call) -> None:

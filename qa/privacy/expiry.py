@@ -43,7 +43,7 @@ def expire_calls(agent: Agent, pks: Collection[int]) -> None:
 def _forget_copies(pks: Collection[int]) -> None:
     forget_what_was_made_from(pks)
     Promotion.objects.filter(call__in=pks).delete()
-    for call in Call.objects.filter(pk__in=pks, gold__split=GoldCall.Split.EXAMPLES):
+    for call in Call.objects.filter(pk__in=pks, gold__split__in=GoldCall.TEACHING):
         forget_example(call=call)
     cases = PlantedCase.objects.filter(source__in=pks)
     cases.filter(call=None).delete()

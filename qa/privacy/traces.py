@@ -54,10 +54,11 @@ class Traces:
         }
 
     def judge_examples(self) -> int:
+        judges = Agent.objects.values_list("pk", "judge_examples", "judge_lesson_set__calls")
         return sum(
             (agent_id, name) in self.ids
-            for agent_id, examples in Agent.objects.values_list("pk", "judge_examples")
-            for name in example_ids(examples)
+            for agent_id, examples, learnt_from in judges
+            for name in {*example_ids(examples), *(learnt_from or ())}
         )
 
     def scenarios(self) -> ScenarioQuerySet:

@@ -53,7 +53,7 @@ def briefing(gate_run: GateRun) -> Briefing:
     judge, standing = gate_run.judge, current_standing(gate_run)
     settings = None
     if judge and standing:
-        names = ("kind", "model", "examples")
+        names = ("kind", "model", "examples", "lessons")
         found = {name: getattr(judge, name) for name in names} | {"obstacle": standing.obstacle}
         settings = JudgeSettings.model_validate(found | {"mask": masks(judge.agent.mask_for_judge)})
     return Briefing(

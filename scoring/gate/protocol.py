@@ -9,6 +9,7 @@ from scoring.gate.plan import Party, Slot
 from scoring.gate.report import Report
 from scoring.gate.thresholds import RuleName, Thresholds
 from scoring.judges.base import Example
+from scoring.judges.lessons import Lessons
 from scoring.scenarios.run import Run
 from scoring.storable import JsonObject, Text
 
@@ -50,6 +51,7 @@ class JudgeSettings(BaseModel):
     kind: str
     model: str
     examples: tuple[Example, ...]
+    lessons: Lessons | None = None
     mask: bool = False
     obstacle: str = Field(description="Why a gate cannot pass with this judge. Empty if it can.")
 

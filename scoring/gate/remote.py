@@ -48,7 +48,11 @@ class RemoteKeeper:
         judge = None
         if settings := self.briefing.judge:
             judge = make_judge(
-                settings.kind, model=settings.model, examples=settings.examples, mask=settings.mask
+                settings.kind,
+                model=settings.model,
+                examples=settings.examples,
+                lessons=settings.lessons,
+                mask=settings.mask,
             )
         if rubric.version != plan.rubric or (judge and judge.version(rubric)) != plan.judge:
             raise InputError("The server has another version of callqa. Install the same one here.")

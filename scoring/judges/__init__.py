@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scoring.judges.base import Example, Judge
+from scoring.judges.lessons import Lessons
 from scoring.llm import PROVIDERS, Connections, default_provider, make_model
 
 
@@ -19,6 +20,7 @@ def make_judge(
     *,
     model: str | None = None,
     examples: Sequence[Example] = (),
+    lessons: Lessons | None = None,
     mask: bool | None = None,
     connections: Connections | None = None,
 ) -> Judge:
@@ -31,7 +33,7 @@ def make_judge(
         from scoring.privacy.masking import masks
 
         asked = make_model(kind, model, connections, masks=masks(mask))
-        return ModelJudge(asked, examples=examples)
+        return ModelJudge(asked, examples=examples, lessons=lessons)
     from scoring.judges.local.judge import LocalJudge
 
-    return LocalJudge()
+    return LocalJudge(lessons)

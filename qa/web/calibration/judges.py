@@ -21,6 +21,7 @@ from qa.gold.figures import versions_seen
 from qa.gold.models import JudgeRun
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.frame import get_judge, show
+from qa.web.calibration.side_by_side import side_by_side
 from qa.web.fields import whole_number
 from scoring.errors import InputError
 from scoring.judges import judge_kinds
@@ -87,12 +88,6 @@ def index(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     judge = get_judge(pk)
     current, calibration = current_judge(judge.agent), recall(judge)
-    compared = [] if judge == current else comparison.compare(recall(current), calibration)
-    caps = [side for side in compared if side.measured.is_required]
-    sides = compared if "all" in request.GET or not caps else caps
-    changed = {call for side in sides for call in (*side.fixed, *side.broken)}
-    visible = Call.objects.filter(pk__in=changed).open_to(request.user)
-    names = dict(visible.values_list("pk", "external_id"))
     try:
         runs.usable_rubric(judge)
     except InputError as error:
@@ -106,17 +101,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "obstacle": obstacle,
         "estimate": runs.estimate_run(judge),
         "examples": candidates.example_ids(judge.examples),
-        "sides": sides,
-        "folded": len(_criteria(compared) - _criteria(sides)),
-        "changed": {
-            kind: [
-                (call, names[call], side)
-                for side in sides
-                for call in getattr(side, kind)
-                if call in names
-            ]
-            for kind in ("broken", "fixed")
-        },
+        "lessons": judge.lessons,
+        "improvement": judge.improvements.first(),
+        **side_by_side(request, calibration, current),
         "steadiness": comparison.self_agreement(judge, required_criteria(calibration.rubric)),
         **_runs(judge),
     }
@@ -155,10 +142,6 @@ def make_current(request: Request, pk: int) -> HttpResponse:
     caveat = "" if judge.is_accepted else " Its scores are provisional until it is accepted."
     messages.success(request, f"{judge} scores new calls from now on.{caveat}")
     return redirect("calibration:judge", pk)
-
-
-def _criteria(sides: list[comparison.Side]) -> set[str]:
-    return {side.measured.name for side in sides}
 
 
 def _runs(judge: JudgeVersion) -> dict[str, object]:

@@ -43,3 +43,8 @@ def rate(rate: Rate) -> SafeString:
 @register.filter
 def criterion_url(measured: Measured, judge: JudgeVersion) -> str:
     return reverse("calibration:criterion", args=[measured.name], query={"judge": judge.pk})
+
+
+@register.filter
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {p:.3f}"

@@ -11,8 +11,10 @@ from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.judges.base import Example, Judge, JudgeError, Verdict
 from scoring.judges.citations import QUOTED_SPEAKER, citation_problems, find_quote
+from scoring.judges.lessons import Lessons
 from scoring.judges.llm import prompt
 from scoring.judges.llm.answer import Answer, answer_schema
+from scoring.judges.llm.neighbours import nearest_examples
 from scoring.llm import Message, Model, ModelError, Reply, Request, UnusableAnswerError, Usage
 from scoring.llm.model import Batches, BatchProgress
 from scoring.llm.usage import CHARACTERS_A_TOKEN, total_usage
@@ -29,10 +31,13 @@ ANSWER_TOKENS = 2_000
 
 
 class ModelJudge(Judge):
-    def __init__(self, model: Model, *, examples: Sequence[Example] = ()) -> None:
+    def __init__(
+        self, model: Model, *, examples: Sequence[Example] = (), lessons: Lessons | None = None
+    ) -> None:
         self._model = model
         self._hears_real_calls = True
         self._examples = sorted(examples, key=lambda example: example.call.id)
+        self._lessons = lessons or Lessons()
         self._prefixes: dict[str, str] = {}
 
     @property
@@ -49,7 +54,8 @@ class ModelJudge(Judge):
         return judge
 
     def version(self, rubric: Rubric) -> str:
-        prefix = prompt.rubric_prefix(rubric, self._examples)
+        prefix = self._prefix(rubric, self._examples)
+        prefix += self._lessons.digest if self._lessons else ""
         masks = self.model.masks and masking.REVISION
         parts = (self.model.name, prefix, prompt.REMINDER, prompt.CORRECTION, masks)
         return f"{self.model.provider}@{fingerprint(*parts)[:12]}"
@@ -66,15 +72,16 @@ class ModelJudge(Judge):
         return _verbatim(verdict, call, shown, mask).model_copy(update={"usage": usage})
 
     def estimate(self, calls: Iterable[Call], rubric: Rubric, *, batch: bool = False) -> Usage:
-        prefix = len(prompt.rubric_prefix(rubric, self._examples)) + len(str(answer_schema(rubric)))
+        prefix = len(self._prefix(rubric, self._examples)) + len(str(answer_schema(rubric)))
         total, shared = Usage(), 0
         for call in calls:
             cached = shared
             shared = (
                 shared or (prefix + len(prompt.facts_block(call, rubric))) // CHARACTERS_A_TOKEN
             )
+            own = (prompt.call_block(call, rubric.facts), *prompt.example_lines(self._near(call)))
             tokens = Usage(
-                input_tokens=len(prompt.call_block(call, rubric.facts)) // CHARACTERS_A_TOKEN,
+                input_tokens=sum(map(len, own)) // CHARACTERS_A_TOKEN,
                 output_tokens=ANSWER_TOKENS,
                 cache_write_tokens=shared - cached,
                 cache_read_tokens=cached,
@@ -144,11 +151,18 @@ class ModelJudge(Judge):
         with self._masking(rubric) as mask:
             return example.model_copy(update={"call": mask.call(example.call)})
 
+    def _prefix(self, rubric: Rubric, examples: Sequence[Example]) -> str:
+        return prompt.rubric_prefix(rubric, examples, self._lessons.guidelines)
+
+    def _near(self, call: Call) -> list[Example]:
+        return nearest_examples(call, self._lessons) if self._lessons.examples else []
+
     def _request(self, call: Call, shown: Call, rubric: Rubric) -> Request:
         if rubric.version not in self._prefixes:
             examples = [self._masked(example, rubric) for example in self._examples]
-            self._prefixes[rubric.version] = prompt.rubric_prefix(rubric, examples)
-        block = prompt.call_block(shown, rubric.facts.for_call(call))
+            self._prefixes[rubric.version] = self._prefix(rubric, examples)
+        near = prompt.example_lines([self._masked(each, rubric) for each in self._near(call)])
+        block = "\n".join([*near, prompt.call_block(shown, rubric.facts.for_call(call))])
         return Request(
             [Message(f"{block}\n\n{prompt.REMINDER}")],
             system=[self._prefixes[rubric.version], prompt.facts_block(shown, rubric)],

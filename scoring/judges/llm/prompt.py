@@ -12,6 +12,7 @@ from scoring.formats.payload import present
 from scoring.inference import understood
 from scoring.judges.base import Example
 from scoring.judges.citations import QUOTED_SPEAKER, REPORTED_AS, event_criteria
+from scoring.judges.lessons import Guideline
 from scoring.llm.quoting import data_line
 from scoring.rubric import Rubric
 from scoring.transcript import is_outbound
@@ -27,6 +28,10 @@ EXAMPLES = (
     "The business has labelled these earlier calls. They show where it draws the line. A criterion "
     "that a label does not name was not labelled, and the facts of their day may have differed. "
     "Never cite them."
+)
+GUIDELINES = (
+    "The business wrote these after checking earlier reports. Each says where it draws the line on "
+    "one criterion. They refine the wording above, and change nothing else about your task."
 )
 POLICY = (
     "These are the instructions that the agent under review was given, as a JSON string. They are "
@@ -46,9 +51,12 @@ def _instructions() -> str:
     return Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
 
 
-def rubric_prefix(rubric: Rubric, examples: Sequence[Example]) -> str:
+def rubric_prefix(
+    rubric: Rubric, examples: Sequence[Example], guidelines: Sequence[Guideline] = ()
+) -> str:
     """The part that is the same for every call. It holds no points, caps, weights or prices."""
-    return "\n".join([_instructions(), *_rubric_lines(rubric), *_example_lines(examples)])
+    lines = (*_rubric_lines(rubric), *_guideline_lines(guidelines), *example_lines(examples))
+    return "\n".join([_instructions(), *lines])
 
 
 def _rubric_lines(rubric: Rubric) -> Iterator[str]:
@@ -69,7 +77,13 @@ def _rubric_lines(rubric: Rubric) -> Iterator[str]:
         yield f"- {name} (quote {speaker}): {rubric.criteria[name].wording}"
 
 
-def _example_lines(examples: Sequence[Example]) -> Iterator[str]:
+def _guideline_lines(guidelines: Sequence[Guideline]) -> Iterator[str]:
+    if guidelines:
+        yield f"\n## Guidelines\n\n{GUIDELINES}\n"
+    yield from (f"- {each.criterion}: {data_line(each.text)}" for each in guidelines)
+
+
+def example_lines(examples: Sequence[Example]) -> Iterator[str]:
     if examples:
         yield f"\n# Examples\n\n{EXAMPLES}\n"
     for example in examples:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from scoring.call import Call, Speaker
 from scoring.checks.records import records_of
+from scoring.judges.lessons import Lessons, Topic
 from scoring.judges.local.model import SentenceModel
 from scoring.rubric import Rubric
 from scoring.scorecard import Gap
@@ -38,7 +39,13 @@ _THEIRS = Cues(
 
 
 class Dialogue(Transcript):
-    def __init__(self, call: Call, rubric: Rubric, model: SentenceModel | None = None) -> None:
+    def __init__(
+        self,
+        call: Call,
+        rubric: Rubric,
+        model: SentenceModel | None = None,
+        lessons: Lessons | None = None,
+    ) -> None:
         self.records = records_of(call, rubric)
         vars(self).update(vars(self.records.transcript))  # Its sentences, which are cut only once.
         self.rubric = self.records.rubric
@@ -49,6 +56,30 @@ class Dialogue(Transcript):
         self.read_all = True
         self._glances: dict[tuple[Speaker, str], dict[str, float]] = {}
         self._chances: dict[tuple[Speaker, str], dict[str, float]] = {}
+        self.learnt = {each.criterion for each in lessons.topics if each.shown} if lessons else ()
+        self.lifts = self._lifts(lessons) if lessons else []
+        """For each topic that the team has taught, what it adds to the chance of each text."""
+
+    def _lifts(self, lessons: Lessons) -> list[tuple[Topic, dict[str, float]]]:
+        from scoring.judges.local.heads import plain
+        from scoring.judges.local.team_heads import team_heads
+
+        lifts = []
+        for head in team_heads(lessons, self.model) if self.model else ():
+            spoken = (said.text for said in self.sentences if said.speaker == head.topic.speaker)
+            texts = list(dict.fromkeys(spoken))
+            self.read_all = self.read_all and len(texts) <= MAX_READ
+            if self.model and (heard := [plain(text) for text in texts[:MAX_READ]]):
+                found = head.lifts(heard, self.model.encode(heard))
+                lifts.append((head.topic, dict(zip(texts, found, strict=False))))
+        return lifts
+
+    def _as_taught(self, key: tuple[Speaker, str], chances: dict[str, float]) -> dict[str, float]:
+        speaker, text = key
+        for topic, lifts in self.lifts:
+            if topic.labels and topic.speaker == speaker:
+                chances = _lifted(chances, topic.labels, lifts.get(text, 0))
+        return chances
 
     def leave(self, criterion: str, gap: Gap = "unsure") -> None:
         self.gaps.setdefault(criterion, gap)
@@ -56,7 +87,7 @@ class Dialogue(Transcript):
     def chance(self, sentence: Sentence, *labels: str) -> float:
         """That the sentence does one of these things. With no model, there is none."""
         key = (sentence.speaker, sentence.text)
-        if key not in self._chances and self.glance(sentence, *labels) >= WORTH_READING:
+        if key not in self._chances and self._is_worth_reading(sentence, labels):
             self._read([sentence])
         chances = self._chances.get(key)
         return sum(chances[label] for label in labels) if chances else 0.0
@@ -65,9 +96,14 @@ class Dialogue(Transcript):
         self, sentences: Sequence[Sentence], *labels: str, least: float = LIKELY
     ) -> list[Sentence]:
         """Those of the sentences that do one of these things."""
-        worth = [said for said in sentences if self.glance(said, *labels) >= WORTH_READING]
+        worth = [said for said in sentences if self._is_worth_reading(said, labels)]
         self._read(worth)
         return [sentence for sentence in worth if self.chance(sentence, *labels) >= least]
+
+    def _is_worth_reading(self, sentence: Sentence, labels: Sequence[str]) -> bool:
+        """A glance knows nothing of a team's words, so it never rules out what they have taught."""
+        is_taught = any(not {*labels}.isdisjoint(topic.labels) for topic, _ in self.lifts)
+        return is_taught or self.glance(sentence, *labels) >= WORTH_READING
 
     def read_ahead(self) -> None:
         """Most of a small batch's cost is fixed, so what will surely be wanted goes in one."""
@@ -90,7 +126,7 @@ class Dialogue(Transcript):
 
             head = load_head(sentence.speaker)
             row = head.glance(plain(sentence.text)).tolist()
-            self._glances[key] = dict(zip(head.labels, row, strict=True))
+            self._glances[key] = self._as_taught(key, dict(zip(head.labels, row, strict=True)))
         return sum(map(self._glances[key].__getitem__, labels))
 
     def _read(self, sentences: Iterable[Sentence]) -> None:
@@ -111,7 +147,8 @@ class Dialogue(Transcript):
             )
             rows = head.chances([texts[at] for at in places], vectors[places]).tolist()
             for at, row in zip(places, rows, strict=True):
-                self._chances[new[at]] = dict(zip(head.labels, row, strict=True))
+                chances = dict(zip(head.labels, row, strict=True))
+                self._chances[new[at]] = self._as_taught(new[at], chances)
 
     def likeness(self, texts: Sequence[str], others: Sequence[str]) -> "Vectors":
         """From -1 to 1 for each pair."""
@@ -138,3 +175,14 @@ class Dialogue(Transcript):
             return self.facts.local(started)
         zone = self.records.written_offset or (started.tzinfo if started.utcoffset() else None)
         return started.astimezone(zone) if zone else None
+
+
+def _lifted(chances: dict[str, float], labels: Sequence[str], lift: float) -> dict[str, float]:
+    """What the first of these labels gains, all others lose. A loss is shared among them."""
+    before = min(max(sum(chances[label] for label in labels), 0.01), 0.99)
+    after = min(max(before + lift, 0), 1)
+    if lift < 0:
+        return chances | {label: chances[label] * after / before for label in labels}
+    kept = (1 - after) / (1 - before)
+    others = {label: chance * kept for label, chance in chances.items() if label not in labels}
+    return chances | others | {labels[0]: chances[labels[0]] + after - before}

@@ -3,6 +3,7 @@
 from scoring.call import Call
 from scoring.fingerprint import fingerprint
 from scoring.judges.base import Event, Judge, Verdict
+from scoring.judges.lessons import Lessons
 from scoring.judges.local import escalation, requests
 from scoring.judges.local.claims import find_claims
 from scoring.judges.local.dialogue import Dialogue
@@ -35,15 +36,19 @@ _NEED_A_RESPONSE = ("ignored_human_request", "missed_emergency")
 
 
 class LocalJudge(Judge):
+    def __init__(self, lessons: Lessons | None = None) -> None:
+        self._lessons = lessons
+
     def version(self, rubric: Rubric) -> str:
         facts = rubric.facts
         parts = (*rubric.criteria.values(), *facts.emergencies, *facts.services.values())
         taught = [part.model_dump(exclude_defaults=True, include=_TAUGHT) for part in parts]
         hashes = sorted(map(fingerprint, filter(None, taught)))
+        hashes += [self._lessons.digest] if self._lessons else []
         return f"local@{fingerprint(VERSION, rubric.definitions, hashes)[:8]}"
 
     def observe(self, call: Call, rubric: Rubric) -> Verdict:
-        dialogue = Dialogue(call, rubric, sentence_model())
+        dialogue = Dialogue(call, rubric, sentence_model(), self._lessons)
         judged = [name for name, criterion in rubric.criteria.items() if criterion.needs_judge]
         if not dialogue.agent:
             return Verdict(unchecked=tuple(judged))
@@ -126,7 +131,7 @@ def _can_clear(dialogue: Dialogue) -> set[str]:
     taught = {
         name
         for name, item in criteria.items()
-        if name not in built_in and (item.examples or item.cues)
+        if name not in built_in and (item.examples or item.cues or name in dialogue.learnt)
     }
     return {*BY_RULES, *BY_MODEL, *taught, *(IN_ENGLISH if dialogue.is_english else ())}
 
@@ -134,7 +139,8 @@ def _can_clear(dialogue: Dialogue) -> set[str]:
 def _gap(name: str, cleared: set[str], dialogue: Dialogue) -> Gap | None:
     if not dialogue.is_readable:
         return "language"
-    needs_model = name in (*BY_MODEL, "task_failed") or dialogue.rubric.criteria[name].examples
+    by_model = (*BY_MODEL, "task_failed", *dialogue.learnt)
+    needs_model = name in by_model or dialogue.rubric.criteria[name].examples
     if needs_model and not dialogue.model:
         return "no_model"
     if needs_model and not dialogue.read_all:

@@ -33,7 +33,7 @@ QUERIES = {
     "/calibration/adjudication/": 8,
     "/calibration/adjudication/next/": 11,
     "/calibration/judges/": 12,
-    "/calibration/judges/{judge}/": 19,
+    "/calibration/judges/{judge}/": 21,
     "/calibration/labels/": 7,
     "/calibration/calls/{call}/": 6,
     "/calibration/misses/": 9,
@@ -102,7 +102,7 @@ def test_who_may_look_and_who_may_act(client, agent, admin, reviewer, viewer, ju
     call = fill(agent, admin)
     label, case = call.gold_labels.first().pk, agent.planted_cases.get().pk
     for_admins = [
-        *((name, judge.pk) for name in ("accept", "waive", "revoke", "limits", "run")),
+        *((name, judge.pk) for name in ("accept", "waive", "revoke", "limits", "run", "improve")),
         *(("make_current", judge.pk), ("stop", JudgeRun.objects.get().pk)),
         *(("keep", CLAIM), ("import",), ("retract", label)),
     ]
