@@ -17,7 +17,7 @@ import numpy as np
 from platformdirs import user_cache_path
 from scipy import signal
 
-from scoring.call import Call, Speaker
+from scoring.call import Call, Span, Speaker, speech_spans
 from scoring.fingerprint import fingerprint
 from scoring.formats import read_calls
 from tests.support.sounds import RATE, encode, hold_music, tones
@@ -35,8 +35,16 @@ LOUDNESS = 0.07
 class Line:
     speaker: Speaker
     text: str
-    start: float
-    end: float
+    speech: tuple[Span, ...]
+    """Where the clean voice is within 40 dB of its peak."""
+
+    @property
+    def start(self) -> float:
+        return self.speech[0][0]
+
+    @property
+    def end(self) -> float:
+        return self.speech[-1][1]
 
 
 @dataclass(frozen=True)
@@ -81,9 +89,10 @@ def _speak(
         elif lines and chance.random() < 0.5:
             early = lines[-1].end - chance.uniform(0.1, 1.6)
             start = max(early, lines[-1].start + 0.5, free_at[turn.speaker] + 1.5)
-        end = place(turn.speaker, speech(voices[turn.speaker], turn.text), start)
-        lines.append(Line(turn.speaker, turn.text, start, end))
-        free_at[turn.speaker] = end
+        voice = speech(voices[turn.speaker], turn.text)
+        free_at[turn.speaker] = place(turn.speaker, voice, start)
+        loud = start + _loud(voice)[::40] / RATE
+        lines.append(Line(turn.speaker, turn.text, speech_spans((at, at + 0.005) for at in loud)))
     channels = channels[:, : round((max(free_at.values()) + 1) * RATE)]
     channels[1] *= 10 ** (chance.uniform(-8, 2) / 20)
     if has_echo:
@@ -97,7 +106,7 @@ def _speak(
 
 
 def speech(voice: str, text: str) -> np.ndarray:
-    """Trimmed to where it is within 40 dB of its peak. Kept, since Piper never repeats itself."""
+    """Without its silent ends. It is kept, since Piper never repeats itself."""
     path = user_cache_path("callqa") / "spoken" / f"{fingerprint([voice, text])}.npy"
     if not path.exists():
         chunks = list(_piper(voice).synthesize(text))
@@ -105,9 +114,13 @@ def speech(voice: str, text: str) -> np.ndarray:
         path.parent.mkdir(parents=True, exist_ok=True)
         np.save(path, signal.resample_poly(whole, RATE, chunks[0].sample_rate))
     samples = np.load(path)
-    level = np.sqrt(np.convolve(samples**2, np.ones(RATE // 100), "same"))
-    first, *_, last = np.flatnonzero(level > level.max() / 100)
+    first, *_, last = _loud(samples)
     return samples[first:last] * LOUDNESS / samples[first:last].std()
+
+
+def _loud(samples: np.ndarray) -> np.ndarray:
+    level = np.sqrt(np.convolve(samples**2, np.ones(RATE // 100), "same"))
+    return np.flatnonzero(level > level.max() / 100)
 
 
 @cache

@@ -4,7 +4,7 @@
     python -m benchmarks.transcription [--calls 12] [--channels 1 2] [--model small]
     python -m benchmarks.transcription --hours 2      # peak memory on one long file
 
-Seed 0 was used in development.
+Seeds 0 and 1 were used in development.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import combinations, islice, pairwise
+from itertools import combinations, islice, pairwise, product
 from statistics import median, quantiles
 from tempfile import TemporaryFile
 
@@ -47,8 +47,9 @@ def edit_distance(said: Sequence[str], heard: Sequence[str]) -> int:
     return row[-1]
 
 
-def shared_s(line: Line, turn: Turn) -> float:
-    return sum(max(min(line.end, end) - max(line.start, start), 0) for start, end in turn.speech)
+def shared_s(one: Line, other: Line | Turn) -> float:
+    pairs = product(one.speech, other.speech)
+    return sum(max(min(a[1], b[1]) - max(a[0], b[0]), 0) for a, b in pairs)
 
 
 def turn_of(line: Line, call: Call) -> int | None:
@@ -84,11 +85,15 @@ def compare(spoken: SpokenCall, call: Call, counts: Counter[str], errors_ms: lis
             counts["delays"] += 1
             if (heard_ms := measures.responses_ms.get(numbers[line])) is not None:
                 errors_ms.append(abs(heard_ms - 1000 * delay_s))
-    both = ((later.start, min(one.end, later.end)) for one, later in combinations(lines, 2))
-    true = [(start, end) for start, end in both if end - start >= OVERLAP_S]
     found = [(one.start_s, one.end_s) for one in measures.overlaps if one.counts]
-    hits = sum(any(start < to and since < end for since, to in found) for start, end in true)
-    counts.update(overlaps=len(true), found=len(found), hits=hits)
+    counts["found"] += len(found)
+    for one, later in combinations(lines, 2):
+        start, end = later.start, min(one.end, later.end)
+        is_found = any(start < to and since < end for since, to in found)
+        if shared_s(one, later) >= OVERLAP_S:
+            counts.update(overlaps=1, hits=is_found)
+        if end - start >= OVERLAP_S:
+            counts.update(crossings=1, crossings_found=is_found)
 
 
 def accuracy(calls: Sequence[SpokenCall], channels: int) -> None:
@@ -114,6 +119,9 @@ def accuracy(calls: Sequence[SpokenCall], channels: int) -> None:
     if channels == 2:
         print(f"  overlaps         precision {share('hits', 'found')}")
         print(f"                   recall {share('hits', 'overlaps')}")
+        print(
+            f"                   counting pauses as speech {share('crossings_found', 'crossings')}"
+        )
     print(f"  times real time  {audio / wall:.1f} by the clock, {audio / cpu:.1f} by CPU time")
 
 
@@ -138,7 +146,7 @@ def main() -> None:
     parser.add_argument("--calls", type=int, default=12)
     parser.add_argument("--channels", type=int, nargs="+", default=[2, 1], choices=(1, 2))
     parser.add_argument("--model", default=DEFAULT_MODEL, choices=MODELS)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--hours", type=float)
     parser.add_argument(
         "--every", type=int, default=40, help="seconds between the long file's calls"

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import ndimage
 
@@ -19,15 +20,21 @@ from scoring.call import Span
 
 PAUSE_S = 0.3
 """A shorter gap is part of the speech around it."""
-SHORTEST_S = 0.1
+SHORTEST_S = 0.13
+FADE_S = 0.03
+"""A word goes on for about this long after it has sunk into the line's noise."""
 SURE, POSSIBLE = 0.6, 0.3
 """Speech is a stretch in which the model finds it possible throughout, and is sure somewhere."""
 LONGEST_ECHO_S = 0.6
+PURE = 0.93
+"""The share of its power that a pair of tones has in its two pitches."""
 
 _FRAME = 128
 _FRAMES_A_CHUNK = 4
 """The model reads 512 samples at a time."""
 _FRAME_S = _FRAME / RATE
+_CLICK = 4
+"""Fewer frames than this are no syllable."""
 _BLOCK_S = 32
 _MODEL_IS_LATE_S = 0.16
 
@@ -42,15 +49,24 @@ def speech_spans(sound: Sound) -> list[list[Span]]:
         audible[channel] & _voiced(sound, channel, audible[channel], levels[channel])
         for channel in range(sound.channels)
     ]
-    if sound.channels == 2:
-        speech = [
-            speech[own] & (levels[own] > _leak(levels[own], levels[other], speech[other]))
-            for own, other in ((0, 1), (1, 0))
-        ]
-    return [
-        [span for span in _spans(flags, sound.duration_s) if _stands_out(span, level)]
-        for flags, level in zip(speech, levels, strict=True)
-    ]
+    found = []
+    for channel, (level, flags) in enumerate(zip(levels, speech, strict=True)):
+        leak = np.zeros_like(level)
+        if sound.channels == 2:
+            leak = _leak(level, levels[1 - channel], speech[1 - channel])
+        # A room smears a voice and favours some of its pitches, so the leak is only roughly known.
+        # Speech has to be far above it somewhere, and then lasts while it is above it at all.
+        is_clear = flags & (level > 3 * ndimage.maximum_filter1d(leak, _frames(0.12)))
+        flags = flags & (level > 1.5 * ndimage.maximum_filter1d(leak, _frames(0.04)))
+        found.append(
+            [
+                span
+                for span in _spans(flags, sound.duration_s)
+                if is_clear[_frames(span[0]) : _frames(span[1])].sum() >= _CLICK
+                and not _is_tones(sound, channel, span)
+            ]
+        )
+    return found
 
 
 @cache
@@ -130,29 +146,30 @@ def _leak(own: Samples, other: Samples, other_speaks: Flags) -> Samples:
     if not telling.any():
         return np.zeros_like(own)
     above_noise = np.sqrt((own[telling] ** 2 - _noise(own) ** 2).clip(min=0))
-    share = np.median(above_noise / source[telling])
-    # Wide in time and loudness, since a room smears a voice and favours some of its pitches.
-    reach: Samples = ndimage.maximum_filter1d(source, _frames(0.12))
-    return reach * np.float32(2.5 * share)
+    # Not the median, since some of these frames hold both voices.
+    leak: Samples = source * np.float32(np.percentile(above_noise / source[telling], 40))
+    return leak
 
 
 def _spans(speech: Flags, duration_s: float) -> list[Span]:
     spans: list[Span] = []
     for start, end in (_runs(speech) * _FRAME_S).round(3).tolist():
-        if end - start < 4 * _FRAME_S:  # A click.
+        if _frames(end - start) < _CLICK:
             continue
         is_same = spans and start - spans[-1][1] < PAUSE_S
-        spans.append((spans.pop()[0] if is_same else start, min(end, duration_s)))
+        spans.append(
+            (spans.pop()[0] if is_same else start, round(min(end + FADE_S, duration_s), 3))
+        )
     return [(start, end) for start, end in spans if end - start >= SHORTEST_S]
 
 
-def _stands_out(span: Span, level: Samples) -> bool:
-    """A note or two of music can pass for a word, but is no louder than the music around it."""
-    start, end, side = _frames(span[0]), _frames(span[1]), _frames(PAUSE_S)
-    if end - start > _frames(1) or start < side or end + side > len(level):
-        return True
-    around = min(level[start - side : start].mean(), level[end : end + side].mean())
-    return bool(level[start:end].mean() > 1.5 * around)
+def _is_tones(sound: Sound, channel: int, span: Span) -> bool:
+    """Ringing and keys hold two exact pitches. A voice has more, and they glide."""
+    size = RATE // 10
+    samples = sound.read(channel, span[0], min(span[1], span[0] + 5))
+    frames = sliding_window_view(np.pad(samples, (0, size)), size)[:: size // 4]
+    power = np.sort(np.abs(np.fft.rfft(frames * np.hanning(size))) ** 2)
+    return bool(power[:, -8:].sum() > PURE * power.sum())
 
 
 def _runs(flags: Flags) -> NDArray[np.intp]:

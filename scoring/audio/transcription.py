@@ -61,13 +61,15 @@ def transcribe(
     missed = Counter(
         sides[one.channel] for one in phrases if not one.words and one.seconds >= MISSED_S
     )
+    # A guess is easier to put right if each turn holds no more than one person's words.
+    runs = _runs(phrases, KEEPS_THE_FLOOR_S if voices else NEW_TURN_AFTER_S)
     alias = alias_of(file)
     with explained():
         return Call(
             # Recorders reuse names, so the id has part of the alias too.
             id=f"{PurePath(name).stem[: MAX_NAME_LENGTH - 9]}~{alias[-8:]}",
             aliases=(alias,),
-            turns=tuple(_turn(run, sides[run[0].channel]) for run in _runs(phrases)),
+            turns=tuple(_turn(run, sides[run[0].channel]) for run in runs),
             duration_s=round(sound.duration_s, 2),
             one_channel=bool(voices),
             unread=tuple(
@@ -117,26 +119,28 @@ def _voices_of_a_mix(sound: Sound, phrases: Sequence[Phrase]) -> list[Phrase] | 
     return voices if sound.channels == 1 or any(phrase.channel for phrase in voices) else None
 
 
-def _runs(phrases: Sequence[Phrase]) -> list[list[Phrase]]:
+def _runs(phrases: Sequence[Phrase], longest_pause_s: float) -> list[list[Phrase]]:
     """The phrases of each turn. Someone who is talked over still has one turn."""
     runs: list[list[Phrase]] = []
     latest: dict[int, list[Phrase]] = {}
     for phrase in phrases:
         run, other = latest.get(phrase.channel), latest.get(1 - phrase.channel)
-        if run is None or not _goes_on(run, phrase, other[-1] if other else None):
+        if run is None or not _goes_on(run, phrase, other[-1] if other else None, longest_pause_s):
             runs.append(run := [])
         run.append(phrase)
         latest[phrase.channel] = run
     return [run for run in runs if any(phrase.words for phrase in run)]
 
 
-def _goes_on(run: Sequence[Phrase], phrase: Phrase, others: Phrase | None) -> bool:
+def _goes_on(
+    run: Sequence[Phrase], phrase: Phrase, others: Phrase | None, longest_pause_s: float
+) -> bool:
     last, pause = run[-1], phrase.start - run[-1].end
     if others and last.end < others.end <= phrase.start and last.text.endswith(SENTENCE_ENDS):
         return False
     is_alone = others is None or (others.start < run[0].start and others.end < last.end)
     return pause < (
-        NEW_TURN_AFTER_S if is_alone and last.words and phrase.words else KEEPS_THE_FLOOR_S
+        longest_pause_s if is_alone and last.words and phrase.words else KEEPS_THE_FLOOR_S
     )
 
 

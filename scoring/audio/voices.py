@@ -15,7 +15,7 @@ from scoring.audio.spectrum import HOP, mel_power
 
 PITCHES_HZ = (65, 400)
 CEPSTRA = 14
-SPREAD = np.array([0.13, 0.7, *(2.2 / np.arange(1, CEPSTRA + 1) ** 0.75)])
+SPREAD = np.array([0.12, 0.6, *np.geomspace(1, 0.25, CEPSTRA)])
 """How far one person's sentences vary: in log pitch, log power and each cepstral coefficient."""
 STEADY_AFTER_FRAMES = 40
 """A shorter sentence shows its vowels more than its speaker."""
@@ -70,7 +70,9 @@ def _profile(sound: Sound, phrase: Phrase) -> tuple[Matrix, int]:
     is_voiced = (strength > 0.15) & (likeness[:, 0] > likeness[:, 0].max() / 8)
     if not is_voiced.any():
         return np.zeros_like(SPREAD), 0
-    bands = mel_power(samples, 40)[is_voiced, _TELEPHONE_BANDS] + 1e-9
+    bands = mel_power(samples, 40)[is_voiced, _TELEPHONE_BANDS]
+    # Strong compression empties the weak bands, which would then outweigh all the others.
+    bands += bands.max(axis=1, keepdims=True) / 300 + 1e-9
     timbre = fft.dct(np.log(bands).mean(axis=0), norm="ortho")[1 : CEPSTRA + 1]
     pitch, power = np.median(periods[is_voiced]), np.median(bands.sum(axis=1))
     return np.r_[np.log(pitch), np.log(power), timbre], int(is_voiced.sum())

@@ -58,13 +58,13 @@ def test_whisper_hears_the_words_and_the_channels_give_the_speakers(whisper, sid
     assert shares[-1] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("copies", [1, 2])
-def test_a_mix_is_separated_and_marked_as_a_guess(whisper, sides, copies):
+@pytest.mark.parametrize(("copies", "kind"), [(1, ("mp3", "mp3")), (2, ("wav", "pcm_mulaw"))])
+def test_a_mix_is_separated_and_marked_as_a_guess(whisper, sides, copies, kind):
     # The caller comes first here, so the agent has to be known by what it says.
     mix = np.roll(sides.sum(axis=0)[: 8 * 8300], -8 * 3300)
     mix[8 * 4100 : 8 * 5000] = 0
-    call = transcribe(BytesIO(encode(np.array([mix] * copies))), "a.wav")
-    assert [(turn.speaker, "book" in turn.text) for turn in call.turns] == [
+    call = transcribe(BytesIO(encode(np.array([mix] * copies), *kind)), "a.wav")
+    assert [(turn.speaker, "morning" in turn.text) for turn in call.turns] == [
         ("caller", True),
         ("agent", False),
     ]
@@ -91,7 +91,7 @@ def test_every_format_gives_the_same_times(sides, container, codec, rate):
     assert_edges(encode(sides, container, codec, rate))
 
 
-@pytest.mark.parametrize(("share", "delay"), [(0.2, 0), (0.12, 2000)])
+@pytest.mark.parametrize(("share", "delay"), [(0.25, 0), (0.12, 2000)])
 def test_what_leaks_from_the_other_channel_is_not_speech(sides, share, delay):
     assert_edges(encode(sides + share * np.roll(sides[::-1], delay, axis=1) + hiss(sides.shape)))
 
@@ -103,6 +103,15 @@ def test_silence_tones_and_music_are_never_transcribed(transcription, samples):
     with pytest.raises(InputError, match="No speech"):
         transcribe(BytesIO(encode(samples[None])), "a.wav")
     assert not transcription.requests
+
+
+def test_tones_are_dropped_even_where_the_model_takes_them_for_speech(monkeypatch, sides):
+    monkeypatch.setattr(activity, "SURE", -1)
+    monkeypatch.setattr(activity, "POSSIBLE", -1)
+    line = np.concatenate([np.zeros(8000), tones(), sides[0]])
+    with open_sound(BytesIO(encode(line[None] + hiss(len(line)), "wav", "pcm_mulaw"))) as sound:
+        (spans,) = activity.speech_spans(sound)
+    assert spans[0][0] == pytest.approx(1 + len(tones()) / 8000 + TIMES[0][0], abs=0.1)
 
 
 def test_long_speech_is_cut_to_fit_and_what_is_passed_over_is_asked_again(sides):
