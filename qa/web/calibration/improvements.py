@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from calibration.guidelines import MAX_LENGTH
 from qa.accounts.models import Role
 from qa.agents.models import LessonSet
-from qa.gold import candidates, improvements, runs
+from qa.gold import improvements, runs
 from qa.gold.models import Improvement
 from qa.web.access import Request, role_required
 from qa.web.calibration.frame import get_judge, show
@@ -67,7 +67,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         else:
             # A model's run waits until its price has been seen.
             if not (judge.is_paid or judge.runs.exists()) and runs.labelled_calls(judge).exists():
-                candidates.start_run(judge=judge, user=request.user)
+                runs.start_run(judge=judge, user=request.user)
             return redirect(
                 reverse("calibration:judge", args=[judge.pk], query={"beside": base.pk})
             )

@@ -5,7 +5,7 @@ from django.core.exceptions import PermissionDenied
 
 from qa.agents.judges import current_judge, spent_today
 from qa.agents.models import LessonSet
-from qa.gold import candidates, comparison, improvements, planted_faults
+from qa.gold import candidates, comparison, improvements, planted_faults, runs
 from qa.gold.labels import promote_review
 from qa.gold.measurement import measure
 from qa.privacy.erasure import erase_caller
@@ -70,7 +70,7 @@ def test_the_local_judge_learns_a_teams_words_and_is_tested_on_other_calls(agent
 
     later = missed(admin, "later")
     promote_review(review=later.review, user=admin)
-    candidates.start_run(judge=judge, user=admin)
+    runs.start_run(judge=judge, user=admin)
     calibration = measure(judge)
     assert list(calibration.criteria[PLEA].bodies["review"].pairs) == [tested.pk]
     sides = comparison.compare(measure(shipped), calibration)
