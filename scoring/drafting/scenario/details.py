@@ -19,7 +19,7 @@ from scoring.drafting.scenario.forms import (
 from scoring.drafting.scenario.mentions import NOT_NAMES, details_in
 from scoring.drafting.scenario.replacements import Replacer, is_id_key
 from scoring.drafting.scenario.stand_ins import StandIns
-from scoring.inference import understood
+from scoring.inference import name_words, understood
 from scoring.privacy.labels import snake
 from scoring.privacy.masking import ADDRESS_KEY, NAME_KEY
 from scoring.privacy.names import MISHEARD, folded
@@ -174,7 +174,9 @@ def _impersonal(call: Call, rubric: Rubric) -> set[str]:
     """Whole values under keys that name no person, such as a flight number or a product."""
     values = (leaf for value in _values(call) for leaf in leaves(value))
     named = {folded(str(leaf)) for key, leaf in values if re.search("flight|sku|model|^name$", key)}
-    return named | business_words(rubric)
+    # A voucher's code may be spelt out as M-E-A-L, and the tool that issues it must keep its name.
+    of_tools = {word for tool in call.tool_calls or () for word in name_words(tool.name)}
+    return named | of_tools | business_words(rubric)
 
 
 def _misheard(

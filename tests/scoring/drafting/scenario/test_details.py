@@ -184,3 +184,9 @@ def test_a_stand_in_is_not_taken_for_the_number_that_it_resembles():
     replacer = replacer_for("Hello.", phone="+1-202-555-0147")
     assert replacer.found_in("+1-202-555-0147")
     assert not replacer.found_in(replacer.text("+1-202-555-0147"))
+
+
+def test_a_word_of_a_tools_name_is_no_name_though_it_is_spelt_out():
+    lines = ["Your code starts with M-E-A-L.", "Thanks for the meal voucher."]
+    call = booking(lines=lines, tool_calls=[{"name": "issue_meal_voucher"}])
+    assert "name" not in [each.kind for each in find_replacements(call, RUBRIC, numeric_ids=False)]
