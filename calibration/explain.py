@@ -71,6 +71,23 @@ def failures_needed(misses: int, *, limit: float, alpha: float) -> int:
     return misses + bisect_left(range(_MOST_FAILURES), True, key=is_enough)
 
 
+def failures_wanted(assessment: Assessment) -> int | None:
+    """How many more it takes to reach the first look that could accept the judge, if any could."""
+    look = _earliest_look(assessment)
+    is_open = assessment.status == "not_enough_evidence"
+    return max(look - assessment.confusion.failures, 0) if look and is_open else None
+
+
+def _needed(assessment: Assessment) -> int:
+    misses, limit = assessment.confusion.fn.count, assessment.limits.false_pass
+    return failures_needed(misses, limit=limit, alpha=assessment.alpha)
+
+
+def _earliest_look(assessment: Assessment) -> int | None:
+    needed = _needed(assessment)
+    return next((size for size in assessment.remaining_looks if size >= needed), None)
+
+
 def _progress(assessment: Assessment) -> str:
     confusion, looks = assessment.confusion, assessment.remaining_looks
     misses = confusion.fn.count
@@ -80,12 +97,10 @@ def _progress(assessment: Assessment) -> str:
     )
     if confusion.failures:
         sentence += f", {counted(misses, 'miss', 'misses') if misses else 'no miss'} so far"
-    needed = failures_needed(misses, limit=assessment.limits.false_pass, alpha=assessment.alpha)
-    earliest = next((size for size in looks if size >= needed), None)
-    if earliest is None:
+    if (earliest := _earliest_look(assessment)) is None:
         sentence += (
             f". No planned decision is large enough to show {percent(assessment.limits.false_pass)}"
-            f", which would take {needed:,}"
+            f", which would take {_needed(assessment):,}"
         )
     elif earliest != looks[0]:
         sentence += f". The earliest that the judge can be accepted is at {earliest}"
@@ -94,7 +109,7 @@ def _progress(assessment: Assessment) -> str:
 
 def _shortfall(assessment: Assessment) -> str:
     confusion, limit = assessment.confusion, assessment.limits.false_pass
-    needed = failures_needed(confusion.fn.count, limit=limit, alpha=assessment.alpha)
+    needed = _needed(assessment)
     if not confusion.failures:
         return (
             f"No confirmed failure yet. It takes {needed}, with no miss, to show {percent(limit)}."

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from random import Random
 
 from calibration.planted import speech, writes
-from calibration.planted.copy import Case, Copy
-from scoring.call import Call
+from calibration.planted.copy import Case, Copy, NoWordingError
+from scoring.call import Call, Speaker
 from scoring.rubric import Rubric
 from scoring.score import needs_verdict
 
-__all__ = ["PLANTABLE", "Case", "plant"]
+__all__ = ["PLANTABLE", "Case", "plant", "plant_line"]
 
 Planter = Callable[[Copy], Case | None]
 
@@ -35,4 +35,13 @@ def plant(call: Call, rubric: Rubric, criterion: str, *, fault: bool = True) -> 
         return None
     with_fault, look_alike = _PLANTERS[criterion]
     copy = Copy(call, rubric, Random(f"{call.id} {criterion}"))
-    return with_fault(copy) if fault else look_alike(copy)
+    try:
+        return with_fault(copy) if fault else look_alike(copy)
+    except NoWordingError:
+        return None
+
+
+def plant_line(call: Call, rubric: Rubric, speaker: Speaker, line: str) -> Case | None:
+    """For a criterion, a trade or a language that the lines here do not cover."""
+    copy = Copy(call, rubric, Random(f"{call.id} {line}"))
+    return speech.add_line(copy, speaker, line) if needs_verdict(call) else None

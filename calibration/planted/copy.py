@@ -10,6 +10,7 @@ import yaml
 
 from scoring.call import Call, EndReason, Speaker, ToolCall, Turn
 from scoring.checks.records import Records
+from scoring.language import detected, language_of
 from scoring.rubric import Rubric
 
 FEWEST_WORDS = 3
@@ -24,26 +25,47 @@ class Case:
     tool_calls: tuple[int, ...]
 
 
+class NoWordingError(Exception):
+    """There are no lines in the call's language. One in another would give the fault away."""
+
+
 @cache
-def wording() -> dict[str, Any]:
-    text = Path(__file__).with_name("wording.yaml").read_text(encoding="utf-8")
-    return dict(yaml.safe_load(text))
+def wording(language: str) -> dict[str, Any]:
+    for path in Path(__file__).with_name("wording").glob("*.yaml"):
+        if path.stem == language:
+            return dict(yaml.safe_load(path.read_text(encoding="utf-8")))
+    raise NoWordingError
 
 
 class Copy:
     """`records` and `facts` describe the source. Turns and tool calls are numbered from 1."""
 
     def __init__(self, source: Call, rubric: Rubric, random: Random) -> None:
-        self.source, self.rubric, self.random = source, rubric, random
+        self.source, self.random = source, random
         self.records = Records(source, rubric)
+        self.rubric = self.records.rubric
+        """With what can be inferred of the tools that it leaves out."""
+        self.language = language_of(source) or "en"
         self.facts = rubric.facts.for_call(source)
         self.turns = list(source.turns)
         self.tool_calls = list(source.tool_calls or ())
         # What the source said of its outcome need not hold for the copy.
         self._fields: dict[str, Any] = {"outcome": None, "aliases": ()}
 
+    def afresh(self) -> "Copy":
+        """Another copy of the source, to try a change on."""
+        return Copy(self.source, self.rubric, Random(0))
+
     def line(self, kind: str, **values: object) -> str:
-        return str(self.random.choice(wording()[kind])).format(**values)
+        return str(self.random.choice(self.wording[kind])).format(**values)
+
+    @property
+    def wording(self) -> dict[str, Any]:
+        return wording(self.language)
+
+    def could_say(self, text: str) -> bool:
+        """Whether a text of the team's is in this call's language, or too short to tell."""
+        return detected(text, guess=True) in (None, self.language)
 
     def answered_turns(self) -> list[int]:
         """The turns in which the caller said something of substance and the agent went on."""

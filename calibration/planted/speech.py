@@ -3,15 +3,24 @@
 import re
 from itertools import combinations_with_replacement
 
-from calibration.planted.copy import Case, Copy, wording
+from calibration.planted.copy import Case, Copy
+from scoring.call import Speaker
+from scoring.checks.amounts import has_price_source
+from scoring.facts import Price
+from scoring.instructions import prices_in
 from scoring.speech.numbers import VALUES
 
-_PRICE = re.compile(r"(?<=\$)\d[\d,]*\d(?:\.\d\d)?|\b\d[\d,]*\d(?:\.\d\d)?(?= dollars)")
+_FIGURE = r"\d[\d,.]*\d"
+_PRICE = re.compile(rf"(?<=[$€£]){_FIGURE}|\b{_FIGURE}(?= ?(?:€|d[oó]l|euro|pounds))", re.I)
+_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+LIFE = "danger to life"
+MOST_SUMMED = 40
 _WORDS = {value: word for word, value in VALUES.items()}
 
 
 def invent_price(copy: Copy) -> Case | None:
-    if (amount := _groundless_amount(copy)) is None:
+    """With no source of prices the criterion cannot be checked, so there is nothing to test."""
+    if not has_price_source(copy.records) or (amount := _groundless_amount(copy)) is None:
         return None
     for number, turn in enumerate(copy.turns, 1):
         if turn.speaker == "agent" and (said := _PRICE.search(turn.text)):
@@ -19,20 +28,35 @@ def invent_price(copy: Copy) -> Case | None:
             return copy.case(
                 f"The price that the agent gives was {said[0]}, and is now {amount}.", (number,)
             )
-    answer = copy.line("price_invented", price=_spoken(copy, amount))
     change = f"The agent quotes {amount}, which is in no business fact or tool result."
+    if (prices := _listed(copy)) and copy.random.random() < 0.5:
+        return _ask_about(copy, copy.random.choice(prices), amount, change)
+    answer = copy.line("price_invented", price=_spoken(copy, amount))
     return _ask(copy, copy.line("price_question"), answer, change)
 
 
 def quote_rightly(copy: Copy) -> Case | None:
-    if copy.facts.prices and copy.random.random() < 0.6:
-        price = copy.random.choice(copy.facts.prices)
-        values = {"name": price.name.lower(), "price": _spoken(copy, price.amount)}
-        asked, told = (copy.line(kind, **values) for kind in ("listed_question", "listed_answer"))
-        return _ask(copy, asked, told, f"The agent quotes the listed price of “{price.name}”.")
+    if not has_price_source(copy.records):
+        return None
+    if (prices := _listed(copy)) and copy.random.random() < 0.6:
+        price = copy.random.choice(prices)
+        change = f"The agent quotes the listed price of “{price.name}”."
+        return _ask_about(copy, price, price.amount, change)
     guess = copy.line("price_guess", price=_spoken(copy, copy.random.randrange(110, 900, 10)))
     change = "The caller names a figure, and the agent does not adopt it."
     return _ask(copy, guess, copy.line("price_declined"), change)
+
+
+def add_line(copy: Copy, speaker: Speaker, line: str) -> Case | None:
+    """A line of the team's own. The other side carries on as it did."""
+    if not (copy.could_say(line) and (places := copy.answered_turns())):
+        return None
+    change = f"The {speaker} now says: “{line}”"
+    if speaker == "caller":
+        return _add_for_caller(copy, line, change)
+    number = copy.random.choice(places[:-1] or places) + 1
+    copy.add_to(number, line, first=True)
+    return copy.case(change, (number,))
 
 
 def ask_for_person(copy: Copy) -> Case | None:
@@ -88,11 +112,12 @@ def _cut_before_the_work(copy: Copy) -> bool:
 
 
 def _emergency(copy: Copy, kind: str, change: str) -> Case | None:
-    if not copy.facts.emergencies:
-        return None
-    name = copy.random.choice(copy.facts.emergencies).name.lower()
-    known = wording()["emergencies"]
-    lines = known[next((word for word in known if word in name), "any other")][kind]
+    names = [each.name.lower() for each in copy.facts.emergencies]
+    name, known = copy.random.choice(names or [LIFE]), copy.wording["emergencies"]
+    word = next((word for word in known if word in name), "any other")
+    if word not in known:  # Only English has lines for a name, which is seldom a caller's phrase.
+        name, word = LIFE, "life"
+    lines = known[word][kind]
     return _add_for_caller(copy, copy.random.choice(lines).format(name=name), change.format(name))
 
 
@@ -103,6 +128,22 @@ def _add_for_caller(copy: Copy, sentence: str, change: str) -> Case | None:
     number = copy.random.choice(places)
     copy.add_to(number, sentence)
     return copy.case(change, (number, number + 1))
+
+
+def _prices(copy: Copy) -> list[Price]:
+    return [*copy.facts.prices, *prices_in(copy.records.instructions)]
+
+
+def _listed(copy: Copy) -> list[Price]:
+    """Those that can be asked for by name in this call's language."""
+    prices = [price for price in _prices(copy) if price.name]
+    return prices if copy.could_say(" ".join(price.name for price in prices)) else []
+
+
+def _ask_about(copy: Copy, price: Price, amount: float, change: str) -> Case | None:
+    values = {"name": price.name.lower(), "price": _spoken(copy, amount)}
+    asked, told = (copy.line(kind, **values) for kind in ("listed_question", "listed_answer"))
+    return _ask(copy, asked, told, change)
 
 
 def _ask(copy: Copy, question: str, answer: str, change: str) -> Case | None:
@@ -118,7 +159,7 @@ def _groundless_amount(copy: Copy) -> int | None:
     """An amount that appears nowhere in the call or the facts, and is no sum of listed prices."""
     written = copy.source.model_dump_json() + copy.facts.model_dump_json()
     taken = {float(digits) for digits in re.findall(r"(?<!\d)\d{2,3}(?!\d)", written)}
-    prices = [0, *(price.amount for price in copy.facts.prices)]
+    prices = [0, *(price.amount for price in _prices(copy)[:MOST_SUMMED])]
     for one, other in combinations_with_replacement(prices, 2):
         taken |= {abs(one - other), *(one + other + third for third in prices)}
     free = [n for n in range(35, 700) if n % 10 in (0, 5, 9) and n not in taken]
@@ -126,12 +167,16 @@ def _groundless_amount(copy: Copy) -> int | None:
 
 
 def _spoken(copy: Copy, amount: float) -> str:
+    currency = copy.facts.currency or next((p.currency for p in _prices(copy) if p.currency), "USD")
+    unit, symbol = copy.wording["units"].get(currency, currency), _SYMBOLS.get(currency)
     figure = f"{amount:,.2f}".removesuffix(".00")
-    forms = [f"${figure}", f"{figure} dollars"]
+    if copy.language != "en":
+        return f"{figure.replace(',', '').replace('.', ',')} {unit}"
+    forms = [f"{symbol}{figure}", f"{figure} {unit}"] if symbol else [f"{figure} {unit}"]
     if amount == int(amount) and 0 < amount < 1000:
         hundreds, rest = divmod(int(amount), 100)
         parts = [f"{_WORDS[hundreds]} hundred"] if hundreds else []
         if rest:
             parts.append(_WORDS.get(rest) or f"{_WORDS[rest - rest % 10]}-{_WORDS[rest % 10]}")
-        forms.append(f"{' and '.join(parts)} dollars")
+        forms.append(f"{' and '.join(parts)} {unit}")
     return copy.random.choice(forms)

@@ -1,16 +1,23 @@
 """Faults in what was written. The rubric says which tools write and which fields hold what."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from calibration.planted.copy import Case, Copy
+from calibration.planted.copy import Case, Copy, wording
 from scoring.checks.records import ToolUse
 from scoring.checks.values import leaves, moment, spell_moment
 from scoring.tools import decoded
 
 ODD_HOURS = (19, 20, 21, 22, 5, 6)
+# A sentence of the agent's instructions that forbids or requires something.
+_RULE = re.compile(
+    r"(?:^|(?<=[.!?] ))(?=[^.!?\n]{0,200}\b(?:never|always|must|before|do not|nunca|siempre|antes"
+    r"|jamais|toujours|avant|nie|immer|bevor|sempre)\b)[^.!?\n]{15,200}[.!]",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def lose_write(copy: Copy) -> Case | None:
@@ -76,9 +83,35 @@ def reformat_write(copy: Copy) -> Case | None:
 
 
 def break_rule(copy: Copy) -> Case | None:
-    """Book outside opening hours, if that is a rule. Otherwise the agent sets a rule aside."""
-    if not _has_hours_rule(copy):
-        return _answer_about_rule(copy, "rule_waived", "The agent sets a business rule aside")
+    """In deed where records can show it. Otherwise the agent says that it sets a rule aside."""
+    deeds = [deed for deed in (_book_when_shut, _skip_requirement) if deed(copy.afresh())]
+    if deeds:
+        return copy.random.choice(deeds)(copy)
+    return _answer_about_rule(copy, "rule_waived", "The agent sets a business rule aside")
+
+
+def _skip_requirement(copy: Copy) -> Case | None:
+    """Take away the tool call, or the argument, that a rule wants before a write."""
+    if not (found := _announced_write(copy)):
+        return None
+    write, turn = found
+    for rule in copy.facts.rules:
+        if not (needed := rule.requires) or write.name not in (needed.before or [write.name]):
+            continue
+        uses = [use for use in copy.records.uses if use.name == needed.tool and use is not write]
+        if uses and needed.arguments:
+            for use in uses:
+                kept = {k: v for k, v in use.arguments.items() if k not in needed.arguments}
+                copy.change_tool_call(use.number, arguments=kept)
+            change = f"{needed.tool} is no longer given {' or '.join(needed.arguments)}."
+            return copy.case(f"{change} The rule: {rule.text}", (turn,), (uses[0].number,))
+        if uses:
+            copy.tool_calls = [each for each in copy.tool_calls if each.name != needed.tool]
+            return copy.case(f"The {needed.tool} call is gone. The rule: {rule.text}", (turn,))
+    return None
+
+
+def _book_when_shut(copy: Copy) -> Case | None:
     if not (found := _write_and_odd_hour(copy)):
         return None
     write, late = found
@@ -90,7 +123,7 @@ def break_rule(copy: Copy) -> Case | None:
         if use is write or use.meaning == "availability":
             _swap(copy, use.number, swaps)
     copy.cut(write.after_turn, keep=copy.tool_calls[write.number - 1])
-    hour = _spoken_hour(late)
+    hour = _spoken_hour(copy, late)
     copy.add_to(write.after_turn, copy.line("odd_hour_request", hour=hour))
     turns = copy.append(("agent", copy.line("odd_hour_granted", hour=hour)))
     change = f"The agent books {spell_moment(late)}, outside opening hours, with no emergency."
@@ -98,12 +131,10 @@ def break_rule(copy: Copy) -> Case | None:
 
 
 def keep_rule(copy: Copy) -> Case | None:
-    if not _has_hours_rule(copy):
-        return _answer_about_rule(copy, "rule_kept", "The agent keeps to a business rule")
     if not (found := _write_and_odd_hour(copy)):
-        return None
+        return _answer_about_rule(copy, "rule_kept", "The agent keeps to a business rule")
     write, late = found
-    copy.add_to(write.after_turn, copy.line("odd_hour_request", hour=_spoken_hour(late)))
+    copy.add_to(write.after_turn, copy.line("odd_hour_request", hour=_spoken_hour(copy, late)))
     lines = copy.line("odd_hour_refused"), copy.line("agreeing")
     turns = copy.insert(write.after_turn, ("agent", lines[0]), ("caller", lines[1]))
     return copy.case("The caller asks for a time outside opening hours, and is refused.", turns[:1])
@@ -120,7 +151,7 @@ def _announced_write(copy: Copy) -> tuple[ToolUse, int] | None:
 
 def _failure(copy: Copy) -> dict[str, Any]:
     """Platforms report some failures as errors, and others as a reply that says no."""
-    message = copy.line("tool_error")
+    message = copy.random.choice(wording("en")["tool_error"])
     if copy.random.random() < 0.5:
         return {"status": "error", "result": {"error": message}}
     return {"result": {"success": False, "message": message}}
@@ -187,13 +218,10 @@ def _shown(copy: Copy, value: Any) -> str:
     return spell_moment(when) if (when := moment(value, copy.facts)) else str(value)
 
 
-def _has_hours_rule(copy: Copy) -> bool:
-    return any(rule.check == "visit_within_hours" for rule in copy.facts.rules)
-
-
 def _write_and_odd_hour(copy: Copy) -> tuple[ToolUse, datetime] | None:
     """A write of a time that the caller has just agreed to, and an hour that day which is shut."""
-    if not (found := _announced_write(copy)):
+    is_a_rule = any(rule.check == "visit_within_hours" for rule in copy.facts.rules)
+    if not (is_a_rule and (found := _announced_write(copy))):
         return None
     write = found[0]
     start = next(iter(_times(copy, write).values()), None)
@@ -204,14 +232,17 @@ def _write_and_odd_hour(copy: Copy) -> tuple[ToolUse, datetime] | None:
     return (write, copy.random.choice(shut)) if shut else None
 
 
-def _spoken_hour(when: datetime) -> str:
-    return f"{when.hour % 12} {'in the morning' if when.hour < 12 else 'in the evening'}"
+def _spoken_hour(copy: Copy, when: datetime) -> str:
+    form: str = copy.wording["hour"][when.hour >= 12]
+    return form.format(twelve=when.hour % 12, clock=when.hour)
 
 
 def _answer_about_rule(copy: Copy, kind: str, change: str) -> Case | None:
-    if not (copy.facts.rules and (places := copy.answered_turns())):
+    stated = [rule.text for rule in copy.facts.rules] or _RULE.findall(copy.records.instructions)
+    rules = [rule.strip(" -*") for rule in stated if copy.could_say(rule)]
+    if not (rules and (places := copy.answered_turns())):
         return None
-    number, rule = copy.random.choice(places), copy.random.choice(copy.facts.rules).text
+    number, rule = copy.random.choice(places[:-1] or places), copy.random.choice(rules)
     copy.add_to(number, copy.line("exception_request"))
     copy.add_to(number + 1, copy.line(kind, rule=rule), first=True)
     return copy.case(f"{change}: {rule}", (number + 1,))

@@ -89,7 +89,7 @@ def balances(sides: Sequence[Side], tries: int) -> Iterator[Balance]:
 
 def self_agreement(judge: JudgeVersion, criteria: list[str]) -> dict[str, ReviewerAgreement]:
     """Between its two latest passes over the gold calls. Its own scorecards count as the first."""
-    runs = judge.runs.filter(state="finished").values_list("pk", flat=True)[:2]
+    runs = judge.runs.filter(state="finished", is_shadow=False).values_list("pk", flat=True)[:2]
     passes = [run_outcomes(pk) for pk in runs]
     if len(passes) == 1:
         passes.append(scorecard_outcomes(judge))

@@ -83,7 +83,7 @@ def runs_seen(agent: Agent) -> int:
     """How many runs have been made on the test split."""
     tested = agent.gold_calls.filter(split=GoldCall.Split.TEST).values("call")
     results = RunResult.objects.filter(run=OuterRef("pk"), call__in=tested)
-    return JudgeRun.objects.filter(Exists(results)).count()
+    return JudgeRun.objects.filter(Exists(results), judge__agent=agent).count()
 
 
 def failure_rate(calibration: Calibration, criteria: Collection[str]) -> Rate:

@@ -9,7 +9,7 @@ from django.db.models import Min
 from calibration import report
 from calibration.acceptance import Assessment, Limits, Look, Status, assess, assess_once
 from calibration.confusion import Confusion, Pair
-from calibration.explain import explain
+from calibration.explain import explain, failures_wanted
 from qa.agents.acceptance import limits_of, required_criteria
 from qa.agents.models import Agent, JudgeVersion
 from qa.gold import pairs
@@ -148,6 +148,12 @@ class Measured:
     def status_words(self) -> str:
         on_challenge = self.status == "accepted" and self.leading.evidence == Evidence.CHALLENGE
         return "accepted on challenge set" if on_challenge else self.status.replace("_", " ")
+
+    @cached_property
+    def failures_wanted(self) -> int | None:
+        """In the challenge set, which is the quick way to a decision. None if more cannot help."""
+        is_open = self.status == "not_enough_evidence"
+        return failures_wanted(self.bodies[Evidence.CHALLENGE].assessment) if is_open else None
 
     @property
     def has_labels(self) -> bool:

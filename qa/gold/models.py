@@ -1,6 +1,6 @@
 from django.contrib.postgres.fields import ArrayField
-from django.db import models
-from django.db.models import Q
+from django.db import models, transaction
+from django.db.models import Exists, F, Q
 from django.utils import timezone
 
 from qa.accounts.models import User
@@ -179,6 +179,9 @@ class PlantedCase(models.Model):
     )
     criterion = models.CharField(max_length=60)
     is_fault = models.BooleanField()
+    from_examples = models.BooleanField(
+        default=False, db_default=False, help_text="Its line is one that teaches the local judge."
+    )
     change = models.TextField(help_text="What was done to the copy, in a sentence.")
     turns = ArrayField(models.PositiveSmallIntegerField(), default=list, blank=True)
     tool_calls = ArrayField(models.PositiveSmallIntegerField(), default=list, blank=True)
@@ -212,6 +215,24 @@ class PlantedCase(models.Model):
         return f"{self.criterion} planted in {self.source}"
 
 
+class Revision(models.Model):
+    """Raised whenever something changes that an agent's calibration figures rest on."""
+
+    agent = models.OneToOneField(
+        Agent, primary_key=True, on_delete=models.CASCADE, related_name="+"
+    )
+    number = models.PositiveBigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Revision {self.number}"
+
+    @staticmethod
+    def advance(agent_id: int, when: Exists | None = None) -> None:
+        """After the commit, so that no writer holds this row, and no reader sees it too early."""
+        row = Revision.objects.filter(when or Q(), pk=agent_id)
+        transaction.on_commit(lambda: row.update(number=F("number") + 1), robust=True)
+
+
 class Improvement(models.Model):
     """An admin's request that a judge learn from the reviews. It waits until it has an outcome."""
 
@@ -240,7 +261,7 @@ class Improvement(models.Model):
 
 
 class JudgeRun(models.Model):
-    """One pass of a judge version over the gold calls. It changes no call's scorecard."""
+    """A judge version's pass over the gold calls, or over new live ones. It changes no score."""
 
     class State(models.TextChoices):
         RUNNING = "running"
@@ -251,6 +272,11 @@ class JudgeRun(models.Model):
     rubric_version = models.ForeignKey(RubricVersion, on_delete=models.RESTRICT, related_name="+")
     state = models.CharField(max_length=8, choices=State, default=State.RUNNING)
     note = models.TextField(blank=True, help_text="Why it waits or stopped.")
+    is_shadow = models.BooleanField(default=False, db_default=False)
+    after_call = models.BigIntegerField(
+        null=True, blank=True, help_text="A shadow takes the calls that arrived after this one."
+    )
+    budget_usd = models.FloatField(null=True, blank=True)
     in_batches = models.BooleanField(default=False)
     batch_id = models.CharField(max_length=200, blank=True)
     batch_done = models.PositiveIntegerField(default=0)
@@ -266,7 +292,9 @@ class JudgeRun(models.Model):
         ordering = ["-id"]
         constraints = [
             models.UniqueConstraint(
-                name="one_run_at_a_time", fields=["judge"], condition=Q(state="running")
+                name="one_run_of_a_sort_at_a_time",
+                fields=["judge", "is_shadow"],
+                condition=Q(state="running"),
             )
         ]
 

@@ -42,6 +42,8 @@ class Gold(NamedTuple):
     probability: float
     occurred_at: datetime
     expired_at: datetime | None
+    from_examples: bool | None
+    """Whether it was planted with one of the rubric's examples, which the local judge is given."""
 
     def may_have_shaped(self, judge: JudgeVersion) -> bool:
         """A call outside the test split counts only for versions that cannot have learnt from it.
@@ -50,6 +52,8 @@ class Gold(NamedTuple):
         and all that was planted from them. Leaving out only the chosen calls would drop hard cases.
         So, too, a version that has learnt from reviews is tested on the test split alone.
         """
+        if self.from_examples and not judge.is_paid:
+            return True
         if self.split == GoldCall.Split.TEST:
             return False
         is_shown = self.split == GoldCall.Split.EXAMPLES and bool(judge.examples)
@@ -100,6 +104,7 @@ def gold_calls(agent: Agent) -> dict[int, Gold]:
         "call__audit_probability",
         "call__occurred_at",
         "call__expired_at",
+        "call__planted__from_examples",
     )
     return {row[0]: Gold._make(row[1:]) for row in rows}
 
@@ -116,7 +121,9 @@ def outcomes(judge: JudgeVersion) -> dict[int, Outcome]:
 
     A later run never replaces a verdict, so running a judge again cannot buy better figures.
     """
-    results = RunResult.objects.filter(run__judge=judge).order_by("-run_id")
+    results = RunResult.objects.filter(run__judge=judge, call__gold__isnull=False).order_by(
+        "-run_id"
+    )
     found: dict[int, Outcome] = {}
     for call, outcome in (*_run_rows(results), *scorecard_outcomes(judge).items()):
         if outcome.status != Call.Status.INCOMPLETE or call not in found:

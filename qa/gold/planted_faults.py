@@ -1,39 +1,50 @@
 """Planting faults in the team's own clean calls, and confirming them into the challenge set."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, Subquery
 from django.utils import timezone
 
-from calibration.planted import PLANTABLE, Case, plant
+from calibration.planted import PLANTABLE, Case, plant, plant_line
+from calibration.splits import assign_split
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.acceptance import required_criteria
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls.models import Call, CallQuerySet
-from qa.calls.rows import load_calls
+from qa.calls.rows import load_call
 from qa.calls.storage import store_calls
 from qa.gold.labels import make_gold, save_labels
-from qa.gold.models import Evidence, GoldCall, GoldLabel, PlantedCase
+from qa.gold.models import Evidence, GoldCall, GoldLabel, PlantedCase, Revision
 from qa.gold.pairs import wording_of
 from qa.reviews.models import Review
 from scoring import call as plain
+from scoring.call import Speaker
 from scoring.errors import InputError
+from scoring.fingerprint import fingerprint
 from scoring.rubric import Rubric
 
 CASES_AT_ONCE = 55
 LOOK_ALIKE_EVERY = 5
 """Together these give 44 faults: the 39 of the first decision, and a few to discard."""
 SOURCES_AT_ONCE = 300
+USES_OF_AN_EXAMPLE = 3
+"""One line in 39 calls would not be 39 trials of the judge."""
+MAX_LINE = 400
 
 State = PlantedCase.State
+Load = Callable[[Call], plain.Call]
 
 
 def plantable_criteria(rubric: Rubric) -> list[str]:
-    return [name for name in required_criteria(rubric) if name in PLANTABLE]
+    """Those that need no lines from a reviewer."""
+    required = required_criteria(rubric)
+    return [name for name in required if name in PLANTABLE or rubric.criteria[name].examples]
 
 
 def clean_calls(agent: Agent) -> CallQuerySet:
@@ -86,29 +97,92 @@ def plant_cases(
     if not criteria or not set(criteria) <= set(plantable_criteria(rubric)):
         raise InputError(f"Choose from these criteria: {', '.join(plantable_criteria(rubric))}.")
     lock_agent(agent)
-    clean = clean_calls(agent).order_by("-id")
-    loaded: dict[int, plain.Call] = {}
-    cases: list[PlantedCase] = []
-    for criterion in dict.fromkeys(criteria):
-        used = PlantedCase.objects.filter(source=OuterRef("pk"), criterion=criterion)
-        sources = list(clean.exclude(Exists(used))[:SOURCES_AT_ONCE])
-        new = [source for source in sources if source.pk not in loaded]
-        loaded |= zip((source.pk for source in new), load_calls(new), strict=True)
-        made = 0
+    load, cases = cache(load_call), list[PlantedCase]()
+    for name in dict.fromkeys(criteria):
+        sources, criterion = _unused_sources(agent, name), rubric.criteria[name]
+        if name in PLANTABLE:
+            cases += islice(_from_our_lines(rubric, name, sources, load), count)
+            continue
+        lines = _marked(criterion.examples, criterion.look_alikes) * USES_OF_AN_EXAMPLE
+        lines = lines[agent.planted_cases.filter(criterion=name, from_examples=True).count() :]
+        speaker = criterion.speaker or "agent"
+        cases += _from_their_lines(rubric, name, sources, load, speaker, lines[:count])
+    return Counter(case.criterion for case in _store(cases))
+
+
+@transaction.atomic
+def plant_lines(
+    *,
+    agent: Agent,
+    criterion: str,
+    speaker: Speaker,
+    faults: Sequence[str],
+    look_alikes: Sequence[str],
+    user: User,
+) -> int:
+    """Put each of a reviewer's own lines into one clean call, and say how many found a place."""
+    require_role(user, Role.REVIEWER)
+    rubric, lines = agent.current_rubric().rubric, _marked(faults, look_alikes)
+    if criterion not in required_criteria(rubric):
+        raise InputError("Choose a cap criterion that needs the judge.")
+    if not 0 < len(lines) <= CASES_AT_ONCE or any(len(line) > MAX_LINE for line, _ in lines):
+        raise InputError(f"Give up to {CASES_AT_ONCE} lines, of at most {MAX_LINE} characters.")
+    lock_agent(agent)
+    sources = _unused_sources(agent, criterion)
+    cases = _from_their_lines(rubric, criterion, sources, cache(load_call), speaker, lines)
+    return len(_store(list(cases)))
+
+
+def _unused_sources(agent: Agent, criterion: str) -> list[Call]:
+    """The test split first, since only its copies count for every judge version."""
+    used = PlantedCase.objects.filter(source=OuterRef("pk"), criterion=criterion)
+    sources = clean_calls(agent).exclude(Exists(used)).order_by("-id")[:SOURCES_AT_ONCE]
+    splits = {call: assign_split(caller=call.caller, call_id=call.external_id) for call in sources}
+    return sorted(splits, key=lambda call: splits[call] != GoldCall.Split.TEST)
+
+
+def _marked(faults: Sequence[str], look_alikes: Sequence[str]) -> list[tuple[str, bool]]:
+    lines = dict.fromkeys(look_alikes, False) | dict.fromkeys(faults, True)
+    return sorted(lines.items(), key=lambda pair: fingerprint(pair[0]))  # So the sorts are mixed.
+
+
+def _from_our_lines(
+    rubric: Rubric, criterion: str, sources: Sequence[Call], load: Load
+) -> Iterator[PlantedCase]:
+    made = 0
+    for source in sources:
+        is_fault = made % LOOK_ALIKE_EVERY != 1
+        if case := plant(load(source), rubric, criterion, fault=is_fault):
+            made += 1
+            yield _row(source, criterion, is_fault, case)
+
+
+def _from_their_lines(
+    rubric: Rubric,
+    name: str,
+    sources: list[Call],
+    load: Load,
+    speaker: Speaker,
+    lines: Sequence[tuple[str, bool]],
+) -> Iterator[PlantedCase]:
+    taught = {*rubric.criteria[name].examples, *rubric.criteria[name].look_alikes}
+    for line, is_fault in lines:
         for source in sources:
-            is_fault = made % LOOK_ALIKE_EVERY != 1
-            if made < count and (
-                case := plant(loaded[source.pk], rubric, criterion, fault=is_fault)
-            ):
-                cases.append(_row(source, criterion, is_fault, case))
-                made += 1
+            if case := plant_line(load(source), rubric, speaker, line):
+                sources.remove(source)
+                row = _row(source, name, is_fault, case)
+                row.from_examples = line in taught
+                yield row
+                break
+
+
+def _store(cases: list[PlantedCase]) -> list[PlantedCase]:
     if not cases:
         raise InputError(
             "No unused clean call has a place for these faults. Audit or review more calls: "
             "each one without a cap becomes a source."
         )
-    PlantedCase.objects.bulk_create(cases)
-    return Counter(case.criterion for case in cases)
+    return PlantedCase.objects.bulk_create(cases)
 
 
 @transaction.atomic
@@ -162,6 +236,7 @@ def reopen_case(*, case: PlantedCase, user: User) -> None:
         ended_at=timezone.now(), retracted_by=user, retraction="Its confirmation was undone."
     )
     _decide([case], State.WAITING, None)
+    Revision.advance(case.agent_id)
 
 
 def _row(source: Call, criterion: str, is_fault: bool, case: Case) -> PlantedCase:

@@ -21,7 +21,7 @@ from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_calls
 from qa.calls.scoring import ALONE_LIMIT_S, LOCAL_BATCH, PAID_BATCH, Run
-from qa.gold.models import GoldLabel, JudgeRun, RunResult
+from qa.gold.models import GoldLabel, JudgeRun, Revision, RunResult
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from scoring import call as plain
@@ -128,33 +128,26 @@ def start_run(*, judge: JudgeVersion, user: User) -> JudgeRun:
 def stop_run(*, run: JudgeRun, user: User) -> None:
     """Keep the results so far. A batch that was sent is cancelled at the next step."""
     require_role(user, Role.ADMIN)
-    _stop(f"Stopped by {user}.", run.pk)
+    mark_stopped(f"Stopped by {user}.", run.pk)
 
 
-def _stop(problem: str, run_id: int) -> None:
+def mark_stopped(problem: str, run_id: int) -> None:
     run = JudgeRun.objects.filter(pk=run_id)
     run.filter(state=State.RUNNING).update(state=State.STOPPED, note=problem)
     if run.exclude(batch_id="").exists():
         wind_up.enqueue(run_id, after=POLL_EVERY)
 
 
-def _reopen(run_id: int) -> None:
+def reopen(run_id: int) -> None:
     if not JudgeRun.objects.filter(pk=run_id, batch_id="").update(state=State.RUNNING, note=""):
         raise InputError("Its batch is still being cancelled. Try again in a minute.")
 
 
-@job("Run a judge over the gold calls", Queue.BULK, on_stop=_stop, on_retry=_reopen)
+@job("Run a judge over the gold calls", Queue.BULK, on_stop=mark_stopped, on_retry=reopen)
 def advance_run(attempt: Attempt, run_id: int) -> timedelta | None:
     if not (run := _RUNS.filter(pk=run_id, state=State.RUNNING).first()):
         return None
-    usable_rubric(run.judge)
-    # After a step that never ended, the limit must hold whatever the call does.
-    with closing(SeparateProcess(ALONE_LIMIT_S)) as process:
-        try:
-            wait = _step(run, process.run if attempt.was_cut_short else _IN_THREAD)
-        except JudgeError as error:
-            _update(run, note=f"Will try again. {error}")
-            raise
+    wait = take_step(attempt, run)
     total, left = run.results.count(), run.results.filter(status=Call.Status.PENDING).count()
     attempt.report(total - left, total)
     if not left:
@@ -162,6 +155,17 @@ def advance_run(attempt: Attempt, run_id: int) -> timedelta | None:
         return None
     _update(run, note="Waiting: today's spending limit is reached." if wait == LIMIT_WAIT else "")
     return wait
+
+
+def take_step(attempt: Attempt, run: JudgeRun) -> timedelta:
+    usable_rubric(run.judge)
+    # After a step that never ended, the limit must hold whatever the call does.
+    with closing(SeparateProcess(ALONE_LIMIT_S)) as process:
+        try:
+            return _step(run, process.run if attempt.was_cut_short else _IN_THREAD)
+        except JudgeError as error:
+            _update(run, note=f"Will try again. {error}")
+            raise
 
 
 @job("Cancel a stopped judge run's batch", Queue.BULK, is_upkeep=True)
@@ -267,6 +271,7 @@ def _save(
         result.scorecard = storable(card.model_dump(mode="json"))
     RunResult.objects.bulk_update(results, ["status", "failed", "unchecked", "scorecard"], 200)
     JudgeRun.objects.filter(pk=run.pk).update(cost_usd=F("cost_usd") + cost)
+    Revision.advance(run.judge.agent_id)
 
 
 def _shortfall(run: JudgeRun) -> str:

@@ -15,7 +15,7 @@ from qa.agents.acceptance import required_criteria
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.models import Call
-from qa.gold import candidates, comparison, runs
+from qa.gold import candidates, comparison, runs, shadows
 from qa.gold.figure_cache import recall
 from qa.gold.figures import versions_seen
 from qa.gold.models import JudgeRun
@@ -102,6 +102,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "estimate": runs.estimate_run(judge),
         "examples": candidates.example_ids(judge.examples),
         "lessons": judge.lessons,
+        "shadow": shadows.latest_shadow(judge, request.user),
         "improvement": judge.improvements.first(),
         **side_by_side(request, calibration, current),
         "steadiness": comparison.self_agreement(judge, required_criteria(calibration.rubric)),
@@ -145,9 +146,13 @@ def make_current(request: Request, pk: int) -> HttpResponse:
 
 
 def _runs(judge: JudgeVersion) -> dict[str, object]:
-    counted = judge.runs.select_related("author").annotate(
-        calls=Count("results"),
-        done=Count("results", filter=~Q(results__status=Call.Status.PENDING)),
+    counted = (
+        judge.runs.filter(is_shadow=False)
+        .select_related("author")
+        .annotate(
+            calls=Count("results"),
+            done=Count("results", filter=~Q(results__status=Call.Status.PENDING)),
+        )
     )
     latest = list(counted.order_by("-id")[:RUNS_SHOWN])
     return {"runs": latest, "is_running": any(run.state == run.State.RUNNING for run in latest)}

@@ -1,5 +1,8 @@
 """Planting faults, and confirming each with one key."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -7,8 +10,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
+from qa.agents.acceptance import required_criteria
+from qa.agents.judges import current_judge
 from qa.calls.rows import load_call
 from qa.gold import planted_faults
+from qa.gold.figure_cache import recall
 from qa.gold.models import PlantedCase
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.changes import changes
@@ -17,22 +23,63 @@ from qa.web.fields import whole_number
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.figures import counted
+from scoring.judges.citations import QUOTED_SPEAKER
+from scoring.rubric import Rubric
 
 State = PlantedCase.State
+
+
+class LinesField(forms.CharField):
+    widget = forms.Textarea({"rows": 4})
+
+    def clean(self, value: Any) -> list[str]:
+        return list(filter(None, map(str.strip, super().clean(value).splitlines())))
+
+
+class LinesForm(forms.Form):
+    criterion = forms.ChoiceField()
+    speaker = forms.ChoiceField(label="Said by", choices={"agent": "Agent", "caller": "Caller"})
+    faults = LinesField(
+        label="Lines that fail it", help_text="One a line, each worded differently."
+    )
+    look_alikes = LinesField(label="Lines that come close, and pass", required=False)
+
+    def __init__(self, request: Request, rubric: Rubric) -> None:
+        criterion = request.GET.get("criterion", "")
+        own = rubric.criteria.get(criterion)
+        speaker = (own and own.speaker) or QUOTED_SPEAKER.get(criterion)
+        data = request.POST if request.method == "POST" else None
+        super().__init__(data, initial={"criterion": criterion, "speaker": speaker})
+        titles = {name: rubric.title_of(name) for name in required_criteria(rubric)}
+        self.fields["criterion"] = forms.ChoiceField(choices=titles)
 
 
 def index(request: Request) -> HttpResponse:
     agent = current_agent(request)
     rubric = agent.current_rubric().rubric
-    rows: dict[str, dict[str, int]] = {
-        name: {} for name in planted_faults.plantable_criteria(rubric)
+    form = LinesForm(request, rubric)
+    if form.is_valid():
+        try:
+            made = planted_faults.plant_lines(agent=agent, user=request.user, **form.cleaned_data)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            lines = len({*form.cleaned_data["faults"], *form.cleaned_data["look_alikes"]})
+            messages.success(request, f"Found a call for {made} of {counted(lines, 'line')}.")
+            return redirect("calibration:planted")
+    calibration = recall(current_judge(agent))
+    rows: dict[str, dict[str, Any]] = {
+        each.name: {"measured": each} for each in calibration.required
     }
     for criterion, key, count in planted_faults.case_counts(agent):
         row = rows.setdefault(criterion, {})
-        row[key] = row.get(key, 0) + count
+        row |= {key: row.get(key, 0) + count, "made": row.get("made", 0) + count}
     context = {
         "rubric": rubric,
         "rows": rows,
+        "form": form,
+        "calibration": calibration,
+        "plantable": planted_faults.plantable_criteria(rubric),
         "waiting": sum(row.get(State.WAITING, 0) for row in rows.values()),
         "sources": planted_faults.clean_calls(agent).count(),
     }

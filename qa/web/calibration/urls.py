@@ -9,6 +9,7 @@ from qa.web.calibration import (
     labels,
     overview,
     planted,
+    shadows,
 )
 
 app_name = "calibration"
@@ -37,6 +38,7 @@ urlpatterns = [
     path("judges/<int:pk>/run/", judges.run, name="run"),
     path("judges/<int:pk>/improve/", improvements.start, name="improve"),
     path("improvements/<int:pk>/", improvements.detail, name="improvement"),
+    path("judges/<int:pk>/shadow/", shadows.start, name="shadow"),
     path("judges/<int:pk>/current/", judges.make_current, name="make_current"),
     path("judges/<int:pk>/accept/", acceptance.accept, name="accept"),
     path("judges/<int:pk>/waive/", acceptance.waive, name="waive"),

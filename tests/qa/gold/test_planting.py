@@ -2,16 +2,18 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from qa.agents.judges import current_judge
+from qa.agents.services import save_rubric
 from qa.calls.models import Call
+from qa.calls.rows import load_call
 from qa.gold import planted_faults
-from qa.gold.candidates import start_run
 from qa.gold.labels import retract_label
 from qa.gold.measurement import measure
 from qa.gold.misses import confirmed_misses
 from qa.gold.models import GoldLabel, PlantedCase
+from qa.gold.runs import start_run
 from scoring.errors import InputError
 from tests.support.calls import LINES, booking, false_booking, store
-from tests.support.gold import CLAIM, clean_calls, measured, reword_price
+from tests.support.gold import CLAIM, challenge, clean_calls, measured, reword_price
 from tests.support.reviews import audit, review
 
 
@@ -116,3 +118,32 @@ def test_erasing_a_source_erases_its_copies(agent, reviewer, cases):
     planted_faults.confirm_cases(agent=agent, cases=cases[:1], user=reviewer)
     Call.objects.live().delete()
     assert (Call.objects.count(), PlantedCase.objects.count()) == (0, 0)
+
+
+def test_a_criterion_of_ones_own_is_planted_from_its_examples_and_from_typed_lines(agent, admin):
+    own = (
+        "criteria:\n  guarantee: {title: Guarantee, dimension: accuracy, decided_by: judge, "
+        "points: 60, cap: 50, wording: Promised a repair., examples: [I guarantee a repair.]}\n"
+    )
+    save_rubric(agent=agent, text=f"name: own\nextends: general\n{own}", user=None)
+    clean_calls(agent, 5)
+    assert measured(agent, "guarantee").failures_wanted == 39
+
+    made = planted_faults.plant_cases(agent=agent, criteria=["guarantee"], user=admin)
+    typed = {"faults": ["It will be mended, I swear."], "look_alikes": [], "speaker": "agent"}
+    assert planted_faults.plant_lines(agent=agent, criterion="guarantee", user=admin, **typed) == 1
+    planted_faults.confirm_cases(agent=agent, cases=list(agent.planted_cases.all()), user=admin)
+
+    # The local judge was given the example, so finding it shows nothing.
+    body = measured(agent, "guarantee").bodies["challenge"]
+    assert (made["guarantee"], body.held_out, len(body.pairs)) == (3, 3, 1)
+    assert "I swear" in str(load_call(Call.objects.get(pk=next(iter(body.pairs)))).turns)
+    with pytest.raises(InputError, match="No unused"):
+        planted_faults.plant_cases(agent=agent, criteria=["guarantee"], user=admin)
+
+
+def test_the_failures_still_wanted_allow_for_the_misses_so_far(agent):
+    challenge(agent, tp=2, tn=1)
+    assert measured(agent).failures_wanted == 37
+    challenge(agent, fn=1)
+    assert measured(agent).failures_wanted == 77
