@@ -88,7 +88,7 @@ def time_pages(repeats: int) -> str:
     from django.test import Client
 
     from qa.accounts.models import User
-    from qa.gold.figure_cache import remembered
+    from qa.gold.figure_cache import measured_at
 
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.get())
@@ -97,7 +97,7 @@ def time_pages(repeats: int) -> str:
         times = []
         for _ in range(repeats + 1):
             if afresh:
-                remembered.cache_clear()
+                measured_at.cache_clear()
             start = time.perf_counter()
             if (status := client.get(address).status_code) != 200:
                 raise SystemExit(f"{address} answered {status}.")

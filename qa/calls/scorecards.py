@@ -11,7 +11,7 @@ from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
 from qa.calls.models import Call, Deduction, Scorecard, ToolCall, Turn
 from qa.calls.models.scorecard import COPIED_FIELDS
-from qa.calls.signals import decided_calls_scored
+from qa.calls.signals import calls_scored, decided_calls_scored
 from scoring import scorecard as plain
 from scoring.judges.base import Verdict
 from scoring.storable import storable
@@ -69,6 +69,7 @@ def save_scorecards(
     with connection.cursor() as cursor:
         cursor.execute(_MAKE_CURRENT, [list(cards)])
         decided = [pk for pk, decided_at in cursor.fetchall() if decided_at]
+    calls_scored.send(Call, agent_id=judge.agent_id, pks=[result.call.pk for result in fresh])
     if decided:
         decided_calls_scored.send(Call, pks=decided)
     return fresh

@@ -2,6 +2,9 @@
 
 from django.dispatch import Signal
 
+calls_scored = Signal()
+"""With `agent_id` and `pks`: calls that have a new scorecard."""
+
 decided_calls_scored = Signal()
 """With `pks`: calls that people have decided something about, and that have a new scorecard."""
 

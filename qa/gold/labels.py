@@ -12,7 +12,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet
+from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet, Revision
 from qa.gold.pairs import meanings, wording_of
 from qa.gold.review_labels import follow_reviews, ruled_label
 from qa.gold.tasks import check_agents_judges
@@ -39,6 +39,7 @@ def save_labels(*, agent: Agent, labels: Sequence[GoldLabel]) -> None:
     ]
     GoldLabel.objects.filter(pk__in=replaced).update(ended_at=timezone.now())
     GoldLabel.objects.bulk_create(labels, batch_size=2000)
+    Revision.advance(agent.pk)
     check_agents_judges.enqueue(agent.pk)
 
 
@@ -155,6 +156,7 @@ def withdraw_ruling(*, ruling: Ruling, user: User, reason: str = "") -> None:
             _restore_before(label)
     restate([call.pk])
     follow_reviews(call)
+    Revision.advance(call.agent_id)
     _record_ruling(ruling, "ruling.withdrawn", user)
 
 
@@ -180,6 +182,7 @@ def retract_label(*, label: GoldLabel, user: User, reason: str) -> None:
     standing.update(ended_at=timezone.now(), retracted_by=user, retraction=reason)
     if label.evidence == Evidence.AUDIT:
         save_labels(agent=call.agent, labels=[_in_doubt(label, user, reason)])
+    Revision.advance(call.agent_id)
     record_event(user=user, action="label.retracted", subject=f"label {label.pk}")
 
 

@@ -1,13 +1,15 @@
 from typing import Any
 
-from django.db.models.signals import post_delete, pre_delete
+from django.db.models import Exists
+from django.db.models.signals import post_delete, post_save, pre_delete
 from django.dispatch import receiver
 
+from qa.agents.models import Limit, RubricVersion
 from qa.calls.models import Call
-from qa.calls.signals import secrets_removed, words_withdrawn
+from qa.calls.signals import calls_scored, secrets_removed, words_withdrawn
 from qa.gold import labels
 from qa.gold.candidates import forget_example, unlearn
-from qa.gold.models import GoldCall, PlantedCase
+from qa.gold.models import GoldCall, PlantedCase, Revision, Rewording
 from qa.gold.review_labels import follow_reviews
 from qa.reviews.models import Audit
 from qa.reviews.signals import audit_submitted, review_changed
@@ -21,6 +23,19 @@ def _label_audited_call(audit: Audit, **kwargs: Any) -> None:
 @receiver(review_changed)
 def _relabel_reviewed_call(call: Call, **kwargs: Any) -> None:
     follow_reviews(call)
+
+
+@receiver(calls_scored)
+def _revise_for_verdicts(agent_id: int, pks: list[int], **kwargs: Any) -> None:
+    Revision.advance(agent_id, when=Exists(GoldCall.objects.filter(call__in=pks)))
+
+
+@receiver(post_save, sender=Limit)
+@receiver(post_save, sender=Rewording)
+@receiver(post_save, sender=RubricVersion)
+@receiver(post_delete, sender=GoldCall)
+def _revise(instance: Limit | Rewording | RubricVersion | GoldCall, **kwargs: Any) -> None:
+    Revision.advance(instance.agent_id)
 
 
 # Erasing a call must also reach the copies of its words that no foreign key leads to.

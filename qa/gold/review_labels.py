@@ -10,7 +10,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from qa.calls.models import Call
-from qa.gold.models import Evidence, GoldLabel
+from qa.gold.models import Evidence, GoldLabel, Revision
 from qa.gold.pairs import wording_of
 from qa.reviews.audits import audited_criteria
 from qa.reviews.models import Review, Ruling
@@ -35,7 +35,9 @@ def follow_reviews(call: Call) -> None:
         ended.filter(review__undone_at__isnull=False).update(retraction="Its review was undone.")
     restored = [label.pk for label in wanted if label.ended_at]
     GoldLabel.objects.filter(pk__in=restored).update(ended_at=None, retraction="")
-    GoldLabel.objects.bulk_create(label for label in wanted if not label.pk)
+    added = GoldLabel.objects.bulk_create(label for label in wanted if not label.pk)
+    if ending or restored or added:
+        Revision.advance(call.agent_id)
 
 
 def ruled_label(label: GoldLabel, ruling: Ruling) -> GoldLabel:

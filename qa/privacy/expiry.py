@@ -11,7 +11,7 @@ from qa.calls import shared_texts
 from qa.calls.erased import refuse_ids
 from qa.calls.models import Alias, Call, SearchText, SourceEvent, ToolCall, Turn
 from qa.gold.candidates import forget_example
-from qa.gold.models import GoldCall, GoldLabel, PlantedCase
+from qa.gold.models import GoldCall, GoldLabel, PlantedCase, Revision
 from qa.ingest.corrections import is_transcribed
 from qa.ingest.models import Correction
 from qa.insights.models import CountedCall
@@ -37,6 +37,7 @@ def expire_calls(agent: Agent, pks: Collection[int]) -> None:
     deletion.waiting_evidence_of(ids).delete()
     _forget_copies(pks)
     _end_work(pks)
+    Revision.advance(agent.pk)
     _remove_words(pks)
 
 

@@ -7,10 +7,12 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from qa.agents.judges import current_judge
-from qa.gold.candidates import add_candidate, start_run
+from qa.gold.candidates import add_candidate
+from qa.gold.figure_cache import recall
 from qa.gold.labels import promote_review
 from qa.gold.models import GoldLabel, JudgeRun
 from qa.gold.planted_faults import plant_cases
+from qa.gold.runs import start_run
 from qa.reviews.services import AddedFinding
 from tests.support.calls import LINES, booking, false_booking, store
 from tests.support.gold import (
@@ -28,19 +30,19 @@ from tests.support.reviews import audit, review
 
 CRITERION = f"/calibration/criteria/{CLAIM}/"
 QUERIES = {
-    "/calibration/": 31,
-    "/calibration/acceptance/": 23,
+    "/calibration/": 25,
+    "/calibration/acceptance/": 17,
     "/calibration/adjudication/": 8,
     "/calibration/adjudication/next/": 11,
     "/calibration/judges/": 12,
-    "/calibration/judges/{judge}/": 21,
+    "/calibration/judges/{judge}/": 16,
     "/calibration/labels/": 7,
     "/calibration/calls/{call}/": 6,
     "/calibration/misses/": 9,
-    "/calibration/planted/": 8,
+    "/calibration/planted/": 13,
     "/calibration/planted/next/": 10,
     "/calibration/scores/": 7,
-    CRITERION: 16,
+    CRITERION: 10,
 }
 
 
@@ -89,6 +91,7 @@ def test_a_higher_audit_rate_is_suggested_until_it_is_set(client, agent):
 
 
 def test_each_page_makes_a_fixed_number_of_queries(client, agent, admin, judge):
+    recall(judge)  # The very first view also starts the revision.
     for _ in range(2):
         call, counts = fill(agent, admin), {}
         for address in QUERIES:
@@ -102,7 +105,10 @@ def test_who_may_look_and_who_may_act(client, agent, admin, reviewer, viewer, ju
     call = fill(agent, admin)
     label, case = call.gold_labels.first().pk, agent.planted_cases.get().pk
     for_admins = [
-        *((name, judge.pk) for name in ("accept", "waive", "revoke", "limits", "run", "improve")),
+        *(
+            (name, judge.pk)
+            for name in ("accept", "waive", "revoke", "limits", "run", "improve", "shadow")
+        ),
         *(("make_current", judge.pk), ("stop", JudgeRun.objects.get().pk)),
         *(("keep", CLAIM), ("import",), ("retract", label)),
     ]
