@@ -1,6 +1,6 @@
 """The form that a model answers in, and the verdict that an answer amounts to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -9,6 +9,8 @@ from scoring.judges.base import Claim, Event, StepResult, Verdict
 from scoring.judges.citations import event_criteria
 from scoring.rubric import Rubric
 from scoring.storable import storable
+
+MOST_ITEMS = 40
 
 
 class Answer(BaseModel):
@@ -24,6 +26,13 @@ class Answer(BaseModel):
     claims: tuple[Claim, ...]
     events: tuple[Event, ...]
     unchecked: tuple[str, ...]
+
+    def problems(self) -> Iterator[str]:
+        if self.not_scorable and self.intents:
+            # Otherwise a poor judge could take real calls out of every figure.
+            yield "not_scorable: it must be null if the caller wanted something of this business"
+        if MOST_ITEMS in (len(self.events), len(self.claims)):
+            yield f"a list stops at {MOST_ITEMS} items: leave out repeats, and keep the gravest"
 
     def verdict(self, rubric: Rubric) -> Verdict:
         """Without repeats, and with each step that was passed over marked unchecked."""
@@ -60,8 +69,12 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def answer_schema(rubric: Rubric) -> dict[str, Any]:
-    """The answer's JSON Schema, in which only this rubric's names can be written."""
+def answer_schema(rubric: Rubric, *, bounded: bool = False) -> dict[str, Any]:
+    """The answer's JSON Schema, in which only this rubric's names can be written.
+
+    A small model repeats an item until its tokens run out, unless the list is `bounded`. Hosted
+    models need no bounds, and some refuse them.
+    """
     schema = Answer.model_json_schema()
     parts = schema["$defs"]
     for part in parts.values():
@@ -81,4 +94,14 @@ def answer_schema(rubric: Rubric) -> dict[str, Any]:
     for field, names in choices:
         if names:
             field["enum"] = sorted(names)
+    if bounded:
+        most = {
+            "intents": len(rubric.intents),
+            "steps": sum(len(intent.steps) for intent in rubric.intents.values()),
+            "unchecked": len(event_criteria(rubric)),
+        }
+        for part in (schema, *parts.values()):
+            for name, field in part["properties"].items():
+                if field.get("type") == "array":
+                    field["maxItems"] = most.get(name, MOST_ITEMS)
     return schema

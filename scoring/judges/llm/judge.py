@@ -166,14 +166,15 @@ class ModelJudge(Judge):
         return Request(
             [Message(f"{block}\n\n{prompt.REMINDER}")],
             system=[self._prefixes[rubric.version], prompt.facts_block(shown, rubric)],
-            schema=answer_schema(rubric),
+            schema=answer_schema(rubric, bounded=self.model.is_self_hosted),
             max_tokens=MAX_ANSWER_TOKENS,
         )
 
 
 def _checked(reply: Reply, call: Call, rubric: Rubric) -> Verdict:
-    verdict = reply.parsed(Answer).verdict(rubric)
-    if problems := citation_problems(verdict, call, rubric):
+    answer = reply.parsed(Answer)
+    verdict = answer.verdict(rubric)
+    if problems := [*answer.problems(), *citation_problems(verdict, call, rubric)]:
         raise UnusableAnswerError(*problems)
     return verdict
 

@@ -33,8 +33,8 @@ class OpenAI(SdkModel):
     address_variable = "OPENAI_BASE_URL"
     default_address = "https://api.openai.com/v1"
     advice = (
-        "Also Azure, Gemini, OpenRouter, vLLM, llama.cpp, or Ollama at http://localhost:11434/v1. "
-        "A server of your own may need no key."
+        "OpenAI, Azure, Gemini, OpenRouter, vLLM, llama.cpp, or Ollama at "
+        "http://localhost:11434/v1. A server of your own may need no key."
     )
 
     @classmethod

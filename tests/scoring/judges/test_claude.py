@@ -97,6 +97,16 @@ def test_answer_in_the_schema_becomes_a_verdict_with_its_cost(judge, messages_se
         jsonschema.validate(verdict(events=[event(criterion="slow_turn")]), schema)
 
 
+def test_a_server_of_ones_own_cannot_repeat_an_item_for_ever(chat_server):
+    chat_server.script(says(verdict()))
+    make_judge("openai", mask=False).observe(CALL, RUBRIC)
+    schema = chat_server.requests[0]["response_format"]["json_schema"]["schema"]
+    jsonschema.validate(verdict(intents=list(RUBRIC.intents), events=[event()]), schema)
+    for runaway in (verdict(intents=["cancel"] * 50), verdict(events=[event(turns=[2] * 50)])):
+        with pytest.raises(jsonschema.ValidationError, match="too long"):
+            jsonschema.validate(runaway, schema)
+
+
 def test_steps_left_out_are_unchecked(judge, messages_server):
     messages_server.script(says(verdict(intents=["booking"], steps=[step()])))
     states = {found.step: found.state for found in judge.observe(CALL, RUBRIC).steps}
@@ -168,6 +178,8 @@ def test_examples_and_their_labels_are_in_the_cached_prefix(messages_server):
         (verdict(claims=[{"operation": "fly", "turn": 2, "quote": "booked"}]), "not a listed"),
         (verdict(intents=["booking"], steps=[step(step="dance")]), "no such step"),
         (verdict(intents=["booking"], steps=[step(state="missed")]), "must cite"),
+        (verdict(not_scorable="spam", intents=["booking"]), "must be null"),
+        (verdict(events=[event()] * 40), "stops at 40"),
         ({}, "required form"),
         ("Score: 100", "required form"),
     ],
