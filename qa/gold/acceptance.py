@@ -27,6 +27,8 @@ def accept_judge(*, judge: JudgeVersion, user: User) -> Acceptance:
     require_role(user, Role.ADMIN)
     # Outside the transaction, so that a refusal does not roll back a look that it has shown.
     calibration = measure(judge)
+    if calibration.unfitness:
+        raise InputError(f"It cannot be accepted. {calibration.unfitness}")
     with transaction.atomic():
         _lock(judge)
         waivers = waivers_in_force(judge)

@@ -12,6 +12,7 @@ from calibration.confusion import Confusion, Pair
 from calibration.explain import explain, failures_wanted
 from qa.agents.acceptance import limits_of, required_criteria
 from qa.agents.models import Agent, JudgeVersion
+from qa.calls.models import Call
 from qa.gold import pairs
 from qa.gold.models import Evidence, FrozenLook, GoldLabel
 from qa.gold.pairs import NOT_JUDGED, Gold, Labelled, Outcome
@@ -187,6 +188,18 @@ class Calibration:
     @property
     def required(self) -> list[Measured]:
         return [each for each in self.criteria.values() if each.is_required]
+
+    @property
+    def unfitness(self) -> str:
+        """A judge that seldom answers makes no mistakes to count, and is no better for it."""
+        statuses = [self.outcomes[call].status for call in self.gold.keys() & self.outcomes.keys()]
+        failed = statuses.count(Call.Status.INCOMPLETE)
+        if failed < 3 or failed * 2 <= len(statuses):
+            return ""
+        return (
+            f"This judge is unfit: it gave no usable verdict on {failed:,} of {len(statuses):,} "
+            "gold calls. Each says why. Mend that and run it again, or choose a stronger model."
+        )
 
     def figures(self) -> dict[str, object]:
         return {each.name: each.figures() for each in self.required}

@@ -30,7 +30,7 @@ def as_json(calibration: Calibration) -> dict[str, object]:
 def as_text(calibration: Calibration) -> str:
     standing = judge_standing(calibration.judge, calibration.rubric)
     state = "accepted" if standing.accepted else "not accepted"
-    parts = [f"The judge {calibration.judge} is {state}."]
+    parts = [f"The judge {calibration.judge} is {state}.", calibration.unfitness]
     for evidence in Evidence:
         bodies = {name: each.bodies[evidence] for name, each in calibration.criteria.items()}
         if labelled := {name: body.assessment for name, body in bodies.items() if body.pairs}:

@@ -1,6 +1,5 @@
 """Having a model draft cases for the rules of the baseline's prompt, which can take a minute."""
 
-from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -24,7 +23,6 @@ from scoring.errors import InputError
 from scoring.llm import ModelError
 
 MOST_FROM_PROMPT = 4
-DRAFTING_TIMEOUT_S = 90
 SHOWN_FOR = timedelta(hours=1)
 ASKED, ANSWERED = "scenarios.cases_requested", "scenarios.cases_drafted"
 
@@ -78,7 +76,7 @@ def draft_cases(attempt: Attempt, agent_id: int, user_id: int) -> None:
     existing = agent.scenarios.shareable().exclude(state=Scenario.State.RETIRED)
     try:
         cases = cases_from_prompt(
-            replace(drafting_model(agent), timeout_s=DRAFTING_TIMEOUT_S, retries=0),
+            drafting_model(agent),
             prompt=baseline.prompt or baseline.rules,
             rubric=agent.current_rubric().rubric,
             existing=list(existing.values_list("description", flat=True)[:200]),

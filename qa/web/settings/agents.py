@@ -99,7 +99,7 @@ def edit(request: Request, slug: str) -> HttpResponse:
     # A form writes on its instance even when it is invalid, so it gets a copy.
     form = AgentForm(request.POST or None, instance=copy(agent))
     if (kind := request.GET.get("judge")) in judge_kinds() and kind != judge.kind:
-        form.initial |= {"judge_kind": kind, "judge_model": ""}
+        form.initial.update(judge_kind=kind, judge_model="")
     if form.is_valid():
         agent = update_agent(agent=agent, user=request.user, **form.cleaned_data)
         messages.success(request, "Saved.")

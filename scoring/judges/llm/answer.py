@@ -11,6 +11,7 @@ from scoring.rubric import Rubric
 from scoring.storable import storable
 
 MOST_ITEMS = 40
+MOST_CHARACTERS = 400
 
 
 class Answer(BaseModel):
@@ -72,8 +73,8 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
 def answer_schema(rubric: Rubric, *, bounded: bool = False) -> dict[str, Any]:
     """The answer's JSON Schema, in which only this rubric's names can be written.
 
-    A small model repeats an item until its tokens run out, unless the list is `bounded`. Hosted
-    models need no bounds, and some refuse them.
+    A small model repeats itself until its tokens run out, unless lists and text are `bounded`.
+    Hosted models need no bounds, and some refuse them.
     """
     schema = Answer.model_json_schema()
     parts = schema["$defs"]
@@ -104,4 +105,6 @@ def answer_schema(rubric: Rubric, *, bounded: bool = False) -> dict[str, Any]:
             for name, field in part["properties"].items():
                 if field.get("type") == "array":
                     field["maxItems"] = most.get(name, MOST_ITEMS)
+                elif name in ("reason", "quote"):
+                    field["maxLength"] = MOST_CHARACTERS
     return schema

@@ -5,10 +5,11 @@ import pytest
 from qa.agents.judges import current_judge, spent_today
 from qa.calls.models import Scorecard
 from qa.gold import candidates, comparison, runs
+from qa.gold.acceptance import accept_judge
 from qa.gold.figures import versions_seen
 from qa.gold.measurement import measure
 from scoring.errors import InputError
-from tests.support.gold import CLAIM, challenge, reword_price
+from tests.support.gold import CLAIM, challenge, reword_price, waive_the_rest
 from tests.support.jobs import run_later
 from tests.support.messages_server import fails, says, verdict
 
@@ -55,6 +56,23 @@ def test_a_run_shows_what_a_candidate_fixes_and_breaks_and_changes_no_score(agen
     assert (side.current.false_pass().value, side.candidate.false_pass().value) == (0, 1)
     assert [side.fixed, side.broken] == [[call.pk for call in cells[c]] for c in ("fp", "tp")]
     assert versions_seen(agent) == 2
+
+
+def test_a_judge_that_seldom_answers_is_called_unfit_and_no_waiver_gets_it_accepted(
+    client, agent, admin, chat_server
+):
+    challenge(agent, tp=3, tn=1)
+    chat_server.script(says(verdict()))
+    chat_server.respond = lambda request: says("{", stop_reason="max_tokens")
+    candidate = add(agent, admin, kind="openai")
+    run(candidate, admin)
+    candidates.make_current(judge=candidate, user=admin)
+    client.force_login(admin)
+    assert "unfit: it gave no usable verdict on 3 of 4" in client.get("/calibration/").text
+    agent.refresh_from_db()
+    waive_the_rest(agent)
+    with pytest.raises(InputError, match="unfit"):
+        accept_judge(judge=candidate, user=admin)
 
 
 def test_a_second_run_gives_self_agreement_and_cannot_buy_better_figures(agent, admin, lenient):

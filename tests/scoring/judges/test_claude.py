@@ -102,7 +102,12 @@ def test_a_server_of_ones_own_cannot_repeat_an_item_for_ever(chat_server):
     make_judge("openai", mask=False).observe(CALL, RUBRIC)
     schema = chat_server.requests[0]["response_format"]["json_schema"]["schema"]
     jsonschema.validate(verdict(intents=list(RUBRIC.intents), events=[event()]), schema)
-    for runaway in (verdict(intents=["cancel"] * 50), verdict(events=[event(turns=[2] * 50)])):
+    long = {
+        "intents": ["cancel"] * 50,
+        "events": [event(turns=[2] * 50)],
+        "steps": [step(reason="or " * 200)],
+    }
+    for runaway in (verdict(**{name: value}) for name, value in long.items()):
         with pytest.raises(jsonschema.ValidationError, match="too long"):
             jsonschema.validate(runaway, schema)
 
