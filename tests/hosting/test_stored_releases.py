@@ -40,6 +40,32 @@ INSERT INTO public.agents_agent SELECT * FROM idle;
 INSERT INTO public.agents_rubricversion (number, text, version, note, created_at, agent_id)
 SELECT 1, text, version, '', created_at, 900 FROM public.agents_rubricversion;
 """
+ADD_PENDING_WORK = b"""
+SET search_path = public;
+UPDATE scenarios_trial SET due_at = now() WHERE id = (SELECT min(id) FROM scenarios_trial);
+UPDATE releases_gaterun SET in_worker = true, state = 'queued', verdict = '', blocks = false
+WHERE id = (SELECT min(id) FROM releases_gaterun);
+UPDATE insights_deployment SET due_at = now(), attempts = 2
+WHERE id = (SELECT min(id) FROM insights_deployment);
+UPDATE ingest_recording SET status = 'fetching';
+INSERT INTO ingest_backfill (is_scheduled, elevenlabs_agent_id, since, until, status, due_at,
+    cursor, failures, cause, added, known, unreadable, agent_id)
+VALUES (false, 'a', now(), now(), 'running', now(), '', 1, '', 0, 0, 0, 900);
+INSERT INTO ingest_upload (name, file, size, audit_rate, created_at, status, attempts, touched_at,
+    bytes_read, summary, problem_count, problems, agent_id, user_id)
+SELECT 'a', 'a', 1, 0, now(), 'running', 1, now(), 0, '', 0, '{}', 900, min(id) FROM accounts_user;
+INSERT INTO gold_judgerun (state, note, in_batches, batch_id, batch_done, due_at, failures,
+    estimate_usd, cost_usd, created_at, judge_id, rubric_version_id)
+SELECT 'running', '', false, '', 0, now(), 0, 0, 0, now(), min(id), 1 FROM agents_judgeversion;
+INSERT INTO accounts_auditevent (action, subject, details, created_at, user_id)
+SELECT 'scenarios.cases_requested', 'default', '{}', now(), min(id) FROM accounts_user;
+"""
+READ_JOBS = """
+import json
+from qa.jobs.kinds import kind_of
+found = {kind_of(job).work.__name__: job.failures for job in Job.objects.all()}
+print(json.dumps([found, Trial.objects.filter(is_waiting=True).count()]))
+"""
 READ_RUBRICS = """
 import json
 from qa.agents.rubric_upgrades import is_first_default
@@ -114,16 +140,28 @@ def test_one_page_of_every_kind_that_a_link_leads_to_opens(upgraded):
     assert statuses.keys() >= MUST_OPEN
 
 
-def test_an_idle_agent_moves_to_the_general_rubric_and_one_with_scenarios_is_offered_it(tmp_path):
-    made, backup = Installation(tmp_path), tmp_path / "backup.zip"
+@pytest.fixture(scope="module")
+def amended(tmp_path_factory):
+    """The first release's backup, with more in it."""
+    folder, more = tmp_path_factory.mktemp("amended"), ADD_IDLE_AGENT + ADD_PENDING_WORK
+    made, backup = Installation(folder), folder / "backup.zip"
     with ZipFile(RELEASES / "0.1.0" / "backup.zip") as stored, ZipFile(backup, "w") as copy:
         for name in stored.namelist():
-            copy.writestr(name, stored.read(name) + ADD_IDLE_AGENT * (name == "database.sql"))
+            copy.writestr(name, stored.read(name) + more * (name == "database.sql"))
     with made.postgres.running():
         made.run("restore", backup)
-        printed = made.run("shell", "--command", READ_RUBRICS).stdout
+        return made.run("shell", "--command", READ_JOBS + READ_RUBRICS).stdout.splitlines()
 
-    assert json.loads(printed.splitlines()[-1]) == [
+
+def test_pending_work_becomes_jobs(amended):
+    jobs, waiting_trials = json.loads(amended[-2])
+    untried = "run_trial play_queued fetch_recording import_upload advance_run draft_cases"
+    expected = dict.fromkeys([*untried.split(), "rescore_calls_that_waited"], 0)
+    assert (jobs, waiting_trials) == (expected | {"carry_out": 2, "fetch_page": 1}, 1)
+
+
+def test_an_idle_agent_moves_to_the_general_rubric_and_one_with_scenarios_is_offered_it(amended):
+    assert json.loads(amended[-1]) == [
         ["default", "home-services", True, True],
         ["idle", "home-services", True, True],
         ["idle", "general", True, False],
