@@ -10,7 +10,11 @@ from qa.jobs.leases import minutes
 from qa.jobs.models import Queue
 
 
-@job("Send an alert", Queue.JUDGE, waits=minutes(1, 5, 30, 120, 360, 900))
+def _fail(problem: str, message_id: int) -> None:
+    Message.objects.filter(pk=message_id).update(problem=problem)
+
+
+@job("Send an alert", Queue.JUDGE, waits=minutes(1, 5, 30, 120, 360, 900), on_stop=_fail)
 def send_message(attempt: Attempt, message_id: int) -> None:
     for message in Message.objects.filter(pk=message_id).select_related("channel"):
         send(message)

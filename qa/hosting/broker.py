@@ -13,14 +13,14 @@ from qa.hosting.libpq import VARIABLES, as_variables, connection_parameters
 IDLE_WAIT_S, FULL_WAIT_S = 30.0, 0.2
 
 
-class Transport(pgmq.Transport):  # type: ignore[misc]
+class Transport(pgmq.Transport):
     """Celery would have the queue read twice in every 2 s, though a notification ends the wait."""
 
-    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, **kwargs: Any) -> None:
         # Nothing notifies it that a thread has become free.
-        has_room = all(channel.qos.can_consume() for channel in self.channels)
+        has_room = all(channel.qos.can_consume() for channel in self.channels or ())
         self.polling_interval = IDLE_WAIT_S if has_room else FULL_WAIT_S
-        super().drain_events(connection, self.polling_interval)
+        super().drain_events(connection, self.polling_interval)  # type: ignore[no-untyped-call]
 
 
 def broker_configuration() -> dict[str, Any]:

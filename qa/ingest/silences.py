@@ -39,7 +39,9 @@ def check_again(call: Call, **_: object) -> None:
 @job("Silence numbers in recordings", Queue.JUDGE, every=timedelta(minutes=1))
 def check_recordings(attempt: Attempt) -> timedelta | None:
     stored = Recording.objects.exclude(file="").of_calls(Call.objects.all())
-    due = stored.filter(check_due_at__lte=timezone.now()).order_by("-check_due_at")
+    # The newest first, unless one of them may have stopped the last attempt.
+    order = "check_due_at" if attempt.failures or attempt.was_cut_short else "-check_due_at"
+    due = stored.filter(check_due_at__lte=timezone.now()).order_by(order)
     found = due.values_list("pk", flat=True)[:BATCH]
     for pk in found:
         # A new file or transcript moves the due time, and so drops this result.

@@ -63,7 +63,9 @@ class Upload(models.Model):
 
     @property
     def progress(self) -> float:
-        return 1 if self.status == self.Status.DONE else self.bytes_read / (self.size or 1)
+        if self.status == self.Status.DONE:
+            return 1
+        return job.done / job.total if (job := self.job) and job.total else 0
 
     @property
     def is_under_way(self) -> bool:
