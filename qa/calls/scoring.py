@@ -122,7 +122,7 @@ def _drain(agent: Agent | None, bulk: bool) -> timedelta | None:
     if (first := waiting.aggregate(first=Min("scoring_due_at"))["first"]) is None:
         return None
     wait: timedelta = first - timezone.now()
-    return max(wait, AT_ONCE if taken else HELD_UP_WAIT)
+    return max(wait, AT_ONCE) if taken or wait > AT_ONCE else HELD_UP_WAIT
 
 
 def _score_batch(agent: Agent, bulk: bool) -> int:
