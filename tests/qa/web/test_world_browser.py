@@ -23,7 +23,7 @@ def test_a_clinics_failure_gates_a_model_with_no_yaml_typed(
         store(clinic_calls()[number], agent=new_agent)
     log_in(page, admin)
     page.goto("/review/?agent=new")
-    expect(page.get_by_text("False confirmation").first).to_be_visible()
+    expect(page.locator(".item", has_text="False confirmation").first).to_be_visible()
     page.keyboard.press("C")
     page.keyboard.press("e")
 
