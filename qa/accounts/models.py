@@ -1,6 +1,7 @@
 from typing import Any, ClassVar
 
 from django.contrib.auth import models as auth
+from django.contrib.postgres.fields import ArrayField
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
@@ -14,7 +15,7 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
-_DERIVED = {"role": ("is_staff", "is_superuser"), "is_active": ("deactivated_at",)}
+_DERIVED = {"role": ("is_staff", "is_superuser", "agent_ids"), "is_active": ("deactivated_at",)}
 """The fields of a user that `save` sets from another."""
 
 
@@ -24,6 +25,14 @@ class UserManager(auth.UserManager["User"]):
     ) -> "User":
         return super().create_superuser(username, email, password, **fields | {"role": Role.ADMIN})
 
+    def of_agent(self, agent_id: int) -> models.QuerySet["User"]:
+        """The active users who may see this agent. Offer no others: clients must not meet."""
+        may_see = models.Q(agent_ids=None) | models.Q(agent_ids__contains=[agent_id])
+        return self.filter(may_see, is_active=True)
+
+    def reviewers_of(self, agent_id: int) -> models.QuerySet["User"]:
+        return self.of_agent(agent_id).exclude(role=Role.VIEWER)
+
 
 class User(auth.AbstractUser):
     role = models.CharField(
@@ -31,6 +40,13 @@ class User(auth.AbstractUser):
         choices=Role,
         default=Role.VIEWER,
         help_text="Viewers read, reviewers also label calls, and admins change everything.",
+    )
+    # On the row, so that the limit costs a request no query. qa.agents.fence enforces it.
+    agent_ids = ArrayField(
+        models.BigIntegerField(),
+        null=True,
+        editable=False,
+        help_text="The only agents that they may see. Empty: every agent.",
     )
     # Sessions and password links are signed with these, so a later moment ends them.
     deactivated_at = models.DateTimeField(null=True, editable=False)
@@ -41,12 +57,21 @@ class User(auth.AbstractUser):
     class Meta:
         ordering = ["username"]
         constraints = [
-            models.CheckConstraint(name="user_role_known", condition=models.Q(role__in=Role.values))
+            models.CheckConstraint(
+                name="user_role_known", condition=models.Q(role__in=Role.values)
+            ),
+            models.CheckConstraint(
+                name="user_limit_possible",
+                condition=models.Q(agent_ids=None)
+                | models.Q(agent_ids__len__gt=0) & ~models.Q(role=Role.ADMIN),
+            ),
         ]
 
     def save(self, **options: Any) -> None:
         # The role is the one source of rights; Django's admin site reads these two flags.
         self.is_staff = self.is_superuser = self.role == Role.ADMIN
+        if self.role == Role.ADMIN:
+            self.agent_ids = None
         if not self.is_active:
             self.deactivated_at = timezone.now()
         if fields := options.get("update_fields"):
@@ -61,6 +86,9 @@ class User(auth.AbstractUser):
 
     def has_role(self, role: str) -> bool:
         return self.is_active and Role.values.index(self.role) >= Role.values.index(role)
+
+    def may_see(self, agent_id: int) -> bool:
+        return self.agent_ids is None or agent_id in self.agent_ids
 
     @property
     def can_review(self) -> bool:

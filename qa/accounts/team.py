@@ -1,5 +1,7 @@
 """Who may log in, and as what."""
 
+from collections.abc import Collection
+
 from axes.utils import reset as forget_failed_logins
 from django.db import transaction
 from django.utils import timezone
@@ -10,16 +12,33 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from scoring.errors import InputError
 
+_NO_LIMITED_ADMIN = "An admin runs the whole installation, so cannot be limited to some agents."
+
 
 @transaction.atomic
-def invite(*, by: User, username: str, email: str, role: str) -> User:
+def invite(
+    *, by: User, username: str, email: str, role: str, agent_ids: Collection[int] = ()
+) -> User:
     """The new user cannot log in until they have followed a link from `password_token`."""
     require_role(by, Role.ADMIN)
     if User.objects.filter(username__iexact=username).exists():
         raise InputError(f"There is already a user named {username}.")
     user = User.objects.create_user(username, email, password=None, role=role)
     record_event(user=by, action="user.invited", subject=user.username, role=role)
+    if agent_ids:
+        limit_user(by=by, user=user, agent_ids=agent_ids)
     return user
+
+
+@transaction.atomic
+def limit_user(*, by: User, user: User, agent_ids: Collection[int]) -> None:
+    """With no agents, the limit is lifted. It holds at once, for their sessions and tokens too."""
+    require_role(by, Role.ADMIN)
+    if agent_ids and user.role == Role.ADMIN:
+        raise InputError(_NO_LIMITED_ADMIN)
+    user.agent_ids = sorted(agent_ids) or None
+    user.save(update_fields=["agent_ids"])
+    record_event(user=by, action="user.limited", subject=user.username, agents=user.agent_ids)
 
 
 @transaction.atomic
@@ -46,6 +65,8 @@ def change_role(*, by: User, user: User, role: str) -> None:
         raise InputError(f"The roles are: {', '.join(Role.values)}.")
     if role != Role.ADMIN:
         _keep_an_admin(besides=user)
+    elif user.agent_ids:
+        raise InputError(f"{_NO_LIMITED_ADMIN} Give {user} every agent first.")
     user.role = role
     user.save(update_fields=["role"])
     record_event(user=by, action="user.role_changed", subject=user.username, role=role)

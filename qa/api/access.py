@@ -8,6 +8,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.accounts.tokens import user_with_token
+from qa.agents.fence import limit_to
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView  # It imports this module, by way of the settings.
@@ -27,6 +28,7 @@ class TokenAuthentication(authentication.BaseAuthentication):
         if scheme.lower() not in ("token", "bearer"):
             return None
         if user := user_with_token(secret.strip()):
+            limit_to(user.agent_ids)
             return user, None
         raise AuthenticationFailed("This token is unknown or revoked, or its user is deactivated.")
 

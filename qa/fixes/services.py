@@ -168,7 +168,9 @@ def _refuse_a_second(pattern: Pattern) -> None:
 def _describe(fix: Fix, title: str, hypothesis: str, owner: User) -> None:
     if not (title.strip() and hypothesis.strip()):
         raise InputError("Give the fix a title, and say what you think causes the failure.")
-    if not owner.can_review:
-        raise InputError(f"{owner} cannot own a fix: that takes an active reviewer or admin.")
+    if not (owner.can_review and owner.may_see(fix.agent_id)):
+        raise InputError(
+            f"{owner} cannot own a fix: that takes an active reviewer or admin of this agent."
+        )
     fix.title, fix.hypothesis, fix.owner = title.strip(), hypothesis.strip(), owner
     fix.save()

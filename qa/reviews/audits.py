@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
+from qa.agents.models import Agent
 from qa.calls.models import Call, Unblinding
 from qa.reviews.call_columns import restate
 from qa.reviews.models import Audit, Mark
@@ -100,8 +101,9 @@ def release_second_audits() -> None:
     """Stop waiting for the second audits that nobody is left to give."""
     given = Audit.objects.filter(call=OuterRef(OuterRef("pk")), reviewer=OuterRef("pk"))
     audited = Exists(Audit.objects.filter(call=OuterRef("pk")))
-    waiting = Call.objects.filter(audited, audits_due__gt=0)
-    waiting.exclude(Exists(_auditors().exclude(Exists(given)))).update(audits_due=0)
+    for agent_id in Agent.objects.values_list("pk", flat=True):
+        waiting = Call.objects.filter(audited, agent=agent_id, audits_due__gt=0)
+        waiting.exclude(Exists(_auditors(agent_id).exclude(Exists(given)))).update(audits_due=0)
 
 
 def lock_call(call: Call) -> Call:
@@ -125,11 +127,11 @@ def _goes_to_second_reviewer(call: Call, first: User) -> bool:
     return (
         random.random() < call.agent.second_audit_share
         and call.audits.count() == 1
-        and _auditors().exclude(pk=first.pk).exists()
+        and _auditors(call.agent_id).exclude(pk=first.pk).exists()
     )
 
 
-def _auditors() -> QuerySet[User]:
+def _auditors(agent_id: int) -> QuerySet[User]:
     """An invitee has no password until they join."""
-    joined = User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
-    return joined.filter(is_active=True).exclude(role=Role.VIEWER)
+    reviewers = User.objects.reviewers_of(agent_id)
+    return reviewers.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)

@@ -17,5 +17,5 @@ def _restate_rescored_calls(pks: Collection[int], **kwargs: Any) -> None:
 
 @receiver(post_save, sender=User)
 def _release_audits_of_a_leaver(instance: User, created: bool, **kwargs: Any) -> None:
-    if not created and not instance.can_review:
+    if not created and (instance.agent_ids or not instance.can_review):
         release_second_audits()

@@ -87,7 +87,7 @@ PAGES = {
     "settings:deployment": 8,
     "settings:index": 3,
     "settings:privacy": 6,
-    "settings:users": 3,
+    "settings:users": 5,
 }
 
 

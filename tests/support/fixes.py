@@ -52,7 +52,7 @@ class Line:
         run_now(sweep_fixes)
 
     def fix(self, owner):
-        pattern = Pattern.objects.filter(criterion="false_confirmation").first()
+        pattern = Pattern.objects.filter(agent=self.agent, criterion="false_confirmation").first()
         return open_fix(pattern=pattern, owner=owner, hypothesis="It speaks too soon.", user=owner)
 
     def deploy(self, *fixes, **options):

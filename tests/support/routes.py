@@ -62,13 +62,17 @@ def _value(parameter):
     return str(_VALUES.get(parameter[1] or parameter[2], default))
 
 
-def furnish():
+def number_rows_from(pk):
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT setval(sequencename::text, %s, false) FROM pg_sequences"
             " WHERE schemaname = 'public'",
-            [PK],
+            [pk],
         )
+
+
+def furnish():
+    number_rows_from(PK)
     colleague = make_user("colleague")
     create_token(user=colleague, name="theirs", by=None)
     promote_review(review=review(store(false_booking()), colleague), user=colleague)

@@ -28,7 +28,7 @@ def start(request: Request, pk: int) -> HttpResponse:
     initial = {"title": services.default_title(pattern), "owner": request.user}
     return _form_page(
         request,
-        FixForm(request.POST or None, initial=initial),
+        FixForm(pattern.agent, request.POST or None, initial=initial),
         lambda **typed: services.open_fix(pattern=pattern, user=request.user, **typed),
         heading="Start a fix",
         back=pattern.get_absolute_url(),
@@ -37,11 +37,11 @@ def start(request: Request, pk: int) -> HttpResponse:
 
 @role_required(Role.REVIEWER)
 def edit(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
-    initial = {name: getattr(fix, name) for name in FixForm.base_fields}
+    fix = get_object_or_404(Fix.objects.select_related("agent"), pk=pk)
+    initial = {name: getattr(fix, name) for name in ("title", "hypothesis", "owner")}
     return _form_page(
         request,
-        FixForm(request.POST or None, initial=initial),
+        FixForm(fix.agent, request.POST or None, initial=initial),
         lambda **typed: services.edit_fix(fix=fix, user=request.user, **typed),
         heading="Edit the fix",
         back=fix.get_absolute_url(),

@@ -5,14 +5,13 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.forms import model_to_dict
 
-from qa.accounts.models import Role, User
+from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.deployments.models import Automation, Deployment
 from qa.fixes.models import Fix
 from qa.releases.models import Candidate
 from scoring.call import MAX_NAME_LENGTH
 
-OWNERS = User.objects.filter(is_active=True, role__in=[Role.REVIEWER, Role.ADMIN])
 LONGEST_PROMPT = 200_000
 RECENT = 20
 
@@ -24,7 +23,11 @@ class FixForm(forms.Form):
         widget=forms.Textarea({"rows": 4}),
         help_text="What you think causes it, and what change would stop it.",
     )
-    owner = forms.ModelChoiceField(OWNERS, empty_label=None)
+
+    def __init__(self, agent: Agent, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        owners = User.objects.reviewers_of(agent.pk)
+        self.fields["owner"] = forms.ModelChoiceField(owners, empty_label=None)
 
 
 class PromptForm(forms.Form):
@@ -104,7 +107,6 @@ class IncludeForm(forms.Form):
 
 
 class AutomationForm(forms.ModelForm):  # type: ignore[type-arg]
-    owner = forms.ModelChoiceField(OWNERS, empty_label=None, label="Owner of the fixes it opens")
     github_token = forms.CharField(
         label="GitHub token",
         required=False,
@@ -118,3 +120,10 @@ class AutomationForm(forms.ModelForm):  # type: ignore[type-arg]
             *("route", "github_repository", "github_branch", "github_path"),
             *("deploys", "rolls_back", "drafts_weekly", "owner"),
         ]
+
+    def __init__(self, *args: Any, instance: Automation) -> None:
+        super().__init__(*args, instance=instance)
+        owners = User.objects.reviewers_of(instance.agent_id)
+        self.fields["owner"] = forms.ModelChoiceField(
+            owners, empty_label=None, label="Owner of the fixes it opens"
+        )

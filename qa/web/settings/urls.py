@@ -10,6 +10,7 @@ urlpatterns = [
     path("trials/<int:pk>/", judge_trial.panel, name="judge_trial"),
     path("users/", users.index, name="users"),
     path("users/<int:pk>/role/", users.change_role, name="user_role"),
+    path("users/<int:pk>/agents/", users.limit, name="user_agents"),
     path("users/<int:pk>/active/", users.set_active, name="user_active"),
     path("users/<int:pk>/link/", users.password_link, name="user_link"),
     path("deployment/", deployment.edit, name="deployment"),

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from qa.accounts import team
 from qa.accounts.models import Role, User
 from qa.addresses import public_url
+from qa.agents.models import Agent
 from qa.web.access import Request, role_required
 from scoring.errors import InputError
 
@@ -18,7 +19,20 @@ _LINK = "password link"
 """The session key that carries a new link to the page, which shows it once."""
 
 
-class InviteForm(forms.Form):
+class LimitForm(forms.Form):
+    agent_ids = forms.TypedMultipleChoiceField(
+        label="Only these agents",
+        coerce=int,
+        choices=lambda: Agent.objects.values_list("pk", "name"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="For a client. With none ticked, they see every agent.",
+    )
+
+
+class InviteForm(LimitForm):
+    field_order = ["username", "email", "role"]
+
     username = UsernameField(max_length=150, validators=[User.username_validator])
     email = forms.EmailField(label="Email (optional)", max_length=254, required=False)
     role = forms.ChoiceField(
@@ -36,9 +50,11 @@ def index(request: Request) -> HttpResponse:
         try:
             return _show_link(request, team.invite(by=request.user, **form.cleaned_data))
         except InputError as error:
-            form.add_error("username", str(error))
+            is_taken = User.objects.filter(username__iexact=form.cleaned_data["username"]).exists()
+            form.add_error("username" if is_taken else None, str(error))
     context = {
         "people": User.objects.order_by("-is_active", "username"),
+        "agents": Agent.objects.only("name"),
         "roles": Role.choices,
         "form": form,
         "link": request.session.pop(_LINK, None),
@@ -60,6 +76,19 @@ def change_role(request: Request, pk: int) -> HttpResponse:
     team.change_role(by=request.user, user=user, role=request.POST.get("role", ""))
     messages.success(request, f"{user} now has the {user.role} role.")
     return _back(request, user)
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def limit(request: Request, pk: int) -> HttpResponse:
+    user, form = get_object_or_404(User, pk=pk), LimitForm(request.POST)
+    if not form.is_valid():
+        raise InputError("Choose among the agents that are listed.")
+    team.limit_user(by=request.user, user=user, **form.cleaned_data)
+    names = Agent.objects.filter(pk__in=user.agent_ids or ()).values_list("name", flat=True)
+    seen = f"only {', '.join(names)}" if names else "every agent"
+    messages.success(request, f"{user} now sees {seen}.")
+    return redirect("settings:users")
 
 
 @require_POST
