@@ -43,6 +43,7 @@ def rebuild(
         scoring_failures=0,
         scoring_attempts=0,
     )
+    rows.index_changed_fields(call.pk, built)
     shared_texts.delete_unused(earlier_texts - {call.instructions_id, call.tools_id})
     if kinds_removed(built):
         secrets_removed.send(Call, call=call)

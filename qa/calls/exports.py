@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from qa.agents.models import RubricVersion
+from qa.calls.fields import fields_of, recent_values
 from qa.calls.models import Call, CallQuerySet, Scorecard
 from qa.calls.rows import load_calls
 from qa.calls.standing import StandingVerdict
@@ -66,11 +67,13 @@ def _scorecard(call: Call, stored: Scorecard) -> dict[str, Any]:
     }
 
 
-def export_lines(calls: CallQuerySet, file_format: str) -> Iterator[str]:
-    """The lines of a `jsonl` or `csv` file."""
+def export_lines(
+    calls: CallQuerySet, file_format: str, fields: Sequence[str] = ()
+) -> Iterator[str]:
+    """The lines of a `jsonl` or `csv` file. A CSV has `fields`, and those of the newest calls."""
     records = export_calls(calls)
     if file_format == "csv":
-        columns = (*CSV_COLUMNS, *_own_columns(calls))
+        columns = (*CSV_COLUMNS, *_own_columns(calls), *_field_columns(calls, fields))
         return csv_lines(columns, _csv_rows(records, columns))
     return (f"{json.dumps(record)}\n" for record in records)
 
@@ -88,6 +91,7 @@ def _csv_rows(records: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iter
             **(card.get("coverage") or {}),
             "gaps": "; ".join(f"{name}: {gap}" for name, gap in card.get("gaps", {}).items()),
             "inferred_tools": "; ".join(card.get("inferred_tools", ())),
+            **{f"field_{name}": value for name, value in fields_of(record).items()},
             "call_id": record["id"],
             **_verdict_cells(card),
             **{f"standing_{name}": cell for name, cell in _verdict_cells(standing).items()},
@@ -115,6 +119,11 @@ def _own_columns(calls: CallQuerySet) -> list[str]:
     rubrics = (version.rubric for version in RubricVersion.objects.filter(pk__in=used))
     names = {name for rubric in rubrics for name in rubric.dimensions}
     return sorted(map(_column, names.difference(DIMENSIONS)))
+
+
+def _field_columns(calls: CallQuerySet, asked: Sequence[str]) -> list[str]:
+    names = {*asked, *recent_values(calls)} - {"language", "end_reason"}  # Those have columns.
+    return [f"field_{name}" for name in sorted(names)]
 
 
 def _column(dimension: str) -> str:

@@ -17,8 +17,9 @@ from django_filters.fields import IsoDateTimeField
 
 from qa.accounts.models import User
 from qa.agents.models import Agent, RubricVersion
+from qa.calls.fields import MOST_FIELDS, asked_values
 from qa.calls.models import Call, CallQuerySet, SourceEvent
-from qa.calls.search import search
+from qa.calls.search import search, with_field
 from scoring.call import MAX_NAME_LENGTH
 from scoring.rubric import Rubric
 from scoring.scorecard import BANDS
@@ -39,7 +40,9 @@ REVIEW_STATES = {
     "awaiting_audit": Q(audits_due__gt=0),
     "audited": Q(drawn_for_audit=True, audits_due=0),
 }
-SAFE_WHILE_BLIND = frozenset({"q", "agent", "version", "since", "until", "kind", "conflict"})
+SAFE_WHILE_BLIND = frozenset(
+    {"q", "field", "agent", "version", "since", "until", "kind", "conflict"}
+)
 """Every other filter, and any that is added later, is taken to tell something of the verdict."""
 
 
@@ -82,6 +85,13 @@ def _in_some_rubric(kind: str, listed: Callable[[Rubric], Iterable[str]]) -> Cal
     return validate
 
 
+def _are_fields(asked: list[str]) -> None:
+    if len(asked) > MOST_FIELDS:
+        raise forms.ValidationError(f"Give at most {MOST_FIELDS}.")
+    if not all(text.find(":") > 0 for text in asked):
+        raise forms.ValidationError("Write a name, a colon and a value, as in clinic:Northside.")
+
+
 class _NamesField(forms.MultipleChoiceField):
     """Any names at all: an old scorecard may hold a criterion that no rubric has any more."""
 
@@ -90,6 +100,15 @@ class _NamesField(forms.MultipleChoiceField):
 
     def to_python(self, value: Any) -> list[str]:
         return [name for name in super().to_python(value) or () if name]
+
+
+class _TextsField(_NamesField):
+    def valid_value(self, value: str) -> bool:
+        return "\0" not in value
+
+
+class _FieldsFilter(filters.Filter):  # type: ignore[misc]
+    field_class = _TextsField
 
 
 class _KnownNamesField(_NamesField):
@@ -130,7 +149,14 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
         label="Search",
         method="_search",
         max_length=MAX_NAME_LENGTH,
-        help_text="Words that were said, a call's id or alias, or a caller's number.",
+        help_text="Words that were said or are in a field, an id or alias, or a caller's number.",
+    )
+    field = _FieldsFilter(
+        label="Field",
+        method="_field",
+        validators=[_are_fields],
+        help_text="`name:value` of a variable, of metadata, or of `language`, `direction` or "
+        "`end_reason`. Repeat it for other values or names. `name:` means that it is not set.",
     )
     agent = filters.ModelChoiceFilter(queryset=Agent.objects.all(), to_field_name="slug")
     version = filters.CharFilter("agent_version", label="Agent version")
@@ -269,6 +295,11 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 
     def _search(self, calls: CallQuerySet, name: str, text: str) -> CallQuerySet:
         return search(calls, text)
+
+    def _field(self, calls: CallQuerySet, name: str, value: list[str]) -> CallQuerySet:
+        for field, values in asked_values(value).items():
+            calls = with_field(calls, field, values)
+        return calls
 
     def _moment(self, calls: CallQuerySet, lookup: str, moment: datetime) -> CallQuerySet:
         if moment.tzinfo or not self.keeps_local_time:

@@ -7,7 +7,8 @@ from typing import Any
 
 from qa.calls import shared_texts
 from qa.calls.bulk import copy_rows, execute_bound, json_text
-from qa.calls.models import Call, ToolCall, Turn
+from qa.calls.fields import fields_of
+from qa.calls.models import Call, SearchText, ToolCall, Turn
 from qa.calls.search_text import fold
 from scoring import call as plain
 from scoring.evidence import tool_call_keys
@@ -72,12 +73,20 @@ def insert_turns(calls: Mapping[int, plain.Call]) -> None:
 
 
 def index_words(calls: Mapping[int, plain.Call]) -> None:
+    fields = [fields_of(vars(call)) for call in calls.values()]
+    texts = list(map(_searched_text, calls.values(), fields))
     execute_bound(
-        "INSERT INTO calls_searchtext (call_id, words)"
-        " SELECT id, to_tsvector(%s, text) FROM unnest(%b::bigint[], %b::text[]) AS t(id, text)"
-        " ON CONFLICT (call_id) DO UPDATE SET words = excluded.words",
-        [SEARCH_CONFIG, list(calls), [_searched_text(call) for call in calls.values()]],
+        "INSERT INTO calls_searchtext (call_id, words, fields)"
+        " SELECT id, to_tsvector(%s, text), fields::jsonb"
+        " FROM unnest(%b::bigint[], %b::text[], %b::text[]) AS t(id, text, fields)"
+        " ON CONFLICT (call_id) DO UPDATE SET words = excluded.words, fields = excluded.fields",
+        [SEARCH_CONFIG, list(calls), texts, list(map(json_text, fields))],
     )
+
+
+def index_changed_fields(pk: int, call: plain.Call) -> None:
+    if SearchText.objects.filter(call=pk).exclude(fields=fields_of(vars(call))).exists():
+        index_words({pk: call})
 
 
 def insert_tool_calls(calls: Mapping[int, plain.Call]) -> None:
@@ -134,6 +143,6 @@ def load_calls(calls: Sequence[Call]) -> list[plain.Call]:
     ]
 
 
-def _searched_text(call: plain.Call) -> str:
-    text = "\n".join(fold(turn.text) for turn in call.turns)
+def _searched_text(call: plain.Call, fields: Mapping[str, str]) -> str:
+    text = "\n".join(map(fold, (*fields.values(), *(turn.text for turn in call.turns))))
     return text.encode()[:SEARCHED_BYTES].decode(errors="ignore")

@@ -1,13 +1,16 @@
-"""Finding calls by what was said, by an id or by who called."""
+"""Finding calls by what was said, by a field, by an id or by who called."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.postgres.search import SearchQuery
 from django.db.models import Count, Q, QuerySet
 from django.db.models.expressions import RawSQL
+from django.db.models.lookups import In
 
 from qa.agents.models import Agent
 from qa.calls.callers import STORED_NUMBER, phone_number
+from qa.calls.fields import LANGUAGE, value_of
 from qa.calls.models import Alias, Call, CallQuerySet, SearchText
 from qa.calls.rows import SEARCH_CONFIG
 from qa.calls.search_text import fold
@@ -36,6 +39,14 @@ def search(calls: CallQuerySet, text: str) -> CallQuerySet:
         found = list(matches)
     # Given as a list of values, these too might be sought newest first.
     return calls.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [found]))
+
+
+def with_field(calls: CallQuerySet, name: str, values: Sequence[str]) -> CallQuerySet:
+    """Those that have any of these values. "" is for calls without the field."""
+    if name == LANGUAGE or "" in values:
+        return calls.filter(In(value_of(name), values))
+    held = (Q(search_text__fields__contains={name: value}) for value in values)
+    return calls.filter(Q(*held, _connector=Q.OR))
 
 
 def _named(text: str) -> QuerySet[Call, Any]:

@@ -66,15 +66,19 @@ class ToolCall(models.Model):
 
 
 class SearchText(models.Model):
-    """A call's words. They have their own table so that scoring never rewrites this index."""
+    """A call's words and fields, in a table of their own so that scoring never rewrites these."""
 
     call = models.OneToOneField(
         Call, primary_key=True, on_delete=models.CASCADE, related_name="search_text"
     )
     words = SearchVectorField()
+    fields = models.JSONField(db_default={}, help_text="See qa.calls.fields.")
 
     class Meta:
-        indexes = [GinIndex(name="call_words", fields=["words"])]
+        indexes = [
+            GinIndex(name="call_words", fields=["words"]),
+            GinIndex(name="call_fields", fields=["fields"], opclasses=["jsonb_path_ops"]),
+        ]
 
     def __str__(self) -> str:
         return f"Words of call {self.pk}"

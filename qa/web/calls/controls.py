@@ -13,6 +13,7 @@ from qa.agents.models import Agent
 from qa.calls.filters import CallFilter
 from qa.calls.models import Call
 from qa.insights.filters import figure_title
+from qa.web.calls.fields import shown_value
 from qa.web.templatetags.components import words
 from scoring.scorecard import BANDS
 
@@ -31,7 +32,7 @@ MORE = (
 )
 LINKED_ONLY = (
     *("band", "cap", "dimension", "status", "partly_checked"),
-    *("score_from", "score_below", "counted"),
+    *("score_from", "score_below", "counted", "field", "column"),
 )
 RECENT_CALLS = 1000
 """The versions on offer are those of so many of the newest calls. Any other can be typed."""
@@ -105,11 +106,7 @@ class Controls:
     @cached_property
     def chips(self) -> list[Chip]:
         return [
-            Chip(
-                self._label(name),
-                self._choices(name).get(value, value),
-                self._without(name, value),
-            )
+            Chip(*self._in_words(name, value), self._without(name, value))
             for name in self._filterset.filters
             if name != "order"
             for value in self._given(name)
@@ -149,6 +146,12 @@ class Controls:
             "counted": {name: figure_title(name) for name in self._given("counted")},
             "agent": {agent.slug: agent.name for agent in self._agents},
         }
+
+    def _in_words(self, name: str, value: str) -> tuple[str, str]:
+        if name == "field":
+            name, _, value = value.partition(":")
+            return words(name), shown_value(name, value)
+        return self._label(name), self._choices(name).get(value, value)
 
     def _choices(self, name: str) -> Mapping[str, str]:
         return self._options.get(name.removeprefix("standing_"), {})

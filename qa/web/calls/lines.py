@@ -9,8 +9,10 @@ from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from qa.agents.models import JudgeVersion
-from qa.calls.models import Call, Turn
+from qa.calls.fields import stored_fields
+from qa.calls.models import Call, CallQuerySet, Turn
 from qa.calls.search_text import any_spelling, fold
+from qa.web.calls.fields import shown_value
 from qa.web.calls.way_back import call_url
 from qa.web.templatetags.components import words
 from scoring.rubric import Rubric
@@ -47,6 +49,7 @@ class Line:
     source: str
     excerpt: tuple[str, str, str]
     """The words before a search's match, the match, and those after it."""
+    cells: list[str]
     verdict: ListedScore | None
 
 
@@ -55,13 +58,19 @@ def lines(
     *,
     query: str,
     list_query: str,
+    columns: Sequence[str],
     titles: Mapping[str, str],
     agents: Mapping[int, str],
     rubrics: Mapping[int, Rubric],
 ) -> list[Line]:
     """`agents` holds the names to show, if there is more than one."""
     pattern = _sought(query)
-    said = _telling_turns(calls, pattern)
+    listed = Call.objects.sealed().filter(pk__in=[call.pk for call in calls])
+    said = _telling_turns(listed, pattern)
+    unexplained = [pk for pk, text in said.items() if not re.search(pattern, text or "", re.I)]
+    fields = stored_fields(listed) if columns or unexplained else {}
+    for pk in unexplained:
+        said[pk] = _telling_field(fields.get(pk, {}), pattern) or said[pk]
     judges = JudgeVersion.objects.filter(pk__in={call.judge_id for call in calls}).defer("examples")
     provisional = {judge.pk for judge in judges if not judge.is_accepted}
     return [
@@ -73,10 +82,20 @@ def lines(
             caller=call.caller,
             source=" · ".join(filter(None, (agents.get(call.agent_id), call.agent_version))),
             excerpt=_excerpt(said.get(call.pk) or "", pattern),
+            cells=_cells(fields.get(call.pk, {}), columns),
             verdict=None if call.is_blind else _verdict(call, titles, call.judge_id in provisional),
         )
         for call in calls
     ]
+
+
+def _cells(fields: Mapping[str, str], columns: Sequence[str]) -> list[str]:
+    return [shown_value(name, fields[name]) if name in fields else "" for name in columns]
+
+
+def _telling_field(fields: Mapping[str, str], pattern: str) -> str | None:
+    found = (name for name, value in fields.items() if re.search(pattern, value, re.I))
+    return next((f"{words(name)}: {shown_value(name, fields[name])}" for name in found), None)
 
 
 def _when(moment: datetime) -> tuple[str, str]:
@@ -123,14 +142,13 @@ def _sought(query: str) -> str:
     return "|".join(map(any_spelling, stems))
 
 
-def _telling_turns(calls: Sequence[Call], pattern: str) -> dict[int, str | None]:
+def _telling_turns(listed: CallQuerySet, pattern: str) -> dict[int, str | None]:
     """The first turn of each call that matches the search, or else the caller's opening words."""
     turns = Turn.objects.filter(call=OuterRef("pk")).order_by("number").values("text")
     opening = Subquery(turns.filter(speaker=Turn.Speaker.CALLER)[:1])
     text = (
         Coalesce(Subquery(turns.filter(text__iregex=pattern)[:1]), opening) if pattern else opening
     )
-    listed = Call.objects.sealed().filter(pk__in=[call.pk for call in calls])
     return dict(listed.values_list("pk", text))
 
 

@@ -18,6 +18,7 @@ from qa.calls.rows import load_call
 from qa.insights.filters import CountedCallFilter
 from qa.web.access import Request, role_required
 from qa.web.calls.controls import Controls
+from qa.web.calls.fields import TYPED, columns_of
 from qa.web.calls.lines import lines
 from qa.web.paging import keyset_page
 from scoring import call as plain
@@ -28,7 +29,7 @@ CONFLICTS_SHOWN = 10
 
 @require_safe
 def call_list(request: Request) -> HttpResponse:
-    if any("" in values for _, values in request.GET.lists()):
+    if any("" in values or name.startswith(TYPED) for name, values in request.GET.lists()):
         # A form sends its empty fields too, and people share these addresses.
         return redirect(f"{request.path}?{_filled(request.GET).urlencode()}".rstrip("?"))
     filterset = CountedCallFilter(request.GET, request=request)
@@ -40,10 +41,12 @@ def call_list(request: Request) -> HttpResponse:
         "filter": filterset,
         "controls": controls,
         "page": page,
+        "columns": columns_of(request.GET),
         "lines": lines(
             page.rows,
             query=filterset.chosen.get("q", ""),
             list_query=request.GET.urlencode(),
+            columns=columns_of(request.GET),
             titles=controls.titles,
             rubrics=filterset.rubrics,
             agents={agent.pk: agent.name for agent in agents if len(agents) > 1},
@@ -75,7 +78,7 @@ def export(request: Request) -> HttpResponseBase:
     )
     filename = f"calls-{timezone.localdate()}.{extension}"
     return StreamingHttpResponse(
-        exports.export_lines(filterset.qs, extension),
+        exports.export_lines(filterset.qs, extension, columns_of(request.GET)),
         content_type="text/csv; charset=utf-8" if as_csv else "application/jsonl",
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )
@@ -109,7 +112,11 @@ def settle_conflict(request: Request, pk: int) -> HttpResponse:
 def _filled(parameters: QueryDict) -> QueryDict:
     filled = QueryDict(mutable=True)
     for name, values in parameters.lists():
-        filled.setlist(name, [value for value in values if value])
+        for value in filter(None, values):
+            if name.startswith(TYPED):
+                filled.appendlist("field", f"{name.removeprefix(TYPED)}:{value.strip()}")
+            else:
+                filled.appendlist(name, value)
     return filled
 
 

@@ -52,24 +52,23 @@ def comparison(scope: Scope) -> dict[str, Any] | None:
     }
 
 
+def main_measures(scope: Scope) -> list[Measure]:
+    return [
+        ("Calls", lambda figures: Cell(f"{figures.calls:,}"), {}),
+        ("Mean score", partial(_mean, "score"), {"order": "standing_lowest"}),
+        (scope.conversion_title, lambda f: _rate(f.conversion()), {"counted": "booking.booked"}),
+        (
+            "Capped",
+            partial(_share, Figures.cap_state, "capped"),
+            {"standing_cap": "any", "standing_status": "scored"},
+        ),
+    ]
+
+
 def _measures(scope: Scope) -> dict[str, list[Measure]]:
     scored, overall = {"standing_status": "scored"}, scope.history.overall
     return {
-        "": [
-            ("Calls", lambda figures: Cell(f"{figures.calls:,}"), {}),
-            ("Mean score", partial(_mean, "score"), {"order": "standing_lowest"}),
-            (
-                scope.conversion_title,
-                lambda f: _rate(f.conversion()),
-                {"counted": "booking.booked"},
-            ),
-            (
-                "Capped",
-                partial(_share, Figures.cap_state, "capped"),
-                {"standing_cap": "any"} | scored,
-            ),
-            ("Median time to reply", _latency, {"counted": "timed"}),
-        ],
+        "": [*main_measures(scope), ("Median time to reply", _latency, {"counted": "timed"})],
         "Dimensions": [
             (words(name), partial(_mean, key), {"counted": f"{key}.calls"})
             for name, key in overall.dimensions(scope.rubric.dimensions).items()

@@ -1,0 +1,113 @@
+"""A call's own fields: found, filtered, shown, exported and counted."""
+
+import csv
+from html import unescape
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+from django.contrib.postgres.search import SearchVector
+from django.db import connection
+from django.db.models import Value
+
+from qa.calls.fields import MOST_FIELDS, fields_of
+from qa.calls.models import SearchText
+from qa.privacy.expiry import expire_calls
+from tests.support.api import api_client, results
+from tests.support.calls import booking, false_booking, store
+
+NORTH = {"clinic": "Clínica Northside", "2": "second"}
+
+
+@pytest.fixture
+def calls(agent, admin, client):
+    client.force_login(admin)
+    return [
+        store(booking("north", variables=NORTH, direction="inbound")),
+        store(false_booking("capped", metadata=NORTH | {"customer": {"tier": 2}})),
+        store(booking("south", variables={"clinic": "=South: 1"}, language="es-MX")),
+        store(booking("none", end_reason="silence_timeout")),
+    ]
+
+
+def listed(client, **query):
+    response = client.get("/calls/", query, follow=True)
+    return {line.call_id for line in response.context["lines"]}
+
+
+def test_what_counts_as_a_field():
+    assert fields_of(
+        {
+            "language": "pt_BR",
+            "variables": {"a:b": " x\n y ", "vip": True, "language": "Dutch", "site": 1, "e": None},
+            "metadata": {"site": 2, "tags": ["x", 3], "summary": "s", "long": "x" * 201},
+        }
+    ) == {
+        "language": "pt",
+        "a_b": "x y",
+        "vip": "true",
+        "variables.language": "Dutch",
+        "site": "1",
+        "metadata.site": "2",
+        "tags": "x, 3",
+    }
+    assert len(fields_of({"metadata": {str(n): n for n in range(999)}})) == MOST_FIELDS
+
+
+def test_fields_are_searched_filtered_shown_and_exported(calls, client, admin):
+    assert listed(client, q="clinica northside") == {"north", "capped"}
+    assert "Clinic: Clínica <mark>Northside</mark>" in client.get("/calls/?q=northside").text
+    for asked, found in {
+        ("clinic:Clínica Northside", "clinic:=South: 1"): {"north", "capped", "south"},
+        ("clinic:Clínica Northside", "customer.tier:2"): {"capped"},
+        ("clinic:",): {"none"},
+        ("2:",): {"south", "none"},
+        ("language:es",): {"south"},
+        ("language:en",): {"north", "capped", "none"},
+        ("direction:inbound",): {"north"},
+        ("end_reason:silence_timeout",): {"none"},
+        ("clinic",): set(),
+        ("clinic:\0",): set(),
+    }.items():
+        assert listed(client, field=asked) == found, asked
+    assert listed(client, **{"field.customer.tier": "2", "field.clinic": ""}) == {"capped"}
+    answer = results(api_client(admin), "calls/", field="customer.tier:2")
+    assert [call["id"] for call in answer] == ["capped"]
+
+    (line,) = client.get("/calls/?q=none&column=clinic&column=end_reason").context["lines"]
+    assert line.cells == ["", "Silence timeout"]
+    export = client.post("/calls/export/?field=language:es", {"format": "csv"})
+    (row,) = csv.DictReader(export.getvalue().decode("utf-8-sig").splitlines())
+    assert row["field_clinic"] == "'=South: 1"
+
+
+def test_each_figure_of_a_breakdown_opens_its_calls_and_none_counts_an_audit(calls, client):
+    store(false_booking("drawn", variables=NORTH), audit=True)
+    rows = dict(client.get("/?by=clinic&period=all").context["by_field"]["rows"])
+    assert list(rows) == ["Clínica Northside", "Not set", "=South: 1"]
+    count, mean, _, capped = rows["Clínica Northside"]
+    assert count[0].value == "2"
+    assert mean[0].value == f"{(calls[0].score + calls[1].score) / 2:.1f}"
+    assert capped[0].detail.startswith("1 of 2; ")
+    opened = [
+        {line.call_id for line in client.get(unescape(url)).context["lines"]}
+        for _, url in (count, capped, rows["Not set"][0])
+    ]
+    assert opened == [{"north", "capped"}, {"capped"}, {"none"}]
+
+
+def test_fields_follow_a_fuller_copy_and_expiry(calls, client, agent):
+    store(booking("none", end_reason="silence_timeout", variables={"campaign": "Spring"}))
+    assert listed(client, field="campaign:Spring", q="spring") == {"none"}
+    expire_calls(agent, [calls[0].pk, calls[1].pk])
+    assert listed(client, q="northside") == set()
+    assert "Northside" not in client.get("/calls/fields/").text
+    assert "Northside" not in client.get("/?by=clinic&period=all").text
+
+
+def test_the_upgrade_indexes_stored_calls(calls, client):
+    SearchText.objects.update(fields={}, words=SearchVector(Value("warm air"), config="english"))
+    migration = import_module("qa.calls.migrations.0020_own_fields")
+    migration.index_fields(apps, connection.schema_editor())
+    found = listed(client, q='clinica "warm air"', field="clinic:Clínica Northside")
+    assert found == {"north", "capped"}
