@@ -142,6 +142,11 @@ def main() -> None:
     print(f"Learning from {REVIEWED} calls | {time.process_time() - started:.1f} s of CPU")
     report(errors(shipped, held_out), errors(judge, held_out))
     print(f"The same, from 15 calls | {wrong(errors(taught(reviewed[:15]), held_out))}")
+    for start in (REVIEWED, 2 * REVIEWED):
+        third = everything[start : start + REVIEWED]
+        rest = [one for one in everything if one not in third]
+        pair = (wrong(errors(each, rest)) for each in (shipped, taught(third)))
+        print("The same, with another 50 as the reviewed calls | {} > {}".format(*pair))
     counts = (elsewhere(each, "unseen") for each in (shipped, judge))
     print("Errors on 240 phrasings of other trades | {} > {}".format(*counts))
 

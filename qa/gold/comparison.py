@@ -22,7 +22,7 @@ class Side:
     current: Confusion
     candidate: Confusion
     mistakes: dict[int, tuple[bool, bool]]
-    """For each call with a settled label: whether the current version is wrong, and the other."""
+    """Whether each version is wrong, on the settled calls that either gave a verdict on."""
 
     @property
     def fixed(self) -> list[int]:
@@ -61,7 +61,11 @@ def compare(current: Calibration, candidate: Calibration) -> list[Side]:
             if not rows:
                 continue
             lowest = body.lowest_probability
-            settled = [row for row in rows if row[1].human in ("pass", "fail")]
+            settled = [
+                (call, was, now)
+                for call, was, now in rows
+                if was.human in ("pass", "fail") and {was.judge, now.judge} != {"abstained"}
+            ]
             sides.append(
                 Side(
                     measured,

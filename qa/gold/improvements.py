@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef
 
 from calibration.guidelines import MAX_LENGTH, Reviewed, draft_guideline
 from calibration.splits import assign_split
@@ -147,16 +146,15 @@ def add_improved_version(
 
 def _reviewed(judge: JudgeVersion, calls: list[Call]) -> list[Reviewed]:
     """Corrections first, then other faults. A review teaches whether or not it was made gold."""
-    labelled = GoldLabel.objects.filter(call=OuterRef("call"))
+    labelled = set(GoldLabel.objects.filter(call__in=calls).values_list("call", flat=True))
     reviews = (
         Review.objects.current()
         .filter(call__in=calls)
-        .annotate(is_labelled=Exists(labelled))
         .select_related("call", "reviewer", "scorecard__rubric_version")
         .prefetch_related("findings")
     )
     unstored = [
-        label for review in reviews if not review.is_labelled for label in labels_of(review)
+        label for review in reviews if review.call_id not in labelled for label in labels_of(review)
     ]
     remarks: dict[int, dict[str, str]] = defaultdict(dict)
     for review in reviews:

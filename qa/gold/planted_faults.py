@@ -138,7 +138,7 @@ def _unused_sources(agent: Agent, criterion: str) -> list[Call]:
     used = PlantedCase.objects.filter(source=OuterRef("pk"), criterion=criterion)
     sources = clean_calls(agent).exclude(Exists(used)).order_by("-id")[:SOURCES_AT_ONCE]
     splits = {call: assign_split(caller=call.caller, call_id=call.external_id) for call in sources}
-    return sorted(splits, key=lambda call: splits[call] != GoldCall.Split.TEST)
+    return sorted(splits, key=lambda call: splits[call] != "test")
 
 
 def _marked(faults: Sequence[str], look_alikes: Sequence[str]) -> list[tuple[str, bool]]:

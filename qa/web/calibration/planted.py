@@ -89,11 +89,16 @@ def index(request: Request) -> HttpResponse:
 @require_POST
 @role_required(Role.REVIEWER)
 def plant(request: Request) -> HttpResponse:
-    criteria = request.POST.getlist("criteria")
-    made = planted_faults.plant_cases(
-        agent=current_agent(request), criteria=criteria, user=request.user
-    )
+    agent, criteria = current_agent(request), request.POST.getlist("criteria")
+    made = planted_faults.plant_cases(agent=agent, criteria=criteria, user=request.user)
     messages.success(request, f"Made {counted(made.total(), 'case')} to confirm.")
+    rubric = agent.current_rubric().rubric
+    if lacking := ", ".join(f"“{rubric.title_of(name)}”" for name in criteria if not made[name]):
+        messages.warning(
+            request,
+            f"No unused clean call has a place for {lacking}. Review more calls, give the "
+            "rubric its prices and rules, or plant your own lines.",
+        )
     return redirect("calibration:planted")
 
 
