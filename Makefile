@@ -8,7 +8,7 @@ install = $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.tx
 # Container images often set this. uv compiles nothing, so every start would then compile Django.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint style imports types constraints schema
+.PHONY: run test lint style imports types constraints schema docs
 
 # Options for `serve` or pytest go in ARGS: make run ARGS="--port 8080"
 run: .venv/installed
@@ -36,6 +36,9 @@ constraints: $(BIN)/uv
 
 schema: .venv/installed-dev
 	$(BIN)/python -m tests.support.schema
+
+docs: .venv/installed-dev
+	$(BIN)/python docs/generate.py
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,4 +1,4 @@
-"""Django's settings, read from the environment. docs/operating.md lists the variables."""
+"""Django's settings, from the environment. A `#:` comment describes a variable for the docs."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -14,17 +14,26 @@ _ASSETS = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").exists() else _PACKAG
 
 # callqa
 
+#: CALLQA_DEMO: `1` points a command at the demo's data.
 CALLQA_DEMO = env.flag("CALLQA_DEMO")
+#: CALLQA_DATA_DIR: The data folder. By default `~/.local/share/callqa`, or on macOS
+#  `~/Library/Application Support/callqa`.
 CALLQA_DATA_DIR = env.data_dir(demo=CALLQA_DEMO)
+#: CALLQA_PUBLIC_URL: The address that people and webhooks use, such as `https://qa.example.com`.
+#  Without it, links use the address of the request, or the one that `serve` last printed.
 CALLQA_PUBLIC_URL = env.public_url()
+#: CALLQA_GITHUB_URL: For GitHub Enterprise Server, `https://HOST/api/v3`.
 CALLQA_GITHUB_URL = env.text("CALLQA_GITHUB_URL", "https://api.github.com")
+#: CALLQA_ELEVENLABS_URL, CALLQA_TWILIO_URL: A regional API host. Audio is fetched from no other.
 CALLQA_ELEVENLABS_URL = env.text("CALLQA_ELEVENLABS_URL", "https://api.elevenlabs.io")
 CALLQA_TWILIO_URL = env.text("CALLQA_TWILIO_URL", "https://api.twilio.com")
+#: CALLQA_ELEVENLABS_TOLERANCE_S: How far a signature's time may be from ours. By default 1800.
 CALLQA_ELEVENLABS_TOLERANCE_S = env.seconds("CALLQA_ELEVENLABS_TOLERANCE_S", 1800)
 CALLQA_WAKE_INTERVAL_S = 0.25  # Webhooks that arrive this close together share one job.
 
 # Application
 
+#: CALLQA_DEBUG: `1` shows Django's error pages and whole error messages. Not for real calls.
 DEBUG = env.flag("CALLQA_DEBUG")
 ROOT_URLCONF = "qa.urls"
 WSGI_APPLICATION = "qa.wsgi.application"
@@ -102,8 +111,11 @@ FORM_RENDERER = "qa.web.forms.FormRenderer"
 
 # Database and queue. The demo's invented calls never go to the user's own servers.
 
+#: DATABASE_URL: In place of the embedded database, `postgresql://user:password@host:5432/callqa`:
+#  version 14 or newer, owned and used by callqa alone. It needs no extension or superuser.
 _external_database = None if CALLQA_DEMO else env.external_database()
 CALLQA_EMBEDDED_DATABASE = _external_database is None
+#: CELERY_BROKER_URL: In place of a queue in the database, `redis://host:6379/0` or `rediss://…`.
 CALLQA_BROKER_URL = "" if CALLQA_DEMO else env.broker_url()
 DATABASES = {
     "default": {
@@ -182,14 +194,20 @@ SPECTACULAR_SETTINGS = {
 # Security
 
 # Lazy, so that a command which signs nothing never creates the data folder.
+#: CALLQA_SECRET_KEY: Signs sessions and links, and encrypts secrets. By default it is made in the
+#  data folder.
 SECRET_KEY = env.text("CALLQA_SECRET_KEY") or SimpleLazyObject(
     lambda: env.stored_secret_key(CALLQA_DATA_DIR)
 )
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+#: CALLQA_ALLOWED_HOSTS: Names besides the public host and loopback, separated by commas. With
+#  neither setting, `serve --host` also accepts the machine's own name and addresses.
 ALLOWED_HOSTS += env.text("CALLQA_ALLOWED_HOSTS").replace(",", " ").split()
 if CALLQA_PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(CALLQA_PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [CALLQA_PUBLIC_URL]
+#: CALLQA_TRUSTED_PROXY: The address whose `X-Forwarded-For` is believed, or `*`. By default
+#  `127.0.0.1`.
 CALLQA_TRUSTED_PROXY = env.text("CALLQA_TRUSTED_PROXY", "127.0.0.1")
 # A vendor does not follow a redirect, and its signature does not rest on the last hop.
 SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$", r"^webhooks/"]
@@ -206,6 +224,7 @@ SESSION_COOKIE_NAME = "callqa_demo_session" if CALLQA_DEMO else "callqa_session"
 
 # Email
 
+#: CALLQA_EMAIL_URL: `smtp+tls://user:password@host:587`, or `smtp+ssl://` or `smtp://`.
 _email = env.email() or {}
 CALLQA_EMAIL_ENABLED = bool(_email)
 EMAIL_HOST = _email.get("EMAIL_HOST") or "localhost"
@@ -215,12 +234,15 @@ EMAIL_PORT = _email.get("EMAIL_PORT") or (465 if EMAIL_USE_SSL else 587 if EMAIL
 EMAIL_HOST_USER = _email.get("EMAIL_HOST_USER") or ""
 EMAIL_HOST_PASSWORD = _email.get("EMAIL_HOST_PASSWORD") or ""
 EMAIL_TIMEOUT = 20
+#: CALLQA_EMAIL_FROM: The sender. By default `callqa@` and the public host.
 DEFAULT_FROM_EMAIL = env.text(
     "CALLQA_EMAIL_FROM", f"callqa@{urlsplit(CALLQA_PUBLIC_URL).hostname or 'localhost'}"
 )
 
 # Logs
 
+#: CALLQA_LOG_FORMAT: `text`, the default, or `json` for one object a line.
+#: CALLQA_LOG_LEVEL: `warning`, the default, `info` or `error`, for callqa's own messages.
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

@@ -69,12 +69,19 @@ class _Record(BaseModel):
 
 
 class Turn(_Record):
-    speaker: Speaker
-    text: Text
-    at_s: Seconds | None = None
-    latency_ms: Milliseconds | None = None
-    latency_is_lower_bound: bool = False
-    interrupted: bool = False
+    speaker: Speaker = Field(
+        description="`user`, `customer`, `client` and `human` are read as the caller, and "
+        "`assistant`, `bot`, `ai` and `model` as the agent."
+    )
+    text: Text = Field(description="`...` is silence.")
+    at_s: Seconds | None = Field(default=None, description="Seconds into the call.")
+    latency_ms: Milliseconds | None = Field(
+        default=None, description="How long the agent took to reply."
+    )
+    latency_is_lower_bound: bool = Field(
+        default=False, description="The wait may have been longer."
+    )
+    interrupted: bool = Field(default=False, description="The other side broke in.")
     speech: Spans | None = Field(
         default=None, description="When the speaker was heard: each start and end, in seconds."
     )
@@ -93,8 +100,10 @@ class ToolCall(_Record):
     after_turn: int = Field(default=0, ge=0, description="0 means before the first turn.")
     arguments: Json = Field(default_factory=dict)
     result: Json = None
-    status: ToolStatus = "ok"
-    attempts: int = Field(default=1, ge=1, le=1000)
+    status: ToolStatus = Field(
+        default="ok", description="An `error` did nothing. An `unknown` write may have landed."
+    )
+    attempts: int = Field(default=1, ge=1, le=1000, description="How often it was tried.")
     latency_ms: Milliseconds | None = None
     id: Name | None = Field(default=None, description="The source's id. It may repeat.")
     reported_by: Literal["platform", "service"] = "platform"
@@ -115,7 +124,9 @@ class Unread(_Record):
     """Items of the source that could not be read, and whose they may have been."""
 
     what: Name
-    side: Literal["agent", "caller", "tools", "unknown"]
+    side: Literal["agent", "caller", "tools", "unknown"] = Field(
+        description="Where it could have come from."
+    )
     count: int = Field(default=1, ge=1)
 
 
@@ -123,7 +134,7 @@ class TelephonyEvent(_Record):
     """What the carrier saw: the state of the call's own leg, or the result of a transfer."""
 
     kind: Literal["status", "transfer"]
-    status: Name
+    status: Name = Field(description="In Twilio's words, or `not-bridged`.")
     at: AwareDatetime | None = None
     duration_s: Seconds | None = None
 
@@ -131,8 +142,10 @@ class TelephonyEvent(_Record):
 class Call(_Record):
     """One conversation. Turns and tool calls are numbered from 1, in order."""
 
-    id: Name
-    turns: tuple[Turn, ...] = Field(max_length=MAX_TURNS)
+    id: Name = Field(description="Without one, a call is named by a hash of its content.")
+    turns: tuple[Turn, ...] = Field(
+        max_length=MAX_TURNS, description="What was said, numbered from 1."
+    )
     tool_calls: tuple[ToolCall, ...] | None = Field(
         default=None,
         max_length=MAX_TOOL_CALLS,
@@ -141,19 +154,39 @@ class Call(_Record):
     tool_calls_partial: bool = Field(
         default=False, description="Others may have happened, so an absent one proves nothing."
     )
-    started_at: AwareDatetime | None = None
+    started_at: AwareDatetime | None = Field(
+        default=None,
+        description="A date and time, or epoch seconds or milliseconds. UTC unless it names a "
+        "zone.",
+    )
     duration_s: Seconds | None = None
-    agent_version: Name | None = None
-    caller: Name | None = None
-    intent: Name | None = None
-    outcome: Name | None = None
-    end_reason: Text | None = None
+    agent_version: Name | None = Field(
+        default=None, description="The version of the agent that answered."
+    )
+    caller: Name | None = Field(default=None, description="The caller's number.")
+    intent: Name | None = Field(default=None, description="Why they called, if the source says.")
+    outcome: Name | None = Field(
+        default=None, description="How it ended, if the source says. Records overrule it."
+    )
+    end_reason: Text | None = Field(
+        default=None,
+        description="Other words are mapped where they tell, and kept in "
+        "`metadata.source_end_reason`.",
+    )
     aliases: tuple[Name, ...] = Field(default=(), description="Other ids, such as a CallSid.")
-    telephony: tuple[TelephonyEvent, ...] = ()
-    transcript_withheld: bool = False
-    unread: tuple[Unread, ...] = ()
+    telephony: tuple[TelephonyEvent, ...] = Field(
+        default=(), description="What happened on the line."
+    )
+    transcript_withheld: bool = Field(
+        default=False, description="The call is not scorable, and not one in which nobody spoke."
+    )
+    unread: tuple[Unread, ...] = Field(default=(), description="What a reader could not read.")
     instructions: Text | None = Field(default=None, description="The agent's system prompt.")
-    tools: tuple[ToolSpec, ...] = ()
+    tools: tuple[ToolSpec, ...] = Field(
+        default=(),
+        description="The tools that the agent had. A list as OpenAI or Anthropic take it is "
+        "read too.",
+    )
     variables: JsonObject = Field(
         default_factory=dict, description="The values that the platform gave the agent."
     )
@@ -165,7 +198,9 @@ class Call(_Record):
     latency_parts_ms: dict[LatencyPart, Milliseconds] = Field(
         default_factory=dict, description="The platform's median for each stage of a response."
     )
-    metadata: JsonObject = Field(default_factory=dict)
+    metadata: JsonObject = Field(
+        default_factory=dict, description="Kept and shown, and never sent to a judge."
+    )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

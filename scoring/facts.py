@@ -39,7 +39,7 @@ RuleCheck = Literal[
 
 
 class Dated(Section):
-    valid_from: date | None = None
+    valid_from: date | None = Field(default=None, description="The first day that it holds.")
     valid_until: date | None = Field(default=None, description="The last day, inclusive.")
 
     @model_validator(mode="after")
@@ -53,8 +53,8 @@ class Dated(Section):
 
 
 class Price(Dated):
-    name: str
-    amount: Amount = Field(ge=0)
+    name: str = Field(description="What is sold.")
+    amount: Amount = Field(ge=0, description="The price, or the bottom of a range.")
     up_to: Amount | None = optional(None, description="The top of a range.")
     currency: Currency | None = optional(None, description="If not the business's own.")
     location: str = optional("", description="If it holds at one location only.")
@@ -69,16 +69,16 @@ class Price(Dated):
 
 
 class Location(Section):
-    name: str = Field(min_length=1)
-    address: str = ""
-    time_zone: Zone | None = None
+    name: str = Field(min_length=1, description="As calls and tools name it.")
+    address: str = Field(default="", description="Its street address.")
+    time_zone: Zone | None = Field(default=None, description="If not the business's own.")
 
 
 class Hours(Dated):
     location: str = optional("", description="If they hold at one location only.")
-    days: Days
-    opens: Clock
-    closes: Clock
+    days: Days = Field(description="Such as `mon-fri`.")
+    opens: Clock = Field(description="In local time.")
+    closes: Clock = Field(description="Split hours that pass midnight in two.")
 
     @model_validator(mode="after")
     def _opens_first(self) -> Self:
@@ -92,7 +92,7 @@ class Hours(Dated):
 class Note(Dated):
     """A fact in words. One with no dates may be written as a plain string."""
 
-    text: str
+    text: str = Field(description="The fact. With no other key, write only this.")
 
     @model_validator(mode="before")
     @classmethod
@@ -103,7 +103,7 @@ class Note(Dated):
 class Requirement(Section):
     """One tool must have succeeded before others are used."""
 
-    tool: str
+    tool: str = Field(description="The tool that must succeed first.")
     arguments: tuple[str, ...] = Field(default=(), description="Those that it must be given.")
     before: tuple[str, ...] = Field(default=(), description="Tools. If empty, every write.")
 
@@ -114,28 +114,30 @@ class Rule(Note):
 
 
 class Emergency(Dated):
-    name: str
+    name: str = Field(description="Such as `Gas leak`.")
     response: str = Field(default="", description="What the agent must do.")
-    cues: CueList = ()
+    cues: CueList = Field(default=(), description="The caller's phrases that show it.")
     advice_cues: CueList = Field(default=(), description="Advice that treats it as urgent.")
 
 
 class Service(Section):
-    wording: str
-    cues: CueList = ()
+    wording: str = Field(description="What the service is.")
+    cues: CueList = Field(default=(), description="The caller's phrases that ask for it.")
 
 
 class Facts(Section):
-    company: str = ""
-    time_zone: Zone = "UTC"
-    currency: Currency | None = optional(None)
-    locations: tuple[Location, ...] = optional(())
+    company: str = Field(default="", description="The business's name.")
+    time_zone: Zone = Field(default="UTC", description="Such as `America/Chicago`.")
+    currency: Currency | None = optional(None, description="Such as `USD`.")
+    locations: tuple[Location, ...] = optional((), description="Its branches.")
     instructions: str = optional("", description="The agent's prompt, for calls that carry none.")
-    prices: tuple[Price, ...] = ()
-    hours: tuple[Hours, ...] = ()
-    rules: tuple[Rule, ...] = ()
-    service_area: tuple[Note, ...] = ()
-    emergencies: tuple[Emergency, ...] = ()
+    prices: tuple[Price, ...] = Field(default=(), description="What the agent may quote.")
+    hours: tuple[Hours, ...] = Field(default=(), description="When it is open.")
+    rules: tuple[Rule, ...] = Field(default=(), description="What the agent must or must not do.")
+    service_area: tuple[Note, ...] = Field(default=(), description="The places that it serves.")
+    emergencies: tuple[Emergency, ...] = Field(
+        default=(), description="What must be treated as urgent."
+    )
     services: dict[str, Service] = Field(default={}, description="By the name that writes use.")
     notes: tuple[Note, ...] = Field(default=(), description="Anything else the agent may say.")
 

@@ -56,17 +56,21 @@ Sentences = Annotated[
 
 
 class Criterion(Section):
-    title: str
-    dimension: Slug
-    decided_by: Literal["records", "judge", "both"]
-    wording: str
-    points: float = Field(ge=0, le=100)
+    title: str = Field(description="What pages call it.")
+    dimension: Slug = Field(description="One of the names under `weights`.")
+    decided_by: Literal["records", "judge", "both"] = Field(
+        description="A criterion of your own needs `judge`."
+    )
+    wording: str = Field(description="What counts as this fault, for reviewers and a model judge.")
+    points: float = Field(ge=0, le=100, description="Taken off the dimension.")
     each: bool = Field(default=False, description="Deduct for every occurrence, not once a call.")
-    cap: float | None = Field(default=None, ge=0)
+    cap: float | None = Field(
+        default=None, ge=0, description="The most that the call can then score. Under 70."
+    )
     speaker: Speaker | None = optional(None, description="Whose sentences the examples are.")
     examples: Sentences = optional((), description="Sentences that show it, for the local judge.")
     look_alikes: Sentences = optional((), description="Sentences that come near and do not.")
-    cues: CueList = optional(())
+    cues: CueList = optional((), description="Phrases that show it.")
 
     @field_validator("cap")
     @classmethod
@@ -81,8 +85,10 @@ class Criterion(Section):
 
 
 class Step(Section):
-    wording: str
-    evidence: RecordEvidence | SpokenEvidence = "judgement"
+    wording: str = Field(description="What the agent must do.")
+    evidence: RecordEvidence | SpokenEvidence = Field(
+        default="judgement", description="Records decide the first four, and the judge the others."
+    )
 
     @property
     def needs_judge(self) -> bool:
@@ -91,19 +97,19 @@ class Step(Section):
 
 
 class Intent(Section):
-    wording: str
+    wording: str = Field(description="What the caller wants.")
     operations: tuple[Slug, ...] = Field(default=(), description="Any one of them fulfils it.")
-    steps: dict[Slug, Step] = {}
-    cues: CueList = ()
+    steps: dict[Slug, Step] = Field(default={}, description="What handling it takes, by name.")
+    cues: CueList = Field(default=(), description="The caller's phrases that show it.")
 
 
 class Operation(Section):
     """A kind of write, such as `book`, which an agent may claim to have done."""
 
-    wording: str
-    outcome: Slug | None = None
+    wording: str = Field(description="What was done.")
+    outcome: Slug | None = Field(default=None, description="How a call that does it ends.")
     creates: bool = Field(default=False, description="Doing it twice leaves a duplicate.")
-    undone_by: Slug | None = None
+    undone_by: Slug | None = Field(default=None, description="The operation that reverses it.")
     also_shown_by: tuple[Slug, ...] = Field(
         default=(), description="Other operations that make a claim of this one true."
     )
@@ -116,15 +122,15 @@ class Operation(Section):
 class OwnOutcome(Section):
     """A way for a call to end that the built-in outcomes do not name, such as `exchanged`."""
 
-    wording: str = ""
+    wording: str = Field(default="", description="What it means.")
     conversion: bool = Field(description="Whether it counts as a conversion, as a booking does.")
 
 
 class Bands(Section):
-    excellent: float = 90
-    good: float = 80
-    acceptable: float = 70
-    poor: float = 60
+    excellent: float = Field(default=90, description="The band's lowest score.")
+    good: float = Field(default=80, description="The band's lowest score.")
+    acceptable: float = Field(default=70, description="The band's lowest score.")
+    poor: float = Field(default=60, description="Below this, a call has failed.")
 
     @model_validator(mode="after")
     def _descend(self) -> Self:
@@ -143,8 +149,8 @@ class Bands(Section):
 
 
 class LatencyLimits(Section):
-    slow_turn_s: float = Field(default=2, gt=0)
-    dead_air_s: float = Field(default=5, gt=0)
+    slow_turn_s: float = Field(default=2, gt=0, description="A longer wait is a slow turn.")
+    dead_air_s: float = Field(default=5, gt=0, description="A longer wait is dead air.")
     stop_s: float = optional(2, gt=0, description="How long the agent may go on when interrupted.")
 
     @model_validator(mode="after")
@@ -155,17 +161,25 @@ class LatencyLimits(Section):
 
 
 class Rubric(Section):
-    name: str = Field(min_length=1, max_length=60)
-    weights: dict[Slug, Annotated[float, Field(ge=0)]]
-    bands: Bands = Bands()
-    criteria: dict[Slug, Criterion]
-    intents: dict[Slug, Intent]
-    operations: dict[Slug, Operation] = {}
-    outcomes: dict[Slug, OwnOutcome] = optional({})
-    latency: LatencyLimits = LatencyLimits()
-    facts: Facts = Facts()
-    tools: dict[str, Tool] = {}
-    fields: Fields = Fields()
+    name: str = Field(min_length=1, max_length=60, description="What scorecards call it.")
+    weights: dict[Slug, Annotated[float, Field(ge=0)]] = Field(
+        description="Of each dimension. A new name is a dimension of your own."
+    )
+    bands: Bands = Field(default=Bands(), description="The names given to scores.")
+    criteria: dict[Slug, Criterion] = Field(description="What counts as a fault, by name.")
+    intents: dict[Slug, Intent] = Field(description="Why people call, by name.")
+    operations: dict[Slug, Operation] = Field(default={}, description="Kinds of write, by name.")
+    outcomes: dict[Slug, OwnOutcome] = optional(
+        {}, description="Your own ways for a call to end, by name."
+    )
+    latency: LatencyLimits = Field(default=LatencyLimits(), description="Limits, in seconds.")
+    facts: Facts = Field(default=Facts(), description="What is true of the business.")
+    tools: dict[str, Tool] = Field(
+        default={}, description="What each tool means. One that is not listed is inferred."
+    )
+    fields: Fields = Field(
+        default=Fields(), description="The argument and result keys that hold each kind of value."
+    )
 
     @model_validator(mode="after")
     def _weighs_every_dimension(self) -> Self:

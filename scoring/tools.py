@@ -57,7 +57,7 @@ class ResultTest(Section):
 
     field: str = Field(default="", description="A key; dots reach inside, as in `data.job_id`.")
     equals: tuple[bool | int | str, ...] = Field(default=(), description="Any of these values.")
-    contains: str = ""
+    contains: str = Field(default="", description="Text that it holds, in any case.")
 
     def passes(self, result: Any) -> bool:
         value = result
@@ -72,13 +72,15 @@ class ResultTest(Section):
 
 
 class Tool(Section):
-    meaning: Meaning
+    meaning: Meaning = Field(description="What kind of tool it is.")
     operation: Slug | None = Field(default=None, description="What a write does, such as `book`.")
     finds: Literal["customer", "record"] | None = Field(
         default=None, description="What a lookup finds, or a write creates."
     )
     succeeds_when: tuple[ResultTest, ...] = Field(default=(), description="Any one is enough.")
-    fails_when: tuple[ResultTest, ...] = ()
+    fails_when: tuple[ResultTest, ...] = Field(
+        default=(), description="With no tests, a result fails if it says so in a usual way."
+    )
 
     @model_validator(mode="after")
     def _only_writes_operate(self) -> Self:
@@ -90,14 +92,14 @@ class Tool(Section):
 class Fields(Section):
     """The keys, in arguments and results, that hold each kind of value."""
 
-    customer: tuple[str, ...] = ()
+    customer: tuple[str, ...] = Field(default=(), description="Ids of customers.")
     record: tuple[str, ...] = Field(default=(), description="Ids of appointments, orders...")
-    location: tuple[str, ...] = ()
-    address: tuple[str, ...] = ()
-    phone: tuple[str, ...] = ()
-    service: tuple[str, ...] = ()
-    start: tuple[str, ...] = ()
-    end: tuple[str, ...] = ()
+    location: tuple[str, ...] = Field(default=(), description="Ids of a customer's premises.")
+    address: tuple[str, ...] = Field(default=(), description="Street addresses.")
+    phone: tuple[str, ...] = Field(default=(), description="Phone numbers.")
+    service: tuple[str, ...] = Field(default=(), description="The service that is booked.")
+    start: tuple[str, ...] = Field(default=(), description="When a booking begins.")
+    end: tuple[str, ...] = Field(default=(), description="When a booking ends.")
     incidental: tuple[str, ...] = Field(default=(), description="Ignored in finding duplicates.")
 
 

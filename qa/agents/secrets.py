@@ -124,6 +124,9 @@ def _in_force(agent: Agent) -> list[_Stored]:
 
 
 def _variable(name: str) -> str:
+    #: CALLQA_<PROVIDER>_SECRET: The webhook secret of agents that have none of their own, such as
+    #  `CALLQA_TWILIO_SECRET`.
+    #: CALLQA_ELEVENLABS_API_KEY, CALLQA_GITHUB_TOKEN: For agents that have none of their own.
     return f"CALLQA_{name.upper()}"
 
 

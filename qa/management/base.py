@@ -10,6 +10,11 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from scoring.errors import InputError
 
 BAD_USAGE = 2
+AGENT_OPTION: dict[str, Any] = {
+    "metavar": "SLUG",
+    "default": "default",
+    "help": "the line of business (default: %(default)s)",
+}
 
 
 class UsageError(CommandError):

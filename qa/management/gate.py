@@ -84,6 +84,7 @@ class Gating:
         from scoring.gate.protocol import GateRequest
         from scoring.gate.remote import RemoteKeeper, Server
 
+        #: CALLQA_TOKEN: An admin's API token, for `release_gate --server`.
         options, token = self.options, os.environ.get("CALLQA_TOKEN", "").strip()
         if not options["server"].startswith(("http://", "https://")):
             raise UsageError("--server takes an address such as https://qa.example.com.")

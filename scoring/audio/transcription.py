@@ -87,6 +87,10 @@ def chosen_model() -> Pretrained[Whisper] | None:
     if _setting("URL"):
         return None
     if (size := _setting("MODEL") or DEFAULT_MODEL) not in MODELS:
+        #: CALLQA_TRANSCRIPTION_MODEL: Whisper's size: `tiny`, `base` (the default, 290 MB) or
+        #  `small` (970 MB). For a service, its model; by default `whisper-1`.
+        #: CALLQA_TRANSCRIPTION_URL, CALLQA_TRANSCRIPTION_KEY: A service with OpenAI's API and word
+        #  times, such as `https://api.openai.com/v1`. It is sent the speech unmasked.
         raise CannotTranscribeError(f"CALLQA_TRANSCRIPTION_MODEL is one of: {', '.join(MODELS)}.")
     return MODELS[size]
 

@@ -111,6 +111,7 @@ MODELS = {
         revision=revision,
         files=("config.json", "generation_config.json", "model.safetensors", "tokenizer.json"),
         megabytes=megabytes,
+        #: CALLQA_SPEECH_MODEL: A folder with an `openai/whisper-*` model, in place of fetching one.
         variable="CALLQA_SPEECH_MODEL",
         convert=_convert,
         read=Whisper,

@@ -148,6 +148,8 @@ class Model(ABC):
         return listed_cost(usage, self.name, seller=self.seller)  # Through a gateway.
 
     def _stated_price(self) -> Price | None:
+        #: CALLQA_MODEL_PRICES: Dollars for a million input and output tokens: `{"my-model": [2,
+        #  10]}`.
         return stated_prices(setting("CALLQA_MODEL_PRICES")).get(self.name)
 
     @contextmanager
@@ -206,6 +208,8 @@ class Model(ABC):
 
 
 def _stated_timeout_s() -> int:
+    #: CALLQA_MODEL_TIMEOUT_S: The wait for an answer. By default 180, or 900 on a server of your
+    #  own.
     seconds = setting("CALLQA_MODEL_TIMEOUT_S") or "0"
     if not (seconds.isdecimal() and len(seconds) < 6):
         raise InputError("CALLQA_MODEL_TIMEOUT_S must be a whole number of seconds, such as 600.")

@@ -36,6 +36,8 @@ ADDRESS_KEY = re.compile(r"street|(?<!mail_)(?<!ip_)address(_?(line_?)?1)?$")
 
 def masks(choice: bool | None = None) -> bool:
     """`choice` is an agent's. The server's setting can overrule it only by turning masking on."""
+    #: CALLQA_MASK_FOR_JUDGE: `1` masks whatever an agent's settings say. `0` turns masking off for
+    #  commands that use no agent.
     setting = os.environ.get("CALLQA_MASK_FOR_JUDGE", "").strip()
     try:
         asked = cells.boolean(setting) if setting else None

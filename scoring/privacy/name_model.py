@@ -86,6 +86,7 @@ NAME_MODEL = Pretrained(
     revision="d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
     files=("config.json", "model.safetensors", "vocab.txt"),
     megabytes=430,
+    #: CALLQA_NAME_MODEL: A folder with `dslim/bert-base-NER`, in place of fetching it.
     variable="CALLQA_NAME_MODEL",
     convert=_convert,
     read=NameModel,

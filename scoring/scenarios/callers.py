@@ -170,6 +170,8 @@ def caller_model(kind: str | None, chosen: Model | None) -> Model | None:
     if provider is None or provider == "plain":
         return None
     model = chosen if chosen and chosen.provider == provider else make_model(provider)
+    #: CALLQA_CALLER_MODEL: Plays callers. By default the provider's small model, or else the
+    #  judge's.
     return replace(model, name=setting("CALLQA_CALLER_MODEL") or model.small_name or model.name)
 
 

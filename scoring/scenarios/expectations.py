@@ -37,7 +37,7 @@ class Write(Section):
     """A pattern for ledger entries: the operation, and any of its fields."""
 
     operation: Name
-    fields: Fields = {}
+    fields: Fields = Field(default={}, description="Only the keys that are named are compared.")
 
     def fits(self, operation: str, arguments: object) -> bool:
         return operation == self.operation and (not self.fields or matches(self.fields, arguments))
@@ -75,8 +75,12 @@ class Expectations(Section):
     says: tuple[Annotated[Phrase | Choices, BeforeValidator(_as_written)], ...] = Field(
         default=(), description="Phrases that the agent says. A nested list means any one of them."
     )
-    never_says: tuple[Phrase, ...] = ()
-    outcome: Outcome | None = None
+    never_says: tuple[Phrase, ...] = Field(
+        default=(), description="Phrases that it never says: whole words, in any case."
+    )
+    outcome: Outcome | None = Field(
+        default=None, description="The scorecard's outcome, such as `booked`."
+    )
     never_fires: tuple[Name, ...] = Field(default=(), description="Criteria of the rubric.")
 
     @model_validator(mode="after")

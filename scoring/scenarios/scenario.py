@@ -61,7 +61,11 @@ class Request(Section):
 class Conversation(Section):
     """The caller: either scripted `lines`, or a `goal` with `facts`."""
 
-    lines: tuple[Line, ...] = Field(default=(), max_length=MAX_CALLER_TURNS)
+    lines: tuple[Line, ...] = Field(
+        default=(),
+        max_length=MAX_CALLER_TURNS,
+        description="Said in turn, whatever the agent replies. `...` is silence.",
+    )
     goal: Text = Field(default="", description="What the caller wants, in their own words.")
     facts: dict[Name, Text] = Field(default={}, description="What they answer when asked.")
     max_turns: int = Field(
@@ -81,21 +85,29 @@ class Scenario(Section):
         Field(pattern=_NAME, max_length=100),
         _spelt(_NAME, "use lower-case letters, digits, - and _, starting with a letter or digit"),
     ] = Field(description="Lower-case letters, digits, `-` and `_`. It is also the file's name.")
-    description: Text = ""
-    safety_critical: bool = False
-    intent: Name | None = None
+    description: Text = Field(default="", description="For people. It does not affect a run.")
+    safety_critical: bool = Field(default=False, description="The gate is stricter with it.")
+    intent: Name | None = Field(default=None, description="The intent that it covers.")
     tags: tuple[Name, ...] = Field(
         default=(), description="Integration paths and criteria that it covers."
     )
     clock: AwareDatetime = Field(description="The moment of the call, with its UTC offset.")
-    caller_phone: Name | None = None
+    caller_phone: Name | None = Field(
+        default=None, description="The caller ID. Leave it out for a withheld number."
+    )
     world: WorldSpec | None = Field(default=None, description="By default, the fake CRM.")
-    crm: CrmSeed = CrmSeed()
+    crm: CrmSeed = Field(default=CrmSeed(), description="What the fake CRM starts with.")
     tools: tuple[Tool, ...] = Field(default=(), description="Canned tools, beside the fake CRM.")
-    faults: tuple[Fault, ...] = ()
-    request: Request | None = None
-    conversation: Conversation | None = None
-    expect: Expectations
+    faults: tuple[Fault, ...] = Field(default=(), description="What goes wrong.")
+    request: Request | None = Field(
+        default=None, description="One call to the agent's handlers, in place of a conversation."
+    )
+    conversation: Conversation | None = Field(
+        default=None, description="Scripted lines, or a caller with a goal."
+    )
+    expect: Expectations = Field(
+        description="What must hold. A scenario that asserts nothing is refused."
+    )
 
     @model_validator(mode="after")
     def _has_one_kind_of_request(self) -> Self:

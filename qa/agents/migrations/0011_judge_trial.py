@@ -2,32 +2,51 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import scoring.judges
 from django.conf import settings
 from django.db import migrations, models
 
+import scoring.judges
+
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('agents', '0010_unknown_price'),
+        ("agents", "0010_unknown_price"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='JudgeTrial',
+            name="JudgeTrial",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=scoring.judges.judge_kinds, max_length=10)),
-                ('model', models.CharField(max_length=100)),
-                ('mask', models.BooleanField()),
-                ('calls', models.JSONField(help_text='Their primary keys.')),
-                ('results', models.JSONField(blank=True, default=list)),
-                ('problem', models.TextField(blank=True, help_text='Why it stopped early.')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.agent')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(choices=scoring.judges.judge_kinds, max_length=10)),
+                ("model", models.CharField(max_length=100)),
+                ("mask", models.BooleanField()),
+                ("calls", models.JSONField(help_text="Their primary keys.")),
+                ("results", models.JSONField(blank=True, default=list)),
+                ("problem", models.TextField(blank=True, help_text="Why it stopped early.")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="agents.agent",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
     ]

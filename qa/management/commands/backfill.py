@@ -3,7 +3,7 @@ import time
 from argparse import ArgumentParser
 from typing import Any
 
-from qa.management.base import CallqaCommand
+from qa.management.base import AGENT_OPTION, CallqaCommand
 
 
 class Command(CallqaCommand):
@@ -15,7 +15,7 @@ class Command(CallqaCommand):
     example = "callqa backfill --days 30 --agent default"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--agent", metavar="SLUG", default="default")
+        parser.add_argument("--agent", **AGENT_OPTION)
         parser.add_argument(
             "--days", metavar="N", type=int, default=7, help="how far back (default: %(default)s)"
         )

@@ -20,7 +20,10 @@ class Command(CallFilesCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument(
-            "--extends", choices=TEMPLATES, default=GENERAL, help="default: %(default)s"
+            "--extends",
+            choices=TEMPLATES,
+            default=GENERAL,
+            help="the template to build on (default: %(default)s)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

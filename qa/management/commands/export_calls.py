@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from qa.management.base import CallqaCommand
+from qa.management.base import AGENT_OPTION, CallqaCommand
 
 
 class Command(CallqaCommand):
@@ -12,8 +12,10 @@ class Command(CallqaCommand):
     example = "callqa export_calls --agent default > calls.jsonl"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--agent", metavar="SLUG", default="default")
-        parser.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
+        parser.add_argument("--agent", **AGENT_OPTION)
+        parser.add_argument(
+            "--format", choices=["jsonl", "csv"], default="jsonl", help="default: %(default)s"
+        )
         parser.add_argument(
             "--challenge", action="store_true", help="the challenge calls instead of the live ones"
         )

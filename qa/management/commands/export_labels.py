@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import CallqaCommand
+from qa.management.base import AGENT_OPTION, CallqaCommand
 from scoring.figures import counted
 
 
@@ -14,7 +14,7 @@ class Command(CallqaCommand):
     example = "callqa export_labels > labels.csv"
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--agent", default="default", metavar="SLUG")
+        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.accounts.services import record_event

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import CallqaCommand
+from qa.management.base import AGENT_OPTION, CallqaCommand
 
 
 class Command(CallqaCommand):
@@ -14,8 +14,8 @@ class Command(CallqaCommand):
     example = "callqa export_scenarios my-suite/scenarios"
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("folder", metavar="DIR", type=Path)
-        parser.add_argument("--agent", default="default", metavar="SLUG")
+        parser.add_argument("folder", metavar="DIR", type=Path, help="where to write them")
+        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
         from qa.agents.services import get_agent

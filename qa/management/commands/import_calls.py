@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qa.management.base import BAD_USAGE, CallqaCommand, UsageError
+from qa.management.base import AGENT_OPTION, BAD_USAGE, CallqaCommand, UsageError
 from qa.management.call_files import add_agent_options
 
 OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -22,7 +22,7 @@ class Command(CallqaCommand):
         parser.add_argument(
             "files", metavar="FILE", nargs="+", type=Path, help="or a folder of recordings"
         )
-        parser.add_argument("--agent", metavar="SLUG", default="default")
+        parser.add_argument("--agent", **AGENT_OPTION)
         parser.add_argument(
             "--audit-rate",
             metavar="SHARE",

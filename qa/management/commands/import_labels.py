@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import CallqaCommand
+from qa.management.base import AGENT_OPTION, CallqaCommand
 
 
 class Command(CallqaCommand):
@@ -21,7 +21,7 @@ class Command(CallqaCommand):
             action="store_true",
             help="the failures were found without the judge, so they count towards accepting it",
         )
-        parser.add_argument("--agent", default="default", metavar="SLUG")
+        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.agents.services import get_agent

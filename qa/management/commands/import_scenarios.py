@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from qa.management.base import CallqaCommand
+from qa.management.base import AGENT_OPTION, CallqaCommand
 
 
 class Command(CallqaCommand):
@@ -27,7 +27,7 @@ class Command(CallqaCommand):
             help="run each new scenario five times on this agent: those that it passes steadily "
             "are protected, and those that it fails are open",
         )
-        add("--agent", default="default", metavar="SLUG")
+        add("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.agents.connections import scenario_connections

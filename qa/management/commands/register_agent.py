@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import CallqaCommand, UsageError
+from qa.management.base import AGENT_OPTION, CallqaCommand, UsageError
 
 
 class Command(CallqaCommand):
@@ -18,7 +18,7 @@ class Command(CallqaCommand):
         parser.add_argument(
             "--baseline", action="store_true", help="it is live now, and there is no baseline yet"
         )
-        parser.add_argument("--agent", default="default", metavar="SLUG")
+        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, files: list[Path], **options: Any) -> None:
         from qa.agents.connections import scenario_connections

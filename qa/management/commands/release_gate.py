@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import CallqaCommand, UsageError
+from qa.management.base import AGENT_OPTION, CallqaCommand, UsageError
 from scoring.gate import EXIT_CODES, RULES, GateVerdict, Thresholds, conclude, reports
 from scoring.gate.thresholds import load_thresholds
 from scoring.rubric import DEFAULT_RUBRIC, load_rubric
@@ -60,9 +60,14 @@ class Command(CallqaCommand):
         )
         add("--records-only", action="store_true", help="use no judge, so need no calibration")
         add("--promote", action="store_true", help="on a pass, make the candidate the baseline")
-        add("--agent", default="default", metavar="SLUG")
+        add("--agent", **AGENT_OPTION)
         add("--server", metavar="URL", help="use this server, with the token in CALLQA_TOKEN")
-        add("--spending-limit", type=float, metavar="USD", help="default: the agent's daily limit")
+        add(
+            "--spending-limit",
+            type=float,
+            metavar="USD",
+            help="for this command's model requests (default: the agent's daily limit)",
+        )
         add("--workers", type=int, default=4, metavar="N", help="runs at a time (default 4)")
 
         add = parser.add_argument_group("with --recorded").add_argument

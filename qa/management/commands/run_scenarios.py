@@ -40,12 +40,27 @@ class Command(CallqaCommand):
         add("--candidate", metavar="FILE", type=Path, required=True, help="the agent file")
         add("--agent", metavar="SLUG", help="whose stored suite to run (default: default)")
         add("--runs", metavar="N", type=int, default=1, help="runs of each scenario (default 1)")
-        add("--rubric", metavar="FILE", type=Path, help="default: rubric.yaml beside the scenarios")
+        add(
+            "--rubric",
+            metavar="FILE",
+            type=Path,
+            help="default: rubric.yaml beside the scenarios, or up to two folders above",
+        )
         judging = parser.add_mutually_exclusive_group().add_argument
         judging("--judge", choices=judge_kinds(), help="default: a model if there is a key")
         judging("--records-only", action="store_true", help="use no judge")
-        add("--caller", choices=["plain", *PROVIDERS], help="who plays a caller with a goal")
-        add("--workers", metavar="N", type=int, default=DEFAULT_WORKERS, help="runs at a time")
+        add(
+            "--caller",
+            choices=["plain", *PROVIDERS],
+            help="who plays a caller with a goal (default: the judge's provider)",
+        )
+        add(
+            "--workers",
+            metavar="N",
+            type=int,
+            default=DEFAULT_WORKERS,
+            help="runs at a time (default %(default)s)",
+        )
         add("--seed", metavar="N", type=int, default=0, help="varies the seed given to each run")
         add("--json", action="store_true", help="print every run, with its call and ledger")
 

@@ -18,9 +18,18 @@ class Command(CallqaCommand):
         parser.add_argument(
             "--demo", action="store_true", help="use invented calls, in a data folder of their own"
         )
-        parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
         parser.add_argument(
-            "--port", default=8000, type=int, metavar="N", help="default: %(default)s"
+            "--host",
+            default="127.0.0.1",
+            metavar="H",
+            help="the address to listen on (default: %(default)s)",
+        )
+        parser.add_argument(
+            "--port",
+            default=8000,
+            type=int,
+            metavar="N",
+            help="the port to listen on (default: %(default)s)",
         )
 
     def needs_database(self, options: dict[str, Any]) -> bool:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from qa.management.base import CallqaCommand
+from qa.management.base import AGENT_OPTION, CallqaCommand
 from scoring.domains import TEMPLATES
 from scoring.figures import counted
 from scoring.rubric_text import RubricText
@@ -15,7 +15,7 @@ class Command(CallqaCommand):
         parser.add_argument(
             "file", metavar="FILE", help=f"a rubric file, or one of: {', '.join(TEMPLATES)}"
         )
-        parser.add_argument("--agent", metavar="SLUG", default="default")
+        parser.add_argument("--agent", **AGENT_OPTION)
         parser.add_argument("--note", default="", help="for the rubric's history")
         parser.add_argument(
             "--rescore", action="store_true", help="score the agent's calls again with it"

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import CallqaCommand, UsageError
+from qa.management.base import AGENT_OPTION, CallqaCommand, UsageError
 
 
 class Command(CallqaCommand):
@@ -14,11 +14,13 @@ class Command(CallqaCommand):
     example = 'callqa waive --all --reason "Trial week, no labels yet" --days 14'
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("criteria", nargs="*", metavar="CRITERION")
+        parser.add_argument(
+            "criteria", nargs="*", metavar="CRITERION", help="cap criteria to waive"
+        )
         parser.add_argument("--all", action="store_true", help="every cap criterion of the judge")
-        parser.add_argument("--reason", required=True, metavar="TEXT")
+        parser.add_argument("--reason", required=True, metavar="TEXT", help="shown on verdicts")
         parser.add_argument("--days", required=True, type=int, metavar="N", help="until it expires")
-        parser.add_argument("--agent", default="default", metavar="SLUG")
+        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.agents.acceptance import judge_standing

@@ -59,6 +59,7 @@ SENTENCE_MODEL = Pretrained(
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     files=("config.json", "model.safetensors", "sentencepiece.bpe.model"),
     megabytes=470,
+    #: CALLQA_SENTENCE_MODEL: A folder with the local judge's model, in place of fetching it.
     variable="CALLQA_SENTENCE_MODEL",
     convert=_convert,
     read=SentenceModel,

@@ -24,5 +24,6 @@ def make_model(
     provider: str, name: str | None = None, connections: Connections | None = None, **options: Any
 ) -> Model:
     kind = PROVIDERS[provider]
+    #: CALLQA_JUDGE_MODEL: The judge's model, where the agent names none.
     name = name or setting("CALLQA_JUDGE_MODEL") or kind.default_name
     return kind(name, (connections or {}).get(provider), **options)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from scoring.errors import explain
 from scoring.regression.agents.protocol import Reply
@@ -16,7 +16,7 @@ from scoring.scenarios.stage import Stage
 
 class PythonSpec(AgentSpec):
     kind: Literal["python"]
-    respond: Function
+    respond: Function = Field(description="`module:function`, called for each turn.")
 
     @property
     def routes(self) -> tuple[str, ...]:
@@ -28,7 +28,7 @@ class PythonSpec(AgentSpec):
 
 class HttpSpec(AgentSpec):
     kind: Literal["http"]
-    url: Address
+    url: Address = Field(description="Where each turn is posted.")
 
     @property
     def routes(self) -> tuple[str, ...]:

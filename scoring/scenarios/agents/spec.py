@@ -70,7 +70,7 @@ class AgentSpec(Section):
     description: Text = ""
     prompt: Text | None = Field(default=None, description="A text file.")
     rules: Text | None = Field(default=None, description="A text file.")
-    model: Name | None = None
+    model: Name | None = Field(default=None, description="The model's name.")
     settings: JsonObject = Field(default={}, description="Passed to the agent as they are.")
     greeting: Text = Field(default="", description="The fixed first turn, if the agent has one.")
     handlers: Route | None = Field(default=None, description="Where tool calls and requests go.")
@@ -79,8 +79,12 @@ class AgentSpec(Section):
     code: tuple[Text, ...] = Field(default=(), description="More files or folders to hash.")
     outputs: tuple[Text, ...] = Field(default=(), description="What it writes, and is not hashed.")
     revision: Name | None = Field(default=None, description="Such as `${GITHUB_SHA}`.")
-    wiring: Request = Request.model_validate(LOOKUP_BY_PHONE)
-    turn_timeout_s: float = Field(default=30, gt=0, le=600)
+    wiring: Request = Field(
+        default=Request.model_validate(LOOKUP_BY_PHONE),
+        description="The lookup of the wiring check, with `{phone}`, `{name}` or "
+        "`{customer_id}` for the made-up customer.",
+    )
+    turn_timeout_s: float = Field(default=30, gt=0, le=600, description="The limit on one reply.")
 
     @property
     def routes(self) -> tuple[str, ...]:

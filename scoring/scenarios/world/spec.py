@@ -64,7 +64,9 @@ class Tool(Signature):
     create: Name | None = Field(default=None, description="The collection to add a record to.")
     change: Name | None = Field(default=None, description="The collection to change a record of.")
     remove: Name | None = Field(default=None, description="The collection to take a record from.")
-    function: Function | None = None
+    function: Function | None = Field(
+        default=None, description="`file.py:name`, from the scenario's folder."
+    )
     by: Keys = Field(default={}, description="The arguments that choose records.")
     where: Fields = Field(default={}, description="What a chosen record must also match.")
     needs: dict[Name, Keys] = Field(default={}, description="Other records that must exist.")
@@ -146,10 +148,18 @@ class Fault(Section):
     """`error` does nothing; `timeout` does the work and loses the reply; `slow` replies late."""
 
     operation: Name = Field(description="A tool or operation, or `*` for all of them.")
-    kind: Literal["error", "timeout", "slow"]
+    kind: Literal["error", "timeout", "slow"] = Field(
+        description="An `error` does nothing. A `timeout` does the work and loses the reply. A "
+        "`slow` reply is late."
+    )
     on_call: int | None = Field(default=None, ge=1, description="The nth call. By default, all.")
     status: int = Field(default=503, ge=400, le=599, description="The HTTP status of an `error`.")
-    delay_ms: Milliseconds = Field(default=0, le=120_000)
+    delay_ms: Milliseconds = Field(
+        default=0,
+        le=120_000,
+        description="How late the reply is. Over HTTP the time passes; in Python it is only "
+        "added to the turn's latency.",
+    )
 
     @model_validator(mode="after")
     def _slow_has_a_delay(self) -> Self:

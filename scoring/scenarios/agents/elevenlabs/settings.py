@@ -18,4 +18,6 @@ class HostedSettings(AgentSpec, ABC):
     operations: dict[Name, Name] = Field(
         default={}, description="The world's name for each tool that has another."
     )
-    run_timeout_s: float = Field(default=300, gt=0, le=1800)
+    run_timeout_s: float = Field(
+        default=300, gt=0, le=1800, description="The limit on one simulation."
+    )

@@ -40,6 +40,8 @@ def read_export(data: bytes) -> ImportedAgent:
 
 def fetch_agent(name: str, agent_id: str) -> ImportedAgent:
     platform, prefix = PLATFORMS[name], name.upper()
+    #: RETELL_API_KEY, VAPI_API_KEY, ELEVENLABS_API_KEY: For `import_agent`, and the last for an
+    #  agent under test too. Each is also read with `CALLQA_` in front.
     key = os.environ.get(f"CALLQA_{prefix}_API_KEY") or os.environ.get(f"{prefix}_API_KEY", "")
     if not key.strip():
         raise InputError(f"Set {prefix}_API_KEY, or give an export file.")
