@@ -9,7 +9,7 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from scoring.call import Turn
-from scoring.llm import Message, Model, Request, Usage, default_provider, make_model
+from scoring.llm import Connections, Message, Model, Request, Usage, default_provider, make_model
 from scoring.llm.connection import setting
 from scoring.scenarios.scenario import Conversation
 from scoring.speech.words import words_of
@@ -165,11 +165,11 @@ def _stated(fact: str, value: str) -> str:
     return sentence if sentence.endswith((".", "!", "?")) else f"{sentence}."
 
 
-def caller_model(kind: str | None, chosen: Model | None) -> Model | None:
+def caller_model(kind: str | None, chosen: Model | None, saved: Connections) -> Model | None:
     provider = kind or (chosen.provider if chosen else default_provider())
     if provider is None or provider == "plain":
         return None
-    model = chosen if chosen and chosen.provider == provider else make_model(provider)
+    model = chosen if chosen and chosen.provider == provider else make_model(provider, None, saved)
     #: CALLQA_CALLER_MODEL: Plays callers. By default the provider's small model, or else the
     #  judge's.
     return replace(model, name=setting("CALLQA_CALLER_MODEL") or model.small_name or model.name)

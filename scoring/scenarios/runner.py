@@ -75,7 +75,9 @@ def run_many(
         rubric=rubric,
         judge=judge.for_invented_calls() if judge else None,
         judge_version=judge.version(rubric) if judge else RECORDS_ONLY,
-        caller=caller_model(caller, (judge and judge.model) or model),
+        caller=caller_model(
+            caller, (judge and judge.model) or model, jobs[0].agent.connections if jobs else {}
+        ),
         seed=seed,
         fingerprints={key: scenario.fingerprint for key, scenario in scenarios.items()},
     )

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from qa.management.base import CallqaCommand, UsageError
 from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Judge
-from scoring.llm import PROVIDERS
+from scoring.llm import PROVIDERS, Model
 from scoring.rubric import DEFAULT_RUBRIC, Rubric, load_rubric
 from scoring.scenarios import report
 from scoring.scenarios.agents.files import load_agent
@@ -87,7 +87,7 @@ class Command(CallqaCommand):
 
     def run_stored(self, options: dict[str, Any]) -> list[Run]:
         from qa.agents.connections import scenario_connections
-        from qa.agents.judges import current_judge, judge_kind
+        from qa.agents.judges import agent_model, current_judge, judge_kind
         from qa.agents.models import DEFAULT_AGENT
         from qa.agents.services import get_agent
         from qa.scenarios.runs import store_runs
@@ -103,7 +103,7 @@ class Command(CallqaCommand):
             )
         saved = scenario_connections(owner)
         agent = load_agent(options["candidate"], saved)
-        judge = None
+        judge, model = None, None if judge_kind(owner) == "local" else agent_model(owner)
         if not options["records_only"]:
             is_own = options["judge"] in (None, judge_kind(owner))
             judge = (
@@ -112,7 +112,7 @@ class Command(CallqaCommand):
                 else make_judge(options["judge"], connections=saved)
             )
         documents = [scenario.document for scenario in suite.values()]
-        runs = self.run(documents, agent, owner.current_rubric().rubric, judge, options)
+        runs = self.run(documents, agent, owner.current_rubric().rubric, judge, options, model)
         store_runs(
             under_test=register(agent=owner, file=agent),
             runs=[(suite[run.scenario], run) for run in runs],
@@ -126,6 +126,7 @@ class Command(CallqaCommand):
         rubric: Rubric,
         judge: Judge | None,
         options: dict[str, Any],
+        model: Model | None = None,
     ) -> list[Run]:
         self.progress(
             f"Agent {agent.name}, "
@@ -144,6 +145,7 @@ class Command(CallqaCommand):
                 workers=options["workers"],
                 seed=options["seed"],
                 caller=options["caller"],
+                model=model,
                 on_run=lambda run: bar.update(),
             )
         for scenario in scenarios:
