@@ -2,27 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 from pydantic import ValidationError
 
 from scoring.call import Call
 from scoring.errors import InputError, explain
-from scoring.formats import (
-    bland,
-    contact_lens,
-    diarised,
-    elevenlabs,
-    items,
-    livekit,
-    native,
-    retell,
-    spans,
-    taubench,
-    traces,
-    vapi,
-    wrappers,
-)
+from scoring.formats import diarised, items, native, spans, taubench, traces, wrappers
 from scoring.formats.messages import is_message
 from scoring.storable import MAX_DEPTH
 from scoring.tools import decoded
@@ -34,7 +21,17 @@ KINDS = (
     'and AssemblyAI transcripts; WebVTT and SRT; text such as "Agent: Hello"; and tables with a '
     "row for each turn or each call"
 )
-_VENDORS = (elevenlabs, retell, vapi, taubench, bland, contact_lens, livekit)
+# Modules here with `recognises(data)` and `read(data)`. The first to know a record reads it.
+_VENDOR_NAMES = (
+    "elevenlabs",
+    "retell",
+    "vapi",
+    "taubench",
+    "bland",
+    "contact_lens",
+    "livekit",
+)
+_VENDORS = tuple(import_module(f"scoring.formats.{name}") for name in _VENDOR_NAMES)
 _LIST_KEYS = ("calls", "conversations", "results", "records", "data", "items")
 _CALL_ID_KEYS = ("conversation_id", "session_id", "call_id")
 

@@ -1,16 +1,19 @@
 """The providers. A new one is a subclass of `Model` in a module here, and an entry below."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 from scoring.llm.connection import Connections, setting
 from scoring.llm.model import Model
-from scoring.llm.providers.bedrock import Bedrock
-from scoring.llm.providers.claude import Claude
-from scoring.llm.providers.openai import OpenAI
-from scoring.llm.providers.vertex import Vertex
 
+_CLASSES = (
+    "claude:Claude",
+    "openai:OpenAI",
+    "bedrock:Bedrock",
+    "vertex:Vertex",
+)
 PROVIDERS: dict[str, type[Model]] = {
-    each.provider: each for each in (Claude, OpenAI, Bedrock, Vertex)
+    each.provider: each for each in (resolve_name(f"{__name__}.{path}") for path in _CLASSES)
 }
 FIRST_PROVIDER = next(iter(PROVIDERS))
 """Offered where a model is needed and nothing says which."""
