@@ -4,7 +4,7 @@
     python -m benchmarks.transcription [--calls 12] [--channels 1 2] [--model small]
     python -m benchmarks.transcription --hours 2      # peak memory on one long file
 
-Seeds 0 and 1 were used in development.
+Seeds 0 to 2 were used in development.
 """
 
 import argparse
@@ -146,7 +146,7 @@ def main() -> None:
     parser.add_argument("--calls", type=int, default=12)
     parser.add_argument("--channels", type=int, nargs="+", default=[2, 1], choices=(1, 2))
     parser.add_argument("--model", default=DEFAULT_MODEL, choices=MODELS)
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--hours", type=float)
     parser.add_argument(
         "--every", type=int, default=40, help="seconds between the long file's calls"

@@ -50,7 +50,7 @@ class AcceptedRecordingSerializer(TranscriptionSerializer):
         return alias
 
 
-class RecordingList(GenericAPIView[Upload]):
+class RecordingList(GenericAPIView[Any]):
     serializer_class = NewRecordingSerializer
     parser_classes = [MultiPartParser]
 

@@ -20,9 +20,9 @@ from scoring.call import Span
 
 PAUSE_S = 0.3
 """A shorter gap is part of the speech around it."""
-SHORTEST_S = 0.13
-FADE_S = 0.03
-"""A word goes on for about this long after it has sunk into the line's noise."""
+SHORTEST_S = 0.15
+FADE_S = {20: 0.085, 37: 0.0}
+"""How long a word goes on unheard under the line's noise, by the speech's decibels above that."""
 SURE, POSSIBLE = 0.6, 0.3
 """Speech is a stretch in which the model finds it possible throughout, and is sure somewhere."""
 LONGEST_ECHO_S = 0.6
@@ -61,7 +61,7 @@ def speech_spans(sound: Sound) -> list[list[Span]]:
         found.append(
             [
                 span
-                for span in _spans(flags, sound.duration_s)
+                for span in _spans(flags, level, sound.duration_s)
                 if is_clear[_frames(span[0]) : _frames(span[1])].sum() >= _CLICK
                 and not _is_tones(sound, channel, span)
             ]
@@ -99,7 +99,7 @@ def _chunks(sound: Sound, channel: int) -> Iterator[Samples]:
 def _levels(sound: Sound, channel: int) -> Samples:
     power = [block.reshape(-1, _FRAME).var(axis=1) for block in _chunks(sound, channel)]
     smoothed: Samples = ndimage.uniform_filter1d(np.concatenate(power), 3)
-    return np.sqrt(smoothed.clip(min=0))
+    return np.asarray(np.sqrt(smoothed.clip(min=0)))
 
 
 def _noise(level: Samples) -> float:
@@ -151,15 +151,17 @@ def _leak(own: Samples, other: Samples, other_speaks: Flags) -> Samples:
     return leak
 
 
-def _spans(speech: Flags, duration_s: float) -> list[Span]:
+def _spans(speech: Flags, level: Samples, duration_s: float) -> list[Span]:
     spans: list[Span] = []
-    for start, end in (_runs(speech) * _FRAME_S).round(3).tolist():
-        if _frames(end - start) < _CLICK:
+    threshold = _threshold(level)
+    for first, last in _runs(speech).tolist():
+        if last - first < _CLICK:
             continue
+        decibels = 20 * np.log10(level[first:last].max() / threshold)
+        fade_s = float(np.interp(decibels, list(FADE_S), list(FADE_S.values())))
+        start, end = first * _FRAME_S, min(last * _FRAME_S + fade_s, duration_s)
         is_same = spans and start - spans[-1][1] < PAUSE_S
-        spans.append(
-            (spans.pop()[0] if is_same else start, round(min(end + FADE_S, duration_s), 3))
-        )
+        spans.append((spans.pop()[0] if is_same else round(start, 3), round(end, 3)))
     return [(start, end) for start, end in spans if end - start >= SHORTEST_S]
 
 

@@ -119,7 +119,7 @@ def _entries(source: Source, name: str, stack: ExitStack) -> tuple[list[Entry], 
     else:
         size = file.seek(0, 2)
         file.seek(0)
-        return [Entry(name, size, partial(nullcontext, file))], []
+        return [Entry(name, size, partial(_opened, file))], []
     shown = [entry for entry in found if not _is_the_systems(entry.name)]
     recordings = [entry for entry in shown if entry.name.lower().endswith(SUFFIXES)]
     return recordings, [entry.name for entry in shown if not entry.name.lower().endswith(SUFFIXES)]

@@ -20,7 +20,7 @@ PLAYABLE = {
 }
 CUT_SHORT = "This file is cut short or damaged, so it was not kept. Download or export it again."
 MAX_MB, MAX_HOURS = 250, 4
-TOO_LARGE = f"This recording is over {MAX_MB} MB, the limit. Save it as MP3."
+TOO_LARGE = f"The recording is over {MAX_MB} MB, the limit. Save it as MP3."
 TOO_LONG = f"This recording is over {MAX_HOURS} hours long, the limit. Split it into its calls."
 LEEWAY_S = 0.25
 _LONGEST_OGG_PAGE = 65_307
@@ -36,14 +36,19 @@ class CannotTranscribeError(InputError):
 
 def kind_of(file: IO[bytes]) -> str:
     """A key of `PLAYABLE`, which is also FFmpeg's name for the format."""
-    kind: str | None = filetype.guess_extension(head_of(file))
-    if kind not in PLAYABLE:
+    if (kind := _kind(head_of(file))) not in PLAYABLE:
         raise InputError("This file is not MP3, WAV, M4A, Ogg, FLAC or WebM audio.")
     return kind
 
 
 def is_audio(head: bytes) -> bool:
-    return filetype.guess_extension(head) in PLAYABLE
+    return _kind(head) in PLAYABLE
+
+
+def _kind(head: bytes) -> str:
+    # filetype misses an MP3 frame at a telephone's rates, or with a checksum.
+    is_mp3_frame = len(head) > 1 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2
+    return "mp3" if is_mp3_frame else filetype.guess_extension(head) or ""
 
 
 def content_type_of(file: IO[bytes]) -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ from scoring.errors import InputError
 RATE = 16_000
 ALIKE = 0.98
 """Two channels that correlate this well are one channel, saved twice."""
+MAX_BAD_PACKETS = 10
+"""Players pass over a glitch, which costs a few hundredths of a second."""
 
 Samples = NDArray[np.float32]
 
@@ -68,10 +70,22 @@ def _decoded(file: IO[bytes]) -> Iterator[NDArray[np.int16]]:
                 raise InputError(TOO_LONG)
             width = 2 if stream.channels == 2 else 1
             resampler = av.AudioResampler("s16", "stereo" if width == 2 else "mono", RATE, RATE)
-            for frame in chain(container.decode(stream), [None]):
+            for frame in chain(_frames(container.demux(stream)), [None]):
                 for resampled in resampler.resample(frame):
                     yield resampled.to_ndarray().reshape(-1, width).astype(np.int16)
     except InputError:
         raise
     except (av.FFmpegError, IndexError, ValueError) as error:
         raise InputError(CUT_SHORT) from error
+
+
+def _frames(packets: Iterator[Any]) -> Iterator[Any]:
+    import av
+
+    bad = 0
+    for packet in packets:
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            if (bad := bad + 1) > MAX_BAD_PACKETS:
+                raise

@@ -15,7 +15,7 @@ def mel_power(samples: Samples, bands: int) -> Samples:
     """A row for every `HOP` samples."""
     frames = sliding_window_view(np.pad(samples, _SIZE // 2, "reflect"), _SIZE)[:-1:HOP]
     power = np.abs(np.fft.rfft(frames * np.hanning(_SIZE + 1)[:-1])) ** 2
-    return (power @ _filters(bands).T).astype(np.float32)
+    return np.asarray(power @ _filters(bands).T, np.float32)
 
 
 @cache

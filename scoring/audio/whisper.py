@@ -33,7 +33,7 @@ class Whisper:
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", intra_threads=threads
         )
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._tokenizer: Any = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
 
     def hear(self, samples: Samples, language: str) -> Heard:
         encoded = self._model.encode(self._storage.from_array(self._features(samples)))

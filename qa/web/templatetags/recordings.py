@@ -5,9 +5,10 @@ from django import template
 from qa.accounts.models import User
 from qa.calls.models import Call
 from qa.ingest.models import Mistranscription
-from qa.ingest.recording_files import MAX_AUDIO_MB, origins
+from qa.ingest.recording_files import origins
 from qa.ingest.recordings import recording_of
 from qa.ingest.silences import awaits_silence
+from scoring.audio.files import MAX_MB
 
 register = template.Library()
 
@@ -22,7 +23,7 @@ def player(call: Call, user: User) -> dict[str, Any]:
         "recording": recording,
         "awaits_silence": recording and awaits_silence(recording, call),
         "origins": origins(call) if may_fetch else [],
-        "max_mb": MAX_AUDIO_MB,
+        "max_mb": MAX_MB,
     }
 
 

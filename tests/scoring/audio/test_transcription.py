@@ -91,6 +91,12 @@ def test_every_format_gives_the_same_times(sides, container, codec, rate):
     assert_edges(encode(sides, container, codec, rate))
 
 
+def test_a_telephones_mp3_needs_no_tag_and_may_have_a_glitch(sides):
+    tagged, other = encode(sides, "mp3", "mp3"), encode(sides, "mp3", "mp3", 22_050)
+    assert_edges(tagged[tagged.index(b"\xff", 40) :])
+    assert_edges(other[:9000] + bytes(range(200)) + other[9200:])
+
+
 @pytest.mark.parametrize(("share", "delay"), [(0.25, 0), (0.12, 2000)])
 def test_what_leaks_from_the_other_channel_is_not_speech(sides, share, delay):
     assert_edges(encode(sides + share * np.roll(sides[::-1], delay, axis=1) + hiss(sides.shape)))
