@@ -6,6 +6,7 @@ import re
 from argparse import SUPPRESS, Action
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -17,6 +18,7 @@ from pydantic.fields import FieldInfo
 from scoring.call import Call
 from scoring.domains import TEMPLATES
 from scoring.domains.home_services.operations import OPERATIONS
+from scoring.formats.records import _VENDOR_NAMES
 from scoring.gate.thresholds import Thresholds
 from scoring.llm import PROVIDERS
 from scoring.rubric import Rubric, load_rubric
@@ -28,6 +30,10 @@ ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "docs/reference.md"
 # A variable is described where it is read: "#: NAME: words", going on in lines of "#  more".
 _SETTING = re.compile(r"^ *#: ([A-Z_<>, ]+): (.+(?:\n *#  .+)*)", re.M)
+_OTHER_READERS = (
+    "chat realtime traces diarised captions plain_text speakers twilio results "
+    "rows call_rows sheets cells"
+)
 
 Row = Sequence[object]
 
@@ -174,6 +180,29 @@ def crm_operations() -> Iterator[Row]:
         yield f"`{name}`", names(required), names(optional), shape.__doc__
 
 
+def readers() -> Iterator[Row]:
+    for name in (*_VENDOR_NAMES, *_OTHER_READERS.split()):
+        module = import_module(f"scoring.formats.{name}")
+        yield f"[`{name}`](../scoring/formats/{name}.py)", module.__doc__
+
+
+def routes() -> Iterator[Row]:
+    from drf_spectacular.generators import SchemaGenerator
+
+    for path, methods in SchemaGenerator().get_schema(public=True)["paths"].items():
+        for method, about in methods.items():
+            yield f"`{method.upper()} {path}`", f"{about['summary']} {about['description']}"
+
+
+def call_filters() -> Iterator[Row]:
+    from qa.calls.filters import CallFilter
+
+    for name, each in CallFilter.base_filters.items():
+        values = names(value for value, _ in each.extra.get("choices", ()))
+        label = each.label or name.capitalize()
+        yield f"`{name}`", values, f"{label}. {each.extra.get('help_text', '')}"
+
+
 def sections() -> dict[str, Iterable[str]]:
     providers = (
         (f"`{name}`", names([m.key_variable, m.address_variable]), f"`{m.default_name}`", m.advice)
@@ -191,6 +220,9 @@ def sections() -> dict[str, Iterable[str]]:
             table(["Model provider", "Variables", "Default model", "Notes"], providers),
         ],
         "Call keys": [key_table(keys(Call))],
+        "Sources": [table(["Reader", "Reads"], readers())],
+        "Call filters": [table(["Parameter", "Values", "Meaning"], call_filters())],
+        "API routes": [table(["Route", "Does"], routes())],
         "Default criteria": [criteria()],
         "Templates": [templates()],
         "Rubric keys": [

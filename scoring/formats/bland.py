@@ -1,4 +1,7 @@
-"""Bland: a call's details, as its API and its post-call webhook give them."""
+"""Bland: a call's details, as its API and its post-call webhook give them.
+
+`agent-action` is not speech, and tools are not recorded.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,9 @@
-"""CSV and Excel exports with one row a call, and its whole transcript in one cell."""
+"""CSV and Excel exports with one row a call, and its whole transcript in one cell.
+
+`transcript` holds text or JSON, and a blank one is withheld. `call_id`, `started_at`, `ended_at`,
+`duration_s`, `end_reason`, `caller`, `agent_version` and `direction` are read too, also under the
+headings of Vapi's dashboard export.
+"""
 
 import re
 from datetime import datetime

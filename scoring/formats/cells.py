@@ -1,7 +1,14 @@
 """What a cell means: names, numbers, yes or no, and dates, as people and spreadsheets type them.
 
-Each reader raises ValueError with the cause and the fix; the caller adds where the cell is.
+Numbers may be `82.5`, `82,5`, `1 234,5` or `10%`. No value is blank, `-`, `n/a`, `null`, `none` or
+`NaN`. Yes is `true`, `yes`, `y`, `1` or `x`, and no is `false`, `no`, `n` or `0`. Turns are `3 7`,
+`3;7`, `[3, 7]` or `3-5`. Dates are ISO 8601, `14 Jul 2026 16:00`, `14.07.2026`, spreadsheet day
+numbers or epoch times, in UTC unless they give an offset, `GMT`, `CET`, `CEST` or a mainland US
+zone. `01/02/2026` and `1,234` are refused unless their column settles them, and so is an id or time
+that a spreadsheet has cut to `1.78404E+12`.
 """
+
+# Each reader raises ValueError with the cause and the fix; the caller adds where the cell is.
 
 import math
 import re

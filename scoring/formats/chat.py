@@ -2,6 +2,9 @@
 
 OpenAI Chat, Responses, Realtime and the Agents SDK; Anthropic; LiveKit; Pipecat; and the
 messages inside OpenTelemetry's GenAI spans.
+
+The last reply may be under `output`, `response` or `choices`. MCP, custom and hosted tools are tool
+calls, and Pipecat's `async_tool` message is its tool's result.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""Amazon Connect Contact Lens: an analysis file, or the segments that its API lists."""
+"""Amazon Connect Contact Lens: an analysis file, or the segments that its API lists.
+
+`SYSTEM` and `CUSTOM_BOT` speak as the agent, and tools are not recorded.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,10 @@
-"""ElevenLabs Agents: a conversation, bare or in its post-call webhook envelope."""
+"""ElevenLabs Agents: a conversation, bare or in its post-call webhook envelope.
+
+It reads `post_call_transcription`, and simulation and test runs. Workflow wrappers give way to the
+tools inside them. Tool headers and `secret__` variables are never read. Latency is
+`convai_ttf_audio_since_silence`, or else the sum of model, speech and tool time, as a lower bound.
+An empty transcript with counted messages was deleted, so it is withheld.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property

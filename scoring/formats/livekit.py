@@ -1,4 +1,8 @@
-"""LiveKit Agents: a session report. The items of its history are a chat log."""
+"""LiveKit Agents: a session report. The items of its history are a chat log.
+
+Times come from `created_at`, and waits from `e2e_latency`. A background tool's last result settles
+it. Tools are always recorded.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""A transcript that is one text, with each speaker's label before their words."""
+"""A transcript that is one text, with each speaker's label before their words.
+
+Such as `AI: …` and `User: …`, with or without times. `Call ID: 7` lines part the calls of a file.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,7 @@
-"""A log of OpenAI Realtime's events, folded into the items of its conversation."""
+"""A log of OpenAI Realtime's events, folded into the items of its conversation.
+
+Audio with no transcript is unread. Tools are always recorded.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,11 @@
-"""Whether a tool worked, by what a platform or framework logged as its result."""
+"""Whether a tool worked, by what a platform or framework logged as its result.
+
+A failure flag, `"success": false`, an `error` or a framework's words for an exception is `error`.
+No result, a placeholder such as `IN_PROGRESS`, a cancellation or a time-out is `unknown`. Data, or
+whatever else a lookup answers, is `ok`. Prose from a tool that acts is `ok` if it says that it was
+done or gives a reference, and `error` if it says that it was not. Anything else is `unknown`,
+unless the platform flags it as successful.
+"""
 
 import ast
 import re

@@ -1,4 +1,10 @@
-"""Retell: a call object, bare or in a `call_ended` or `call_analyzed` webhook."""
+"""Retell: a call object, bare or in a `call_ended` or `call_analyzed` webhook.
+
+Chats and simulation results are read too. Latency comes from word timings, and a backchannel ends
+no wait. Tools before and after the session are kept. Key presses are a caller's turn, `[keypad]
+12#`. Texts and injected context go to `variables.told_mid_call`. Talk with the person who took a
+transfer is left out.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,11 @@
-"""CSV and Excel transcripts, with one row a turn and the call's id on each row."""
+"""CSV and Excel transcripts, with one row a turn and the call's id on each row.
+
+`call_id`, `speaker` and `text` are required, though the id may be on a call's first row only.
+`turn` orders the rows. `at_s` (also `time` or `timestamp`) takes seconds, `1:05` or a date. A turn
+may have `latency_ms` and `interrupted`, and any row the call's own keys. A tool call has
+`tool_name`, `arguments`, `result`, `status` and `attempts`. With no `tool_name` column, the source
+does not record tools.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,10 @@
-"""From the bytes of a CSV, Excel or JSON file to a header and lines of text cells."""
+"""From the bytes of a CSV, Excel or JSON file to a header and lines of text cells.
+
+CSV may have commas, semicolons, tabs or bars, in UTF-8, UTF-16 with a byte-order mark, or
+Windows-1252. A title above the header, blank lines and a repeated header are passed over. Refused
+are `.xls`, a workbook with a password, the same table on several sheets, and more cells than
+headings.
+"""
 
 import csv
 import io

@@ -1,4 +1,8 @@
-"""Speech under labels such as "AI", "Maria" or "Speaker 1", and which of them is the agent."""
+"""Speech under labels such as "AI", "Maria" or "Speaker 1", and which of them is the agent.
+
+The guess is whoever talks most like someone at a desk, or else whoever spoke first, and is kept in
+`metadata.guessed_agent`. A third speaker is unread.
+"""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,7 @@
-"""Result files of tau-bench and tau2-bench: a chat log for each task and trial."""
+"""Result files of tau-bench and tau2-bench: a chat log for each task and trial.
+
+`task_id`, `trial` and `reward` go in `metadata`. Markers such as `###STOP###` give the ending.
+"""
 
 import re
 from typing import Any

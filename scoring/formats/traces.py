@@ -1,4 +1,9 @@
-"""A conversation out of a trace, in which each of the model's turns repeats the ones before it."""
+"""A conversation out of a trace, in which each of the model's turns repeats the ones before it.
+
+Langfuse's traces of one session are one call, as are rows in which each history grows out of the
+last. So are OpenTelemetry's spans of one `gen_ai.conversation.id`, or else of one trace. A tool's
+span overrules the history on whether it failed. A trace is closed once 1,000 newer ones follow it.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -1,4 +1,8 @@
-"""Twilio's callbacks: call status, a forwarded Dial result, and recordings."""
+"""Twilio's callbacks: call status, a forwarded Dial result, and recordings.
+
+Each leg keeps its furthest status, a Dial result outranks the dialled leg's own, and a leg that
+completed without being bridged is a failed transfer.
+"""
 
 from collections.abc import Mapping
 from typing import Any

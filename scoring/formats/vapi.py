@@ -1,4 +1,9 @@
-"""Vapi: an `end-of-call-report`, or a call object from its REST API."""
+"""Vapi: an `end-of-call-report`, or a call object from its REST API.
+
+Latency is Vapi's own if every reply has one, and otherwise comes from timestamps. An ending such as
+`call.forwarding.no-answer` is a failed transfer, and `worker-shutdown` a dropped call.
+`transport.callSid` joins Twilio's events.
+"""
 
 from collections.abc import Sequence
 from typing import Any
