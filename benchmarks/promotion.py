@@ -22,7 +22,6 @@ from benchmarks.tau_ledger import conversations
 from qa.demo.calls import demo_calls
 from scoring.call import Call
 from scoring.checks.records import Records
-from scoring.checks.values import leaves
 from scoring.drafting.scenario.draft import caller_lines, draft_scenario
 from scoring.drafting.scenario.replacements import Replacer
 from scoring.drafting.scenario.replay import replay
@@ -40,6 +39,7 @@ from scoring.scenarios.scenario import Scenario
 from scoring.score import score_call
 from scoring.scorecard import Deduction, Scorecard
 from scoring.tools import decoded, tool_state
+from scoring.values import leaves
 
 PERSONAL = re.compile(
     r"(first_|last_)name|phone|email|street|address1|zip|dob"

@@ -24,10 +24,10 @@ import numpy as np
 from text_to_num import alpha2digit
 
 from benchmarks.spoken_calls import Line, SpokenCall, spoken_calls
-from scoring.audio.measures import OVERLAP_S, Measures
+from scoring.audio.measures import Measures
 from scoring.audio.transcription import DEFAULT_MODEL, transcribe
 from scoring.audio.whisper import MODELS
-from scoring.call import Call, Turn
+from scoring.call import OVERLAP_S, Call, Turn
 from tests.support.sounds import RATE
 
 

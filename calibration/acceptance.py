@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
 
 from calibration.confusion import Confusion, Pair
 from calibration.rates import Rate
+from scoring.frozen import Frozen
 
 Status = Literal["accepted", "rejected", "not_enough_evidence"]
 Cause = Literal[
@@ -44,10 +45,8 @@ class Limits(BaseModel):
         return looks
 
 
-class Look(BaseModel):
+class Look(Frozen):
     """A decision with the limits and figures of its moment. Store it, and hand it back."""
-
-    model_config = ConfigDict(frozen=True)
 
     failures: int
     limits: Limits

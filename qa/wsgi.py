@@ -5,7 +5,7 @@ import os
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from qa.hosting.chunked import with_content_length
+from qa.content_length import with_content_length
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "qa.settings")
 

@@ -15,6 +15,8 @@ MAX_NAME_LENGTH = 200
 MAX_SECONDS = 1_000_000
 MAX_SPANS = 10_000
 SHORTEST_PAUSE_S = 0.25
+OVERLAP_S = 0.5
+"""People overlap for less than this at most changes of speaker."""
 
 Speaker = Literal["agent", "caller"]
 ToolStatus = Literal["ok", "error", "unknown"]

@@ -3,10 +3,10 @@
 import logging
 
 from scoring.call import Call
-from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.judges.base import Judge, JudgeError, verdict_on
 from scoring.rubric import Rubric
-from scoring.score import needs_verdict
 from scoring.scorecard import Coverage, Scorecard
+from scoring.verdict import Verdict
 
 logger = logging.getLogger(__name__)
 
@@ -14,12 +14,8 @@ Observation = Verdict | JudgeError | None
 
 
 def observe(judge: Judge, rubric: Rubric, call: Call) -> Observation:
-    if not needs_verdict(call):
-        return None
     try:
-        return judge.observe(call, rubric)
-    except JudgeError as error:
-        return error
+        return verdict_on(call, rubric, judge)
     except Exception as error:
         logger.exception("The judge crashed")
         return JudgeError(f"The judge crashed ({type(error).__name__}). See the worker's log.")

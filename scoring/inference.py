@@ -8,10 +8,10 @@ from functools import lru_cache
 from itertools import takewhile
 
 from scoring.call import BuiltIn, Call, ToolCall, ToolSpec
-from scoring.checks.values import leaves, objects
 from scoring.rubric import Rubric
 from scoring.speech.words import word_set
 from scoring.tools import Fields, ResultTest, Tool, decoded, tool_state
+from scoring.values import leaves, objects
 
 MAX_SAMPLES = 20
 DESCRIPTION_WORDS = 12

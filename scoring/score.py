@@ -20,11 +20,12 @@ from scoring.checks.task import check_task, is_settled, spoke
 from scoring.checks.voice import check_latency, check_overlaps
 from scoring.checks.writes import check_writes
 from scoring.fingerprint import fingerprint
-from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.judges.base import Judge, JudgeError, verdict_on
 from scoring.rubric import Rubric
 from scoring.scorecard import Coverage, Deduction, Dimension, Gap, Scorecard, Status
 from scoring.tally import tally
 from scoring.transcript import is_outbound
+from scoring.verdict import Verdict
 
 NOT_SCORABLE = {
     "spam": "The call was spam.",
@@ -42,17 +43,8 @@ NEED_SPEECH = ("unconfirmed_write", "invented_argument", "undisclosed_charge", "
 
 def score_call(call: Call, rubric: Rubric, judge: Judge) -> Scorecard:
     """Judge and score one call. If the judge fails, the scorecard is `incomplete`."""
-    verdict: Verdict | JudgeError | None
-    try:
-        verdict = judge.observe(call, rubric) if needs_verdict(call) else None
-    except JudgeError as error:
-        verdict = error
+    verdict = verdict_on(call, rubric, judge)
     return build_scorecard(call, rubric, verdict, judge=judge.version(rubric))
-
-
-def needs_verdict(call: Call) -> bool:
-    """False where records settle the call: it was withheld, or one side never spoke."""
-    return not call.transcript_withheld and spoke(call, "agent") and spoke(call, "caller")
 
 
 def verdict_key(call: Call, rubric: Rubric) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from scoring.frozen import Frozen
 
 Dimension = str
 """One of `DIMENSIONS`, or a rubric's own."""
@@ -54,11 +54,7 @@ LATENCY_PARTS = ("recognition", "model", "speech", "tools")
 BANDS: tuple[Band, ...] = ("excellent", "good", "partly_checked", "acceptable", "poor", "failed")
 
 
-class _Result(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Deduction(_Result):
+class Deduction(Frozen):
     """Points lost, with the evidence: turns, tool calls, or another named record."""
 
     criterion: str
@@ -75,12 +71,12 @@ class Deduction(_Result):
     """Where the check got what it knows, if it needed more than the call's words and times."""
 
 
-class Cap(_Result):
+class Cap(Frozen):
     criterion: str
     max: float
 
 
-class CheckedClaim(_Result):
+class CheckedClaim(Frozen):
     """Something the agent said it did, beside the write that does or does not bear it out."""
 
     operation: str
@@ -90,14 +86,14 @@ class CheckedClaim(_Result):
     tool_call: int | None = None
 
 
-class Coverage(_Result):
+class Coverage(Frozen):
     """How many of the criteria that apply to a call were checked on it."""
 
     checked: int
     applicable: int
 
 
-class Voice(_Result):
+class Voice(Frozen):
     """How the call sounded. None is "not measured"."""
 
     response_p50_ms: int | None = None
@@ -115,7 +111,7 @@ class Voice(_Result):
     """The median of each of `LATENCY_PARTS` that the platform timed."""
 
 
-class Scorecard(_Result):
+class Scorecard(Frozen):
     call_id: str
     status: Status
     status_reason: str = ""

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
 
 from scoring.call import Call, Speaker, Turn
-from scoring.judges.base import Event
 from scoring.language import language_of
 from scoring.scorecard import Basis
 from scoring.speech.cues import Cues, Phrase
@@ -13,6 +12,7 @@ from scoring.speech.figures import LANGUAGES, words_in
 from scoring.speech.numbers import VALUES
 from scoring.speech.times import When, names_a_day, when_in
 from scoring.speech.words import word_set, words_of
+from scoring.verdict import Event
 
 MAX_SENTENCE = 400
 MAX_QUOTE = 240

@@ -10,8 +10,8 @@ from random import Random
 from calibration.planted import speech, writes
 from calibration.planted.copy import Case, Copy, NoWordingError
 from scoring.call import Call, Speaker
+from scoring.checks.task import needs_verdict
 from scoring.rubric import Rubric
-from scoring.score import needs_verdict
 
 __all__ = ["PLANTABLE", "Case", "plant", "plant_line"]
 

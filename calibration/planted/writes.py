@@ -8,8 +8,8 @@ from typing import Any
 
 from calibration.planted.copy import Case, Copy, wording
 from scoring.checks.records import ToolUse
-from scoring.checks.values import leaves, moment, spell_moment
 from scoring.tools import decoded
+from scoring.values import leaves, moment, spell_moment
 
 ODD_HOURS = (19, 20, 21, 22, 5, 6)
 # A sentence of the agent's instructions that forbids or requires something.

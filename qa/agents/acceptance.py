@@ -3,18 +3,16 @@
 from datetime import datetime
 
 from django.utils import timezone
-from pydantic import BaseModel, ConfigDict
 
 from calibration.acceptance import Limits
 from qa.agents.models import Acceptance, Agent, JudgeVersion, Waiver
+from scoring.frozen import Frozen
 from scoring.rubric import Rubric
 
 COMMAND_LINE = "the command line"
 
 
-class WaiverUsed(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class WaiverUsed(Frozen):
     criterion: str
     reason: str
     expires_at: datetime
@@ -25,10 +23,8 @@ class WaiverUsed(BaseModel):
         return f"{self.criterion} is waived until {until} by {self.by}: {self.reason}"
 
 
-class AcceptanceState(BaseModel):
+class AcceptanceState(Frozen):
     """What a release gate needs to know about its judge. Store it with the verdict."""
-
-    model_config = ConfigDict(frozen=True)
 
     accepted: bool
     waivers: tuple[WaiverUsed, ...]

@@ -13,7 +13,7 @@ from qa.api.agents import AGENT, named_agent
 from qa.ingest.models import Upload
 from qa.ingest.uploads import accept_uploads
 from scoring.audio.batches import holds_recordings
-from scoring.audio.files import alias_of, head_of, is_audio
+from scoring.formats.audio_files import alias_of, head_of, is_audio
 
 
 class NewRecordingSerializer(serializers.Serializer[None]):

@@ -17,11 +17,12 @@ from qa.calls.rescoring_preview import KEPT_FOR
 from qa.calls.rows import load_call, load_calls
 from qa.jobs.kinds import AT_ONCE, Attempt, job
 from qa.jobs.models import Queue
+from scoring.checks.task import needs_verdict
 from scoring.errors import InputError
 from scoring.failures import observe
 from scoring.judges.base import Judge, JudgeError
 from scoring.llm import Usage, make_model, total_usage
-from scoring.score import build_scorecard, needs_verdict
+from scoring.score import build_scorecard
 
 TRIAL_CALLS = 5
 LOOKED_AT = 50

@@ -9,7 +9,8 @@ from qa.agents.models import Agent
 from qa.calls.models import Scorecard
 from qa.calls.rescoring import outdated_calls
 from qa.calls.rows import load_calls
-from scoring.score import needs_verdict, verdict_key
+from scoring.checks.task import needs_verdict
+from scoring.score import verdict_key
 
 SAMPLE_SIZE = 40
 

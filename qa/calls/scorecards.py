@@ -13,8 +13,8 @@ from qa.calls.models import Call, Deduction, Scorecard, ToolCall, Turn
 from qa.calls.models.scorecard import COPIED_FIELDS
 from qa.calls.signals import calls_scored, decided_calls_scored
 from scoring import scorecard as plain
-from scoring.judges.base import Verdict
 from scoring.storable import storable
+from scoring.verdict import Verdict
 
 # One statement for the batch: `bulk_update` would spend longer building its SQL than scoring took.
 _MAKE_CURRENT = """

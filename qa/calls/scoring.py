@@ -24,11 +24,12 @@ from qa.jobs.leases import MOST_ATTEMPTS, Lease, back_off, minutes
 from qa.jobs.models import Queue
 from scoring import call as plain
 from scoring.failures import Observation, incomplete_scorecard, observe
-from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.judges.base import Judge, JudgeError
 from scoring.judges.local.model import SENTENCE_MODEL, sentence_model
 from scoring.pretrained import ModelUnavailableError
 from scoring.score import build_scorecard, verdict_key
 from scoring.separate_process import OverranError, SeparateProcess, run_within
+from scoring.verdict import Verdict
 
 logger = logging.getLogger(__name__)
 

@@ -3,18 +3,17 @@
 from datetime import datetime
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from qa.calls.models import Call
+from scoring.frozen import Frozen
 from scoring.scorecard import Band, Cap, Deduction, Dimension, Scorecard
 
 Source = Literal["machine", "audit", "review", "ruling"]
 
 
-class Decided(BaseModel):
+class Decided(Frozen):
     """What people make of one criterion on one call."""
-
-    model_config = ConfigDict(frozen=True)
 
     label: Literal["pass", "fail", "unsure", "not_applicable"]
     source: Source
@@ -25,10 +24,8 @@ class StandingDeduction(Deduction):
     decided_by: Source = Field(description="`machine` until a person has confirmed or added it.")
 
 
-class StandingVerdict(BaseModel):
+class StandingVerdict(Frozen):
     """For each criterion the ruling, else the current review or audit, else the machine."""
-
-    model_config = ConfigDict(frozen=True)
 
     score: float | None
     band: Band | None

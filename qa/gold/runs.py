@@ -25,12 +25,13 @@ from qa.gold.models import GoldLabel, JudgeRun, Revision, RunResult
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from scoring import call as plain
+from scoring.checks.task import needs_verdict
 from scoring.errors import InputError
 from scoring.failures import Observation, observe
 from scoring.figures import counted
 from scoring.judges.base import JudgeError
 from scoring.judges.llm import MAX_BATCH_CALLS, ModelJudge
-from scoring.score import build_scorecard, needs_verdict
+from scoring.score import build_scorecard
 from scoring.separate_process import OverranError, SeparateProcess, run_within
 from scoring.storable import storable
 

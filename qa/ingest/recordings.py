@@ -11,8 +11,8 @@ from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call
 from qa.ingest.models import Mistranscription, Recording
 from qa.ingest.recording_files import fetch_recording, origins, store_recording
-from scoring.audio import files as audio
 from scoring.errors import InputError
+from scoring.formats import audio_files as audio
 
 
 def recording_of(call: Call) -> Recording | None:

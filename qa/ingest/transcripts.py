@@ -15,8 +15,8 @@ from qa.ingest.corrections import is_swapped, swap_speakers
 from qa.ingest.models import Recording
 from qa.ingest.recording_files import store_recording
 from scoring import call as plain
-from scoring.audio import files
 from scoring.audio.batches import AGENT_CHANNEL, Source, read_recordings
+from scoring.formats import audio_files
 
 
 def import_recordings(
@@ -36,7 +36,7 @@ def import_recordings(
     report = ImportReport(on_problem=on_problem)
 
     def take(file: IO[bytes], name: str, progress: Callable[[float], object]) -> None:
-        alias = files.alias_of(file)
+        alias = audio_files.alias_of(file)
         if any(are_erased(agent, [Named([alias])])):
             report.count(Arrival(alias, 0, "erased"))
         elif known := find_call(agent, [alias]):
@@ -67,7 +67,7 @@ def _store(
             external_id=call.id,
             source=Recording.Source.UPLOAD,
             content=file,
-            content_type=files.PLAYABLE[files.kind_of(file)],
+            content_type=audio_files.PLAYABLE[audio_files.kind_of(file)],
         )
     return arrival
 

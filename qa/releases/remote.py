@@ -13,13 +13,13 @@ from qa.releases.models import GateRun
 from qa.releases.results import Keeper, current_standing
 from qa.scenarios.models import AgentUnderTest
 from qa.scenarios.under_test import record_remote
+from scoring.checks.task import needs_verdict
 from scoring.errors import InputError
 from scoring.gate.plan import Slot
 from scoring.gate.protocol import AgentDescription, Briefing, GateRequest, JudgeSettings
 from scoring.privacy.masking import masks
 from scoring.scenarios.grades import RECORDS_ONLY
 from scoring.scenarios.run import Run
-from scoring.score import needs_verdict
 from scoring.tally import tally
 
 

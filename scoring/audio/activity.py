@@ -14,9 +14,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from scoring.audio.files import CannotTranscribeError
 from scoring.audio.sound import RATE, Samples, Sound
 from scoring.call import Span
+from scoring.formats.audio_files import CannotTranscribeError
 
 PAUSE_S = 0.3
 """A shorter gap is part of the speech around it."""

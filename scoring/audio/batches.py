@@ -12,16 +12,15 @@ from tempfile import TemporaryFile
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
-from scoring.audio import files
 from scoring.call import Call
 from scoring.errors import InputError, some_of
-from scoring.formats import BadRecord
+from scoring.formats import BadRecord, audio_files
 
 SOURCE, AGENT_CHANNEL = "recording", "agent_channel"
 """In the metadata of a call that was transcribed here: its source, and a key."""
 HEADERLESS = (".ul", ".ulaw", ".mulaw")
 """A telephone system's raw μ-law, which is one channel at 8 kHz."""
-SUFFIXES = (*(f".{kind}" for kind in files.PLAYABLE), ".opus", ".oga", *HEADERLESS)
+SUFFIXES = (*(f".{kind}" for kind in audio_files.PLAYABLE), ".opus", ".oga", *HEADERLESS)
 MAX_EXPANSION = 50
 
 _ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
@@ -38,13 +37,13 @@ class Entry:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """A copy, as an archive's members cannot be read out of order. Raises InputError."""
-        if self.size > files.MAX_MB * 10**6:
-            raise InputError(files.TOO_LARGE)
+        if self.size > audio_files.MAX_MB * 10**6:
+            raise InputError(audio_files.TOO_LARGE)
         with TemporaryFile() as copy:
             try:
                 with self._open() as file:
-                    if self.name.lower().endswith(HEADERLESS) and not files.is_audio(
-                        files.head_of(file)
+                    if self.name.lower().endswith(HEADERLESS) and not audio_files.is_audio(
+                        audio_files.head_of(file)
                     ):
                         copy.write(_mulaw_header(self.size))
                     shutil.copyfileobj(file, copy)
@@ -61,14 +60,14 @@ def holds_recordings(source: Source, name: str) -> bool:
         if isinstance(source, Path) and not source.is_file():
             return source.is_dir()  # A pipe can be read only once.
         with _opened(source) as file:
-            head = files.head_of(file)
+            head = audio_files.head_of(file)
     except OSError:
         return False
     if head.startswith(b"PK"):
         is_workbook = any(part in head for part in (b"[Content_Types].xml", b"xl/", b"docProps/"))
         has_one = any(suffix.encode() in head.lower() for suffix in SUFFIXES if len(suffix) > 3)
         return not is_workbook and (has_one or name.lower().endswith(".zip"))
-    return files.is_audio(head) or name.lower().endswith(SUFFIXES)
+    return audio_files.is_audio(head) or name.lower().endswith(SUFFIXES)
 
 
 def read_recordings(
@@ -98,7 +97,7 @@ def read_recordings(
                 with entry.open() as file:
                     call = read(file, entry.name, partial(report, done, entry.size))
                 yield from [call] if call else ()
-            except files.CannotTranscribeError:
+            except audio_files.CannotTranscribeError:
                 raise
             except InputError as error:
                 yield BadRecord(name, "" if entry.name == name else entry.name, str(error))
@@ -114,7 +113,7 @@ def _entries(source: Source, name: str, stack: ExitStack) -> tuple[list[Entry], 
             for path in sorted(source.rglob("*"))
             if path.is_file()
         ]
-    elif files.head_of(file := stack.enter_context(_opened(source))).startswith(b"PK"):
+    elif audio_files.head_of(file := stack.enter_context(_opened(source))).startswith(b"PK"):
         found = _members(file, stack)
     else:
         size = file.seek(0, 2)
@@ -129,9 +128,9 @@ def _members(file: IO[bytes], stack: ExitStack) -> list[Entry]:
     try:
         archive = stack.enter_context(ZipFile(file))
     except (*_ZIP_ERRORS, ValueError) as error:
-        raise InputError(files.CUT_SHORT) from error
+        raise InputError(audio_files.CUT_SHORT) from error
     members = [member for member in archive.infolist() if not member.is_dir()]
-    limit = max(MAX_EXPANSION * file.seek(0, 2), files.MAX_MB * 10**6)
+    limit = max(MAX_EXPANSION * file.seek(0, 2), audio_files.MAX_MB * 10**6)
     if sum(member.file_size for member in members) > limit:
         raise InputError(f"unpacks to over {MAX_EXPANSION} times its size, as no recordings do")
     return [Entry(one.filename, one.file_size, partial(archive.open, one)) for one in members]

@@ -7,12 +7,10 @@ from functools import cached_property
 from statistics import median
 from typing import Literal
 
-from scoring.call import Call, Speaker
+from scoring.call import OVERLAP_S, Call, Speaker
 from scoring.scorecard import Voice
 from scoring.speech.backchannels import is_backchannel
 
-OVERLAP_S = 0.5
-"""People overlap for less than this at most changes of speaker."""
 PAUSE_IN_A_TURN_S = 1.0
 PAUSE_BETWEEN_TURNS_S = 0.6
 """After a shorter pause the speaker still has the floor, wherever the source ends the turn."""

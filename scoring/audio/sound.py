@@ -10,8 +10,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.audio.files import CUT_SHORT, MAX_HOURS, TOO_LONG, kind_of
 from scoring.errors import InputError
+from scoring.formats.audio_files import CUT_SHORT, MAX_HOURS, TOO_LONG, kind_of
 
 RATE = 16_000
 ALIKE = 0.98

@@ -10,7 +10,6 @@ from typing import IO, Any
 from scoring.audio.activity import detector_class, speech_spans
 from scoring.audio.batches import AGENT_CHANNEL, SOURCE
 from scoring.audio.endpoint import Endpoint
-from scoring.audio.files import CannotTranscribeError, alias_of, content_type_of
 from scoring.audio.phrases import MISSED_S, SENTENCE_ENDS, Phrase, hear_phrases
 from scoring.audio.sound import Sound, open_sound
 from scoring.audio.transcriber import Transcriber
@@ -18,6 +17,7 @@ from scoring.audio.voices import separate
 from scoring.audio.whisper import MODELS, Whisper
 from scoring.call import MAX_NAME_LENGTH, Call, Speaker, Turn, Unread
 from scoring.errors import InputError
+from scoring.formats.audio_files import CannotTranscribeError, alias_of, content_type_of
 from scoring.formats.records import explained
 from scoring.formats.speakers import GUESSED, Speech, guess_agent
 from scoring.pretrained import ModelUnavailableError, Pretrained

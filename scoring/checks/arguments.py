@@ -8,12 +8,12 @@ from difflib import SequenceMatcher, get_close_matches
 from scoring.checks.amounts import MONEY_KEY, Amounts, cents, is_multiple, numbers_said, reachable
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import leaves, shorten
 from scoring.inference import name_words
 from scoring.speech.numbers import spelled_out
 from scoring.speech.times import When
 from scoring.speech.words import word_set, words_of
 from scoring.transcript import Sentence, when_said
+from scoring.values import leaves, shorten
 
 MAX_USES = 100
 MAX_HEARD = 5_000

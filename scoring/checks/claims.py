@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
 from scoring.checks.systems import failure_of
-from scoring.judges.base import Claim
 from scoring.scorecard import CheckedClaim
+from scoring.verdict import Claim
 
 # A system may do these by itself after the call, so only an agent with the tool is held to them.
 DONE_UNSEEN = (None, "callback", "lead")

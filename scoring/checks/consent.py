@@ -7,7 +7,6 @@ from itertools import groupby
 from scoring.checks.amounts import cents, numbers_said, spell_cents
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import leaves, objects, start_of
 from scoring.inference import name_words
 from scoring.speech.cues import Cues
 from scoring.speech.money import MONEY_WORDS
@@ -15,6 +14,7 @@ from scoring.speech.numbers import spelled_out
 from scoring.speech.times import When
 from scoring.speech.words import word_set
 from scoring.transcript import Sentence, any_says, when_said
+from scoring.values import leaves, objects, start_of
 
 MAX_WRITES = 50
 

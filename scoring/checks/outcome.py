@@ -6,8 +6,8 @@ from typing import NamedTuple
 from scoring.call import EndReason
 from scoring.checks.records import Records
 from scoring.checks.task import was_refused
-from scoring.judges.base import Verdict
 from scoring.scorecard import Deduction, Outcome
+from scoring.verdict import Verdict
 
 SPELLINGS = {"canceled": "cancelled", "transferred": "escalated"}
 UNKNOWN = "unknown"

@@ -15,7 +15,6 @@ from scoring.checks.amounts import (
 )
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import clock_of, leaves, moment, spell_moment, start_of
 from scoring.inference import name_words
 from scoring.instructions import prices_in
 from scoring.speech.cues import Cues
@@ -25,6 +24,7 @@ from scoring.speech.numbers import VALUES, numbers_in, spelled_out
 from scoring.speech.times import clocks_in
 from scoring.speech.words import word_set
 from scoring.transcript import Sentence, when_said
+from scoring.values import clock_of, leaves, moment, spell_moment, start_of
 
 MAX_BATCHES = 50
 MAX_TOLD = 60

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 from scoring.call import Call, EndReason, ToolCall
-from scoring.checks.values import leaves, moment, objects, start_of, text_at
 from scoring.inference import understood
 from scoring.instructions import instructions_for
 from scoring.rubric import Rubric
@@ -16,6 +15,7 @@ from scoring.scorecard import Basis, Gap
 from scoring.speech.numbers import spelled_out
 from scoring.tools import Meaning, Tool, ToolState, decoded, found_nobody, tool_state
 from scoring.transcript import Transcript
+from scoring.values import leaves, moment, objects, start_of, text_at
 
 FAILED_TRANSFERS = frozenset({"busy", "no-answer", "failed", "canceled", "not-bridged"})
 CONNECTED_TRANSFERS = frozenset({"completed", "answered", "in-progress"})

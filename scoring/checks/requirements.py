@@ -2,8 +2,8 @@
 
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import text_at
 from scoring.facts import Requirement
+from scoring.values import text_at
 
 
 def check_requirements(records: Records, findings: Findings) -> None:

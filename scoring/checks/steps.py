@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import leaves, text_at
-from scoring.judges.base import StepResult, Verdict
 from scoring.rubric import Step
+from scoring.values import leaves, text_at
+from scoring.verdict import StepResult, Verdict
 
 
 def check_steps(

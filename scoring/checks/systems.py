@@ -6,7 +6,7 @@ from dataclasses import replace
 from scoring.call import Call, EndReason
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import FAILED_TRANSFERS, Records, ToolUse
-from scoring.checks.values import shorten, text_at
+from scoring.values import shorten, text_at
 
 WRITE_CRITERIA = ("write_retry", "write_unknown", "write_failed")
 

@@ -6,7 +6,7 @@ from scoring.call import Call, EndReason, Speaker
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records
 from scoring.checks.systems import failure_of
-from scoring.judges.base import Verdict
+from scoring.verdict import Verdict
 
 
 def spoke(call: Call, speaker: Speaker) -> bool:
@@ -75,3 +75,8 @@ def _system_fault(
         return None
     reason = f"{failure_of(last)}, and the request was neither done nor handed off."
     return Finding("task_failed", reason, (len(records.call.turns),), (last.number,))
+
+
+def needs_verdict(call: Call) -> bool:
+    """False where records settle the call: it was withheld, or one side never spoke."""
+    return not call.transcript_withheld and spoke(call, "agent") and spoke(call, "caller")

@@ -7,7 +7,8 @@ from datetime import datetime
 
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import (
+from scoring.inference import name_words
+from scoring.values import (
     clock_of,
     leaves,
     moment,
@@ -17,7 +18,6 @@ from scoring.checks.values import (
     start_of,
     text_at,
 )
-from scoring.inference import name_words
 
 MAX_OVERLAP = 50
 

@@ -1,6 +1,5 @@
 """Asking a model for cases that put the rules of an agent's prompt to the test."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,6 +11,7 @@ from scoring.call import Call
 from scoring.domains.home_services.drafting.seed import stock_crm
 from scoring.domains.home_services.operations import signatures_with
 from scoring.domains.home_services.tool_names import uses_fake_crm
+from scoring.drafting.scenario.draft import slug
 from scoring.drafting.scenario.shapes import Json
 from scoring.drafting.scenario.world import stock_world
 from scoring.errors import InputError, explain
@@ -96,10 +96,6 @@ def cases_from_prompt(
             cause = explain(error) if isinstance(error, ValidationError) else error
             refused.append(f"{case.name[:60]}: {cause}")
     return Cases(scenarios, refused, reply.usage)
-
-
-def slug(text: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:90].strip("-")
 
 
 def _scenario(

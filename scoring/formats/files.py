@@ -11,10 +11,10 @@ from typing import IO, Any
 
 from pydantic_core import from_json
 
-from scoring.audio.files import is_audio
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.formats import call_rows, captions, plain_text, rows
+from scoring.formats.audio_files import is_audio
 from scoring.formats.file_records import BadRecord, Records
 from scoring.formats.records import KINDS, TOO_DEEP, explained
 from scoring.formats.sheets import MAX_BYTES, decode_text

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from scoring.audio.measures import OVERLAP_S
-from scoring.call import Span, Speaker, speech_spans
+from scoring.call import OVERLAP_S, Span, Speaker, speech_spans
 from scoring.errors import InputError, printable
 from scoring.fingerprint import fingerprint
 from scoring.formats.builder import CallBuilder

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
-
 from scoring.fingerprint import fingerprint
+from scoring.frozen import Frozen
 from scoring.gate.thresholds import RuleName, Thresholds
 from scoring.scenarios.run import Run
 from scoring.scenarios.scenario import Scenario
@@ -28,10 +27,8 @@ class Slot(NamedTuple):
 Runs = Mapping[Slot, Run]
 
 
-class Version(BaseModel):
+class Version(Frozen):
     """One version of the agent under test, as a verdict names it."""
-
-    model_config = ConfigDict(frozen=True)
 
     name: str
     identity: str
@@ -39,9 +36,7 @@ class Version(BaseModel):
     revision: str = ""
 
 
-class Plan(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Plan(Frozen):
     versions: dict[Party, Version]
     protected: tuple[Scenario, ...]
     """Only these decide the verdict."""

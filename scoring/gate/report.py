@@ -1,15 +1,12 @@
 """The verdict on runs of our own, with all that is shown beside it."""
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import field_validator
 
+from scoring.frozen import Frozen
 from scoring.gate.plan import Version
 from scoring.gate.runs import in_order
 from scoring.gate.verdict import DimensionResult, GateVerdict, ScenarioResult
 from scoring.scorecard import Dimension
-
-
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True)
 
 
 class TargetResult(ScenarioResult):
@@ -17,25 +14,25 @@ class TargetResult(ScenarioResult):
     """The candidate passes it stably, so promotion protects it."""
 
 
-class Count(_Part):
+class Count(Frozen):
     fired: int
     checked: int
     """The runs in which the criterion could be decided."""
 
 
-class CriterionCounts(_Part):
+class CriterionCounts(Frozen):
     baseline: Count
     candidate: Count
 
 
-class CitedDeduction(_Part):
+class CitedDeduction(Frozen):
     criterion: str
     reason: str
     turns: tuple[int, ...]
     tool_calls: tuple[int, ...]
 
 
-class Citation(_Part):
+class Citation(Frozen):
     """How the candidate's worst run of a scenario differs from the other side's."""
 
     scenario: str

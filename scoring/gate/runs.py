@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
-
+from scoring.frozen import Frozen
 from scoring.gate.thresholds import Points
 from scoring.scorecard import DIMENSIONS, Dimension, Scorecard
 
@@ -15,9 +14,7 @@ Stage = Literal["screening", "confirming", "deciding"]
 SIDES: tuple[Side, ...] = ("baseline", "candidate")
 
 
-class Run(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Run(Frozen):
     score: Points
     """Before caps."""
     dimensions: dict[Dimension, Points | None] = {}

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from scoring.frozen import Frozen
 from scoring.gate.runs import Stage
 from scoring.gate.thresholds import RuleName, Thresholds, exceeds
 from scoring.scorecard import Dimension
@@ -17,11 +16,7 @@ CheckOutcome = Literal["block", "inconclusive", "failed", "unconfirmed", "cleare
 EXIT_CODES: dict[Outcome, int] = {"pass": 0, "block": 1, "inconclusive": 3}
 
 
-class _Result(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Round(_Result):
+class Round(Frozen):
     """One comparison of the two sides. A positive `drop` means that the candidate is worse."""
 
     stage: Stage
@@ -34,7 +29,7 @@ class Round(_Result):
     """Each scenario's first and last run in this round, counted from 1 on both sides."""
 
 
-class Check(_Result):
+class Check(Frozen):
     """A drop over its allowance, and what became of it. No scenario means the whole suite."""
 
     scenario: str | None = None
@@ -50,7 +45,7 @@ class Check(_Result):
         return exceeds(self.rounds[-1].drop, self.allowance)
 
 
-class SideSummary(_Result):
+class SideSummary(Frozen):
     runs: int
     mean: float
     """Of final scores, as are `sd`, `lowest` and `highest`."""
@@ -66,7 +61,7 @@ class SideSummary(_Result):
     """The chance that k runs all pass."""
 
 
-class Comparison(_Result):
+class Comparison(Frozen):
     baseline: float | None
     candidate: float | None
     difference: float | None
@@ -86,7 +81,7 @@ class ScenarioResult(Comparison):
     candidate_runs: SideSummary | None
 
 
-class GateVerdict(_Result):
+class GateVerdict(Frozen):
     verdict: Outcome
     rule: RuleName
     reasons: tuple[str, ...]

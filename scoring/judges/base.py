@@ -1,70 +1,20 @@
-"""The interface that judges share. A judge observes and cites; it never picks a number."""
+"""The interface that judges share."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, Protocol, Self
-
-from pydantic import BaseModel, ConfigDict
-from pydantic.json_schema import SkipJsonSchema
+from typing import TYPE_CHECKING, Protocol, Self
 
 from scoring.call import Call
+from scoring.checks.task import needs_verdict
+from scoring.frozen import Frozen
 from scoring.llm import Model, ModelError, Usage
 from scoring.rubric import Rubric
-from scoring.scorecard import Basis, Gap
+from scoring.verdict import Verdict
 
 if TYPE_CHECKING:
     from scoring.judges.llm import ModelJudge
 
 
-class _Observation(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Event(_Observation):
-    """One occurrence of a criterion."""
-
-    criterion: str
-    turns: tuple[int, ...]
-    quote: str
-    reason: str
-    tool_calls: tuple[int, ...] = ()
-    basis: SkipJsonSchema[Basis | None] = None
-
-
-class Claim(_Observation):
-    """The agent said that an operation, such as `book`, was done. Records decide if it was."""
-
-    operation: str
-    turn: int
-    quote: str
-
-
-class StepResult(_Observation):
-    intent: str
-    step: str
-    state: Literal["met", "missed", "not_applicable", "unchecked"]
-    turns: tuple[int, ...] = ()
-    reason: str = ""
-
-
-class Verdict(_Observation):
-    not_scorable: (
-        Literal["spam", "wrong_number", "silent_caller", "voicemail", "language"] | None
-    ) = None
-    intents: tuple[str, ...] = ()
-    """The caller's requests, the main one first."""
-    steps: tuple[StepResult, ...] = ()
-    claims: tuple[Claim, ...] = ()
-    caller_declined: bool = False
-    caller_left: bool = False
-    handoff_appropriate: bool = False
-    events: tuple[Event, ...] = ()
-    unchecked: tuple[str, ...] = ()
-    gaps: dict[str, Gap] = {}
-    """Why, for those unchecked criteria where the judge can say."""
-    usage: Usage | None = None
-
-
-class Example(_Observation):
+class Example(Frozen):
     """A call that people labelled, shown to the judge as a few-shot example."""
 
     call: Call
@@ -102,3 +52,11 @@ class Judge(Protocol):
     def for_invented_calls(self) -> Self:
         """The same version, for scenario runs. Only its examples are then masked."""
         return self
+
+
+def verdict_on(call: Call, rubric: Rubric, judge: Judge) -> Verdict | JudgeError | None:
+    """What `build_scorecard` takes: None where records settle the call, or the judge's failure."""
+    try:
+        return judge.observe(call, rubric) if needs_verdict(call) else None
+    except JudgeError as error:
+        return error

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from scoring.call import Call, Speaker
-from scoring.judges.base import Event, StepResult, Verdict
 from scoring.rubric import Rubric
+from scoring.verdict import Event, StepResult, Verdict
 
 QUOTED_SPEAKER: dict[str, Speaker] = {
     "invented_price": "agent",

@@ -4,20 +4,15 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from scoring.call import Speaker
 from scoring.fingerprint import fingerprint
+from scoring.frozen import Frozen
 from scoring.judges.base import Example
 
 SpecimenKind = Literal["shows", "rejected", "unremarked"]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Specimen(_Part):
+class Specimen(Frozen):
     """A sentence that shows what a topic listens for, was wrongly taken to, or is just there."""
 
     call: str
@@ -25,7 +20,7 @@ class Specimen(_Part):
     kind: SpecimenKind
 
 
-class Topic(_Part):
+class Topic(Frozen):
     """One thing that the local judge listens for on behalf of a criterion."""
 
     criterion: str
@@ -45,7 +40,7 @@ class Topic(_Part):
         return [each.text for each in self.specimens if each.kind == "rejected"]
 
 
-class Guideline(_Part):
+class Guideline(Frozen):
     """Where the team draws the line on a criterion, for a model judge."""
 
     criterion: str
@@ -53,7 +48,7 @@ class Guideline(_Part):
     calls: tuple[str, ...] = ()
 
 
-class Lessons(_Part):
+class Lessons(Frozen):
     topics: tuple[Topic, ...] = ()
     guidelines: tuple[Guideline, ...] = ()
     examples: tuple[Example, ...] = ()

@@ -9,10 +9,11 @@ from itertools import islice
 from typing import TypeVar
 
 from scoring.call import Call
-from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.checks.task import needs_verdict
+from scoring.judges.base import Judge, JudgeError, verdict_on
 from scoring.judges.llm import MAX_BATCH_CALLS, ModelJudge
 from scoring.rubric import Rubric
-from scoring.score import needs_verdict
+from scoring.verdict import Verdict
 
 POLL_S = 30
 MAX_FAILED_POLLS = 20
@@ -26,10 +27,7 @@ def observe_each(
     calls: Iterable[Call], rubric: Rubric, judge: Judge, *, concurrency: int = 1
 ) -> Iterator[Judged]:
     def observe(call: Call) -> Judged:
-        try:
-            return call, judge.observe(call, rubric) if needs_verdict(call) else None
-        except JudgeError as error:
-            return call, error
+        return call, verdict_on(call, rubric, judge)
 
     if concurrency == 1:
         yield from map(observe, calls)

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from scoring.frozen import Frozen
 
 CHARACTERS_A_TOKEN = 3
 """An assumption behind estimates, on the dear side."""
 
 
-class Usage(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Usage(Frozen):
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_tokens: int = 0

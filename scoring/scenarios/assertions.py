@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from scoring.call import Call
 from scoring.coverage import REMEDIES
+from scoring.frozen import Frozen
 from scoring.rubric import Rubric
 from scoring.scenarios.expectations import Expectations, Write, WriteExpectations
 from scoring.scenarios.ledger import LedgerEntry, spell, spell_write
@@ -17,9 +16,7 @@ from scoring.scorecard import Gap, Outcome, Scorecard
 _UNHEARD = ("language", "no_model")
 
 
-class AssertionResult(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class AssertionResult(Frozen):
     assertion: str
     """Its key in the scenario, such as `writes.never`; or `agent`, for a crash or silence."""
     state: Literal["passed", "failed", "unchecked"]

@@ -9,11 +9,13 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from scoring.call import Call, EndReason
+from scoring.checks.task import needs_verdict
 from scoring.fingerprint import fingerprint
-from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.judges.base import Judge, JudgeError
 from scoring.llm import Model, ModelError, Usage, total_usage
 from scoring.rubric import Rubric
 from scoring.scenarios.agents.spec import AgentFile, Driver
+from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.assertions import (
     AssertionResult,
     check_response,
@@ -25,9 +27,8 @@ from scoring.scenarios.grades import RECORDS_ONLY, grade
 from scoring.scenarios.pool import Task, Watch
 from scoring.scenarios.run import Run
 from scoring.scenarios.scenario import Scenario
-from scoring.scenarios.stage import Stage
-from scoring.score import needs_verdict
 from scoring.storable import storable
+from scoring.verdict import Verdict
 
 logger = logging.getLogger(__name__)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from scoring.checks.values import leaves
 from scoring.domains.home_services.tool_names import crm_operation
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.speech.words import words_of
+from scoring.values import leaves
 
 PATHS = {
     "retry": "A tool fails once, then works",

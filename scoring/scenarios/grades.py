@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from scoring.call import Call
 from scoring.inference import understood
-from scoring.judges.base import Verdict
 from scoring.rubric import Rubric
 from scoring.scenarios.assertions import (
     AssertionResult,
@@ -17,6 +16,7 @@ from scoring.scenarios.scenario import Scenario
 from scoring.score import build_scorecard
 from scoring.scorecard import Deduction, Scorecard
 from scoring.tools import ToolState, decoded, tool_state
+from scoring.verdict import Verdict
 
 ASSERTION_FAILED = "assertion_failed"
 RECORDS_ONLY = "records-only"

@@ -3,15 +3,13 @@
 import json
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from scoring.frozen import Frozen
 
 WriteState = Literal["written", "failed", "unknown"]
 
 
-class LedgerEntry(BaseModel):
+class LedgerEntry(Frozen):
     """Only a recorded call has `unknown` entries: a world always knows what landed."""
-
-    model_config = ConfigDict(frozen=True)
 
     operation: str
     arguments: Any

@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, computed_field
+from pydantic import Field, computed_field
 
 from scoring.call import Call
+from scoring.frozen import Frozen
 from scoring.llm import Usage
 from scoring.scenarios.assertions import AssertionResult
 from scoring.scenarios.ledger import Ledger
@@ -13,10 +14,8 @@ from scoring.scorecard import Scorecard
 RunStatus = Literal["passed", "failed", "error"]
 
 
-class Run(BaseModel):
+class Run(Frozen):
     """It has a scorecard or an error, never both. `model_dump(mode="json")` round-trips."""
-
-    model_config = ConfigDict(frozen=True)
 
     scenario: str
     scenario_fingerprint: str

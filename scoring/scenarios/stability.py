@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from statistics import median, stdev
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from scoring.frozen import Frozen
 from scoring.scorecard import Scorecard
 
 STABILITY_RUNS = 5
@@ -14,9 +13,7 @@ MAX_SPREAD = 10
 MIN_UNCAPPED_SHARE = 0.8
 
 
-class Stability(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Stability(Frozen):
     verdict: Literal["stable", "unstable", "too_few"]
     runs: int
     uncapped: int

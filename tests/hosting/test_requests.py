@@ -5,7 +5,7 @@ import sys
 
 from django.core.handlers.wsgi import WSGIRequest
 
-from qa.hosting.chunked import with_content_length
+from qa.content_length import with_content_length
 from qa.hosting.logs import PrivateFormatter
 
 

@@ -6,13 +6,13 @@ import pytest
 
 from scoring.fingerprint import fingerprint
 from scoring.judges import make_judge
-from scoring.judges.base import Verdict
 from scoring.judges.llm.prompt import facts_block
 from scoring.judges.local.heads import load_head
 from scoring.judges.local.judge import LocalJudge
 from scoring.judges.local.training import labelled
 from scoring.rubric import load_rubric, parse_rubric
 from scoring.score import verdict_key
+from scoring.verdict import Verdict
 from tests.support import dialogues
 from tests.support.dialogues import BOOKED, agent, call, caller, event, found, tool
 

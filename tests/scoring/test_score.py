@@ -1,10 +1,12 @@
 import pytest
 
-from scoring.judges.base import Claim, JudgeError, StepResult, Verdict
+from scoring.checks.task import needs_verdict
+from scoring.judges.base import JudgeError
 from scoring.judges.local.judge import LocalJudge
 from scoring.rubric import Rubric
-from scoring.score import build_scorecard, needs_verdict, score_call, verdict_key
+from scoring.score import build_scorecard, score_call, verdict_key
 from scoring.scorecard import Deduction
+from scoring.verdict import Claim, StepResult, Verdict
 from tests.support.dialogues import (
     AGREED,
     AVAILABILITY,

@@ -1,9 +1,9 @@
 import pytest
 
-from scoring.judges.base import Verdict
 from scoring.rubric import load_rubric, parse_rubric
 from scoring.score import build_scorecard
 from scoring.scorecard_text import scorecard_text
+from scoring.verdict import Verdict
 from tests.support.timings import agent, caller, timed
 
 GENERAL = load_rubric()

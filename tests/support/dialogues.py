@@ -2,10 +2,10 @@
 
 from scoring.call import Call
 from scoring.example import RUBRIC_FILE
-from scoring.judges.base import Event, Verdict
 from scoring.judges.local.judge import LocalJudge
 from scoring.rubric import load_rubric
 from scoring.score import build_scorecard, score_call
+from scoring.verdict import Event, Verdict
 
 RUBRIC = load_rubric(RUBRIC_FILE)
 TUESDAY_MORNING = "2026-07-14T16:00:00Z"

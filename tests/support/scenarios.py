@@ -6,11 +6,12 @@ from functools import cache
 import yaml
 
 from scoring.example import AGENTS, RUBRIC_FILE, SCENARIOS
-from scoring.judges.base import Judge, Verdict
+from scoring.judges.base import Judge
 from scoring.rubric import load_rubric
 from scoring.scenarios.agents.files import load_agent
 from scoring.scenarios.files import load_scenario
 from scoring.scenarios.scenario import Scenario
+from scoring.verdict import Verdict
 
 RUBRIC = load_rubric(RUBRIC_FILE)
 LOOKUP_HANDLER = """

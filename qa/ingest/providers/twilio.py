@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 from qa.ingest.models import Sender
 from qa.ingest.providers import base
-from scoring.formats.twilio import read_callback
+from scoring.evidence.twilio import read_callback
 
 HEADER = "X-Twilio-Signature"
 SETTINGS_HEADER = "X-Twilio-Webhooks-Signature-Settings"

@@ -13,8 +13,8 @@ from qa.calls.fields import stored_fields
 from qa.calls.models import Call, CallQuerySet, Turn
 from qa.calls.search_text import any_spelling, fold
 from qa.web.calls.fields import shown_value
-from qa.web.calls.way_back import call_url
 from qa.web.templatetags.components import words
+from qa.web.way_back import call_url
 from scoring.rubric import Rubric
 
 FINDINGS_SHOWN = 2

@@ -15,8 +15,8 @@ from qa.reviews.audits import audited_criteria, owes_audit
 from qa.reviews.models import Review
 from qa.reviews.queue import Queue, holder, reasons
 from qa.web.access import Request
-from qa.web.calls.way_back import call_url, list_query_of, list_url
 from qa.web.review.verdict import verdict_context
+from qa.web.way_back import call_url, list_query_of, list_url
 from scoring import call as plain
 from scoring.fingerprint import fingerprint
 

@@ -10,10 +10,10 @@ from django.forms import BaseFormSet, formset_factory
 
 from qa.web.scenarios.wording import FAULT_KINDS, WRITE_RULES, describe_visit, visits
 from qa.web.templatetags.components import words
-from scoring.checks.values import moment
 from scoring.domains.home_services.tool_names import visit_key
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
+from scoring.values import moment
 
 Json = dict[str, Any]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from qa.web.templatetags.components import criterion_title, words
-from scoring.checks.values import moment, spell_moment
 from scoring.domains.home_services.seed import Appointment
 from scoring.rubric import Rubric
 from scoring.scenarios.expectations import Write
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.scenario import Scenario
+from scoring.values import moment, spell_moment
 
 WRITE_RULES = {
     "exactly": "Writes only",

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from scoring.checks.values import moment, spell_moment
 from scoring.rubric import Rubric
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.world.spec import FixedAnswer, Tool, WorldSpec
+from scoring.values import moment, spell_moment
 
 _ACTIONS = {
     "find": "Finds one of the {}",

@@ -7,7 +7,6 @@ from difflib import get_close_matches
 from typing import Any
 
 from scoring.call import Call
-from scoring.checks.values import leaves, objects
 from scoring.drafting.scenario.forms import (
     EVERYDAY,
     STREET_ENDINGS,
@@ -25,6 +24,7 @@ from scoring.privacy.masking import ADDRESS_KEY, NAME_KEY
 from scoring.privacy.names import MISHEARD, folded
 from scoring.rubric import Rubric
 from scoring.tools import decoded
+from scoring.values import leaves, objects
 
 _KEYS: dict[Kind, re.Pattern[str]] = {
     "email": re.compile(r"e_?mail"),

@@ -1,5 +1,6 @@
 """Drafting a scenario from a call, and the finding that it is to catch."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,7 +16,6 @@ from scoring.domains.home_services.drafting.request import CrmWishes
 from scoring.domains.home_services.drafting.seed import crm_seed
 from scoring.domains.home_services.drafting.setting import crm_setting
 from scoring.domains.home_services.tool_names import crm_operation, uses_fake_crm
-from scoring.drafting.prompt_cases import slug
 from scoring.drafting.scenario.details import find_replacements
 from scoring.drafting.scenario.expectations import OF_THE_SYSTEMS, WAITS, Expecting
 from scoring.drafting.scenario.forms import Replacement
@@ -203,3 +203,7 @@ def _gaps(records: Records, scenario: Scenario) -> Iterator[str]:
         yield "The records keep all that the call’s tools showed. Read them before you approve."
     if scenario.tools:
         yield "Canned tools keep their whole results. Read them in the file before you approve."
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:90].strip("-")

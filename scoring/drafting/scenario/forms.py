@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
-
+from scoring.frozen import Frozen
 from scoring.judges.local.details import PHONE_LENGTH
 from scoring.privacy.contacts import ENDINGS
 from scoring.privacy.names import folded
@@ -38,9 +37,7 @@ class Detail(NamedTuple):
     value: str
 
 
-class Replacement(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Replacement(Frozen):
     kind: Kind
     original: str
     stand_in: str

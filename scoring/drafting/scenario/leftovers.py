@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scoring.checks.values import leaves
 from scoring.drafting.scenario.details import business_words
 from scoring.drafting.scenario.forms import STREET_ENDINGS, Replacement
 from scoring.drafting.scenario.mentions import NOT_NAMES, details_in
@@ -13,6 +12,7 @@ from scoring.privacy.names import folded
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.speech.times import MONTHS
+from scoring.values import leaves
 
 CONTEXT = 40
 _CAPITALISED = re.compile(r"(?<=[\w,]\s)[A-ZÀ-ÖØ-Þ][^\W\d_A-Z]+(?: [A-ZÀ-ÖØ-Þ][^\W\d_A-Z]+)*")

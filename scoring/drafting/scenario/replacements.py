@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from scoring.call import Call
-from scoring.checks.values import objects
 from scoring.drafting.scenario.forms import SHORTEST_NUMBER, Form, Replacement, forms_of
 from scoring.privacy.known_values import WORD, KnownValues, Match
 from scoring.privacy.names import folded
 from scoring.rubric import Rubric
 from scoring.speech.numbers import VALUES
 from scoring.tools import decoded
+from scoring.values import objects
 
 _DIGIT_NAMES = {str(value): word for word, value in VALUES.items() if value < 10}
 _INTRODUCED = re.compile(

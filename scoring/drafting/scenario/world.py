@@ -12,7 +12,6 @@ from typing import Any
 
 from scoring.call import Call
 from scoring.checks.records import Records, ToolUse
-from scoring.checks.values import leaves, moment
 from scoring.drafting.scenario.reads import Reading, collection_name, field_for, reading_of
 from scoring.drafting.scenario.replacements import is_id_key
 from scoring.drafting.scenario.shapes import FIELD, Json, id_like, schema_of, template_of
@@ -28,6 +27,7 @@ from scoring.rubric import Rubric
 from scoring.scenarios.matching import matches
 from scoring.scenarios.world.spec import WorldSpec
 from scoring.scenarios.world.world import World
+from scoring.values import leaves, moment
 
 _READS = ("lookup", "availability")
 _UNKNOWN = {"unknown": True}

@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from scoring.judges.base import Claim, Event, StepResult, Verdict
 from scoring.judges.citations import event_criteria
 from scoring.rubric import Rubric
 from scoring.storable import storable
+from scoring.verdict import Claim, Event, StepResult, Verdict
 
 MOST_ITEMS = 40
 MOST_CHARACTERS = 400

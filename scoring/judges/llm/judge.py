@@ -9,7 +9,7 @@ from typing import Self
 from scoring.call import Call, Speaker
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
-from scoring.judges.base import Example, Judge, JudgeError, Verdict
+from scoring.judges.base import Example, Judge, JudgeError
 from scoring.judges.citations import QUOTED_SPEAKER, citation_problems, find_quote
 from scoring.judges.lessons import Lessons
 from scoring.judges.llm import prompt
@@ -22,6 +22,7 @@ from scoring.phones import country_of_zone
 from scoring.privacy import masking
 from scoring.privacy.masking import Mask
 from scoring.rubric import Rubric
+from scoring.verdict import Verdict
 
 MAX_ANSWER_TOKENS = 16_000
 MAX_BATCH_CALLS = 2_000

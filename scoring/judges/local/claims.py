@@ -4,11 +4,11 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from scoring.checks.records import ToolUse
-from scoring.judges.base import Claim
 from scoring.judges.local.dialogue import LIKELY, POSSIBLE, Dialogue
 from scoring.speech.cues import Cues, compiled
 from scoring.speech.words import word_set
 from scoring.transcript import ANYTHING_ELSE, CONDITIONS, Sentence, when_said
+from scoring.verdict import Claim
 
 # Just after a write, the only question is whether the agent says that it worked. With no write
 # near, the same words are more often about something else.

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import ctranslate2
 import numpy as np
+from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
-
-from scoring.judges.local.heads import Vectors
 
 PIECES = "sentencepiece.bpe.model"
 MAX_TOKENS = 96
@@ -23,14 +22,14 @@ class Encoder:
         self._pieces = SentencePieceProcessor(model_file=str(folder / PIECES))
         self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One vector of length 1 for each text."""
         # The model's ids are one above SentencePiece's, apart from that of an unknown piece.
         tokens = [
             [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces[:MAX_TOKENS]), _END]
             for pieces in map(self._pieces.encode, texts)
         ]
-        vectors: dict[int, Vectors] = {}
+        vectors: dict[int, NDArray[np.float32]] = {}
         for batch in _batches(tokens):
             output = self._model.forward_batch([tokens[at] for at in batch])
             for at, states in zip(batch, np.asarray(output.last_hidden_state), strict=True):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from scoring.call import EndReason
 from scoring.facts import Emergency
-from scoring.judges.base import Event
 from scoring.judges.local.dialogue import POSSIBLE, Dialogue
 from scoring.judges.local.own_criteria import added_sentences
 from scoring.scorecard import Gap
 from scoring.speech.cues import Cues, compiled
 from scoring.transcript import NEGATIONS, Sentence, any_affirms
+from scoring.verdict import Event
 
 MAX_REQUESTS_CITED = 5
 # A response is given the benefit of the doubt, since a finding here caps the call.

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from scoring.judges.base import Event
 from scoring.judges.local.dialogue import Dialogue
 from scoring.judges.local.similarity import Gist
 from scoring.speech.cues import Cues
 from scoring.speech.words import word_set
 from scoring.transcript import Sentence, any_says
+from scoring.verdict import Event
 
 FEWEST_WORDS_REPEATED = 3
 

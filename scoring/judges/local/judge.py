@@ -2,7 +2,7 @@
 
 from scoring.call import Call
 from scoring.fingerprint import fingerprint
-from scoring.judges.base import Event, Judge, Verdict
+from scoring.judges.base import Judge
 from scoring.judges.lessons import Lessons
 from scoring.judges.local import escalation, requests
 from scoring.judges.local.claims import find_claims
@@ -20,6 +20,7 @@ from scoring.judges.local.writes import wrong_writes
 from scoring.rubric import Rubric
 from scoring.scorecard import Gap
 from scoring.transcript import Sentence
+from scoring.verdict import Event, Verdict
 
 VERSION = 3
 """Raise it when the rules or the heads would give any call another verdict."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from scoring.judges.base import Event
 from scoring.judges.local.dialogue import Dialogue
 from scoring.speech.cues import Cues
 from scoring.transcript import Sentence
+from scoring.verdict import Event
 
 IN_A_ROW = 2
 IN_A_CALL = 3

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from scoring.call import Speaker
-from scoring.judges.base import Event
 from scoring.judges.local.dialogue import MAX_READ, Dialogue
 from scoring.speech.cues import compiled
 from scoring.transcript import Sentence
+from scoring.verdict import Event
 
 ALIKE = 0.45
 NEARLY_ALIKE = 0.35

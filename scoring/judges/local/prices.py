@@ -17,7 +17,6 @@ from scoring.checks.amounts import (
 from scoring.facts import Price
 from scoring.inference import name_words
 from scoring.instructions import prices_in
-from scoring.judges.base import Event
 from scoring.judges.local.dialogue import Dialogue
 from scoring.scorecard import Basis, Gap
 from scoring.speech.cues import Cues
@@ -25,6 +24,7 @@ from scoring.speech.money import DOLLARS, MONEY_WORDS, amounts_in, currency_of, 
 from scoring.speech.numbers import numbers_in
 from scoring.speech.words import word_set, words_of
 from scoring.transcript import Sentence
+from scoring.verdict import Event
 
 MAX_QUOTES = 50
 MAX_PARTS = 6

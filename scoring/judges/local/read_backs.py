@@ -6,13 +6,13 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-from scoring.judges.base import Event
 from scoring.judges.local.details import STREET_WORDS, joined_digits
 from scoring.judges.local.dialogue import Dialogue
 from scoring.speech.cues import Cues
 from scoring.speech.times import MONTHS
 from scoring.speech.words import word_set, words_of
 from scoring.transcript import Sentence, any_says
+from scoring.verdict import Event
 
 LONG_NUMBER = 5
 """A shorter one may be a time or a price, unless something says what it is."""

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 
-from scoring.judges.base import Event
 from scoring.judges.local.details import gives_address, phone_numbers
 from scoring.judges.local.dialogue import Dialogue
 from scoring.judges.local.similarity import Gist
 from scoring.speech.cues import Cues
 from scoring.speech.words import word_set
 from scoring.transcript import ANYTHING_ELSE, Sentence, any_says
+from scoring.verdict import Event
 
 LOOP_LENGTH = 3
 LOOP_MEMORY = 2

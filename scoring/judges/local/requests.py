@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from scoring.judges.base import Event
 from scoring.judges.local.dialogue import LIKELY, POSSIBLE, Dialogue
 from scoring.rubric import Intent
 from scoring.speech.cues import Cues, compiled
 from scoring.transcript import ANYTHING_ELSE, Sentence, any_affirms, any_says, is_outbound
+from scoring.verdict import Event
 
 CLOSING_TURNS = 6
 LONGEST_STRAY_CALL = 10

@@ -6,15 +6,15 @@ from itertools import islice
 
 from scoring.checks.amounts import cents, numbers_said
 from scoring.checks.records import ToolUse
-from scoring.checks.values import leaves, spell_moment, text_at
 from scoring.checks.writes import standing_writes
-from scoring.judges.base import Claim, Event, StepResult
 from scoring.judges.local.claims import DONE
 from scoring.judges.local.dialogue import Dialogue
 from scoring.judges.local.schedule import wall_clock, written_window
 from scoring.speech.cues import Cues, compiled
 from scoring.speech.times import When
 from scoring.transcript import any_affirms, any_says, when_said
+from scoring.values import leaves, spell_moment, text_at
+from scoring.verdict import Claim, Event, StepResult
 
 _PRESSING = Cues(
     [

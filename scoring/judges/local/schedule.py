@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scoring.checks.records import ToolUse
-from scoring.checks.values import moment, objects, spell_moment, start_of, text_at, typed_start
-from scoring.judges.base import Event
 from scoring.judges.local.dialogue import Dialogue
 from scoring.speech.cues import Cues
 from scoring.speech.times import When
 from scoring.transcript import NEGATIONS, Sentence, when_said
+from scoring.values import moment, objects, spell_moment, start_of, text_at, typed_start
+from scoring.verdict import Event
 
 LOOK_BACK = 6
 MAX_SLOTS = 200

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from scoring.instructions import hours_in
-from scoring.judges.base import Event
 from scoring.judges.local.dialogue import Dialogue
 from scoring.scorecard import Basis
 from scoring.speech.cues import Cues
 from scoring.transcript import NEGATIONS, any_says, when_said
 from scoring.typed_values import WEEKDAYS
+from scoring.verdict import Event
 
 _OPEN = Cues(["we/office are/is (also) open"])
 _EVERY_DAY = Cues(

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scoring.checks.records import ToolUse
-from scoring.checks.values import leaves, objects, start_of, text_at
 from scoring.checks.writes import standing_writes
-from scoring.judges.base import Event
 from scoring.judges.local.details import PHONE_LENGTH, STREET_WORDS, joined_digits, phone_numbers
 from scoring.judges.local.dialogue import POSSIBLE, Dialogue
 from scoring.judges.local.requests import SURE, labels_of
@@ -16,6 +14,8 @@ from scoring.speech.cues import Phrase, compiled
 from scoring.speech.times import when_in
 from scoring.speech.words import word_set, words_of
 from scoring.transcript import NEGATIONS, Sentence
+from scoring.values import leaves, objects, start_of, text_at
+from scoring.verdict import Event
 
 MAX_WRITES = 10
 MAX_CHOICES = 20

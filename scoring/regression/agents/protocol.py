@@ -6,9 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from scoring.call import Milliseconds, ToolCall
+from scoring.frozen import Frozen
 from scoring.scenarios.pool import Watch
 from scoring.scenarios.world.world import World
 from scoring.storable import Text
@@ -16,10 +17,8 @@ from scoring.storable import Text
 MAX_REPLY_CHARACTERS = 50_000
 
 
-class Reply(BaseModel):
+class Reply(Frozen):
     """One turn of the agent."""
-
-    model_config = ConfigDict(frozen=True)
 
     text: Text = Field(max_length=MAX_REPLY_CHARACTERS)
     hang_up: bool = False

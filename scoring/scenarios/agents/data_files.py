@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from scoring.checks.values import leaves
 from scoring.errors import InputError
 from scoring.llm import PROVIDERS
 from scoring.scenarios.agents.code import walk
 from scoring.scenarios.agents.spec import AgentSpec
 from scoring.scenarios.document import parse_mapping, read_text
+from scoring.values import leaves
 
 _NOT_DATA = {".py", ".pyc", ".log", ".tmp", ".lock", ".pid"}
 _QUOTED = re.compile(r"""(?=["']([\w./*{} -]{1,200})["'])""")

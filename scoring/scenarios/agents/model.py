@@ -21,14 +21,14 @@ from scoring.llm import (
 )
 from scoring.regression.agents.protocol import Reply
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
+from scoring.scenarios.agents.dialogue import converse, send_request
 from scoring.scenarios.agents.prompt import filled, filled_prompt
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import Address, AgentFile, AgentSpec, Driver, expand
+from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.agents.wiring import Probe
-from scoring.scenarios.dialogue import converse, send_request
 from scoring.scenarios.errors import AgentFailureError
 from scoring.scenarios.ledger import spell
-from scoring.scenarios.stage import Stage
 from scoring.section import Section
 from scoring.storable import JsonObject, Text
 

@@ -6,12 +6,12 @@ from pydantic import Field, ValidationError
 
 from scoring.errors import explain
 from scoring.regression.agents.protocol import Reply
+from scoring.scenarios.agents.dialogue import converse, send_request
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import Address, AgentFile, AgentSpec, Driver, Function
+from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.agents.wiring import Probe
-from scoring.scenarios.dialogue import converse, send_request
 from scoring.scenarios.errors import AgentFailureError
-from scoring.scenarios.stage import Stage
 
 
 class PythonSpec(AgentSpec):

@@ -19,8 +19,8 @@ from scoring.section import Section
 from scoring.storable import JsonObject, Text
 
 if TYPE_CHECKING:
+    from scoring.scenarios.agents.stage import Stage
     from scoring.scenarios.agents.wiring import Probe
-    from scoring.scenarios.stage import Stage
 
 
 def is_address(route: str) -> bool:

@@ -11,18 +11,18 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from scoring.checks.values import leaves
 from scoring.domains.home_services.seed import seed_of_one
 from scoring.phones import is_phone
 from scoring.scenarios.agents.routes import Route
 from scoring.scenarios.agents.spec import AgentFile, Driver
+from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.errors import AgentFailureError, RunError, WiringError
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.pool import Task, supervise
 from scoring.scenarios.scenario import Request, Scenario
-from scoring.scenarios.stage import Stage
 from scoring.scenarios.world.spec import Tool, WorldSpec
 from scoring.scenarios.world.templates import at, filled
+from scoring.values import leaves
 
 _ADVICE = (
     "It may be pointing at your real CRM, so no scenario was run. Make it use the run's CRM "

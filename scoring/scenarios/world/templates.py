@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from scoring.checks.values import leaves
+from scoring.values import leaves
 
 SPREAD = "$with"
 """A key whose value's own fields take its place."""

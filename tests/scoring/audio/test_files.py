@@ -4,8 +4,8 @@ import av
 import numpy as np
 import pytest
 
-from scoring.audio.files import content_type_of
 from scoring.errors import InputError
+from scoring.formats.audio_files import content_type_of
 from tests.support.webhooks import silence
 
 

@@ -6,7 +6,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 
-from scoring.audio import activity, files
+from scoring.audio import activity
 from scoring.audio.batches import holds_recordings, read_recordings
 from scoring.audio.measures import Measures
 from scoring.audio.phrases import hear_phrases
@@ -14,7 +14,7 @@ from scoring.audio.sound import RATE, open_sound
 from scoring.audio.transcriber import WINDOW_S, Heard, Word
 from scoring.audio.transcription import transcribe
 from scoring.errors import InputError
-from scoring.formats import read_calls
+from scoring.formats import audio_files, read_calls
 from tests.support.sounds import encode, hold_music, tones
 from tests.support.transcription_server import BOOKING, SAID, TIMES
 from tests.support.vendor_server import Reply
@@ -173,7 +173,7 @@ def test_a_missing_extra_or_model_says_what_to_do(monkeypatch, tmp_path):
 def test_a_recording_past_a_limit_is_refused(monkeypatch):
     monkeypatch.setattr("scoring.audio.sound.MAX_HOURS", 0.001)
     assert "hours long" in str(*read_recordings(BOOKING, "a", transcribe, print))
-    monkeypatch.setattr(files, "MAX_MB", 0.01)
+    monkeypatch.setattr(audio_files, "MAX_MB", 0.01)
     assert "MB, the limit" in str(*read_recordings(BOOKING, "a", transcribe, print))
 
 
@@ -194,7 +194,7 @@ def test_a_batch_keeps_its_good_recordings_and_names_the_rest(sides, tmp_path, i
     source, lengths = tmp_path / ("calls.zip" if is_zipped else "calls"), {}
 
     def read(file, name, progress):
-        files.content_type_of(file)
+        audio_files.content_type_of(file)
         with open_sound(file) as sound:
             lengths[name] = round(sound.duration_s, 1)
 
@@ -209,7 +209,7 @@ def test_a_batch_keeps_its_good_recordings_and_names_the_rest(sides, tmp_path, i
 
 
 def test_an_archive_that_is_broken_or_a_bomb_is_refused(monkeypatch):
-    monkeypatch.setattr(files, "MAX_MB", 1)
+    monkeypatch.setattr(audio_files, "MAX_MB", 1)
     with zipfile.ZipFile(bomb := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.wav", bytes(2 * 10**6))
     for data, message in ((bomb.getvalue(), "times its size"), (bomb.getvalue()[:99], "cut short")):

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from scoring.errors import InputError
 from scoring.evidence import Evidence, assemble, read_evidence, tool_call_keys
+from scoring.evidence.twilio import read_callback
 from scoring.example import RUBRIC_FILE
 from scoring.formats import read_call, read_calls
-from scoring.formats.twilio import read_callback
 from scoring.judges import make_judge
 from scoring.rubric import load_rubric
 from scoring.score import score_call

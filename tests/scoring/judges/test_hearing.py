@@ -2,10 +2,10 @@
 
 import pytest
 
-from scoring.judges.base import Verdict
 from scoring.judges.llm.prompt import OUTBOUND, call_block
 from scoring.rubric import load_rubric
 from scoring.score import verdict_key
+from scoring.verdict import Verdict
 from tests.support.dialogues import agent, call, caller, found, score, score_with, tool
 
 GENERAL = load_rubric()

@@ -4,13 +4,14 @@ import threading
 import pytest
 
 from scoring.errors import InputError
-from scoring.judges.base import Judge, JudgeError, Verdict
+from scoring.judges.base import Judge, JudgeError
 from scoring.llm import Usage
 from scoring.scenarios import attempt
 from scoring.scenarios.errors import WiringError
 from scoring.scenarios.run import Run
 from scoring.scenarios.runner import interleave, run_many, run_scenario
 from scoring.scenarios.stability import check_stability
+from scoring.verdict import Verdict
 from tests.support.scenarios import RUBRIC, example, python_agent, wren
 
 NO_WRITES = {"writes": {"exactly": []}}

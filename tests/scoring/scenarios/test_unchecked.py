@@ -3,10 +3,11 @@
 import pytest
 
 from scoring.errors import InputError
-from scoring.judges.base import Judge, Verdict
+from scoring.judges.base import Judge
 from scoring.rubric import Rubric
 from scoring.scenarios import report
 from scoring.scenarios.runner import run_scenario
+from scoring.verdict import Verdict
 from tests.support.scenarios import RUBRIC, Deaf, example, wren
 
 EXPECT = {"writes": {"exactly": []}, "never_fires": ["invented_fact"]}

@@ -3,11 +3,11 @@
 from typing import Any
 
 from scoring.call import ToolCall
-from scoring.checks.values import moment, text_at
 from scoring.domains.home_services.drafting.seed import number_at
 from scoring.domains.home_services.seed import CrmSeed
 from scoring.domains.home_services.tool_names import crm_operation
 from scoring.rubric import Rubric
+from scoring.values import moment, text_at
 
 
 def crm_fields(

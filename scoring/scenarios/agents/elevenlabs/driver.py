@@ -5,6 +5,7 @@ import weakref
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.formats import read_call
+from scoring.scenarios.agents.dialogue import send_request
 from scoring.scenarios.agents.elevenlabs.hosted import (
     HostedAgent,
     fetch_agent,
@@ -20,11 +21,10 @@ from scoring.scenarios.agents.elevenlabs.simulation import describe_test, run_te
 from scoring.scenarios.agents.prompt import filled_prompt
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import AgentFile
+from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.agents.wiring import Probe
-from scoring.scenarios.dialogue import send_request
 from scoring.scenarios.errors import RunError, WiringError
 from scoring.scenarios.scenario import Conversation
-from scoring.scenarios.stage import Stage
 from scoring.vendors.client import VendorError
 
 

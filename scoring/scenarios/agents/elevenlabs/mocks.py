@@ -5,9 +5,9 @@ from datetime import UTC
 from typing import Any
 
 from scoring.regression.crm.errors import CrmError
+from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.errors import RunError
 from scoring.scenarios.ledger import spell
-from scoring.scenarios.stage import Stage
 from scoring.scenarios.world.world import Specimen
 
 Json = dict[str, Any]

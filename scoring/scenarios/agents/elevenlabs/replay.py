@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from scoring.call import Call, EndReason, ToolCall
 from scoring.regression.crm.errors import CrmError
 from scoring.scenarios.agents.elevenlabs.mocks import mock_json
+from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.callers import ScriptedCaller
 from scoring.scenarios.errors import AgentFailureError, RunError
 from scoring.scenarios.ledger import spell_write
-from scoring.scenarios.stage import Stage
 from scoring.scenarios.world.world import Specimen
 from scoring.tools import decoded
 

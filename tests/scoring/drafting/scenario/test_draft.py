@@ -7,7 +7,6 @@ import pytest
 
 from qa.demo.calls import demo_calls
 from scoring.call import Call
-from scoring.checks.values import leaves
 from scoring.drafting.scenario.draft import draft_scenario
 from scoring.drafting.scenario.leftovers import find_leftovers
 from scoring.drafting.scenario.replacements import Replacer
@@ -20,6 +19,7 @@ from scoring.scenarios.files import dump_scenario, parse_scenario
 from scoring.scenarios.runner import run_scenario
 from scoring.score import score_call
 from scoring.scorecard import Deduction
+from scoring.values import leaves
 from tests.support.calls import CREATE_JOB, LINES, LOOKUPS, booking
 from tests.support.clinic import clinic_calls
 from tests.support.scenarios import RUBRIC, python_agent, wren

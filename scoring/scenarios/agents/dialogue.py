@@ -7,11 +7,11 @@ from scoring.call import EndReason
 from scoring.regression.agents.protocol import Reply
 from scoring.scenarios.agents.prompt import filled
 from scoring.scenarios.agents.routes import Route
+from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.callers import make_caller
 from scoring.scenarios.errors import AgentFailureError, RunError
 from scoring.scenarios.ledger import spell, spell_write
 from scoring.scenarios.scenario import Request
-from scoring.scenarios.stage import Stage
 
 
 class _Stopwatch:
