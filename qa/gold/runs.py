@@ -85,7 +85,8 @@ def cost_of_a_thousand(judge: JudgeVersion) -> tuple[float | None, bool]:
     runs = judge.runs.filter(in_batches=False).annotate(done=Count("results", filter=done))
     if calls := sum(run.done for run in runs):
         return 1000 * sum(run.cost_usd for run in runs) / calls, True
-    sample = load_calls(list(labelled_calls(judge).order_by("-pk")[:PRICED_FROM]))
+    latest = judge.agent.calls.live().filter(expired_at=None).order_by("-pk")
+    sample = load_calls(list(latest[:PRICED_FROM]))
     usage = built.estimate(sample, judge.agent.current_rubric().rubric)
     return (1000 * usage.cost_usd / len(sample) if sample else None), False
 
