@@ -5,7 +5,13 @@
 
 DATA holds eva/faithfulness.jsonl and eva/conversation_progression.jsonl, from ServiceNow/eva
 (MIT licence), whose authors rated the conversations. OUT also gets rubric.yaml: the airline rubric
-with EVA's tools and fees. docs/local-judge.md explains the mapping.
+with EVA's tools and fees.
+
+A faithfulness rating of 1 or 2 fails `invented_fact` for `hallucination` and
+`misrepresenting_tool_result`, and `rule_missed` for `violating_policies`. A progression rating of 1
+or 2 fails `repeated_question` for `asking_same_question` and `information_loss`. Other failure
+modes give no label, since a fault of one kind says nothing of the rest. A 3 passes its file's
+criteria. The judge never sees EVA's description of the fault.
 """
 
 import argparse

@@ -17,6 +17,7 @@ from pydantic.fields import FieldInfo
 
 from scoring.call import Call
 from scoring.domains import TEMPLATES
+from scoring.domains.home_services import servicetitan
 from scoring.domains.home_services.operations import OPERATIONS
 from scoring.formats.records import _VENDOR_NAMES
 from scoring.gate.thresholds import Thresholds
@@ -221,7 +222,10 @@ def sections() -> dict[str, Iterable[str]]:
         ],
         "Call keys": [key_table(keys(Call))],
         "Sources": [table(["Reader", "Reads"], readers())],
-        "Call filters": [table(["Parameter", "Values", "Meaning"], call_filters())],
+        "Call filters": [
+            "Repeat a band, status, finding or outcome to match any of several.",
+            table(["Parameter", "Values", "Meaning"], call_filters()),
+        ],
         "API routes": [table(["Route", "Does"], routes())],
         "Default criteria": [criteria()],
         "Templates": [templates()],
@@ -231,7 +235,8 @@ def sections() -> dict[str, Iterable[str]]:
         ],
         "Scenario keys": [key_table(keys(Scenario))],
         "Fake CRM operations": [
-            table(["Operation", "Required", "Optional", "Meaning"], crm_operations())
+            table(["Operation", "Required", "Optional", "Meaning"], crm_operations()),
+            servicetitan.__doc__.strip(),
         ],
         "Agent file keys": agent_files(),
         "Gate thresholds": [key_table(row for row in keys(Thresholds) if "." in str(row[0]))],

@@ -1,4 +1,17 @@
-"""ServiceTitan's v2 routes, translated to the fake's operations so that one ledger serves both."""
+"""ServiceTitan's v2 routes, translated to the fake's operations so that one ledger serves both.
+
+`POST /connect/token` gives a token. The routes are under `/{module}/v2/tenant/{tenant}`, and need
+it and an `ST-App-Key` of any value. They follow ServiceTitan's OpenAPI files of April 2022.
+
+- `crm`: `GET /customers`, `/customers/{id}` and `/locations`; `POST /customers`, `/locations`,
+  `/booking-provider/{id}/bookings` and `/leads`. A lead with a `followUpDate` is a callback.
+- `dispatch`: `POST /capacity`.
+- `jpm`: `GET /jobs`, `/jobs/{id}`, `/appointments`, `/job-types` and `/job-cancel-reasons`;
+  `POST /jobs`, `PATCH /appointments/{id}/reschedule` and `PUT /jobs/{id}/cancel`.
+
+Only a new customer's first location, and a new job's first appointment, are recorded. A request to
+any other route makes the run an error.
+"""
 
 import re
 import secrets
