@@ -23,8 +23,8 @@ from qa.ingest.silences import check_recordings
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from scoring import evidence
-from scoring.audio import files
 from scoring.errors import InputError
+from scoring.formats import audio_files
 from scoring.vendors.client import VendorClient, VendorError, path
 
 
@@ -85,7 +85,7 @@ def fetch_recording(attempt: Attempt, call_pk: int) -> None:
     for origin in origins(call):
         try:
             with origin.client(call.agent) as client, TemporaryFile() as audio:
-                client.download(origin.path, audio, limit=files.MAX_MB * 10**6)
+                client.download(origin.path, audio, limit=audio_files.MAX_MB * 10**6)
                 with transaction.atomic():
                     # Unless the call was erased, or another copy came, in the meantime.
                     if wanted.select_for_update(of=["self"]).first():
@@ -117,8 +117,8 @@ def store_recording(
 ) -> None:
     """A call has one recording. Only an upload replaces one that is already stored."""
     size = content.seek(0, os.SEEK_END)
-    if size > files.MAX_MB * 10**6:
-        raise InputError(files.TOO_LARGE)
+    if size > audio_files.MAX_MB * 10**6:
+        raise InputError(audio_files.TOO_LARGE)
     if not size:
         raise InputError("The recording is empty.")
     recording, _ = Recording.objects.select_for_update().get_or_create(

@@ -8,7 +8,7 @@ from qa.ingest.models import Mistranscription
 from qa.ingest.recording_files import origins
 from qa.ingest.recordings import recording_of
 from qa.ingest.silences import awaits_silence
-from scoring.audio.files import MAX_MB
+from scoring.formats.audio_files import MAX_MB
 
 register = template.Library()
 

@@ -98,7 +98,7 @@ def test_the_start_of_the_stored_file_does_not_replace_it(address, client):
 )
 def test_a_file_that_will_not_do_leaves_the_recording(address, client, monkeypatch, content, cause):
     send_audio()
-    monkeypatch.setattr("scoring.audio.files.MAX_MB", 0.001)
+    monkeypatch.setattr("scoring.formats.audio_files.MAX_MB", 0.001)
 
     assert cause in upload(client, address, content).text
     assert client.get(address).getvalue() == AUDIO
