@@ -18,6 +18,7 @@ from scoring.values import leaves
 
 _NOT_DATA = {".py", ".pyc", ".log", ".tmp", ".lock", ".pid"}
 _QUOTED = re.compile(r"""(?=["']([\w./*{} -]{1,200})["'])""")
+_AGENT_FILE = re.compile(rf"(?m)^kind:\s*(python|http|elevenlabs|livekit|{'|'.join(PROVIDERS)})\b")
 _BLANK = re.compile(r"\{[^{}]*\}|\*+")
 
 
@@ -74,7 +75,7 @@ def _of_agent_files(files: list[Path]) -> Iterator[Path]:
     for file in (file for file in files if file.suffix in (".yaml", ".yml")):
         with suppress(InputError):
             text = read_text(file)
-            if re.search(rf"^kind:\s*(python|http|elevenlabs|{'|'.join(PROVIDERS)})\b", text, re.M):
+            if _AGENT_FILE.search(text):
                 keys = parse_mapping(text)
                 yield file
                 yield from (

@@ -1,15 +1,18 @@
 """Reading an agent file. It runs none of the code that the file names."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from scoring.errors import InputError
+from scoring.errors import InputError, printable
 from scoring.fingerprint import fingerprint
 from scoring.llm import PROVIDERS, Connections
 from scoring.scenarios.agents.code import digest, python_digest
 from scoring.scenarios.agents.data_files import data_files
 from scoring.scenarios.agents.elevenlabs.spec import ElevenLabsSpec
+from scoring.scenarios.agents.livekit.spec import LiveKitSpec
 from scoring.scenarios.agents.model import ModelSpec
 from scoring.scenarios.agents.own_code import HttpSpec, PythonSpec
 from scoring.scenarios.agents.spec import AgentFile, AgentSpec, expand, is_address
@@ -20,10 +23,12 @@ KINDS: dict[str, type[AgentSpec]] = {
     "http": HttpSpec,
     **dict.fromkeys(PROVIDERS, ModelSpec),
     "elevenlabs": ElevenLabsSpec,
+    "livekit": LiveKitSpec,
 }
 
 # Renaming or moving an agent must not shed the verdicts that it has earned.
 _NOT_IDENTITY = {"name", "description", "prompt", "rules", "path", "code", "outputs", "revision"}
+_DEFINABLE = {"kind", "name", "description", "model", "greeting", "settings", "tools"}
 
 
 def load_agent(path: Path | str, connections: Connections | None = None) -> AgentFile:
@@ -31,6 +36,30 @@ def load_agent(path: Path | str, connections: Connections | None = None) -> Agen
         return _load(Path(path).resolve(), connections or {})
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def defined_agent(keys: Mapping[str, Any], prompt: str, connections: Connections) -> AgentFile:
+    """A model agent with no file. Its keys may come from anyone, so none names code or a place."""
+    if others := sorted(keys.keys() - _DEFINABLE):
+        raise InputError(f"Only an agent file on the server may give {printable(others[0])}.")
+    if keys.get("kind") not in list(PROVIDERS):
+        raise InputError(f"kind: give one of {', '.join(PROVIDERS)}")
+    spec = validate(ModelSpec, {**keys, "prompt": ""})
+    name = spec.name or spec.model
+    return AgentFile(
+        path=Path(name),
+        spec=spec,
+        name=name,
+        identity=_identity(spec, prompt, "", ""),
+        revision="",
+        prompt=prompt,
+        rules="",
+        python_digest="",
+        data_digest="",
+        hosted_digest="",
+        connections=connections,
+        definition=spec.model_dump(mode="json", include=_DEFINABLE, exclude_defaults=True),
+    )
 
 
 def with_text(agent: AgentFile, *, prompt: str, rules: str) -> AgentFile:

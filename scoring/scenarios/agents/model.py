@@ -33,12 +33,14 @@ from scoring.section import Section
 from scoring.storable import JsonObject, Text
 
 END_CALL = "end_call"
+CALL_CONNECTS = "(The call connects.)"
 HANG_UP = "Hang up, after saying goodbye."
+TOOL_NAME = r"^[A-Za-z0-9_-]{1,64}$"
 MAX_TOKENS = 4_000
 
 
 class ToolDefinition(Section):
-    name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
+    name: str = Field(pattern=TOOL_NAME)
     description: Text = ""
     parameters: JsonObject = Field(default={}, description="The arguments, as a JSON Schema.")
     given: dict[Name, Text] = Field(default={}, description="Arguments that the model never sees.")
@@ -48,27 +50,23 @@ class ToolDefinition(Section):
         return Tool(self.name, self.description, {"type": "object"} | self.parameters)
 
 
-class ModelSpec(AgentSpec):
-    """Its `kind` is the provider."""
+class AskingSpec(AgentSpec):
+    """An agent whose model callqa asks."""
 
     model: Name
-    prompt: Text
     base_url: Address | None = Field(default=None, description="By default, the provider's.")
     api_key: str | None = Field(
         default=None, pattern=r"^\$\{\w+\}$", description="Such as `${GEMINI_API_KEY}`."
     )
-    tools: tuple[ToolDefinition, ...] | None = Field(
-        default=None, description="By default, those of the scenario's world."
-    )
-    max_tool_rounds: int = Field(default=8, ge=1, le=50, description="In one turn.")
 
-    def connect(self, agent: AgentFile) -> Driver:
-        return ModelDriver(agent, self)
+    @property
+    def model_provider(self) -> str:
+        return self.kind
 
     def asked_model(self, connections: Connections) -> Model:
         # The SDK's own retries would count as the agent's latency; the runner plays again instead.
         model = make_model(
-            self.kind, self.model, connections, timeout_s=self.turn_timeout_s, retries=0
+            self.model_provider, self.model, connections, timeout_s=self.turn_timeout_s, retries=0
         )
         usual = model.connection
         address = expand(self.base_url or "").rstrip("/") or usual.address
@@ -80,6 +78,19 @@ class ModelSpec(AgentSpec):
         )
         own = replace(own, key=expand(self.api_key)) if self.api_key else own
         return model if own == usual else replace(model, saved=own)
+
+
+class ModelSpec(AskingSpec):
+    """Its `kind` is the provider."""
+
+    prompt: Text
+    tools: tuple[ToolDefinition, ...] | None = Field(
+        default=None, description="By default, those of the scenario's world."
+    )
+    max_tool_rounds: int = Field(default=8, ge=1, le=50, description="In one turn.")
+
+    def connect(self, agent: AgentFile) -> Driver:
+        return ModelDriver(agent, self)
 
 
 class ModelDriver:
@@ -105,7 +116,7 @@ class ModelDriver:
             return
         messages: list[Message] = []
         if greeting := filled(self._agent.spec.greeting, stage.context):
-            messages += [Message("(The call connects.)"), Message(greeting, "assistant")]
+            messages += [Message(CALL_CONNECTS), Message(greeting, "assistant")]
         stage.report()
         converse(stage, lambda: self._reply(stage, messages))
 

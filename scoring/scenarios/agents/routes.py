@@ -30,11 +30,20 @@ def open_route(route: str, agent: AgentFile) -> Route:
         from scoring.scenarios.agents.http import HttpRoute
 
         return HttpRoute(route, agent.spec)
+    return PythonRoute(load_function(route, agent), agent.spec.turn_timeout_s)
+
+
+def load_function(route: str, agent: AgentFile) -> Callable[..., Any]:
     if python_digest(agent.root, agent.spec.functions) != agent.python_digest:
         raise InputError("the code changed after the agent file was read; start again")
     # A module may read its data as it is imported.
-    function = import_target(route, agent.root, agent.python_digest + agent.data_digest)
-    return PythonRoute(function, agent.spec.turn_timeout_s)
+    return import_target(route, agent.root, agent.python_digest + agent.data_digest)
+
+
+def crashed(error: BaseException) -> AgentFailureError:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}, line {frame.lineno}"
+    return AgentFailureError(f"it crashed: {type(error).__name__}: {error} ({place})")
 
 
 class PythonRoute:
@@ -58,10 +67,7 @@ class PythonRoute:
             try:
                 return _awaited(self._function(*arguments, context))
             except BaseException as error:  # Even sys.exit() is only this agent's crash.
-                frame = traceback.extract_tb(error.__traceback__)[-1]
-                place = f"{Path(frame.filename).name}, line {frame.lineno}"
-                crash = f"it crashed: {type(error).__name__}: {error} ({place})"
-                raise AgentFailureError(crash) from error
+                raise crashed(error) from error
 
 
 def _awaited(result: Any) -> Any:

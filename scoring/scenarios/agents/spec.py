@@ -124,6 +124,8 @@ class AgentFile:
     hosted_digest: str
     connections: Connections
     """Keys to use in place of the environment's."""
+    definition: dict[str, Any] | None = None
+    """Its keys, if it was described in the browser and so has no file."""
 
     @property
     def kind(self) -> str:
@@ -141,7 +143,7 @@ class AgentFile:
         """What a release records of the agent. Headers are left out, as they may hold secrets."""
         names = ("name", "kind", "identity", "revision", "model", "prompt", "rules")
         return {name: getattr(self, name) for name in names} | {
-            "path": str(self.path),
+            "path": "" if self.definition else str(self.path),
             "description": self.spec.description,
             "settings": self.spec.settings,
         }
