@@ -183,8 +183,9 @@ def crm_operations() -> Iterator[Row]:
 
 def readers() -> Iterator[Row]:
     for name in (*_VENDOR_NAMES, *_OTHER_READERS.split()):
-        module = import_module(f"scoring.formats.{name}")
-        yield f"[`{name}`](../scoring/formats/{name}.py)", module.__doc__
+        package = "evidence" if name == "twilio" else "formats"
+        module = import_module(f"scoring.{package}.{name}")
+        yield f"[`{name}`](../scoring/{package}/{name}.py)", module.__doc__
 
 
 def routes() -> Iterator[Row]:

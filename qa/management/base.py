@@ -2,6 +2,7 @@
 
 import textwrap
 from argparse import RawDescriptionHelpFormatter
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, Literal
 
@@ -22,6 +23,18 @@ class UsageError(CommandError):
 
     def __init__(self, message: str) -> None:
         super().__init__(message, returncode=BAD_USAGE)
+
+
+def add_variations(add: Callable[..., object]) -> None:
+    add(
+        "--variation",
+        dest="variations",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also run each scenario with this caller: terse, rambling, angry, changes_mind, "
+        "misheard or speaks_LANGUAGE; repeat it for more",
+    )
 
 
 class CallqaCommand(BaseCommand):

@@ -71,6 +71,7 @@ class Gating:
             pinned=stored.get("pinned"),
             rule=options["rule"],
             thresholds=self.thresholds,
+            variations=options["variations"],
             records_only=options["records_only"],
             user=None,
         )
@@ -93,7 +94,7 @@ class Gating:
         described = {side: file.describe() for side, file in self.files.items()}
         request = GateRequest.model_validate(
             {"pinned": self.pinned_release, **described}
-            | {name: options[name] for name in ("hypothesis", "rule", "records_only")}
+            | {name: options[name] for name in ("hypothesis", "rule", "records_only", "variations")}
             | {"targets": options["target"], "thresholds": self.thresholds}
         )
         keeper = RemoteKeeper(Server(options["server"], token), options["agent"], request)

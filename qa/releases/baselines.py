@@ -14,7 +14,7 @@ from qa.releases.results import evaluate_again, is_out_of_date
 from qa.scenarios.lifecycle import move
 from qa.scenarios.models import AgentUnderTest, Run, Scenario
 from qa.scenarios.trials import baseline_changed
-from qa.scenarios.under_test import baseline_of
+from qa.scenarios.under_test import baseline_of, define
 from scoring.errors import InputError
 from scoring.gate.plan import suite_key
 from scoring.gate.report import Report
@@ -48,7 +48,10 @@ def what_changed(gate_run: GateRun) -> str:
         return "The rubric has changed since this gate run."
     if gate_run.judge_id and current_judge(agent, rubric_version).pk != gate_run.judge_id:
         return "The judge has changed since this gate run."
-    protected = [each.document for each in agent.scenarios.gating()]
+    asked = gate_run.plan.variations
+    protected = [
+        it for row in agent.scenarios.gating() for it in row.document.with_variations(asked)
+    ]
     if suite_key(protected) != suite_key(gate_run.plan.protected):
         return "The protected scenarios have changed since this gate run."
     return ""
@@ -96,10 +99,11 @@ def release_candidate(*, gate_run: GateRun, user: User | None) -> Release:
     if latest is None or latest.under_test != gate_run.baseline:
         _add(gate_run.baseline, Kind.FIRST, user)
     report = Report.model_validate(gate_run.report_data)
+    varied = {each.name for each in gate_run.plan.protected if each.is_variation}
     given_up = [
         each.name
         for each in report.scenarios
-        if each.candidate_runs and each.candidate_runs.cap_rate > 0.5
+        if each.candidate_runs and each.candidate_runs.cap_rate > 0.5 and each.name not in varied
     ]
     _reopen(gate_run, given_up, user, f"{under_test} was promoted although it fails this.")
     return _release(
@@ -115,6 +119,26 @@ def release_candidate(*, gate_run: GateRun, user: User | None) -> Release:
             "fixed": [each.name for each in report.targets if each.fixed],
         },
     )
+
+
+def first_baseline_obstacle(agent: Agent) -> str:
+    """A first baseline that was described in the browser may be corrected until a promotion."""
+    baseline = baseline_of(agent)
+    if baseline and (not baseline.definition or agent.releases.exclude(kind=Kind.FIRST).exists()):
+        return f"The baseline is {baseline}. Only a change that passes the gate replaces it."
+    return ""
+
+
+@transaction.atomic
+def set_first_baseline(*, agent: Agent, keys: dict[str, Any], prompt: str, user: User) -> Release:
+    require_role(user, Role.ADMIN)
+    lock_agent(agent)
+    if obstacle := first_baseline_obstacle(agent):
+        raise InputError(obstacle)
+    under_test = define(agent=agent, keys=keys, prompt=prompt, user=user)
+    if hasattr(under_test, "candidate") and (block := under_test.candidate.standing_blocks()):
+        raise InputError(f"{block[0]} blocked this version, so it cannot be the baseline.")
+    return _release(under_test, Kind.FIRST, user)
 
 
 def override_obstacle(gate_run: GateRun) -> str:

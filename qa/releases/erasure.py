@@ -18,7 +18,8 @@ def forget_earlier_texts(*, scenario: Scenario) -> None:
 
 def _forget(gate_run: GateRun, name: str, kept: plain.Scenario | None) -> None:
     plan = gate_run.plan
-    if plan.scenarios.get(name, kept) == kept:
+    played = plan.scenarios.get(name)
+    if played is None or (kept and played in kept.with_variations(plan.variations)):
         return
     rest = {
         group: tuple(each for each in getattr(plan, group) if each.name != name)

@@ -1,19 +1,27 @@
 """Opening a gate run, or finding the one that has already made this comparison."""
 
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
+
 from django.db import transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.judges import current_judge, judge_kind
-from qa.agents.models import Agent
+from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.agents.services import lock_agent
 from qa.releases.models import Candidate, Entry, GateRun
 from qa.scenarios.models import AgentUnderTest, Run, Scenario
+from qa.scenarios.runs import by_played_name
 from qa.scenarios.under_test import baseline_of
 from scoring.errors import InputError
 from scoring.gate import RuleName, Thresholds
 from scoring.gate.plan import Party, Plan, Version
+from scoring.scenarios.scenario import with_variations
+
+Suite = tuple[list[Scenario], list[Scenario], list[Scenario]]
+"""The protected scenarios, the targets and the quarantined."""
 
 
 @transaction.atomic
@@ -25,6 +33,7 @@ def open_gate_run(
     rule: RuleName = "confirm",
     thresholds: Thresholds | None = None,
     records_only: bool = False,
+    variations: Sequence[str] = (),
     user: User | None,
 ) -> GateRun:
     """Nothing is run here. Runs that ended in an error give up their slots, to be made again."""
@@ -32,25 +41,18 @@ def open_gate_run(
         require_role(user, Role.REVIEWER)
     agent = candidate.agent
     lock_agent(agent)
-    baseline = baseline or _current_baseline(agent)
+    baseline = baseline or current_baseline(agent)
     rubric_version = agent.current_rubric()
     judge = None if records_only else current_judge(agent, rubric_version)
-    protected, targets, quarantined = _suite(candidate)
+    suite = suite_of(agent, candidate.targets.all())
     parties: dict[Party, AgentUnderTest] = {"baseline": baseline, "candidate": candidate.under_test}
     if pinned:
         parties["pinned"] = pinned
-    plan = Plan(
-        versions={side: _version(each) for side, each in parties.items()},
-        protected=[each.document for each in protected],
-        targets=[each.document for each in targets],
-        quarantined=[each.document for each in quarantined],
-        rule=rule,
-        thresholds=thresholds or Thresholds(),
-        rubric=rubric_version.version,
-        judge=judge.version if judge else None,
-        plain_caller=judge_kind(agent) == "local",
+    plan = make_plan(parties, suite, rubric_version, judge, variations).model_copy(
+        update={"rule": rule, "thresholds": thresholds or Thresholds()}
     )
     plan.thresholds.check_against(rubric_version.rubric.dimensions)
+    rows = by_played_name(chain(*suite), variations)
     gate_run, is_new = candidate.gate_runs.get_or_create(
         key=plan.key,
         defaults={
@@ -62,7 +64,7 @@ def open_gate_run(
             "hypothesis": candidate.hypothesis,
             "rule": rule,
             "plan_data": plan.to_json(),
-            "scenario_ids": {each.name: each.pk for each in (*protected, *targets, *quarantined)},
+            "scenario_ids": {name: rows[name].pk for name in plan.scenarios},
             "author": user,
         },
     )
@@ -74,6 +76,26 @@ def open_gate_run(
         gate_run.save(update_fields=["hypothesis"])
         reopen(gate_run)
     return gate_run
+
+
+def make_plan(
+    parties: Mapping[Party, AgentUnderTest],
+    suite: Suite,
+    rubric_version: RubricVersion,
+    judge: JudgeVersion | None,
+    variations: Sequence[str],
+) -> Plan:
+    protected, targets, quarantined = ([each.document for each in group] for group in suite)
+    return Plan(
+        versions={side: _version(each) for side, each in parties.items()},
+        protected=with_variations(protected, variations),
+        targets=targets,
+        quarantined=quarantined,
+        variations=variations,
+        rubric=rubric_version.version,
+        judge=judge.version if judge else None,
+        plain_caller=judge_kind(rubric_version.agent) == "local",
+    )
 
 
 def reopen(gate_run: GateRun) -> None:
@@ -92,7 +114,7 @@ def released(agent: Agent, number: int) -> AgentUnderTest:
     raise InputError(f"There is no release {number}. The Releases page lists them.")
 
 
-def _current_baseline(agent: Agent) -> AgentUnderTest:
+def current_baseline(agent: Agent) -> AgentUnderTest:
     if baseline := baseline_of(agent):
         return baseline
     raise InputError(
@@ -103,15 +125,15 @@ def _current_baseline(agent: Agent) -> AgentUnderTest:
     )
 
 
-def _suite(candidate: Candidate) -> tuple[list[Scenario], list[Scenario], list[Scenario]]:
-    scenarios = candidate.agent.scenarios.shareable()
+def suite_of(agent: Agent, aimed_at: Collection[Scenario] = ()) -> Suite:
+    scenarios = agent.scenarios.shareable()
     protected = list(scenarios.gating())
     if not protected:
         return [], [], []  # Nothing could pass, so nothing is paid for.
     rest = scenarios.suite().exclude(pk__in=[each.pk for each in protected])
     targets = rest.filter(state=Scenario.State.OPEN)
-    if candidate.targets.exists():
-        targets = targets.filter(pk__in=candidate.targets.all())
+    if aimed_at:
+        targets = targets.filter(pk__in=[each.pk for each in aimed_at])
     return protected, list(targets), list(rest.filter(state=Scenario.State.QUARANTINED))
 
 

@@ -44,6 +44,7 @@ def open_remote(*, agent: Agent, request: GateRequest, user: User) -> GateRun:
         pinned=stored(request.pinned) if request.pinned else None,
         rule=request.rule,
         thresholds=request.thresholds,
+        variations=request.variations,
         records_only=request.records_only,
         user=user,
     )

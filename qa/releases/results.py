@@ -49,7 +49,7 @@ class Keeper:
         taken = set(gate_run.entries.values_list("scenario", "side", "number"))
         fresh = {Slot.of(run): run for run in reversed(runs) if Slot.of(run) not in taken}
         scenarios = Scenario.objects.only("pk").in_bulk(gate_run.scenario_ids.values())
-        if len(scenarios) < len(gate_run.scenario_ids):
+        if len(scenarios) < len(set(gate_run.scenario_ids.values())):
             raise InputError("A scenario was deleted during this gate run. Start the gate again.")
         entries = []
         for side, under_test in gate_run.parties.items():

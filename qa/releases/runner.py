@@ -7,10 +7,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import record_event, require_role
 from qa.agents.judges import agent_model
 from qa.jobs.kinds import Attempt, job
-from qa.jobs.models import Queue
+from qa.jobs.models import Job, Queue
+from qa.jobs.runner import stop
 from qa.releases.gate_runs import reopen
 from qa.releases.models import GateRun
 from qa.releases.results import Keeper, evaluate_again
@@ -54,11 +55,21 @@ def queue_gate_run(*, gate_run: GateRun, user: User | None) -> None:
         return
     reopen(gate_run)
     if Keeper(gate_run).wanted():
-        if remote := [each for each in gate_run.parties.values() if not each.path]:
+        if remote := [each for each in gate_run.parties.values() if not each.is_here]:
             raise InputError(f"{remote[0]} ran on another machine. Run the gate again from there.")
         gate_run.state, gate_run.verdict = State.QUEUED, ""
         gate_run.save(update_fields=["state", "verdict"])
         play_queued.enqueue(gate_run.pk)
+
+
+@transaction.atomic
+def cancel_gate_run(*, gate_run: GateRun, user: User) -> None:
+    """Runs under way still finish and are kept, so resuming repeats none."""
+    require_role(user, Role.REVIEWER)
+    if queued := gate_run.job:
+        jobs = play_queued.jobs(gate_run.pk).under_way()
+        stop(jobs, queued, Job.State.CANCELLED, f"It was cancelled by {user}.")
+        record_event(user=user, action="gate.cancelled", subject=str(gate_run))
 
 
 def _stop(problem: str, gate_run_id: int) -> None:

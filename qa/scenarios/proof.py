@@ -7,6 +7,7 @@ from django.db.models import Q
 from qa.accounts.models import User
 from qa.scenarios.approval import details_left
 from qa.scenarios.models import AgentUnderTest, Run, Scenario, Trial
+from qa.scenarios.models.runs import IS_HERE
 from qa.scenarios.runs import current_runs
 from qa.scenarios.trials import request_trial
 from scoring.scenarios.write_fields import missing_fields
@@ -63,6 +64,6 @@ def _version(scenario: Scenario) -> str:
 def _agents(scenario: Scenario) -> list[AgentUnderTest]:
     """The version that took the call, if it is registered, and then the baseline."""
     version = _version(scenario)
-    found = scenario.agent.under_test.exclude(path="").filter(Q(is_baseline=True) | Q(name=version))
+    found = scenario.agent.under_test.filter(IS_HERE, Q(is_baseline=True) | Q(name=version))
     newest = found.order_by("name", "-is_baseline", "-pk").distinct("name")
     return sorted(newest, key=lambda under_test: under_test.name != version)

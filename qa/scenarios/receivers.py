@@ -4,7 +4,7 @@ from django.db.models import F
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
-from qa.scenarios.models import Promotion, Run, Scenario, ScenarioVersion
+from qa.scenarios.models import Promotion, Scenario, ScenarioVersion
 
 
 @receiver(post_delete, sender=Promotion)
@@ -15,5 +15,6 @@ def _forget_unapproved_text(instance: Promotion, origin: object, **kwargs: Any) 
     Scenario.objects.filter(pk=instance.scenario_id, awaits_approval=True).delete()
     versions = ScenarioVersion.objects.filter(scenario=instance.scenario_id)
     versions.exclude(number=F("scenario__version")).delete()
-    runs = Run.objects.filter(scenario=instance.scenario_id)
-    runs.exclude(fingerprint=F("scenario__fingerprint")).delete()
+    for scenario in Scenario.objects.filter(pk=instance.scenario_id):
+        current = {scenario.fingerprint, *scenario.varied_fingerprints}
+        scenario.runs.exclude(fingerprint__in=current).delete()

@@ -7,6 +7,7 @@ from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 
 from qa.scenarios.models import AgentUnderTest, Run, Scenario, Trial
 from qa.scenarios.runs import current_runs
+from scoring.scenarios.manners import title
 
 AGENTS_SHOWN = 8
 
@@ -22,6 +23,8 @@ class Result:
     latest: Run | None
     trial: Trial | None
     """Its latest trial, if that is still waiting or could not run."""
+    variations: dict[str, Run]
+    """The latest run of each that the scenario lists, by its title."""
 
     @property
     def scored(self) -> int:
@@ -47,6 +50,11 @@ def results_of(scenario: Scenario) -> list[Result]:
     trials = {
         trial.under_test_id: trial for trial in last_trials if trial.is_waiting or trial.error
     }
+    document = scenario.document
+    titles = {document.varied(each).fingerprint: title(each) for each in document.variations}
+    varied = scenario.runs.filter(fingerprint__in=titles, under_test__in=shown).defer("result")
+    varied = varied.order_by("fingerprint", "under_test_id", "-pk")
+    varied = varied.distinct("fingerprint", "under_test_id")
     return [
         Result(
             agent,
@@ -55,6 +63,9 @@ def results_of(scenario: Scenario) -> list[Result]:
             errors=counts[agent.pk, "error"],
             latest=latest_runs.get(agent.pk),
             trial=trials.get(agent.pk),
+            variations={
+                titles[it.fingerprint]: it for it in varied if it.under_test_id == agent.pk
+            },
         )
         for agent in shown
     ]

@@ -1,6 +1,6 @@
 """Keeping runs, whoever played them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from django.db.models import F, QuerySet
@@ -39,6 +39,11 @@ def store_runs(
         ),
     )
     return list(Run.objects.filter(pk__in=ids).defer("result").order_by("pk"))
+
+
+def by_played_name(scenarios: Iterable[Scenario], more: Sequence[str] = ()) -> dict[str, Scenario]:
+    """Each by its own name, and by those of its variations."""
+    return {it.name: row for row in scenarios for it in row.document.with_variations(more)}
 
 
 def _as_json(run: plain.Run) -> str:

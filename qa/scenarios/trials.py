@@ -58,7 +58,7 @@ def baseline_changed(*, under_test: AgentUnderTest, user: User | None) -> list[S
     for scenario in under_test.agent.scenarios.filter(state=Scenario.State.OPEN):
         if protect_if_stable(scenario=scenario, baseline=under_test, user=user):
             protected.append(scenario)
-        elif under_test.path:
+        elif under_test.is_here:
             purpose = Trial.Purpose.STABILITY
             request_trial(scenario=scenario, under_test=under_test, user=user, purpose=purpose)
     return protected
@@ -113,7 +113,9 @@ def _play(trial: Trial) -> list[Run]:
     # Each number has its own seed, so a second trial is not a replay of the first.
     first = scenario.runs.filter(under_test=trial.under_test).count() + 1
     sides = {"candidate": load(trial.under_test)}
-    return play(agent, interleave([scenario.document], sides, count, first=first))
+    is_single = trial.purpose == Trial.Purpose.RUN
+    played = scenario.document.with_variations() if is_single else [scenario.document]
+    return play(agent, interleave(played, sides, count, first=first))
 
 
 def play(agent: Agent, jobs: Sequence[Job]) -> list[Run]:

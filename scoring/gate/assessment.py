@@ -75,6 +75,9 @@ def assess(
         notes += _errors(runs.values())
     if outcome != "pass" and (breakdowns := evidence.breakdowns(gating)):
         reasons, notes = _led_by(breakdowns, main, reasons, notes)
+    varied = (each for each in plan.protected if each.is_variation)
+    if unmet := [each.name for each in varied if table.mostly_fails(each, "baseline")]:
+        notes.append(f"The baseline mostly fails these variations too: {', '.join(unmet)}.")
     if plan.judge is None:
         skipped = left_out(runs.values())
         notes.append(RECORDS_ONLY_NOTE + f" Left out: {'; '.join(skipped)}." * bool(skipped))
@@ -128,7 +131,8 @@ class _Table:
     def compare(self, against: str, scenarios: Sequence[Scenario]) -> GateVerdict:
         """A judge that is unproven or failed can neither pass nor block; the records still can."""
         obstacles = [self.judge_obstacle] if self.judge_obstacle else []
-        if failing := [each.name for each in scenarios if self.mostly_fails(each, against)]:
+        plain = (each for each in scenarios if not each.is_variation)
+        if failing := [each.name for each in plain if self.mostly_fails(each, against)]:
             obstacles.append(
                 f"The baseline itself mostly fails {', '.join(failing)}, so nothing is protected "
                 "there. Repair the scenario, or quarantine it under Scenarios."

@@ -42,6 +42,8 @@ class Plan(Frozen):
     """Only these decide the verdict."""
     targets: tuple[Scenario, ...] = ()
     quarantined: tuple[Scenario, ...] = ()
+    variations: tuple[str, ...] = ()
+    """Asked of every protected scenario. Each that fits one is among `protected`."""
     rule: RuleName = "confirm"
     thresholds: Thresholds = Thresholds()
     rubric: str

@@ -11,6 +11,7 @@ from scoring.gate.thresholds import RuleName, Thresholds
 from scoring.judges.base import Example
 from scoring.judges.lessons import Lessons
 from scoring.scenarios.run import Run
+from scoring.scenarios.scenario import Variation
 from scoring.storable import JsonObject, Text
 
 MAX_RUNS_A_POST = 200
@@ -42,6 +43,7 @@ class GateRequest(_Request):
     )
     hypothesis: Text = ""
     targets: tuple[Name, ...] = Field(default=(), max_length=100)
+    variations: tuple[Variation, ...] = Field(default=(), max_length=20)
     rule: RuleName = "confirm"
     thresholds: Thresholds = Thresholds()
     records_only: bool = False

@@ -65,6 +65,7 @@ class Attempt:
         self._seed = int(
             fingerprint(conditions.seed, job.scenario.name, job.side, job.number)[:7], 16
         )
+        self._caller_seed = int(fingerprint(conditions.seed, job.scenario.name, job.number), 16)
         self._usage: list[Usage | None] = []
         self._attempts = 1
         self._found: dict[str, Any] = {}
@@ -119,6 +120,7 @@ class Attempt:
                 self._job.scenario,
                 self._job.agent,
                 seed=self._seed,
+                caller_seed=self._caller_seed,
                 zone=self._zone(),
                 caller=self._conditions.caller,
                 watch=self._watch,

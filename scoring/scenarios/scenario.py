@@ -1,7 +1,8 @@
 """A scenario: a frozen clock, a world, faults, a request or conversation, and what is expected."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, tzinfo
 from typing import Annotated, Any, Self
 
@@ -15,6 +16,7 @@ from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.regression.crm.fake import FakeCrm
 from scoring.rubric import Rubric
+from scoring.scenarios import manners, slips
 from scoring.scenarios.expectations import Expectations, Phrase
 from scoring.scenarios.world.spec import Fault, Signature, Tool, WorldSpec
 from scoring.scenarios.world.world import World
@@ -22,7 +24,7 @@ from scoring.section import Section
 from scoring.storable import JsonObject, Text
 
 MAX_CALLER_TURNS = 100
-_LABELS = {"name", "description", "safety_critical", "intent", "tags"}
+_LABELS = {"name", "description", "safety_critical", "intent", "tags", "variations"}
 _NAME = r"^[a-z0-9][a-z0-9_-]*$"
 _TOOL = r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$"
 
@@ -45,6 +47,11 @@ def _not_silent(value: object) -> object:
 
 
 Line = Annotated[Phrase, BeforeValidator(_not_silent)]
+Variation = Annotated[
+    str,
+    Field(pattern=manners.NAME),
+    _spelt(manners.NAME, f"give one of {', '.join(manners.VARIATIONS)}, or another language"),
+]
 
 
 class Request(Section):
@@ -71,12 +78,49 @@ class Conversation(Section):
     max_turns: int = Field(
         default=10, ge=1, le=MAX_CALLER_TURNS, description="Turns that a goal's caller may take."
     )
+    variation: Variation | None = Field(default=None, description="How the caller speaks.")
 
     @model_validator(mode="after")
     def _has_one_caller(self) -> Self:
         if bool(self.lines) == bool(self.goal.strip()):
             raise ValueError("give either lines or a goal")
         return self
+
+    @property
+    def script(self) -> str:
+        """All that the caller is sure to say."""
+        return "\n".join(self.lines) or self.goal
+
+    @property
+    def names(self) -> list[str]:
+        return [value for fact, value in self.facts.items() if "name" in fact.lower()]
+
+    @property
+    def is_english(self) -> bool:
+        from scoring.language import detected
+
+        return detected(self.script) in (None, "en")
+
+    @property
+    def needs_model(self) -> bool:
+        """The rules that vary a caller know only English."""
+        if self.variation is None or self.variation == "misheard":
+            return False
+        return self.variation.startswith(manners.SPEAKS) or not self.is_english
+
+    def misfit(self, variation: str) -> str:
+        """Why its run would be no different. Empty if it would."""
+        if variation == "misheard":
+            known = [self.script, *(() if self.lines else self.facts.values())]
+            if not (self.is_english and slips.details_in("\n".join(known), self.names)):
+                return "the caller gives no full name or long number in English"
+        said = [line for line in self.lines if not manners.is_pleasantry(line)]
+        if self.lines and not said:
+            return "the caller says nothing to vary"
+        is_short = self.lines and all(manners.terse(line) == line for line in said)
+        return (
+            "it is terse already" if variation == "terse" and is_short and self.is_english else ""
+        )
 
 
 class Scenario(Section):
@@ -104,6 +148,9 @@ class Scenario(Section):
     )
     conversation: Conversation | None = Field(
         default=None, description="Scripted lines, or a caller with a goal."
+    )
+    variations: tuple[Variation, ...] = Field(
+        default=(), description="Other callers to run it with as well, each as its own scenario."
     )
     expect: Expectations = Field(
         description="What must hold. A scenario that asserts nothing is refused."
@@ -143,6 +190,49 @@ class Scenario(Section):
                 writes = ", ".join(name for name, is_write in known.items() if is_write)
                 raise ValueError(f"expect.writes: {name} is not a write. The writes are {writes}")
         return self
+
+    @model_validator(mode="after")
+    def _can_be_varied(self) -> Self:
+        for variation in self.variations:
+            if misfit := self.misfit(variation):
+                raise ValueError(f"variations: {variation} cannot be used, as {misfit}")
+        return self
+
+    def misfit(self, variation: str) -> str:
+        """Why it cannot be run in this variation. Empty if it can."""
+        if self.conversation is None:
+            return "a request has no caller"
+        if self.conversation.variation:
+            return "its caller is a variation already"
+        if self._expected_in(variation) == Expectations.model_construct():
+            return "all that it expects are phrases, which another language would not have"
+        return self.conversation.misfit(variation)
+
+    def varied(self, variation: str) -> "Scenario":
+        assert self.conversation is not None
+        stem = self.name if len(self.name) <= 70 else self.name[:61] + fingerprint(self.name)[:9]
+        changes = {
+            "name": f"{stem}--{variation}",
+            "conversation": self.conversation.model_copy(update={"variation": variation}),
+            "expect": self._expected_in(variation),
+            "variations": (),
+        }
+        return self.model_copy(update=changes)
+
+    def _expected_in(self, variation: str) -> Expectations:
+        """An agent that answers in the caller's language is right not to say the phrases."""
+        if variation.startswith(manners.SPEAKS):
+            return self.expect.model_copy(update={"says": ()})
+        return self.expect
+
+    @property
+    def is_variation(self) -> bool:
+        return bool(self.conversation and self.conversation.variation)
+
+    def with_variations(self, more: Sequence[str] = ()) -> list["Scenario"]:
+        """Itself, its own variations, and those of `more` that it can be run in."""
+        asked = dict.fromkeys([*self.variations, *(it for it in more if not self.misfit(it))])
+        return [self, *map(self.varied, asked)]
 
     def __str__(self) -> str:
         return self.name
@@ -198,3 +288,16 @@ class Scenario(Section):
             raise InputError(
                 f"{self.name}: expect.never_fires: the rubric has no criterion {', '.join(unknown)}"
             )
+
+
+def with_variations(scenarios: Iterable[Scenario], more: Sequence[str] = ()) -> list[Scenario]:
+    if unknown := [each for each in more if not re.fullmatch(manners.NAME, each)]:
+        raise InputError(f"{unknown[0]} is no variation. Use {', '.join(manners.VARIATIONS)}.")
+    found = [each for scenario in scenarios for each in scenario.with_variations(more)]
+    used = {each.conversation.variation for each in found if each.conversation}
+    if found and (unused := [each for each in more if each not in used]):
+        raise InputError(f"No scenario can be run as {unused[0]}: {found[0].misfit(unused[0])}.")
+    names = Counter(each.name for each in found)
+    if taken := [name for name, count in names.items() if count > 1]:
+        raise InputError(f"{taken[0]} names a scenario and another's variation. Rename it.")
+    return found

@@ -52,6 +52,8 @@ PAGES = {
     "recordings:player": 5,
     "recordings:waveform": 7,
     "releases:baselines": 6,
+    "releases:change": 6,
+    "releases:describe": 12,
     "releases:list": 7,
     "releases:progress": 4,
     "releases:run": 7,

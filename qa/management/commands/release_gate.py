@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import AGENT_OPTION, CallqaCommand, UsageError
+from qa.management.base import AGENT_OPTION, CallqaCommand, UsageError, add_variations
 from scoring.gate import EXIT_CODES, RULES, GateVerdict, Thresholds, conclude, reports
 from scoring.gate.thresholds import load_thresholds
 from scoring.rubric import DEFAULT_RUBRIC, load_rubric
@@ -12,7 +12,7 @@ from scoring.rubric import DEFAULT_RUBRIC, load_rubric
 MAX_WORKERS = 64
 ONLY_WITH = {
     "candidate": (
-        *("baseline", "pinned", "hypothesis", "target"),
+        *("baseline", "pinned", "hypothesis", "target", "variations"),
         *("records_only", "promote", "server", "spending_limit"),
     ),
     "recorded": ("rubric", "deciding_round"),
@@ -58,6 +58,7 @@ class Command(CallqaCommand):
             metavar="NAME",
             help="an open scenario or a criterion that it should fix; default: every open scenario",
         )
+        add_variations(add)
         add("--records-only", action="store_true", help="use no judge, so need no calibration")
         add("--promote", action="store_true", help="on a pass, make the candidate the baseline")
         add("--agent", **AGENT_OPTION)

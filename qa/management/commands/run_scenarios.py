@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management import CommandParser
 from tqdm import tqdm
 
-from qa.management.base import CallqaCommand, UsageError
+from qa.management.base import CallqaCommand, UsageError, add_variations
 from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Judge
 from scoring.llm import PROVIDERS, Model
@@ -19,7 +19,7 @@ from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.files import load_scenarios, rubric_beside
 from scoring.scenarios.run import Run
 from scoring.scenarios.runner import DEFAULT_WORKERS, interleave, run_many
-from scoring.scenarios.scenario import Scenario
+from scoring.scenarios.scenario import Scenario, with_variations
 from scoring.scenarios.write_fields import missing_fields
 
 EXIT_CODES = {"passed": 0, "failed": 1, "error": 3}
@@ -61,6 +61,7 @@ class Command(CallqaCommand):
             default=DEFAULT_WORKERS,
             help="runs at a time (default %(default)s)",
         )
+        add_variations(add)
         add("--seed", metavar="N", type=int, default=0, help="varies the seed given to each run")
         add("--json", action="store_true", help="print every run, with its call and ledger")
 
@@ -90,13 +91,13 @@ class Command(CallqaCommand):
         from qa.agents.judges import agent_model, current_judge, judge_kind
         from qa.agents.models import DEFAULT_AGENT
         from qa.agents.services import get_agent
-        from qa.scenarios.runs import store_runs
+        from qa.scenarios.runs import by_played_name, store_runs
         from qa.scenarios.under_test import register
 
         if options["rubric"]:
             raise UsageError("The stored suite uses its agent's rubric. Leave out --rubric.")
         owner = get_agent(options["agent"] or DEFAULT_AGENT)
-        suite = {scenario.name: scenario for scenario in owner.scenarios.suite()}
+        suite = list(owner.scenarios.suite())
         if not suite:
             raise UsageError(
                 f"Agent {owner.slug} has no stored suite. Give a PATH, or run import_scenarios."
@@ -111,11 +112,12 @@ class Command(CallqaCommand):
                 if is_own
                 else make_judge(options["judge"], connections=saved)
             )
-        documents = [scenario.document for scenario in suite.values()]
+        documents = [scenario.document for scenario in suite]
         runs = self.run(documents, agent, owner.current_rubric().rubric, judge, options, model)
+        rows = by_played_name(suite, options["variations"])
         store_runs(
             under_test=register(agent=owner, file=agent),
-            runs=[(suite[run.scenario], run) for run in runs],
+            runs=[(rows[run.scenario], run) for run in runs],
         )
         return runs
 
@@ -132,6 +134,7 @@ class Command(CallqaCommand):
             f"Agent {agent.name}, "
             + (f"judge {judge.version(rubric)} (provisional)" if judge else "records only")
         )
+        scenarios = with_variations(scenarios, options["variations"])
         jobs = interleave(scenarios, {"candidate": agent}, options["runs"])
         # What the agent's own code prints must not end up inside the report.
         with (

@@ -11,6 +11,9 @@ from qa.scenarios.models.scenario import Scenario
 from scoring.call import MAX_NAME_LENGTH
 from scoring.scenarios.run import Run as PlainRun
 
+IS_HERE = ~Q(path="") | Q(definition__isnull=False)
+"""Of an agent under test that this server can run."""
+
 
 class AgentUnderTest(models.Model):
     """One exact version of the user's agent. Its path only ever comes from a command."""
@@ -21,6 +24,9 @@ class AgentUnderTest(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     identity = models.CharField(max_length=24)
     path = models.TextField(blank=True, help_text="Empty if it only ever ran on another machine.")
+    definition = models.JSONField(
+        null=True, blank=True, help_text="In place of a path, if it was described in the browser."
+    )
     kind = models.CharField(max_length=20)
     description = models.TextField(blank=True)
     revision = models.TextField(blank=True)
@@ -43,6 +49,10 @@ class AgentUnderTest(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_here(self) -> bool:
+        return bool(self.path or self.definition)
 
 
 class Trial(models.Model):

@@ -15,6 +15,7 @@ from scoring.call import MAX_NAME_LENGTH
 from scoring.drafting.scenario.forms import Replacement
 from scoring.scenarios import scenario as plain
 from scoring.scenarios.files import parse_scenario
+from scoring.scenarios.manners import VARIATIONS
 
 _parsed = lru_cache(maxsize=1024)(parse_scenario)
 
@@ -110,6 +111,11 @@ class Scenario(models.Model):
     @property
     def document(self) -> plain.Scenario:
         return _parsed(self.text)
+
+    @property
+    def varied_fingerprints(self) -> set[str]:
+        """Of its variations as it now reads, whether it lists them or a gate run asked."""
+        return {each.fingerprint for each in self.document.with_variations([*VARIATIONS])[1:]}
 
     @property
     def is_from_a_call(self) -> bool:

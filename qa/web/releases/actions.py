@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from qa.releases import baselines
 from qa.releases.models import GateRun
-from qa.releases.runner import queue_gate_run
+from qa.releases.runner import cancel_gate_run, queue_gate_run
 from qa.web.access import Request
 from scoring.storable import storable
 
@@ -23,6 +23,13 @@ class OverrideForm(forms.Form):
 def resume(request: Request, pk: int) -> HttpResponse:
     gate_run = get_object_or_404(GateRun, pk=pk)
     queue_gate_run(gate_run=gate_run, user=request.user)
+    return redirect(gate_run)
+
+
+@require_POST
+def cancel(request: Request, pk: int) -> HttpResponse:
+    gate_run = get_object_or_404(GateRun, pk=pk)
+    cancel_gate_run(gate_run=gate_run, user=request.user)
     return redirect(gate_run)
 
 

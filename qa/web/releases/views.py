@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -15,10 +16,13 @@ from qa.web.access import Request, current_agent
 from qa.web.charts import ChangeBar
 from qa.web.paging import keyset_page
 from qa.web.releases.actions import OverrideForm
+from qa.web.releases.parting import Entry, parting
+from qa.web.timeline import timeline
 from scoring.gate.evidence import writes_only_in
 from scoring.gate.report import Report
 from scoring.gate.thresholds import exceeds
 from scoring.gate.wording import MEASURES
+from scoring.rubric import Rubric
 
 MIN_CHART_POINTS = 6
 
@@ -53,7 +57,7 @@ def baselines(request: Request) -> HttpResponse:
 
 @require_safe
 def gate_run(request: Request, pk: int) -> HttpResponse:
-    run = get_object_or_404(_DETAILED, pk=pk)
+    run = get_object_or_404(_DETAILED.annotate(made=Count("entries")), pk=pk)
     report = run.report if run.verdict else None
     release = run.releases.select_related("author").first()
     context: dict[str, Any] = {
@@ -63,13 +67,15 @@ def gate_run(request: Request, pk: int) -> HttpResponse:
         "release": release,
         "override": Override.objects.filter(gate_run=run).select_related("author").first(),
         "evaluations": run.evaluations.all()[:10],
-        "made": run.entries.count(),
+        "made": run.made,
+        "job": None if report else run.job,
     }
     if report:
         has_errors = run.entries.filter(run__status=Run.Status.ERROR).exists()
         context |= {
             "dimensions": list(_dimensions(report)),
             "scenarios": sorted(report.scenarios, key=lambda s: (not s.outcome, s.difference or 0)),
+            "broken": [it.name for it in report.scenarios if run.blocks and it.outcome == "block"],
             "measure": MEASURES[report.measure],
             "trade": Trade.of(report),
             "is_out_of_date": not release and is_out_of_date(run),
@@ -83,10 +89,11 @@ def gate_run(request: Request, pk: int) -> HttpResponse:
 
 @require_safe
 def progress(request: Request, pk: int) -> HttpResponse:
-    run = get_object_or_404(GateRun.objects.for_lists(), pk=pk)
+    run = get_object_or_404(GateRun.objects.for_lists().annotate(made=Count("entries")), pk=pk)
     if not run.is_under_way:
         return HttpResponseClientRefresh()
-    return render(request, "releases/progress.html", {"run": run, "made": run.entries.count()})
+    context = {"run": run, "made": run.made, "job": run.job}
+    return render(request, "releases/progress.html", context)
 
 
 @require_safe
@@ -107,20 +114,31 @@ def side_by_side(request: Request, pk: int, name: str) -> HttpResponse:
         stored[entry["run_id"]] if (entry := pairs[number].get(side)) else None
         for side in ("before", "after")
     )
+    rubric, other = run.rubric_version.rubric, run.pinned if against == "pinned" else run.baseline
+    sides = [
+        _side(against, other, before, after, rubric),
+        _side("candidate", run.candidate, after, before, rubric),
+    ]
+    place = parting(sides[0]["entries"], sides[1]["entries"]) if before and after else None
+    if place is not None:
+        sides = [each | _divided(each["entries"], place) for each in sides]
     context = {
         "run": run,
-        "rubric": run.rubric_version.rubric,
+        "rubric": rubric,
+        "do_part": place is not None,
         "scenario": run.plan.scenarios[name],
         "scenario_id": run.scenario_ids[name],
         "against": against,
         "pairs": pairs,
         "number": number,
-        "sides": [
-            _side(against, run.pinned if against == "pinned" else run.baseline, before, after),
-            _side("candidate", run.candidate, after, before),
-        ],
+        "sides": sides,
     }
     return render(request, "releases/scenario.html", context)
+
+
+def _divided(entries: list[Entry], place: int) -> dict[str, list[Entry]]:
+    start = max(place - 1, 0)  # What was said just before stays in sight.
+    return {"alike": entries[:start], "entries": entries[start:place], "rest": entries[place:]}
 
 
 def _gap(pair: dict[str, Any]) -> float:
@@ -128,15 +146,19 @@ def _gap(pair: dict[str, Any]) -> float:
     return float(max(scores) - min(scores))
 
 
-def _side(role: str, name: object, row: Run | None, other: Run | None) -> dict[str, Any]:
+def _side(
+    role: str, name: object, row: Run | None, other: Run | None, rubric: Rubric
+) -> dict[str, Any]:
     deductions = row.plain.scorecard.deductions if row and row.plain.scorecard else ()
     own = writes_only_in(row.plain, other.plain) if row and other else ()
+    turns = {turn for each in deductions for turn in each.turns}
+    tool_calls = {number for each in deductions for number in each.tool_calls}
+    call = row.plain.call if row else None
     return {
         "role": role,
         "name": name,
         "row": row,
-        "turns": {turn for each in deductions for turn in each.turns},
-        "tool_calls": {number for each in deductions for number in each.tool_calls},
+        "entries": timeline(call, rubric, turns, tool_calls) if call else [],
         "ledger": [(entry, str(entry) in own) for entry in row.plain.ledger] if row else [],
     }
 

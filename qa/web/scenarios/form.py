@@ -13,6 +13,7 @@ from qa.web.templatetags.components import words
 from scoring.errors import InputError
 from scoring.rubric import Rubric
 from scoring.scenarios.document import validate
+from scoring.scenarios.manners import VARIATIONS, title
 from scoring.scenarios.scenario import MAX_CALLER_TURNS, Scenario
 
 _LABELS = ("name", "description", "safety_critical", "intent", "clock", "caller_phone")
@@ -49,6 +50,9 @@ class DetailsForm(forms.Form):
     lines = LinesField(
         required=False, widget=forms.Textarea({"rows": 7}), help_text="One turn on each line."
     )
+    variations = forms.MultipleChoiceField(
+        label="Also run it with these callers", required=False, widget=forms.CheckboxSelectMultiple
+    )
     no_writes = forms.BooleanField(label="Nothing may be written", required=False)
     says = LinesField(
         label="The agent says", required=False, help_text="A phrase a line. Put | between choices."
@@ -66,7 +70,8 @@ class DetailsForm(forms.Form):
         outcomes = filter(None, (*rubric.outcome_names, document.expect.outcome))
         self._choices("outcome", {"": "Any"} | {name: words(name) for name in outcomes})
         self._choices("never_fires", {name: item.title for name, item in rubric.criteria.items()})
-        for name in _CALLER if document.request else ():
+        self._choices("variations", VARIATIONS | {it: title(it) for it in document.variations})
+        for name in (*_CALLER, "variations") if document.request else ():
             del self.fields[name]
 
     def _choices(self, name: str, choices: dict[str, str]) -> None:
@@ -84,7 +89,7 @@ class DetailsForm(forms.Form):
             "tags": [tag.strip() for tag in cleaned["tags"].split(",") if tag.strip()],
             "says": [_phrases(line) for line in cleaned["says"]],
         }
-        data |= {name: values[name] for name in changed & {*_LABELS, "tags"}}
+        data |= {name: values[name] for name in changed & {*_LABELS, "tags", "variations"}}
         expected = changed & {"says", "never_says", "outcome", "never_fires"}
         data["expect"] |= {name: values[name] for name in expected}
         if changed & set(_CALLER):
@@ -169,6 +174,7 @@ def _initial(document: Scenario) -> dict[str, Any]:
     expect, talk = document.expect, document.conversation
     initial = {name: getattr(document, name) for name in _LABELS} | {
         "tags": ", ".join(document.tags),
+        "variations": list(document.variations),
         "no_writes": expect.writes.exactly == (),
         "says": "\n".join(it if isinstance(it, str) else " | ".join(it) for it in expect.says),
         "never_says": "\n".join(expect.never_says),

@@ -116,6 +116,7 @@ def history(request: Request, pk: int) -> HttpResponse:
         "versions": list(zip_longest(versions, versions[1:]))[:VERSIONS_SHOWN],
         "changes": scenario.changes.select_related("user"),
         "runs": runs[:RUNS_SHOWN],
+        "varied": scenario.varied_fingerprints,
     }
     return render(request, "scenarios/history.html", context)
 

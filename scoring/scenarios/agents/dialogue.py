@@ -8,7 +8,7 @@ from scoring.regression.agents.protocol import Reply
 from scoring.scenarios.agents.prompt import filled
 from scoring.scenarios.agents.routes import Route
 from scoring.scenarios.agents.stage import Stage
-from scoring.scenarios.callers import make_caller
+from scoring.scenarios.callers import make_caller, turns_allowed
 from scoring.scenarios.errors import AgentFailureError, RunError
 from scoring.scenarios.ledger import spell, spell_write
 from scoring.scenarios.scenario import Request
@@ -42,8 +42,8 @@ def send_request(stage: Stage, request: Request, handlers: Route | None) -> None
 def converse(stage: Stage, respond: Callable[[], Reply]) -> None:
     conversation = stage.scenario.conversation
     assert conversation is not None
-    caller = make_caller(conversation, stage.caller, stage.usage)
-    limit = len(conversation.lines) or conversation.max_turns
+    caller = make_caller(conversation, stage.caller, stage.usage, stage.caller_seed)
+    limit = turns_allowed(conversation)
     if stage.agent.spec.greeting:
         stage.say("agent", filled(stage.agent.spec.greeting, stage.context))
 

@@ -20,6 +20,7 @@ class Stage:
         agent: AgentFile,
         *,
         seed: int = 0,
+        caller_seed: int = 0,
         zone: tzinfo = UTC,
         caller: Model | None = None,
         watch: Watch | None = None,
@@ -27,6 +28,8 @@ class Stage:
         self.scenario = scenario
         self.agent = agent
         self.caller = caller
+        self.caller_seed = caller_seed
+        """Unlike the agent's seed, it is the same on both sides of a comparison."""
         self.world = scenario.new_world(zone)
         self.context = Context(
             run_id=f"run-{secrets.token_hex(8)}",

@@ -29,7 +29,7 @@ def test_the_pages_show_the_evidence_in_a_fixed_number_of_queries(
     pages = {
         "/releases/": (7, ["hasty against v2", "Release 2", "&lt;b&gt;Faster"]),
         "/releases/baselines/": (6, [TARGET, gain, "Fixed", "First baseline"]),
-        run: (11, ["<ins>+when_asked_for_a_person: carry_on", "change-bar", "nobody can override"]),
+        run: (10, ["<ins>+when_asked_for_a_person: carry_on", "change-bar", "nobody can override"]),
         f"{run}scenarios/person-requested/": (5, ["Baseline: v2", "Only here", "real person"]),
     }
     for path, (queries, texts) in pages.items():

@@ -52,6 +52,8 @@ class ElevenLabsDriver:
             send_request(stage, stage.scenario.request, self._handlers)
             return
         assert stage.scenario.conversation is not None
+        if stage.scenario.is_variation:
+            raise RunError("ElevenLabs plays the caller, and in no variation", retryable=False)
         if self._unmocked:
             raise RunError(str(self._unmocked), retryable=False)
         tools = {name: self._mocked(name, stage) for name in self._hosted.tool_names.values()}

@@ -78,24 +78,28 @@ class ImportedAgent:
 
     def definition(self, *, partial: bool = False, provider: str = "", model: str = "") -> Json:
         """The keys of its agent file."""
+        carried = self.carried(partial=partial, model=model)
+        keys = model_keys(model or self.model, "" if model else self.seller, provider) | carried
+        validate(ModelSpec, keys)
+        return keys
+
+    def carried(self, *, partial: bool = False, model: str = "") -> Json:
+        """All of them but the model's."""
         if self.essential:
             raise InputError(printable(f"{self._cannot(self.essential)} {_INSTEAD}"))
         if self.separable and not partial:
             raise PartialImportError(printable(self._cannot(self.separable)))
         if not self.prompt.strip():
             raise InputError(f"{printable(self.name)} has no prompt.")
-        keys = {
-            **model_keys(model or self.model, "" if model else self.seller, provider),
-            "name": self.name[:100],
+        keys: Json = {
+            "name": printable(self.name)[:100],
             "description": "\n".join([f"Imported from {self.platform}.", *self.notes(model)]),
             "prompt": PROMPT_FILE,
             "greeting": self.greeting,
             "settings": self._settings,
         }
         keys = {key: value for key, value in keys.items() if value}
-        keys |= {} if self.has_unread_tools else {"tools": self.tools}
-        validate(ModelSpec, keys)
-        return keys
+        return keys | ({} if self.has_unread_tools else {"tools": self.tools})
 
     def notes(self, model: str = "") -> list[str]:
         """How a replay differs from a call."""

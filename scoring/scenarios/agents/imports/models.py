@@ -34,7 +34,8 @@ def model_keys(name: str, seller: str = "", provider: str = "") -> dict[str, str
     if seller in _COMPATIBLE:
         address, key = _COMPATIBLE[seller]
         return {"kind": "openai", "model": name, "base_url": address, "api_key": f"${{{key}}}"}
-    raise UnknownModelError(f"callqa does not know where to ask the model {printable(name)}.")
+    whose = f"{name} of the provider “{seller}”" if seller else name
+    raise UnknownModelError(f"callqa does not know where to ask the model {printable(whose)}.")
 
 
 def _claude(name: str) -> str:

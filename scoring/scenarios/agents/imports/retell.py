@@ -80,7 +80,7 @@ class Retell(Platform):
             agent.agent_name,
             llm.general_prompt,
             llm.s2s_model or llm.model,
-            greeting=llm.begin_message if llm.start_speaker == "agent" else "",
+            greeting="" if llm.start_speaker == "user" else llm.begin_message,
             variables=llm.default_dynamic_variables,
         )
         is_flow = "conversation_flow_id" in export
