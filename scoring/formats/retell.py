@@ -79,6 +79,7 @@ class RetellCall(Payload):
     duration_ms: float | None = None
     disconnection_reason: str = ""
     retell_llm_dynamic_variables: dict[str, Any] = {}
+    metadata: Any = None
     with_tools: list[Any] | None = _or_scrubbed("")
     before: list[Any] | None = _or_scrubbed("pre_session_")
     after: list[Any] | None = _or_scrubbed("post_session_")
@@ -139,6 +140,7 @@ def read(data: dict[str, Any]) -> Call:
         variables=call.retell_llm_dynamic_variables,
         direction=direction_of(call.direction),
         metadata={
+            **(call.metadata if isinstance(call.metadata, dict) else {}),
             "source": "retell",
             "agent_id": call.agent_id,
             "direction": call.direction,

@@ -122,6 +122,7 @@ class Report(_Camel):
     assistant_id: str | None = _of_the_call("assistantId")
     call_sid: str | None = _of_the_call("transport", "callSid")
     provider_id: str | None = _of_the_call("phoneCallProviderId")
+    metadata: Any = _of_the_call("metadata")
     call_type: str | None = _of_the_call("type")
     assistant: Assistant | None = Field(
         None, validation_alias=AliasChoices("assistant", AliasPath("call", "assistant"))
@@ -191,7 +192,12 @@ def read(data: dict[str, Any]) -> Call:
         variables={key: value for key, value in variables.items() if key not in _UNKEPT_VARIABLES},
         language=language_of(overrides.language, assistant.language),
         direction=direction_of(report.call_type),
-        metadata={"source": "vapi", "agent_id": report.assistant_id, "summary": report.summary},
+        metadata={
+            **(report.metadata if isinstance(report.metadata, dict) else {}),
+            "source": "vapi",
+            "agent_id": report.assistant_id,
+            "summary": report.summary,
+        },
     )
 
 

@@ -92,3 +92,14 @@ def test_vapi_describes_the_assistants_tools():
 def test_livekit_turns_are_timed_by_when_they_were_made():
     call = read_call(body("exports/livekit-clinic"))
     assert [turn.at_s for turn in call.turns] == [0, 4, 12]
+
+
+def test_the_metadata_that_a_business_gave_its_platform_is_kept():
+    own = {"clinic": "Northside", "source": "an advert"}
+    vapi = body("vendors/vapi_end_of_call_report")
+    vapi["message"]["call"]["metadata"] = own
+    retell = {"call_id": "r", "transcript": "Agent: Hello.\nUser: Hi.", "call_status": "ended"}
+    retell |= {"transcript_object": [{"role": "user", "content": "Hi."}], "metadata": own}
+    for source, data in (("vapi", vapi), ("retell", retell)):
+        metadata = read_call(data).metadata
+        assert (metadata["clinic"], metadata["source"]) == ("Northside", source)
