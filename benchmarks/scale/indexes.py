@@ -17,7 +17,7 @@ from django.http import QueryDict
 from qa.accounts.models import Role, User
 from qa.agents.services import get_agent
 from qa.calls.filters import CallFilter
-from qa.calls.models import Call
+from qa.calls.models import Call, SearchText
 from qa.calls.search import calls_from
 from qa.hosting.database import open_database
 from scoring.figures import text_table
@@ -48,6 +48,11 @@ FROM generate_series(1, %(rows)s) AS n, LATERAL (
         CASE WHEN capped THEN '{wrong_write}' ELSE '{}' END::text[] AS caps
 ) AS scored
 """
+FILL_FIELDS = """
+INSERT INTO calls_searchtext (call_id, words, fields)
+SELECT id, '', jsonb_build_object('clinic', (id % 40)::text, 'customer', (id % 90000)::text)
+FROM calls_call ON CONFLICT DO NOTHING
+"""
 # Mostly what few calls match, since a common value is found among the newest calls anyway.
 LISTS = (
     *("", "version=v1", "order=lowest", "order=standing_lowest", "band=poor", "status=incomplete"),
@@ -62,11 +67,12 @@ def measure() -> None:
     agent = get_agent("default")
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(FILL, {"agent": agent.pk, "rows": ROWS})
-        cursor.execute("ANALYZE calls_call")
+        cursor.execute(FILL_FIELDS)
+        cursor.execute("ANALYZE calls_call, calls_searchtext")
         queries = _queries(agent.calls.all())
         plans = {name: _plan(query) for name, query in queries.items()}
         rows = []
-        for index in Call._meta.indexes:
+        for index in (*Call._meta.indexes, *SearchText._meta.indexes):
             served = [name for name, plan in plans.items() if f'"{index.name}"' in json.dumps(plan)]
             before = transaction.savepoint()
             cursor.execute(f"DROP INDEX {index.name}")
@@ -92,6 +98,8 @@ def _queries(calls: QuerySet[Call]) -> dict[str, QuerySet[Any]]:
         "audits waiting": audits.values("audit_probability").order_by("audit_probability")[:1],
         "next to score": calls.filter(scoring_is_bulk=False, scoring_due_at__lte=now)[:50],
         "decided lately": calls.filter(decided_at__gt=now),
+        "search for a word": SearchText.objects.filter(words="zeppelin"),
+        "one customer's calls": SearchText.objects.filter(fields__contains={"customer": "7"}),
         "search for a number": calls_from("512-555-0142"),
         "erasing a caller with no number": calls.filter(caller="sip:kim@example.com"),
         "deleting a scorecard": Call.objects.filter(scorecard=-1),

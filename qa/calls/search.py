@@ -1,11 +1,12 @@
 """Finding calls by what was said, by a field, by an id or by who called."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.contrib.postgres.search import SearchQuery
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, TextField
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast
 from django.db.models.lookups import In
 
 from qa.agents.models import Agent
@@ -15,53 +16,55 @@ from qa.calls.models import Alias, Call, CallQuerySet, SearchText
 from qa.calls.rows import SEARCH_CONFIG
 from qa.calls.search_text import fold
 
-FEW_MATCHES = 1000
 NEWEST_CALLS = 500
 OFTEN = 8
 """With this many matches in the newest calls, a page of them is within some 2,000 calls."""
 
 
 def search(calls: CallQuerySet, text: str) -> CallQuerySet:
-    """`text` is in web-search syntax: "a phrase", or, -without.
-
-    PostgreSQL takes any word to be spread evenly, and in at least one call of 200. Given a plain
-    join it reads the calls newest first until it has a page. For a word that is rare, or was last
-    said months ago, that is nearly all of them, so those matches are looked up beforehand.
-    """
-    words = SearchQuery(fold(text), search_type="websearch", config=SEARCH_CONFIG)
-    named, said = _named(text), SearchText.objects.filter(words=words).values("call")
-    matches = named.union(said, all=True).values_list("pk", flat=True)
-    found = list(matches[: FEW_MATCHES + 1])
-    if len(found) > FEW_MATCHES:
-        if _is_soon_found(words, calls):
-            joined = calls.filter(search_text__words=words)
-            return calls.filter(pk__in=matches) if named.exists() else joined
-        found = list(matches)
-    # Given as a list of values, these too might be sought newest first.
-    return calls.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [found]))
+    """`text` is in web-search syntax: "a phrase", or, -without."""
+    said = Q(words=SearchQuery(fold(text), search_type="websearch", config=SEARCH_CONFIG))
+    return _matching(calls, said, also=list(_named(text)))
 
 
 def with_field(calls: CallQuerySet, name: str, values: Sequence[str]) -> CallQuerySet:
     """Those that have any of these values. "" is for calls without the field."""
     if name == LANGUAGE or "" in values:
         return calls.filter(In(value_of(name), values))
-    held = (Q(search_text__fields__contains={name: value}) for value in values)
-    return calls.filter(Q(*held, _connector=Q.OR))
+    held = (Q(fields__contains={name: value}) for value in values)
+    return _matching(calls, Q(*held, _connector=Q.OR))
 
 
-def _named(text: str) -> QuerySet[Call, Any]:
+def _matching(calls: CallQuerySet, condition: Q, also: Sequence[int] = ()) -> CallQuerySet:
+    """The calls whose `SearchText` meets `condition`.
+
+    PostgreSQL takes any word or value to be spread evenly. Given a plain join it reads the calls
+    newest first until it has a page. For one that is rare, or was last seen months ago, that is
+    nearly all of them, so those matches are looked up beforehand.
+    """
+    matches = SearchText.objects.filter(condition)
+    if not also and _is_soon_found(condition, calls):
+        return calls.filter(pk__in=matches.values("call"))
+    # They stay one text, which Python need not read and write out again for each query.
+    found = matches.aggregate(keys=Cast(ArrayAgg("call"), TextField()))["keys"] or "{}"
+    # Given as a list of values, these too might be sought newest first.
+    keys = RawSQL("SELECT unnest(%s::bigint[] || %s::bigint[])", [found, list(also)])
+    return calls.filter(pk__in=keys)
+
+
+def _named(text: str) -> QuerySet[Call, int]:
     # Naming the agents lets both unique indexes serve, since each starts with the agent.
     agents = Agent.objects.values("pk")
-    by_id = Call.objects.filter(agent__in=agents, external_id=text).values("pk")
+    by_id = Call.objects.filter(agent__in=agents, external_id=text).values_list("pk", flat=True)
     by_alias = Alias.objects.filter(agent__in=agents, name=text).values("call")
     return by_id.union(by_alias, calls_from(text).values("pk"), all=True)
 
 
-def _is_soon_found(words: SearchQuery, calls: CallQuerySet) -> bool:
+def _is_soon_found(condition: Q, calls: CallQuerySet) -> bool:
     """Whether reading `calls` newest first soon fills a page, or comes to their end."""
     newest = calls.order_by("-occurred_at").values("pk")[:NEWEST_CALLS]
     read = SearchText.objects.filter(call__in=newest).aggregate(
-        calls=Count("pk"), matches=Count("pk", filter=Q(words=words))
+        calls=Count("pk"), matches=Count("pk", filter=condition)
     )
     return bool(read["matches"] >= OFTEN or read["calls"] < NEWEST_CALLS)
 

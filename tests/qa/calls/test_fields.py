@@ -10,6 +10,7 @@ from django.contrib.postgres.search import SearchVector
 from django.db import connection
 from django.db.models import Value
 
+from qa.calls import search
 from qa.calls.fields import MOST_FIELDS, fields_of
 from qa.calls.models import SearchText
 from qa.privacy.expiry import expire_calls
@@ -54,7 +55,9 @@ def test_what_counts_as_a_field():
     assert len(fields_of({"metadata": {str(n): n for n in range(999)}})) == MOST_FIELDS
 
 
-def test_fields_are_searched_filtered_shown_and_exported(calls, client, admin):
+@pytest.mark.parametrize("newest", [0, search.NEWEST_CALLS], ids=["looked up", "joined"])
+def test_fields_are_searched_filtered_shown_and_exported(calls, client, admin, monkeypatch, newest):
+    monkeypatch.setattr(search, "NEWEST_CALLS", newest)
     assert listed(client, q="clinica northside") == {"north", "capped"}
     assert "Clinic: Clínica <mark>Northside</mark>" in client.get("/calls/?q=northside").text
     for asked, found in {
@@ -73,6 +76,8 @@ def test_fields_are_searched_filtered_shown_and_exported(calls, client, admin):
     assert listed(client, **{"field.customer.tier": "2", "field.clinic": ""}) == {"capped"}
     answer = results(api_client(admin), "calls/", field="customer.tier:2")
     assert [call["id"] for call in answer] == ["capped"]
+    for refused in ({"field": "5%"}, {"outcome": "5%"}):
+        assert api_client(admin).get("/api/v1/calls/", refused).status_code == 400
 
     (line,) = client.get("/calls/?q=none&column=clinic&column=end_reason").context["lines"]
     assert line.cells == ["", "Silence timeout"]

@@ -73,8 +73,8 @@ def test_each_filter_finds_its_calls(calls, viewer):
 
 
 @pytest.fixture(
-    params=[(), ("FEW_MATCHES",), ("FEW_MATCHES", "NEWEST_CALLS")],
-    ids=["seldom said", "often said", "often said, but not lately"],
+    params=[(), ("NEWEST_CALLS",)],
+    ids=["said lately", "seldom said, or not lately"],
 )
 def each_way_of_searching(request, monkeypatch):
     for limit in request.param:
