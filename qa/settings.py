@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "qa.gold",
     "qa.scenarios",
     "qa.releases",
+    "qa.meaning",
     "qa.insights",
     "qa.alerts",
     "qa.deployments",

@@ -63,6 +63,11 @@ class Pretrained(Generic[Model]):
                     ) from error
             return self._loaded[folder]
 
+    def unload(self) -> None:
+        """Its memory is freed once nothing else holds it."""
+        with self._loading:
+            self._loaded.clear()
+
     def fetch(self) -> None:
         if self.is_fetched:
             return

@@ -251,7 +251,7 @@ def _whole_sentences(call: Call) -> Iterator[tuple[Speaker, dict[int, str]]]:
     sentences: list[tuple[Speaker, dict[int, str]]] = []
     unfinished: dict[Speaker, dict[int, str]] = {}
     for number, turn in call.numbered_turns():
-        texts = list(filter(None, _sentences(turn.text)))
+        texts = list(filter(None, sentences_in(turn.text)))
         parts = unfinished.pop(turn.speaker, None)
         if parts and texts and _goes_on(parts, texts[0], call.turns[max(parts) : number - 1]):
             parts[number] = texts.pop(0)
@@ -273,7 +273,7 @@ def _goes_on(parts: dict[int, str], text: str, between: tuple[Turn, ...]) -> boo
     return brief and punctuated and not text[0].isupper()
 
 
-def _sentences(text: str) -> Iterator[str]:
+def sentences_in(text: str) -> Iterator[str]:
     for sentence in _SENTENCE_END.split(text):
         # Unpunctuated speech can run on for ever, and the rules assume short sentences.
         start = 0

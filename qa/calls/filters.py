@@ -40,10 +40,6 @@ REVIEW_STATES = {
     "awaiting_audit": Q(audits_due__gt=0),
     "audited": Q(drawn_for_audit=True, audits_due=0),
 }
-SAFE_WHILE_BLIND = frozenset(
-    {"q", "field", "agent", "version", "since", "until", "kind", "conflict"}
-)
-"""Every other filter, and any that is added later, is taken to tell something of the verdict."""
 
 
 class _MomentField(IsoDateTimeField):  # type: ignore[misc]
@@ -80,7 +76,10 @@ def _in_some_rubric(kind: str, listed: Callable[[Rubric], Iterable[str]]) -> Cal
         for version in RubricVersion.objects.order_by("-pk").iterator(20):
             if not (unknown := unknown.difference(listed(version.rubric))):
                 return
-        raise forms.ValidationError(f"No rubric has the {kind} {min(unknown)!r}.")
+        # The API fills the message in, so a % in the name cannot be part of it.
+        raise forms.ValidationError(
+            f"No rubric has the {kind} %(name)r.", params={"name": min(unknown)}
+        )
 
     return validate
 
@@ -142,6 +141,10 @@ _DIMENSION = {
 class CallFilter(filters.FilterSet):  # type: ignore[misc]
     """`qs` is ordered and carries `is_blind`. It holds a blind call only if that tells nothing."""
 
+    safe_while_blind = frozenset(
+        {"q", "field", "agent", "version", "since", "until", "kind", "conflict"}
+    )
+    """Every other filter, and any that is added later, is taken to tell of the verdict."""
     keeps_local_time = False
     """Whether a time that names no zone is on each agent's own clock, or else in UTC."""
 
@@ -243,7 +246,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 
     @property
     def tells_verdict(self) -> bool:
-        telling = self.chosen.keys() - SAFE_WHILE_BLIND - {"order"}
+        telling = self.chosen.keys() - self.safe_while_blind - {"order"}
         if self.chosen.get("review") == "awaiting_audit":
             telling.remove("review")
         return bool(telling) or self.is_by_score
@@ -267,7 +270,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     def qs(self) -> CallQuerySet:
         """A filter that cannot be read matches nothing: ignoring it would mislead."""
         calls = self._in_scope
-        for name in sorted(self.chosen.keys() - SAFE_WHILE_BLIND):
+        for name in sorted(self.chosen.keys() - self.safe_while_blind):
             calls = self.filters[name].filter(calls, self.chosen[name])
         if self.is_by_score:
             calls = calls.filter(**{f"{self.ordering.lstrip('-')}__isnull": False})
@@ -282,10 +285,14 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 
     @cached_property
     def _in_scope(self) -> CallQuerySet:
+        return self.scope()
+
+    def scope(self) -> CallQuerySet:
+        """The calls that pass the filters which tell nothing of a verdict."""
         calls: CallQuerySet = self.queryset.none() if self.errors else self.queryset.all()
         if (kind := self.chosen.get("kind", Call.Kind.LIVE)) != "all":
             calls = calls.filter(kind=kind)
-        for name in sorted(self.chosen.keys() & SAFE_WHILE_BLIND):
+        for name in sorted(self.chosen.keys() & self.safe_while_blind):
             calls = self.filters[name].filter(calls, self.chosen[name])
         return calls
 

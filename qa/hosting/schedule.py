@@ -13,6 +13,7 @@ from qa.ingest.silences import check_recordings
 from qa.insights.tasks import sweep_changed_calls
 from qa.jobs.models import Job
 from qa.jobs.tasks import forget_old_rows
+from qa.meaning.index import index_meanings
 from qa.privacy.tasks import sweep_expired, sweep_unclean_calls
 from qa.releases.runner import sweep_gate_runs
 from qa.scenarios.lifecycle import sweep_scenarios
@@ -34,6 +35,7 @@ PERIODIC = (
     sweep_unclean_calls,
     sweep_gate_runs,
     sweep_scenarios,
+    index_meanings,
 )
 
 

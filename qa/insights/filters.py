@@ -5,10 +5,10 @@ import re
 import django_filters as filters
 from django.core.validators import RegexValidator
 
-from qa.calls.filters import CallFilter
 from qa.calls.models import CallQuerySet
 from qa.insights.conversion import BOOKED
 from qa.insights.history import hides_audits
+from qa.meaning.filters import MeaningFilter
 from scoring.audio.figures import FIGURES
 from scoring.coverage import REMEDIES
 from scoring.scorecard import DIMENSIONS
@@ -37,7 +37,7 @@ def figure_title(name: str) -> str:
     return next((found.expand(title) for found, title in matches if found), name).replace("_", " ")
 
 
-class CountedCallFilter(CallFilter):
+class CountedCallFilter(MeaningFilter):
     keeps_local_time = True
 
     counted = filters.CharFilter(

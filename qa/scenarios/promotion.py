@@ -29,6 +29,8 @@ from scoring.scenarios import scenario as plain
 from scoring.scenarios.document import validate
 from scoring.scenarios.files import edit_text
 
+UNMET = "task_failed"
+
 
 def confirmed_findings(call: Call, rubric: Rubric) -> list[Finding]:
     """One for each criterion that the standing review confirms, the worst first."""
@@ -60,13 +62,8 @@ def promote_worst(*, call: Call, user: User) -> Scenario:
 @transaction.atomic
 def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
     """Draft a scenario, or return the one that this call and criterion already have."""
-    require_role(user, Role.REVIEWER)
-    if call.is_blind_to(user) or owes_audit(call, user):
-        raise InputError("This call was drawn for audit. Submit your own marks first.")
-    rubric = call.agent.current_rubric().rubric
+    rubric = _begin(call, user)
     criterion = finding.criterion if finding else ""
-    lock_agent(call.agent)
-    call.refresh_from_db()
     if existing := call.scenarios.filter(criterion=criterion).first():
         return existing
     call.require_words()
@@ -81,6 +78,30 @@ def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
             f"Confirm a finding first. Only a call that scores {REVIEW_BELOW} or more can be "
             "protected as it is."
         )
+    return _draft(call, rubric, user, finding)
+
+
+@transaction.atomic
+def promote_unmet(*, call: Call, turn: int, user: User) -> Scenario:
+    """Draft a scenario that requires the request in `turn` to be met, reviewed or not."""
+    rubric = _begin(call, user)
+    if existing := call.scenarios.filter(criterion=UNMET).first():
+        return existing
+    call.require_words()
+    reason = "The caller's request was not met."
+    return _draft(call, rubric, user, Finding(criterion=UNMET, reason=reason, turns=[turn]))
+
+
+def _begin(call: Call, user: User) -> Rubric:
+    require_role(user, Role.REVIEWER)
+    if call.is_blind_to(user) or owes_audit(call, user):
+        raise InputError("This call was drawn for audit. Submit your own marks first.")
+    lock_agent(call.agent)
+    call.refresh_from_db()
+    return call.agent.current_rubric().rubric
+
+
+def _draft(call: Call, rubric: Rubric, user: User, finding: Finding | None) -> Scenario:
     deduction = as_deduction(finding, rubric) if finding else None
     source = load_call(call)
     draft = draft_scenario(
@@ -95,9 +116,9 @@ def promote(*, call: Call, finding: Finding | None, user: User) -> Scenario:
         Scenario(
             agent=call.agent,
             origin=Scenario.Origin.FAILURE if finding else Scenario.Origin.GOOD_CALL,
-            criterion=criterion,
+            criterion=finding.criterion if finding else "",
             source_call=call,
-            source_finding=finding,
+            source_finding_id=finding.pk if finding else None,
             awaits_approval=True,
         ),
         draft.scenario,

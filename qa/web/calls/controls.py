@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.http import QueryDict
@@ -10,9 +10,8 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from qa.agents.models import Agent
-from qa.calls.filters import CallFilter
 from qa.calls.models import Call
-from qa.insights.filters import figure_title
+from qa.insights.filters import CountedCallFilter, figure_title
 from qa.web.calls.fields import shown_value
 from qa.web.templatetags.components import words
 from scoring.scorecard import BANDS
@@ -29,10 +28,11 @@ MORE = (
     "rejected",
     "kind",
     "conflict",
+    "unmet",
 )
 LINKED_ONLY = (
     *("band", "cap", "dimension", "status", "partly_checked"),
-    *("score_from", "score_below", "counted", "field", "column"),
+    *("score_from", "score_below", "counted", "field", "column", "like", "topic"),
 )
 RECENT_CALLS = 1000
 """The versions on offer are those of so many of the newest calls. Any other can be typed."""
@@ -44,6 +44,7 @@ _FIXED: dict[str, Mapping[str, str]] = {
     "kind": {"challenge": "Challenge", "scenario_run": "Scenario run", "all": "Every kind"},
     "partly_checked": _YES_OR_NO,
     "conflict": _YES_OR_NO,
+    "unmet": _YES_OR_NO,
     "review": {
         "queued": "In the queue",
         "flagged": "Flagged by hand",
@@ -60,6 +61,7 @@ _FIXED: dict[str, Mapping[str, str]] = {
         "highest": "Machine's highest",
     },
 }
+_NUMBERED = {"like": "one turn", "topic": "one from the overview"}
 _UNSET = {"kind": "Live", "order": "Newest first"}
 
 
@@ -78,8 +80,20 @@ class Chip:
     """The query string of the same list without this filter."""
 
 
+@lru_cache(maxsize=200)
+def _markup(options: tuple[tuple[str, str], ...], chosen: str) -> SafeString:
+    """Escaping a page's 150 options takes longer than the database does over the list."""
+    return format_html_join(
+        "",
+        '<option value="{}"{}>{}</option>',
+        ((key, " selected" if key == chosen else "", text) for key, text in options),
+    )
+
+
 class Controls:
-    def __init__(self, filterset: CallFilter, parameters: QueryDict, agents: list[Agent]) -> None:
+    def __init__(
+        self, filterset: CountedCallFilter, parameters: QueryDict, agents: list[Agent]
+    ) -> None:
         self._filterset, self._parameters, self._agents = filterset, parameters, agents
 
     def main(self) -> list[Menu]:
@@ -151,6 +165,8 @@ class Controls:
         if name == "field":
             name, _, value = value.partition(":")
             return words(name), shown_value(name, value)
+        if name in _NUMBERED:
+            return self._label(name), _NUMBERED[name]
         return self._label(name), self._choices(name).get(value, value)
 
     def _choices(self, name: str) -> Mapping[str, str]:
@@ -162,14 +178,10 @@ class Controls:
     def _menu(self, name: str) -> Menu:
         chosen = self._parameters.get(name, "")
         options = {"": _UNSET.get(name, "Any"), **self._choices(name)}
+        if name == "order" and self._filterset.is_by_meaning:
+            options = {"": "", "newest": options[""]} | options | {"": "Nearest first"}
         options.setdefault(chosen, words(chosen))
-        # A template would spend longer on these 150 options than the database does on the list.
-        markup = format_html_join(
-            "",
-            '<option value="{}"{}>{}</option>',
-            ((key, " selected" if key == chosen else "", text) for key, text in options.items()),
-        )
-        return Menu(name, self._label(name), markup)
+        return Menu(name, self._label(name), _markup(tuple(options.items()), chosen))
 
     def _label(self, name: str) -> str:
         return str(self._filterset.filters[name].label)

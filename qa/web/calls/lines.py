@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from qa.agents.models import JudgeVersion
@@ -59,6 +59,7 @@ def lines(
     query: str,
     list_query: str,
     columns: Sequence[str],
+    nearest_turns: Mapping[int, int],
     titles: Mapping[str, str],
     agents: Mapping[int, str],
     rubrics: Mapping[int, Rubric],
@@ -66,7 +67,8 @@ def lines(
     """`agents` holds the names to show, if there is more than one."""
     pattern = _sought(query)
     listed = Call.objects.sealed().filter(pk__in=[call.pk for call in calls])
-    said = _telling_turns(listed, pattern)
+    shown = {call.pk: nearest_turns[call.pk] for call in calls if call.pk in nearest_turns}
+    said = _turns(shown) if shown else _telling_turns(listed, pattern)
     unexplained = [pk for pk, text in said.items() if not re.search(pattern, text or "", re.I)]
     fields = stored_fields(listed) if columns or unexplained else {}
     for pk in unexplained:
@@ -75,7 +77,7 @@ def lines(
     provisional = {judge.pk for judge in judges if not judge.is_accepted}
     return [
         Line(
-            url=call_url(call, list_query),
+            url=call_url(call, list_query) + (f"#turn-{shown[call.pk]}" if shown else ""),
             call_id=call.external_id,
             when=_when(rubrics[call.agent_id].facts.local(call.occurred_at)),
             duration_s=call.duration_s,
@@ -140,6 +142,11 @@ def _sought(query: str) -> str:
     longest = max(map(len, found), default=0)
     stems = (word[:_STEM_LENGTH] for word in found if len(word) >= min(longest, 4))
     return "|".join(map(any_spelling, stems))
+
+
+def _turns(numbers: Mapping[int, int]) -> dict[int, str | None]:
+    wanted = (Q(call=pk, number=number) for pk, number in numbers.items())
+    return dict(Turn.objects.filter(Q(*wanted, _connector=Q.OR)).values_list("call", "text"))
 
 
 def _telling_turns(listed: CallQuerySet, pattern: str) -> dict[int, str | None]:

@@ -9,7 +9,7 @@ from qa.calls.backlog import Count
 from qa.insights.history import hides_audits
 from qa.insights.patterns import ranked_patterns
 from qa.web.access import Request
-from qa.web.overview import attention, breakdown, coverage, panels, versions
+from qa.web.overview import attention, breakdown, coverage, panels, topics, versions
 from qa.web.scope import Scope
 
 TOP_FIXES = 4
@@ -33,6 +33,7 @@ def index(request: Request) -> HttpResponse:
             "obstacles": coverage.obstacles(scope, request.user),
             "top_fixes": ranked_patterns(scope.history)[:TOP_FIXES],
             "panels": panels.Panels(scope),
+            "unmet": topics.unmet_requests(scope, request),
             "by_field": breakdown.by_field(scope, request.GET.get("by", "")),
             "charts": _charts(scope),
         },

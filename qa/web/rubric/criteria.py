@@ -4,14 +4,18 @@ from collections.abc import Collection
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import Http404, HttpResponse, QueryDict
 from django.utils.text import slugify
 
 from qa.accounts.models import Role
 from qa.web.access import Request, role_required
+from qa.web.fields import whole_number
+from qa.web.overview.topics import criterion_from_topic
 from qa.web.rubric.change import Editing
 from qa.web.rubric.entries import EntryForm, LinesField, TextField, whole
 from qa.web.templatetags.components import words
+from scoring.errors import InputError
 from scoring.rubric import CAP_LIMIT, Criterion, Rubric, load_rubric
 from scoring.rubric_text import Place, RubricText
 
@@ -125,6 +129,11 @@ class WeightsForm(forms.Form):
 def criterion(request: Request, key: str | None = None) -> HttpResponse:
     editing = Editing.of(request)
     form = CriterionForm(editing.data, editing.opened.source, key)
+    if not key and not editing.data and (topic := whole_number(request.GET, "topic")):
+        try:
+            form.initial.update(criterion_from_topic(request, topic))
+        except InputError as error:
+            messages.warning(request, str(error))
     note = f"Changed {key}" if key else "Added a criterion"
     return editing.forms("rubric/criterion.html", {"form": form}, note=note)
 

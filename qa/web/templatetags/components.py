@@ -9,6 +9,7 @@ from typing import Any
 
 from django import template
 from django.template import Context
+from django.urls import reverse
 from django.utils.dateformat import format as format_date
 from django.utils.html import escape
 from django.utils.safestring import SafeString
@@ -123,10 +124,15 @@ def transcript(
     turns: Collection[int] = (),
     tool_calls: Collection[int] = (),
     prefix: str = "",
+    key: int | None = None,
 ) -> dict[str, Any]:
-    """`turns` and `tool_calls` are lit up. `prefix` keeps ids apart when a page has two."""
+    """`turns` and `tool_calls` are lit up. `prefix` keeps ids apart when a page has two.
+
+    With the stored call's `key`, each turn links to those like it.
+    """
     return {
         "entries": timeline.timeline(call, rubric, turns, tool_calls),
         "prefix": prefix,
+        "like_url": key and not call.transcript_withheld and f"{reverse('calls:list')}?like={key}",
         "withheld": call.transcript_withheld,
     }

@@ -5,6 +5,7 @@ import shutil
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,11 +46,11 @@ class SentenceModel:
         return np.array([found[text] for text in texts])
 
 
-def _convert(source: Path, target: Path) -> None:
+def convert_layers(layers: int, source: Path, target: Path) -> None:
     from scoring.bert import convert
     from scoring.judges.local.encoder import PIECES
 
-    convert(source, target, LAYERS)
+    convert(source, target, layers)
     shutil.copyfile(source / PIECES, target / PIECES)
 
 
@@ -61,7 +62,7 @@ SENTENCE_MODEL = Pretrained(
     megabytes=470,
     #: CALLQA_SENTENCE_MODEL: A folder with the local judge's model, in place of fetching it.
     variable="CALLQA_SENTENCE_MODEL",
-    convert=_convert,
+    convert=partial(convert_layers, LAYERS),
     read=SentenceModel,
     recipe=(LAYERS,),
 )

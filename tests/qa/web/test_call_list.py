@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from qa.accounts.models import AuditEvent
 from qa.agents.judges import record_spend
-from qa.calls.filters import ORDERS, REVIEW_STATES, SAFE_WHILE_BLIND, CallFilter
+from qa.calls.filters import ORDERS, REVIEW_STATES, CallFilter
 from qa.calls.models import Call
 from qa.calls.storage import store_calls
 from scoring.llm import Usage
@@ -68,7 +68,7 @@ def test_a_line_shows_the_standing_verdict_beside_the_machines_score(page_of, vi
 
 def test_no_page_or_export_changes_with_the_verdict_of_a_blind_call(client, page_of, reviewer):
     names = {query.split("=")[0] for query in BY_VERDICT}
-    assert names == CallFilter.base_filters.keys() - SAFE_WHILE_BLIND
+    assert names == CallFilter.base_filters.keys() - CallFilter.safe_while_blind
     blind, clean = store(false_booking("blind"), audit=True), store(booking("open"))
     review(store(false_booking("capped")), reviewer)
 

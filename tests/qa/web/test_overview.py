@@ -256,6 +256,6 @@ def test_queries_do_not_grow_with_the_calls(
     client.force_login(admin)
     pattern = Pattern.objects.earliest("pk").get_absolute_url()
 
-    for path, most in zip([*PAGES, pattern], (41, 16, 15, 13, 18), strict=True):
+    for path, most in zip([*PAGES, pattern], (43, 16, 15, 13, 18), strict=True):
         with django_assert_max_num_queries(most):
             assert client.get(path).status_code == 200

@@ -1,0 +1,1 @@
+"""Finding calls by what was meant, and the topics of their requests."""

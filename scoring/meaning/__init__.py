@@ -1,0 +1,1 @@
+"""Sentences as vectors: how near they are in meaning, and the topics that they fall into."""
