@@ -1,6 +1,7 @@
 """The call list's filters by meaning and by topic."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import django_filters as filters
 from django.contrib.postgres.fields import ArrayField
@@ -15,6 +16,9 @@ from qa.meaning.search import MOST_FOUND, nearest
 from qa.meaning.topics import UNMET
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
+
+if TYPE_CHECKING:
+    from scoring.meaning.passages import Match
 
 
 class MeaningFilter(CallFilter):
@@ -33,8 +37,8 @@ class MeaningFilter(CallFilter):
     )
     unmet = YesOrNoFilter(label="Request unmet", method="_unmet")
 
-    nearest_turns: dict[int, int] = {}
-    """Once `qs` has been read: the number of the turn that each call was found by."""
+    matches: dict[int, "Match"] = {}
+    """Once `qs` has been read: the sentence that each call was found by."""
     problem = ""
     """Once `qs` has been read: why a search by meaning could not be made."""
 
@@ -48,7 +52,7 @@ class MeaningFilter(CallFilter):
 
     @property
     def is_cut_short(self) -> bool:
-        return len(self.nearest_turns) == MOST_FOUND
+        return len(self.matches) == MOST_FOUND
 
     @cached_property
     def reach(self) -> Reach:
@@ -65,15 +69,15 @@ class MeaningFilter(CallFilter):
         if not self.is_by_meaning:
             return calls
         try:
-            self.nearest_turns = self._nearest(calls)
+            self.matches = self._nearest(calls)
         except InputError as error:
             self.problem = str(error)
-        found = list(self.nearest_turns)
+        found = list(self.matches)
         ranked = Cast(Value(found), ArrayField(BigIntegerField()))
         rank = Func(ranked, "pk", function="array_position", output_field=IntegerField())
         return calls.filter(pk__in=found).annotate(rank=rank)
 
-    def _nearest(self, calls: CallQuerySet) -> dict[int, int]:
+    def _nearest(self, calls: CallQuerySet) -> dict[int, "Match"]:
         from scoring.meaning.passages import subject_of
 
         if "about" in self.chosen:

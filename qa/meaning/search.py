@@ -14,12 +14,13 @@ from scoring.pretrained import ModelUnavailableError
 
 if TYPE_CHECKING:
     from scoring.judges.local.heads import Vectors
+    from scoring.meaning.passages import Match
 
 MOST_FOUND = 500
 
 
-def nearest(calls: CallQuerySet, text: str, speaker: str | None) -> dict[int, int]:
-    """The number of the nearest turn by the key of its call, nearest first."""
+def nearest(calls: CallQuerySet, text: str, speaker: str | None) -> dict[int, "Match"]:
+    """The nearest sentence by the key of its call, nearest first."""
     from scoring.meaning.passages import NEAR, best_match
 
     if not WHOLE_MODEL.is_fetched:
@@ -33,7 +34,7 @@ def nearest(calls: CallQuerySet, text: str, speaker: str | None) -> dict[int, in
     stored = rows.values_list("pk", F(f"of_{speaker}") if speaker else both).iterator(200)
     matches = ((best_match(packed, sought), pk) for pk, packed in stored)
     near = ((match, pk) for match, pk in matches if match and match.likeness >= NEAR)
-    return {pk: match.turn for match, pk in nlargest(MOST_FOUND, near)}
+    return {pk: match for match, pk in nlargest(MOST_FOUND, near)}
 
 
 @lru_cache(maxsize=64)

@@ -17,10 +17,10 @@ SHORTEST_BYTES = 12
 MOST_PASSAGES = 100
 """Of each speaker."""
 
-_RECORD = np.dtype([("turn", "<u2"), ("vector", "i1", 384)])
+_RECORD = np.dtype([("turn", "<u2"), ("place", "<u4"), ("vector", "i1", 384)])
 _ASKED_OF = re.compile(
     r"(?:the |an? )?(?:(?P<agent>agents?)|(?P<caller>callers?|customers?|patients?|people)|calls?)"
-    r"(?: (?:who|that|where|about))? (?=\w)",
+    r"(?: (?:who|that|where|with|about))? (?=\w)",
     re.IGNORECASE,
 )
 
@@ -35,6 +35,7 @@ class Passage(NamedTuple):
 class Match(NamedTuple):
     likeness: float
     turn: int
+    place: int
 
 
 def passages(turns: Iterable[tuple[int, str]]) -> list[Passage]:
@@ -61,6 +62,7 @@ def pack(said: Sequence[Passage], vectors: Vectors) -> bytes:
     records = np.zeros(len(said), _RECORD)
     if said:
         records["turn"] = [passage.turn for passage in said]
+        records["place"] = [passage.place for passage in said]
         records["vector"] = np.round(vectors * 127 / np.abs(vectors).max(axis=1, keepdims=True))
     return records.tobytes()
 
@@ -73,5 +75,5 @@ def best_match(packed: bytes, sought: Vectors) -> Match | None:
     if not packed:
         return None
     likeness = unpack(packed) @ sought
-    best = likeness.argmax()
-    return Match(float(likeness[best]), int(np.frombuffer(packed, _RECORD)["turn"][best]))
+    best = np.frombuffer(packed, _RECORD)[likeness.argmax()]
+    return Match(float(likeness.max()), int(best["turn"]), int(best["place"]))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
@@ -16,6 +17,10 @@ from qa.web.calls.fields import shown_value
 from qa.web.templatetags.components import words
 from qa.web.way_back import call_url
 from scoring.rubric import Rubric
+from scoring.transcript import sentences_in
+
+if TYPE_CHECKING:
+    from scoring.meaning.passages import Match
 
 FINDINGS_SHOWN = 2
 EXCERPT_LENGTH = 130
@@ -59,7 +64,7 @@ def lines(
     query: str,
     list_query: str,
     columns: Sequence[str],
-    nearest_turns: Mapping[int, int],
+    matches: Mapping[int, "Match"],
     titles: Mapping[str, str],
     agents: Mapping[int, str],
     rubrics: Mapping[int, Rubric],
@@ -67,8 +72,8 @@ def lines(
     """`agents` holds the names to show, if there is more than one."""
     pattern = _sought(query)
     listed = Call.objects.sealed().filter(pk__in=[call.pk for call in calls])
-    shown = {call.pk: nearest_turns[call.pk] for call in calls if call.pk in nearest_turns}
-    said = _turns(shown) if shown else _telling_turns(listed, pattern)
+    shown = {call.pk: matches[call.pk] for call in calls if call.pk in matches}
+    said = _from_the_match(shown) if shown else _telling_turns(listed, pattern)
     unexplained = [pk for pk, text in said.items() if not re.search(pattern, text or "", re.I)]
     fields = stored_fields(listed) if columns or unexplained else {}
     for pk in unexplained:
@@ -77,7 +82,7 @@ def lines(
     provisional = {judge.pk for judge in judges if not judge.is_accepted}
     return [
         Line(
-            url=call_url(call, list_query) + (f"#turn-{shown[call.pk]}" if shown else ""),
+            url=call_url(call, list_query) + (f"#turn-{shown[call.pk].turn}" if shown else ""),
             call_id=call.external_id,
             when=_when(rubrics[call.agent_id].facts.local(call.occurred_at)),
             duration_s=call.duration_s,
@@ -144,9 +149,13 @@ def _sought(query: str) -> str:
     return "|".join(map(any_spelling, stems))
 
 
-def _turns(numbers: Mapping[int, int]) -> dict[int, str | None]:
-    wanted = (Q(call=pk, number=number) for pk, number in numbers.items())
-    return dict(Turn.objects.filter(Q(*wanted, _connector=Q.OR)).values_list("call", "text"))
+def _from_the_match(matches: Mapping[int, "Match"]) -> dict[int, str | None]:
+    """Each turn that was found by meaning, from its nearest sentence on."""
+    wanted = (Q(call=pk, number=match.turn) for pk, match in matches.items())
+    return {
+        pk: " ".join(list(sentences_in(text))[matches[pk].place :])
+        for pk, text in Turn.objects.filter(Q(*wanted, _connector=Q.OR)).values_list("call", "text")
+    }
 
 
 def _telling_turns(listed: CallQuerySet, pattern: str) -> dict[int, str | None]:

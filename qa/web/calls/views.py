@@ -47,7 +47,7 @@ def call_list(request: Request) -> HttpResponse:
             query=filterset.chosen.get("q", ""),
             list_query=request.GET.urlencode(),
             columns=columns_of(request.GET),
-            nearest_turns=filterset.nearest_turns,
+            matches=filterset.matches,
             titles=controls.titles,
             rubrics=filterset.rubrics,
             agents={agent.pk: agent.name for agent in agents if len(agents) > 1},

@@ -120,6 +120,9 @@ def test_a_blind_call_is_found_without_its_verdict_and_is_in_no_topic(
 
 def test_results_page_in_order_of_nearness(calls, client, viewer, monkeypatch):
     client.force_login(viewer)
+    (line,) = client.get("/calls/?about=a+refund&q=Pruitt").context["lines"]
+    assert line.excerpt[0].startswith("I want my money back")
+    assert line.url.endswith("#turn-2")
     whole = found(client, about="a refund")
     monkeypatch.setattr("qa.web.paging.keyset_page.__defaults__", (2,))
     after = client.get("/calls/", {"about": "a refund"}).context["page"].after
