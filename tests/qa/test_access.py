@@ -41,6 +41,7 @@ RULES = [
     (ADMIN, ADMIN, "calibration:accept calibration:waive calibration:revoke calibration:limits"),
     (ADMIN, ADMIN, "calibration:run calibration:stop calibration:make_current"),
     (ADMIN, ADMIN, "calibration:import calibration:keep"),
+    (ADMIN, ADMIN, "calibration:improve calibration:improvement calibration:shadow"),
     # This scenario is a draft. Only an admin edits one that the gate runs.
     (REVIEWER, REVIEWER, "scenarios:new scenarios:edit* scenarios:start_run scenarios:delete"),
     (REVIEWER, REVIEWER, "scenarios:promote scenarios:propose"),
