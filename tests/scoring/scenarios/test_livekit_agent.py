@@ -8,7 +8,7 @@ import textwrap
 import pytest
 
 from scoring.scenarios.agents.files import load_agent
-from scoring.scenarios.runner import run_scenario
+from scoring.scenarios.runner import interleave, run_many, run_scenario
 from scoring.scenarios.scenario import Scenario
 from tests.support.messages_server import fails, says, uses_tool
 from tests.support.scenarios import RUBRIC, write_agent
@@ -124,7 +124,8 @@ def test_its_tools_go_to_the_world_and_its_model_is_ours(name, agent, chat_serve
         uses_tool("book", {"name": "Talia"}),
         uses_tool("find_visit", {"name": "Talia"}),
         says("You're booked."),
-        uses_tool("end_call", {}, text="Goodbye."),
+        uses_tool("end_call", {}, text="Goodbye." if name == "Desk" else ""),
+        says("Goodbye."),
     )
     run = run_scenario(BOOKING, agent(name), rubric=RUBRIC)
 
@@ -163,6 +164,16 @@ def test_only_its_own_faults_count_against_it(name, replies, status, cause, agen
     run = run_scenario(BOOKING, agent(name), rubric=RUBRIC)
     assert run.status == status
     assert cause in run.explain()
+
+
+def test_runs_at_the_same_time_keep_to_their_own_worlds(agent, chat_server):
+    def respond(request):
+        results = [each["content"] for each in request["messages"] if each["role"] == "tool"]
+        return says("Done.") if len(results) == 2 else uses_tool("book", {"name": "Talia"})
+
+    chat_server.respond = respond
+    runs = run_many(interleave([BOOKING], {"candidate": agent("Desk")}, 4), rubric=RUBRIC)
+    assert [(run.error, run.failures, len(run.ledger)) for run in runs] == [("", (), 2)] * 4
 
 
 def test_reading_its_file_does_not_import_the_package(agent):

@@ -20,6 +20,7 @@ class Bridge(llm.LLM[Any]):
         self._asked, self._stage = model, stage
         self._replies: dict[str, Reply] = {}
         """By the id of each tool call. A provider wants its own reply back, signatures and all."""
+        self.last_words = ""
         self.failure: ModelError | None = None
         """LiveKit would log it and fall silent, which would count against the agent."""
 
@@ -40,7 +41,7 @@ class Bridge(llm.LLM[Any]):
             self.failure = error
             return llm.ChoiceDelta()
         self._stage.usage.append(reply.usage)
-        calls = []
+        self.last_words, calls = reply.text.strip(), []
         for use in reply.tool_uses:
             # Some servers give every call one id, and LiveKit tells calls apart by it.
             call_id = f"{len(self._replies)}:{use.id}"

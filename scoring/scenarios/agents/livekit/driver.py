@@ -111,7 +111,8 @@ class _Call:
     def _answer(self, name: str, arguments: dict[str, Any]) -> str | None:
         if name == END_CALL:
             self._has_hung_up = True
-            return None
+            # As LiveKit's own tool does, it lets an agent that has not said goodbye say it.
+            return None if self._bridge.last_words else "Say goodbye to the caller."
         try:
             result = self._stage.world.call(name, arguments)
         except CrmError as error:
