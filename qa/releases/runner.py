@@ -89,7 +89,8 @@ def play_queued(attempt: Attempt, gate_run_id: int) -> None:
         return
     gate_run = GateRun.objects.get(pk=gate_run_id)
     runner = runner_for(gate_run)
-    runner.stop = attempt.is_interrupted
+    # Keeping a run reads the state again, which shows a cancel before the next heartbeat does.
+    runner.stop = lambda: attempt.is_interrupted() or gate_run.state == State.STOPPED
     runner.on_round = lambda slots: attempt.report(n := gate_run.entries.count(), n + len(slots))
     # The limit is for the whole of an unattended gate run, however often it is begun.
     runner.spent_usd = gate_run.cost_usd
