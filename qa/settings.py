@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "qa.releases",
     "qa.meaning",
     "qa.insights",
+    "qa.worklists",
     "qa.alerts",
     "qa.deployments",
     "qa.fixes",
@@ -153,6 +154,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
+CALLQA_OIDC = None if CALLQA_DEMO else env.oidc()
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"

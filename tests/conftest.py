@@ -18,6 +18,7 @@ pytest_plugins = [
     "tests.support.chat_server",
     "tests.support.database",
     "tests.support.github_server",
+    "tests.support.identity_provider",
     "tests.support.jobs",
     "tests.support.messages_server",
     "tests.support.programs",

@@ -48,6 +48,9 @@ class User(auth.AbstractUser):
         editable=False,
         help_text="The only agents that they may see. Empty: every agent.",
     )
+    oidc_issuer = models.TextField(default="", db_default="", editable=False)
+    oidc_subject = models.TextField(default="", db_default="", editable=False)
+    has_new_mentions = models.BooleanField(default=False, db_default=False, editable=False)
     # Sessions and password links are signed with these, so a later moment ends them.
     deactivated_at = models.DateTimeField(null=True, editable=False)
     link_made_at = models.DateTimeField(null=True, editable=False)
@@ -59,6 +62,11 @@ class User(auth.AbstractUser):
         constraints = [
             models.CheckConstraint(
                 name="user_role_known", condition=models.Q(role__in=Role.values)
+            ),
+            models.UniqueConstraint(
+                name="user_identity_unique",
+                fields=["oidc_issuer", "oidc_subject"],
+                condition=~models.Q(oidc_subject=""),
             ),
             models.CheckConstraint(
                 name="user_limit_possible",
@@ -89,6 +97,10 @@ class User(auth.AbstractUser):
 
     def may_see(self, agent_id: int) -> bool:
         return self.agent_ids is None or agent_id in self.agent_ids
+
+    @property
+    def has_joined(self) -> bool:
+        return self.has_usable_password() or bool(self.oidc_subject)
 
     @property
     def can_review(self) -> bool:

@@ -87,6 +87,15 @@ def set_active(*, by: User, user: User, is_active: bool) -> None:
     record_event(user=by, action=action, subject=user.username)
 
 
+@transaction.atomic
+def unlink(*, by: User, user: User) -> None:
+    """Their next login by OpenID Connect is matched by email again."""
+    require_role(by, Role.ADMIN)
+    user.oidc_issuer = user.oidc_subject = ""
+    user.save(update_fields=["oidc_issuer", "oidc_subject"])
+    record_event(user=by, action="user.unlinked", subject=user.username)
+
+
 def _keep_an_admin(*, besides: User) -> None:
     # Locked, so that two admins cannot remove each other at the same moment.
     admins = User.objects.filter(role=Role.ADMIN, is_active=True).select_for_update(no_key=True)

@@ -19,8 +19,8 @@ from qa.alerts.digest import digest_for
 from qa.alerts.messages import link
 from qa.alerts.models import Channel, Message, Topic
 from qa.alerts.outbox import send, send_message
-from qa.alerts.transports import SendError
 from qa.jobs.models import Job
+from qa.mail import SendError
 from scoring.errors import InputError
 
 MAX_EMAIL_LENGTH = 254

@@ -4,10 +4,11 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from qa.alerts.models import Channel, Message
-from qa.alerts.transports import TRANSPORTS, SendError
+from qa.alerts.transports import TRANSPORTS
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.leases import minutes
 from qa.jobs.models import Queue
+from qa.mail import SendError
 
 
 def _fail(problem: str, message_id: int) -> None:

@@ -14,6 +14,7 @@ from qa.alerts import capped, conditions, events
 from qa.alerts.digest import compose_due_digests
 from qa.alerts.messages import compose_messages
 from qa.alerts.models import Alert, Message, Topic
+from qa.alerts.watches import notice_watched_views
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 
@@ -41,7 +42,12 @@ def sweep_old_alerts(attempt: Attempt) -> None:
 def sweep(now: datetime) -> None:
     with transaction.atomic():
         noticers = [partial(each, agent) for agent in Agent.objects.all() for each in NOTICERS]
-        steps: list[Callable[[datetime], None]] = [*noticers, compose_messages, compose_due_digests]
+        steps: list[Callable[[datetime], None]] = [
+            *noticers,
+            notice_watched_views,
+            compose_messages,
+            compose_due_digests,
+        ]
         for step in steps:
             try:
                 with transaction.atomic():

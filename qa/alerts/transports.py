@@ -2,54 +2,22 @@
 
 import html
 import re
-import smtplib
 from collections.abc import Callable
 
 import httpx2
-from django.conf import settings
-from django.core.mail import EmailMessage
 
 from qa.agents.cipher import decrypt
 from qa.alerts.models import Channel, Message
+from qa.mail import SendError, send_mail
 
 TIMEOUT_S = 10
-NO_MAIL_SERVER = "No mail server is set. Set CALLQA_EMAIL_URL and restart callqa."
 _SLACK_ERROR = re.compile(r"[a-z_]{1,60}")
 # Slack leaves these alone, but servers that copy its webhook make mentions and links of them.
 _CHAT_MARKUP = re.compile(r"@(?=\w)|\](?=\()")
 
 
-class SendError(Exception):
-    """Its message is shown to admins, so it never holds a webhook's address or a password."""
-
-    def __init__(self, message: str, *, retryable: bool) -> None:
-        super().__init__(message)
-        self.retryable = retryable
-
-
 def send_email(message: Message) -> None:
-    if not settings.CALLQA_EMAIL_ENABLED:
-        raise SendError(NO_MAIL_SERVER, retryable=False)
-    email = EmailMessage(
-        f"[callqa] {message.subject}",
-        f"{message.body}\n",
-        to=[message.channel.name],
-        headers={"Auto-Submitted": "auto-generated"},
-    )
-    try:
-        email.send()
-    except smtplib.SMTPRecipientsRefused as error:
-        ((code, _),) = error.recipients.values()
-        raise _refusal("the address", code) from error
-    except smtplib.SMTPAuthenticationError as error:
-        raise _refusal("the user and password in CALLQA_EMAIL_URL", error.smtp_code) from error
-    except smtplib.SMTPSenderRefused as error:
-        raise _refusal("the sender in CALLQA_EMAIL_FROM", error.smtp_code) from error
-    except smtplib.SMTPResponseException as error:
-        raise _refusal("the message", error.smtp_code) from error
-    except OSError as error:
-        problem = f"Could not use the mail server in CALLQA_EMAIL_URL: {error}"
-        raise SendError(problem, retryable=True) from error
+    send_mail(to=message.channel.name, subject=message.subject, body=message.body)
 
 
 def post_to_webhook(message: Message) -> None:
@@ -75,10 +43,6 @@ def post_to_webhook(message: Message) -> None:
         advice = "" if retryable else " Check its address."
         problem = f"The webhook answered {response.status_code}{cause}.{advice}"
         raise SendError(problem, retryable=retryable)
-
-
-def _refusal(what: str, code: int) -> SendError:
-    return SendError(f"The mail server refused {what} ({code}).", retryable=code < 500)
 
 
 TRANSPORTS: dict[str, Callable[[Message], None]] = {

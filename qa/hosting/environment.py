@@ -64,6 +64,19 @@ def public_url() -> str:
     return f"{parts.scheme}://{parts.netloc.lower()}"
 
 
+def oidc() -> dict[str, str] | None:
+    names = ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")
+    options = {name.lower(): text(f"CALLQA_OIDC_{name}") for name in names}
+    if not any(options.values()):
+        return None
+    if missing := [name for name in names if not options[name.lower()]]:
+        raise ImproperlyConfigured(f"OpenID Connect also needs CALLQA_OIDC_{missing[0]}.")
+    parts = url("CALLQA_OIDC_ISSUER", schemes={"http", "https"}, example="https://id.example.com")
+    if parts and parts.scheme == "http" and parts.hostname not in {"localhost", "127.0.0.1", "::1"}:
+        raise ImproperlyConfigured("CALLQA_OIDC_ISSUER must begin with https://.")
+    return options | {"name": text("CALLQA_OIDC_NAME", "single sign-on")}
+
+
 def data_dir(*, demo: bool) -> Path:
     folder = Path(text("CALLQA_DATA_DIR") or platformdirs.user_data_dir("callqa"))
     folder = folder.expanduser().resolve()

@@ -3,12 +3,15 @@
 The calls go last, so an erasure that was interrupted finds the rest when it is asked for again.
 """
 
+from urllib.parse import unquote_plus
+
 from django.db import transaction
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.alerts.models import Message
 from qa.calls.erased import refuse_caller, refuse_ids
 from qa.calls.models import SourceEvent
 from qa.fixes.models import Fix
@@ -16,6 +19,8 @@ from qa.ingest.models import Delivery, Upload
 from qa.privacy import deletion
 from qa.privacy.quotations import ERASED, forget_what_was_made_from
 from qa.privacy.traces import Traces, agents_countries, checked, find_traces
+from qa.reviews.models import Comment
+from qa.worklists.models import SavedView
 
 
 def erase_caller(*, caller: str, user: User | None) -> dict[str, int]:
@@ -69,3 +74,12 @@ def _clear_typed_text(traces: Traces) -> None:
     for pk, hypothesis in Fix.objects.values_list("pk", "hypothesis"):
         if traces.mention.is_in(hypothesis):
             Fix.objects.filter(pk=pk).update(hypothesis=ERASED)
+    for pk, text in Comment.objects.values_list("pk", "text").iterator():
+        if traces.mention.is_in(text):
+            Comment.objects.filter(pk=pk).update(text=ERASED)
+    for view in SavedView.objects.all():
+        if traces.mention.is_in(f"{view.name}\n{unquote_plus(view.query)}"):
+            Message.objects.filter(subject__startswith=f"{view}: ").delete()
+            # Kept, since a rule or an alert may rest on it, but it now matches nothing.
+            view.name, view.query = ERASED, "until=1970-01-01"
+            view.save()

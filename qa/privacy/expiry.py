@@ -19,7 +19,7 @@ from qa.privacy import deletion
 from qa.privacy.mentions import Mention
 from qa.privacy.models import UncleanCall
 from qa.privacy.quotations import forget_what_was_made_from, rewrite_quotations
-from qa.reviews.models import Audit
+from qa.reviews.models import Assignment, Audit, Comment
 from qa.scenarios.models import Promotion
 
 EXPIRED = "[expired]"
@@ -50,6 +50,7 @@ def _forget_copies(pks: Collection[int]) -> None:
     cases.filter(call=None).delete()
     for pk, name in cases.values_list("pk", "call__external_id"):
         cases.filter(pk=pk).update(copy={"id": name, "turns": []})
+    Comment.objects.filter(call__in=pks).delete()
     rewrite_quotations(pks, lambda text: "")
     # Not blanked: an empty one means that the label was replaced rather than retracted.
     GoldLabel.objects.filter(call__in=pks).exclude(retraction="").update(retraction=EXPIRED)
@@ -62,6 +63,7 @@ def _end_work(pks: Collection[int]) -> None:
     calls.filter(audits_due__gt=0).update(audits_due=0, drawn_for_audit=is_audited)
     calls.filter(status=Call.Status.PENDING).update(status=Call.Status.NOT_SCORABLE)
     calls.update(expired_at=timezone.now(), scoring_due_at=None, revision=F("revision") + 1)
+    Assignment.objects.open().filter(call__in=pks).delete()
     CountedCall.objects.filter(pk__in=pks).update(needs_follow_up=False)
 
 

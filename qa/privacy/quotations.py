@@ -11,7 +11,7 @@ from qa.fixes.models import TARGET, Draft
 from qa.gold.models import GoldLabel, PlantedCase, RunResult
 from qa.insights.models import Contact, Occurrence, Pattern
 from qa.releases.erasure import forget_earlier_texts
-from qa.reviews.models import Finding, Flag, Review, Ruling
+from qa.reviews.models import Comment, Finding, Flag, Review, Ruling
 from qa.scenarios.models import Scenario
 
 ERASED = "[erased]"
@@ -37,6 +37,7 @@ PLACES = (
     ),
     Place(Deduction, "scorecard__call", ("reason", "quote")),
     Place(Flag, "call", ("note",)),
+    Place(Comment, "call", ("text",)),
     Place(Review, "call", ("note",)),
     Place(Finding, "review__call", ("reason",)),
     Place(Ruling, "call", ("note",)),

@@ -14,7 +14,7 @@ from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
 from qa.calls.models import Call, Unblinding
 from qa.reviews.call_columns import restate
-from qa.reviews.models import Audit, Mark
+from qa.reviews.models import Assignment, Audit, Mark
 from qa.reviews.signals import audit_submitted
 from scoring.errors import InputError
 from scoring.rubric import Criterion, Rubric
@@ -71,6 +71,7 @@ def submit_audit(*, call: Call, reviewer: User, answers: Mapping[str, Answer]) -
     Call.objects.filter(pk=call.pk).update(
         audits_due=int(_goes_to_second_reviewer(call, reviewer)), decided_at=audit.created_at
     )
+    call.assignments.open().filter(is_audit=True).update(done_at=audit.created_at)
     restate([call.pk])
     audit_submitted.send(Audit, audit=audit)
     return audit
@@ -104,6 +105,7 @@ def release_second_audits() -> None:
     for agent_id in Agent.objects.values_list("pk", flat=True):
         waiting = Call.objects.filter(audited, agent=agent_id, audits_due__gt=0)
         waiting.exclude(Exists(_auditors(agent_id).exclude(Exists(given)))).update(audits_due=0)
+    Assignment.objects.open().filter(is_audit=True, call__audits_due=0).delete()
 
 
 def lock_call(call: Call) -> Call:
@@ -132,6 +134,6 @@ def _goes_to_second_reviewer(call: Call, first: User) -> bool:
 
 
 def _auditors(agent_id: int) -> QuerySet[User]:
-    """An invitee has no password until they join."""
+    """An invitee has neither a password nor an identity until they join."""
     reviewers = User.objects.reviewers_of(agent_id)
-    return reviewers.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    return reviewers.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX, oidc_subject="")

@@ -1,5 +1,6 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from qa.accounts.models import User
@@ -187,3 +188,75 @@ class Ruling(models.Model):
 
     def __str__(self) -> str:
         return f"{self.criterion}: {self.label}"
+
+
+class AssignmentQuerySet(models.QuerySet["Assignment"]):
+    def open(self) -> "AssignmentQuerySet":
+        return self.filter(done_at=None)
+
+
+class Assignment(models.Model):
+    """A call's review, or its audit, is one person's to do. Handing it back deletes the row."""
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="assignments")
+    reviewer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    is_audit = models.BooleanField(default=False)
+    assigned_by = models.ForeignKey(
+        User,
+        null=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+        db_index=False,
+        help_text="Empty: a rule.",
+    )
+    done_at = models.DateTimeField(null=True, blank=True)
+
+    objects = AssignmentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="assignment_open_once",
+                fields=["call", "is_audit"],
+                condition=models.Q(done_at=None),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.call} assigned to {self.reviewer}"
+
+
+class Comment(models.Model):
+    """Reach these through `qa.reviews.comments.comments_for`: they may tell a verdict."""
+
+    call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="comments")
+    turn = models.PositiveSmallIntegerField()
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    edited_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Comment on {self.call} by {self.author}"
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('calls:detail', args=[self.call_id])}#comment-{self.pk}"
+
+
+class Mention(models.Model):
+    comment = models.ForeignKey(
+        Comment, on_delete=models.CASCADE, related_name="mentions", db_index=False
+    )
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    is_announced = models.BooleanField(default=False)
+    is_read = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(name="mention_unique", fields=["comment", "user"])]
+
+    def __str__(self) -> str:
+        return f"Mention of {self.user}"

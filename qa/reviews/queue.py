@@ -15,7 +15,7 @@ from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.models.call import REVIEW_BELOW
-from qa.reviews.models import Audit, Claim, Review, Skip
+from qa.reviews.models import Assignment, Audit, Claim, Review, Skip
 from scoring.rubric import Rubric
 
 CLAIM_LASTS = timedelta(minutes=10)
@@ -23,6 +23,7 @@ SKIP_LASTS = timedelta(hours=12)
 AUDIT_EVERY = 3
 COUNT_LIMIT = 1000
 """Nobody needs to know how far past this a queue goes, and counting it would take long."""
+NEEDS_REVIEW = ~Q(review_state=Call.ReviewState.REVIEWED)
 
 # One statement: the ORM has no conditional upsert, and needs five for this on every call opened.
 _CLAIM = """
@@ -42,15 +43,20 @@ _CLAIM = """
 
 @dataclass(frozen=True)
 class Queue:
-    """One reviewer's work, over every agent or just one, of both sorts or `only` one."""
+    """One reviewer's work, over every agent or just one, of both sorts or `only` one.
+
+    `only="mine"` is what is assigned to them. `within` takes the place of the flagged calls.
+    """
 
     reviewer: User
     agent: Agent | None = None
     only: str = ""
+    within: CallQuerySet | None = None
 
     def audits(self) -> CallQuerySet:
         """In order of arrival, which owes nothing to the score: a part is still a fair sample."""
-        if self.only == "flagged":
+        # Audits picked by a filter would be no fair sample.
+        if self.only == "flagged" or self.within is not None:
             return Call.objects.none()
         return self._audits.all()
 
@@ -76,8 +82,14 @@ class Queue:
         """What `take_next` would give once that call is saved, as things stand. Claims nothing."""
         return next(self._offers(self._done_today() + 1, but=pk), None)
 
+    def assigned(self) -> int:
+        own = Assignment.objects.open().filter(reviewer=self.reviewer)
+        return (own.filter(call__agent=self.agent) if self.agent else own).count()
+
     def skipped(self) -> int:
         waiting = Q(call__severity__isnull=False) | Q(call__audits_due__gt=0)
+        if self.only == "mine" or self.within is not None:
+            waiting |= ~Q(call__review_state=Call.ReviewState.REVIEWED)
         return self._skips().filter(waiting).values("call").distinct().count()
 
     def _done_today(self) -> int:
@@ -102,16 +114,30 @@ class Queue:
 
     @cached_property
     def _audits(self) -> CallQuerySet:
-        return self._calls.filter(self._audit_is_owed).with_blindness(self.reviewer).order_by("id")
+        calls = self._calls.filter(self._audit_is_owed, self._is_theirs(is_audit=True))
+        return calls.with_blindness(self.reviewer).order_by("id")
 
     @cached_property
     def _flagged(self) -> CallQuerySet:
-        calls = self._calls.filter(severity__isnull=False).exclude(self._audit_is_owed)
-        return calls.open_to(self.reviewer).order_by("severity", "-id")
+        calls = self._calls.filter(self._is_theirs(is_audit=False)).exclude(self._audit_is_owed)
+        calls = calls.open_to(self.reviewer)
+        if self.within is not None:
+            return calls.filter(NEEDS_REVIEW, expired_at=None, scorecard__isnull=False)
+        if self.only != "mine":
+            calls = calls.filter(severity__isnull=False)
+        return calls.order_by("severity", "-id")
+
+    def _is_theirs(self, *, is_audit: bool) -> Q:
+        """Assigned to this reviewer or, outside "mine", to nobody."""
+        held = Assignment.objects.filter(done_at=None, is_audit=is_audit)
+        if self.only == "mine":
+            return Q(pk__in=held.filter(reviewer=self.reviewer).values("call"))
+        return ~Q(Exists(held.filter(call=OuterRef("pk")).exclude(reviewer=self.reviewer)))
 
     @cached_property
     def _calls(self) -> CallQuerySet:
-        calls = Call.objects.exclude(status=Call.Status.PENDING)
+        calls = Call.objects.all() if self.within is None else self.within
+        calls = calls.exclude(status=Call.Status.PENDING)
         calls = calls.exclude(Exists(self._skips().filter(call=OuterRef("pk"))))
         return calls.filter(agent=self.agent) if self.agent else calls
 

@@ -14,6 +14,7 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call, Deduction, Scorecard
 from qa.calls.standing import StandingVerdict
+from qa.reviews.assignments import reopen_assignment
 from qa.reviews.audits import check_turns, lock_call, owes_audit
 from qa.reviews.call_columns import copy_to_call, restate
 from qa.reviews.models import MAX_NOTE_LENGTH, Claim, Finding, Flag, Mark, Review
@@ -83,6 +84,7 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
         scorecard = call.scorecards.one_with_deductions().get(pk=call.scorecard_id or 0)
     copy_to_call(call, scorecard, work)
     Claim.objects.filter(call=call).delete()
+    call.assignments.open().filter(is_audit=False).update(done_at=review.created_at)
     if before.review:
         review_changed.send(Review, call=call)
     return review
@@ -105,6 +107,7 @@ def undo_review(*, review: Review, user: User) -> None:
     call = lock_call(review.call)
     if not Review.objects.standing().filter(pk=review.pk).update(undone_at=timezone.now()):
         return
+    reopen_assignment(review)
     flags = call.flags.order_by("id")
     if current := call.reviews.standing().first():
         flags = flags.filter(created_at__gte=current.created_at)

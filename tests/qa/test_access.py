@@ -17,11 +17,13 @@ from tests.support.users import make_user
 
 PEOPLE = STRANGER, VIEWER, REVIEWER, ADMIN = "stranger", "viewer", "reviewer", "admin"
 SIGNED = "only a provider's signature"
+AUTHOR = "only its author"
 UNSTATED = "never a stranger and always an admin; a viewer changes nothing"
 
 # The least that may GET, the least that may POST, and the routes. The first match holds.
 RULES = [
     (STRANGER, STRANGER, "healthz login admin:login account:set_password api:schema api:not_found"),
+    (STRANGER, STRANGER, "oidc_start oidc_done"),
     (SIGNED, SIGNED, "webhooks:*"),
     (ADMIN, ADMIN, "admin:* settings:* alerts:* connections:*"),
     (VIEWER, VIEWER, "logout account:* calls:export"),
@@ -31,6 +33,11 @@ RULES = [
     (REVIEWER, REVIEWER, "recordings:fetch recordings:tag"),
     # The review and its label are a colleague's, and so are not a reviewer's to withdraw.
     (VIEWER, ADMIN, "api:review_undo review:undo calibration:retract"),
+    (VIEWER, VIEWER, "worklists:save"),
+    (ADMIN, ADMIN, "worklists:alert review:save_rule review:remove_rule"),
+    # So are the view and the comment, which not even an admin may edit.
+    (ADMIN, ADMIN, "worklists:change worklists:delete review:delete_comment"),
+    (AUTHOR, AUTHOR, "review:edit_comment"),
     # These two send a viewer on to the calls.
     (VIEWER, VIEWER, "review:next review:call"),
     (REVIEWER, REVIEWER, "review:*"),
@@ -92,6 +99,8 @@ def fault(person, route, method, response, written):
         return "crashed"
     if least == SIGNED:
         return None if status >= 400 else "needed no signature"
+    if least == AUTHOR:
+        return None if (refused or status == 405) and not written else "was let in"
     if least == UNSTATED and person != STRANGER:
         if person == ADMIN and refused:
             return "was refused"

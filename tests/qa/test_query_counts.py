@@ -24,8 +24,9 @@ PAGES = {
     "calibration:progress": 4,
     "calibration:scores": 7,
     "calls:conflicts": 3,
-    "calls:detail": 18,
-    "calls:list": 11,
+    "calls:detail": 20,
+    "calls:fields": 3,
+    "calls:list": 12,
     "calls:upload": 6,
     "connections:deliveries": 6,
     "connections:index": 16,
@@ -48,7 +49,8 @@ PAGES = {
     "fixes:start": 8,
     "fixes:tracked": 8,
     "login": 2,
-    "overview:index": 40,
+    "mentions": 3,
+    "overview:index": 43,
     "recordings:player": 5,
     "recordings:waveform": 7,
     "releases:baselines": 6,
@@ -58,9 +60,14 @@ PAGES = {
     "releases:progress": 4,
     "releases:run": 7,
     "review:ahead": 14,
-    "review:call": 22,
+    "review:assign": 5,
+    "review:assign_list": 4,
+    "review:call": 24,
+    "review:comment_form": 6,
+    "review:new_comment": 5,
     "review:next": 17,
-    "review:queue": 9,
+    "review:queue": 10,
+    "review:team": 15,
     "rubric:criterion": 4,
     "rubric:edit": 4,
     "rubric:facts": 6,
@@ -90,6 +97,7 @@ PAGES = {
     "settings:index": 3,
     "settings:privacy": 6,
     "settings:users": 5,
+    "worklists:index": 5,
 }
 
 
@@ -120,4 +128,4 @@ def test_the_call_list_makes_no_query_for_each_call(client, viewer):
         for number in numbers:
             store(false_booking(f"c-{number}"))
         assert all(client.get(path).text.count("data-line>") == numbers.stop for path in paths)
-        assert [queries_of(client, path) for path in paths] == [11, 11, 12]
+        assert [queries_of(client, path) for path in paths] == [12, 12, 14]

@@ -10,8 +10,11 @@ from qa.accounts.models import User
 from qa.accounts.tokens import create_token
 from qa.gold.labels import promote_review
 from qa.insights.totals import count_all_changes
+from qa.reviews.comments import add_comment
 from qa.scenarios.edits import create_scenario
 from qa.scenarios.under_test import set_baseline
+from qa.worklists.models import ShareRule
+from qa.worklists.saved_views import save_view
 from scoring.example import SCENARIOS
 from tests.support.calls import booking, false_booking, store
 from tests.support.fixes import Line
@@ -75,7 +78,11 @@ def furnish():
     number_rows_from(PK)
     colleague = make_user("colleague")
     create_token(user=colleague, name="theirs", by=None)
-    promote_review(review=review(store(false_booking()), colleague), user=colleague)
+    call = store(false_booking())
+    promote_review(review=review(call, colleague), user=colleague)
+    add_comment(call=call, turn=1, text="Look, @admin.", user=colleague)
+    view = save_view(name="Theirs", query="agent=default&q=gutter", is_shared=True, user=colleague)
+    ShareRule.objects.create(agent=call.agent, view=view).reviewers.add(colleague)
     agent = store(booking("c-2"), audit=True).agent
     create_scenario(agent=agent, text=(SCENARIOS / "book-repair.yaml").read_text(), user=colleague)
 

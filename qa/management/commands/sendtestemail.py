@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from qa.alerts.models import Channel, Message
-from qa.alerts.transports import SendError, send_email
+from qa.alerts.transports import send_email
+from qa.mail import SendError
 from qa.management.base import CallqaCommand
 
 

@@ -13,7 +13,7 @@ from qa.agents.models import Agent
 from qa.alerts import channels
 from qa.alerts.models import Channel, Message, Topic
 from qa.alerts.outbox import channels_with_problems
-from qa.alerts.transports import NO_MAIL_SERVER
+from qa.mail import NO_MAIL_SERVER
 from qa.web.access import Request, role_required
 from qa.web.paging import keyset_page
 from scoring.errors import InputError

@@ -98,6 +98,9 @@ def _review_queue(agent: Agent, user: User) -> Iterator[Task]:
     if not user.can_review:
         return
     queue, url = Queue(user, agent), f"{reverse('review:next')}?agent={agent.slug}"
+    if count := Count(queue.assigned()):
+        calls = count.some("call is", "calls are")
+        yield Task(f"{calls} assigned to you", "Review mine", f"{url}&only=mine", "warn")
     if count := Count.of(queue.flagged()):
         calls = count.some("flagged call is", "flagged calls are")
         yield Task(f"{calls} waiting for review", "Review", url, "warn")

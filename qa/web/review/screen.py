@@ -4,23 +4,37 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import OuterRef, QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
+from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.calls.models import Call, SourceEvent
 from qa.calls.rows import load_call
+from qa.reviews.assignments import assignee
 from qa.reviews.audits import audited_criteria, owes_audit
-from qa.reviews.models import Review
+from qa.reviews.comments import comments_for
+from qa.reviews.models import Comment, Mention, Review
 from qa.reviews.queue import Queue, holder, reasons
 from qa.web.access import Request
+from qa.web.fields import whole_number
 from qa.web.review.verdict import verdict_context
 from qa.web.way_back import call_url, list_query_of, list_url
+from qa.web.worklists.views import get_view
+from qa.worklists.models import SavedView
+from qa.worklists.saved_views import filter_of
 from scoring import call as plain
 from scoring.fingerprint import fingerprint
 
-SORTS = {"": "Flagged and audits", "flagged": "Flagged only", "audits": "Audits only"}
+SORTS = {
+    "": "Flagged and audits",
+    "flagged": "Flagged only",
+    "audits": "Audits only",
+    "mine": "Mine",
+}
 CONFLICTS_SHOWN = 3
 AHEAD = "Screen-Ahead"
 """The header that names a screen fetched ahead of its turn: see static/js/review/ahead.js."""
@@ -33,16 +47,30 @@ class Saved:
     """Gold labels on which it leaves its reviewer at odds with another."""
 
 
-def queue_of(request: Request) -> Queue:
+@dataclass(frozen=True)
+class ChosenQueue(Queue):
+    view: SavedView | None = None
+
+
+def queue_of(request: Request) -> ChosenQueue:
     slug, only = request.GET.get("agent", "").replace("\0", ""), request.GET.get("only", "")
     agent = get_object_or_404(Agent, slug=slug) if slug else None
-    return Queue(request.user, agent, only if only in SORTS else "")
+    view = get_view(request, whole_number(request.GET, "view")) if request.GET.get("view") else None
+    within = filter_of(view.query, request.user).qs if view else None
+    return ChosenQueue(request.user, agent, only if only in SORTS else "", within, view)
 
 
-def queue_query(queue: Queue) -> str:
+def comments_on(call: Call, user: User) -> QuerySet[Comment]:
+    own = comments_for(user).filter(call=call) if call.audits_due else call.comments.all()
+    names = Mention.objects.filter(comment=OuterRef("pk")).values("user__username")
+    return own.select_related("author").annotate(mentioned=ArraySubquery(names))
+
+
+def queue_query(queue: ChosenQueue) -> str:
     """The choices that follow a reviewer from call to call."""
     query = QueryDict(mutable=True)
     chosen = {"agent": queue.agent.slug if queue.agent else "", "only": queue.only}
+    chosen["view"] = str(queue.view.pk) if queue.view else ""
     query.update({name: value for name, value in chosen.items() if value})
     return f"?{query.urlencode()}" if query else ""
 
@@ -60,6 +88,7 @@ def show_next(request: Request, *, saved: Saved | None = None) -> HttpResponse:
         return _render(request, "review/call.html", context | _call_context(request, call, queue))
     context |= {
         "skipped": queue.skipped(),
+        "mine": 0 if queue.only == "mine" else queue.assigned(),
         "has_calls": Call.objects.exists(),
         "address": reverse("review:next") + queue_query(queue),
     }
@@ -81,7 +110,7 @@ def show_call(
     request: Request,
     call: Call,
     *,
-    queue: Queue | None = None,
+    queue: ChosenQueue | None = None,
     saved: Saved | None = None,
     undone: Review | None = None,
 ) -> HttpResponse:
@@ -95,7 +124,7 @@ def show_call(
 
 
 def _call_context(
-    request: Request, call: Call, queue: Queue | None, undone: Review | None = None
+    request: Request, call: Call, queue: ChosenQueue | None, undone: Review | None = None
 ) -> dict[str, Any]:
     """Nothing that rests on the verdict is even loaded while the call is blind to this user."""
     user, conversation = request.user, load_call(call)
@@ -117,6 +146,11 @@ def _call_context(
     }
     if owes_audit(call, user):
         context |= {"step": "audit", "audited_criteria": audited_criteria(rubric)}
+    elif not call.expired_at:
+        context["comments"] = comments_on(call, user)
+        context["may_comment"] = user.can_review and bool(conversation.turns)
+        if user.can_review and not call.audits_due and call.scorecard_id:
+            context |= {"may_assign": True, "assignee": assignee(call)}
     if call.is_blind:
         context["is_blind"] = True
     elif call.scorecard_id:
@@ -127,7 +161,7 @@ def _call_context(
     return context
 
 
-def _queue_context(queue: Queue) -> dict[str, Any]:
+def _queue_context(queue: ChosenQueue) -> dict[str, Any]:
     return {"queue": queue, "query": queue_query(queue), "sorts": SORTS}
 
 

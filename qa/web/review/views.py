@@ -64,6 +64,8 @@ def queue_list(request: Request) -> HttpResponse:
         "sorts": SORTS,
         "agents": agents,
         "progress": queue.progress(),
+        "mine": queue.assigned(),
+        "tab": "mine" if queue.only == "mine" else "queue",
         "flagged": [
             (call, reasons(call, rubrics[call.agent_id]))
             for call in flagged.prefetch_related("flags__author")[:QUEUE_SHOWN]

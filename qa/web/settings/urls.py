@@ -11,6 +11,7 @@ urlpatterns = [
     path("users/", users.index, name="users"),
     path("users/<int:pk>/role/", users.change_role, name="user_role"),
     path("users/<int:pk>/agents/", users.limit, name="user_agents"),
+    path("users/<int:pk>/unlink/", users.unlink, name="user_unlink"),
     path("users/<int:pk>/active/", users.set_active, name="user_active"),
     path("users/<int:pk>/link/", users.password_link, name="user_link"),
     path("deployment/", deployment.edit, name="deployment"),

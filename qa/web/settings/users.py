@@ -100,6 +100,15 @@ def set_active(request: Request, pk: int) -> HttpResponse:
     return _back(request, user)
 
 
+@require_POST
+@role_required(Role.ADMIN)
+def unlink(request: Request, pk: int) -> HttpResponse:
+    user = get_object_or_404(User, pk=pk)
+    team.unlink(by=request.user, user=user)
+    messages.success(request, f"{user} will be matched by email again at their next login.")
+    return redirect("settings:users")
+
+
 def _back(request: Request, changed: User) -> HttpResponse:
     has_stepped_down = changed == request.user and not changed.is_admin
     return redirect("calls:list" if has_stepped_down else "settings:users")
@@ -107,5 +116,9 @@ def _back(request: Request, changed: User) -> HttpResponse:
 
 def _show_link(request: Request, user: User) -> HttpResponse:
     path = reverse("account:set_password", args=team.password_token(by=request.user, user=user))
-    request.session[_LINK] = {"username": user.username, "url": public_url(request, path)}
+    request.session[_LINK] = {
+        "username": user.username,
+        "url": public_url(request, path),
+        "email": user.email,
+    }
     return redirect("settings:users")

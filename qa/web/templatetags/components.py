@@ -99,10 +99,18 @@ def pretty_json(value: Any) -> str:
 
 
 @register.inclusion_tag("components/nav_link.html", takes_context=True)
-def nav_link(context: Context, name: str, label: str, icon: str) -> dict[str, Any]:
+def nav_link(
+    context: Context, name: str, label: str, icon: str, is_new: bool = False
+) -> dict[str, Any]:
     match = context["request"].resolver_match
     section = context.get("section") or (match.namespaces[0] if match and match.namespaces else "")
-    return {"name": name, "label": label, "icon": icon, "is_current": name.split(":")[0] == section}
+    return {
+        "name": name,
+        "label": label,
+        "icon": icon,
+        "is_new": is_new,
+        "is_current": name.split(":")[0] == section,
+    }
 
 
 @register.inclusion_tag("components/agent_picker.html")

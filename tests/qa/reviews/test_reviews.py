@@ -74,5 +74,5 @@ def test_a_first_save_takes_a_fixed_number_of_queries(agent, reviewer, django_as
     call = store(false_booking())
     decided = {deduction.pk: "confirmed" for deduction in call.scorecard.deductions.all()}
     decisions = Decisions(scorecard=call.scorecard_id, deductions=decided)
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(10):
         save_review(call=call, reviewer=reviewer, decisions=decisions)

@@ -20,6 +20,7 @@ from qa.calls.models import Call, Turn
 from qa.ingest.recording_files import store_recording
 from qa.insights.totals import count_all_changes
 from qa.reviews.models import Review
+from qa.worklists.models import SavedView
 from scoring.errors import InputError
 from tests.support.calls import booking, false_booking, store
 from tests.support.fixes import Line
@@ -95,6 +96,7 @@ def test_no_route_tells_a_limited_user_anything_of_another_agent(agent, admin, c
     store_recording(
         agent=agent, external_id="c-1", source="upload", content=io.BytesIO(encode([hold_music(1)]))
     )
+    SavedView.objects.create(name="Unheard-of", owner=admin, is_shared=True)
     User.objects.filter(username="colleague").update(username="unheard-of", agent_ids=[agent.pk])
     request.getfixturevalue("jobs_wait")
     after = dict(walk())

@@ -9,6 +9,7 @@ import pytest
 from qa.calls.models import Call, Deduction, Scorecard, Unblinding
 from qa.calls.models.call import VERDICT_FIELDS, SealedError
 from qa.insights.totals import count_all_changes
+from qa.reviews.models import Comment
 from tests.support.calls import false_booking, store
 from tests.support.routes import all_routes, furnish
 
@@ -100,6 +101,7 @@ def test_no_route_shows_a_blind_calls_verdict(agent, admin, client):
     furnish()
     client.force_login(admin)
     marks = ("unheard-of", "43.2")
+    Comment.objects.update(text=marks[0])
     Deduction.objects.update(reason=marks[0])
     Scorecard.objects.exclude(score=None).update(intent=marks[0], score=marks[1])
     Call.objects.update(intent=marks[0], score=marks[1], standing_score=marks[1])

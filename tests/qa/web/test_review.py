@@ -149,5 +149,5 @@ def test_the_screen_takes_a_fixed_number_of_queries(
     client, agent, django_assert_max_num_queries, length
 ):
     store(false_booking(lines=LINES * length))
-    with django_assert_max_num_queries(19):
+    with django_assert_max_num_queries(21):
         assert "False confirmation" in client.get("/review/").text
