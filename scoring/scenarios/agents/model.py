@@ -64,9 +64,11 @@ class AskingSpec(AgentSpec):
         return self.kind
 
     def asked_model(self, connections: Connections) -> Model:
+        # A key that the file names must not follow an address that was typed in the browser.
+        saved = None if self.api_key and not self.base_url else connections
         # The SDK's own retries would count as the agent's latency; the runner plays again instead.
         model = make_model(
-            self.model_provider, self.model, connections, timeout_s=self.turn_timeout_s, retries=0
+            self.model_provider, self.model, saved, timeout_s=self.turn_timeout_s, retries=0
         )
         usual = model.connection
         address = expand(self.base_url or "").rstrip("/") or usual.address

@@ -119,6 +119,15 @@ def test_an_agent_at_another_address_gets_only_its_own_key(
         model_agent(agent, tmp_path, api_key="sk-in-the-file")
 
 
+def test_an_agents_own_key_never_goes_to_the_address_saved_in_the_browser(
+    agent, own, chat_server, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("THEIRS", "theirs")
+    file = model_agent(agent, tmp_path, api_key="${THEIRS}")
+    asked = file.spec.asked_model(file.connections).connection
+    assert (asked.address, asked.key) == (chat_server.address, "theirs")
+
+
 def test_a_hosted_agent_is_loaded_with_the_saved_key(agent, elevenlabs, tmp_path):
     HostedAgent(elevenlabs)
     (tmp_path / "prompt.md").write_text("Book jobs.")
