@@ -60,6 +60,13 @@ def delete_calls(pks: Collection[int]) -> None:
     shared_texts.delete_unused(texts)
 
 
+def rename_uploads_of(pks: Collection[int], name: str) -> None:
+    """A recording's file is often named for its caller."""
+    files = Call.objects.filter(pk__in=pks).values_list("details__metadata__file", flat=True)
+    done = Upload.objects.filter(has_recordings=True, status=Upload.Status.DONE)
+    done.filter(name__in=[str(file) for file in files if file]).update(name=name)
+
+
 def delete_failed_files(uploads: QuerySet[Upload]) -> None:
     """A file that could not be imported, or that nobody said to import, could hold anyone."""
     uploads.filter(status=Upload.Status.HELD).update(

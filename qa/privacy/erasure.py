@@ -50,6 +50,7 @@ def erase(traces: Traces) -> None:
         with transaction.atomic():
             locked = deletion.lock_calls(agent, pks)
             forget_what_was_made_from(locked)
+            deletion.rename_uploads_of(locked, ERASED)
             deletion.delete_calls(locked)
 
 

@@ -35,6 +35,7 @@ def expire_calls(agent: Agent, pks: Collection[int]) -> None:
     deletion.recordings_of(ids).delete()
     deletion.deliveries_of(ids).defer("body").delete()
     deletion.waiting_evidence_of(ids).delete()
+    deletion.rename_uploads_of(pks, EXPIRED)
     _forget_copies(pks)
     _end_work(pks)
     Revision.advance(agent.pk)

@@ -88,7 +88,8 @@ def delete_expired() -> int:
     """Deal with one batch of each sort, and return how many things that was."""
     retention = Retention.current()
     cutoff = _cutoff(retention.transcript_days)
-    deletion.delete_failed_files(Upload.objects.filter(created_at__lt=cutoff))
+    old_audio = Q(has_recordings=True, created_at__lt=_cutoff(retention.audio_days))
+    deletion.delete_failed_files(Upload.objects.filter(Q(created_at__lt=cutoff) | old_audio))
     Refusal.objects.filter(last_at__lt=_cutoff(REFUSAL_DAYS)).delete()
     if retention.is_decided:
         _delete_upgrade_backups(cutoff)

@@ -2,19 +2,24 @@ import io
 import json
 import shutil
 import zipfile
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
+from django.utils import timezone
 
 from qa.accounts.models import AuditEvent
 from qa.calls.models import Call, Deduction
 from qa.ingest.models import Correction, Recording, Upload
 from qa.ingest.recordings import recording_of
+from qa.ingest.uploads import accept_uploads
 from qa.jobs.models import Job
 from qa.privacy.erasure import erase_caller
 from qa.privacy.expiry import expire_calls
+from qa.privacy.models import Retention
+from qa.privacy.retention import delete_expired
 from tests.support.api import api_client
 from tests.support.calls import booking, store
 from tests.support.jobs import no_worker, run_due
@@ -202,3 +207,26 @@ def test_erasure_and_retention_take_the_original_too(call, client, agent, ending
     assert (Correction.objects.count(), Recording.objects.count()) == (0, 0)
     assert not Call.objects.filter(external_id__contains="5550142").exists()
     assert "1 erased earlier and left out" in run("import_calls", BOOKING)
+
+
+@pytest.mark.parametrize("ending", ["erased", "expired"])
+def test_a_file_named_for_its_caller_loses_its_name_with_the_call(
+    agent, admin, transcription, ending
+):
+    file = SimpleUploadedFile("Ines Okafor.flac", BOOKING.read_bytes())
+    accept_uploads(agent=agent, user=admin, files=[file])
+    if ending == "erased":
+        erase_caller(caller=Call.objects.get().external_id, user=None)
+    else:
+        expire_calls(agent, [Call.objects.get().pk])
+    assert "Okafor" not in str(Upload.objects.values().get())
+
+
+def test_audio_that_was_never_transcribed_is_kept_no_longer_than_other_audio(agent, admin):
+    files = [SimpleUploadedFile(name, b"{}") for name in ("a.wav", "b.json")]
+    with no_worker():
+        accept_uploads(agent=agent, user=admin, files=files)
+    Upload.objects.update(status="failed", created_at=timezone.now() - timedelta(days=8))
+    Retention(audio_days=7).save()
+    delete_expired()
+    assert Upload.objects.exclude(file="").get().name == "b.json"
