@@ -4,6 +4,7 @@ So a message that is lost, late or repeated costs nothing, on any broker.
 """
 
 from collections.abc import Mapping
+from datetime import timedelta
 
 from celery import shared_task
 from celery.worker import state
@@ -37,7 +38,8 @@ def dispatch(threads_by_queue: Mapping[str, int]) -> None:
         raise InterfaceError("Not listening")
     now, sleep_s = timezone.now(), LONGEST_SLEEP_S
     busy = [request.args for request in tuple(state.reserved_requests)]
-    queues = Job.objects.unblocked().filter(queue__in=threads_by_queue).values_list("queue")
+    soon = Job.objects.unblocked().filter(due_at__lte=now + timedelta(seconds=sleep_s))
+    queues = soon.filter(queue__in=threads_by_queue).values_list("queue")
     counted = queues.annotate(due=Count("pk", filter=Q(due_at__lte=now)), first=Min("due_at"))
     for queue, due, first in counted:
         for _ in range(min(due, threads_by_queue[queue] - busy.count([queue]))):

@@ -1,8 +1,11 @@
 """What is taken from a stored recording: its outline, and timings for a call that has none."""
 
 from contextlib import suppress
+from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
 
 from qa.agents.services import lock_agent
 from qa.calls.assembly import set_timings
@@ -10,12 +13,23 @@ from qa.calls.models import Call
 from qa.calls.rows import load_call
 from qa.calls.scoring import queue_scoring
 from qa.ingest.models import Recording
-from qa.jobs.kinds import Attempt, job
-from qa.jobs.models import Queue
+from qa.jobs.kinds import AT_ONCE, Attempt, job
+from qa.jobs.models import Job, Queue
 from scoring.audio.alignment import align
 from scoring.audio.loudness import outline_of
 from scoring.call import Span
 from scoring.errors import InputError
+
+NEW_FOR, PACE = timedelta(days=1), timedelta(seconds=10)
+
+
+def queue_measuring(recording: Recording) -> None:
+    """Old ones, as after an upgrade, are spaced out, so that no new one waits behind them all."""
+    now, wait = timezone.now(), AT_ONCE
+    if recording.created_at < now - NEW_FOR:
+        last = Job.objects.filter(queue=Queue.AUDIO).aggregate(last=Max("due_at"))["last"]
+        wait = max(last or now, now) - now + PACE
+    measure_recording.enqueue(recording.pk, after=wait)
 
 
 @job("Measure a recording", Queue.AUDIO)
@@ -49,7 +63,10 @@ def _untimed_call(recording: Recording) -> Call | None:
         return None
     calls = Call.objects.filter(agent=recording.agent_id, external_id=recording.external_id)
     call = calls.filter(expired_at=None).first()
-    has_own = call and not recording.gave_timings and call.turns.exclude(speech=None).exists()
+    # Timing an old call would score it again unasked, by today's rubric and at today's price.
+    if call is None or max(call.arrived_at, recording.created_at) < timezone.now() - NEW_FOR:
+        return None
+    has_own = not recording.gave_timings and call.turns.exclude(speech=None).exists()
     return None if has_own else call
 
 

@@ -14,7 +14,7 @@ from qa.calls.models import Call
 from qa.calls.rows import load_call
 from qa.ingest.files import delete_on_commit, save_durably
 from qa.ingest.models import Recording
-from qa.ingest.recording_measures import measure_recording
+from qa.ingest.recording_measures import queue_measuring
 from qa.jobs.kinds import AT_ONCE, Attempt, job
 from qa.jobs.leases import Lease
 from qa.jobs.models import Queue
@@ -88,4 +88,4 @@ def _save(recording: Recording, silenced: IO[bytes]) -> None:
         recording.outline = None
     recording.check_due_at = None
     recording.save()
-    measure_recording.enqueue(recording.pk)
+    queue_measuring(recording)
