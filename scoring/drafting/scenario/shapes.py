@@ -13,6 +13,7 @@ FIELD = re.compile(r"[a-z][A-Za-z_]*\d?")
 _VERDICT_KEYS = ("result", "outcome", "error", "error_type", "code")
 _WORD = re.compile(r"[a-z]+(?:_[a-z]+){0,3}")
 _NUMBERED = re.compile(r"(#?[A-Z]{0,3}[-_]?)(\d+)")
+_TIME = re.compile(r"(?i)\d{4}-\d\d-\d\d|\d:\d\d|\d ?[ap]\.?m\b|\b\w+day\b|\btomorrow\b")
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
 
@@ -42,7 +43,9 @@ def template_of(
             for name, item in value.items()
             if is_own or FIELD.fullmatch(name)
         }
-        return parts if is_own else {k: v for k, v in parts.items() if v not in (None, {}, [])}
+        if is_own:
+            return {k: v for k, v in parts.items() if v is not None or value[k] is None}
+        return {k: v for k, v in parts.items() if v not in (None, {}, [])}
     if isinstance(value, list):
         items = value if is_own else value[:1]
         made = [template_of(item, use, is_own=is_own, fields=fields) for item in items]
@@ -53,8 +56,23 @@ def template_of(
     # A small number may equal an argument by chance.
     if key in echoed or (echoed and len(str(value)) > 3):
         return f"$arguments.{key if key in echoed else echoed[0]}"
+    if is_own:
+        return _for_any_call(value, use, fields, key) if isinstance(value, str) else value
     word = str(value).lower() if key == "status" else str(value) if key in _VERDICT_KEYS else ""
-    return value if is_own or _WORD.fullmatch(word) else None
+    return value if _WORD.fullmatch(word) else None
+
+
+def _for_any_call(text: str, use: ToolUse, fields: Mapping[str, str], key: str) -> str | None:
+    """None if it tells of the time that was asked for, which an agent would pass on wrongly."""
+    made = use.result if isinstance(use.result, dict) else {}
+    echoes = {str(it): f"$arguments.{k}" for k, it in use.arguments.items() if k.isidentifier()}
+    echoes |= {str(made[k]): it for k, it in fields.items() if k in made and k.isidentifier()}
+    if long := sorted((it for it in echoes if len(it) > 3), key=len, reverse=True):
+        whole = rf"(?<!\w)(?:{'|'.join(map(re.escape, long))})(?!\.?\w)"
+        text = re.sub(whole, lambda found: echoes[found[0]], text)
+    if _TIME.search(text) and _TIME.search(str([*use.arguments.values()])):
+        return f"$arguments.{key}" if key in use.arguments and key.isidentifier() else None
+    return text
 
 
 def id_like(value: object) -> int | str:

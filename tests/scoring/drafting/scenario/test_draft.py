@@ -286,3 +286,24 @@ def test_a_plumbers_own_tools_get_a_world_unless_handlers_translate_them():
 
     assert drafted(call, rubric=rubric)[0].scenario.crm.customers
     assert drafted(call, rubric=rubric, has_handlers=False)[0].scenario.world.tools[-1].create
+
+
+def test_a_write_for_another_time_is_not_answered_with_the_time_of_the_call():
+    result = {
+        "appointment_id": "A-48817",
+        "start": "2027-01-05T09:00:00-07:00",
+        "end": "2027-01-05T09:30:00-07:00",
+        "message": "Booked for Tuesday at 9 AM.",
+        "note": "A-48817 is a cleaning.",
+        "fee": 25,
+    }
+    asked = {"start": "2027-01-05T09:00", "service": "cleaning"}
+    booked = {"name": "create_appointment", "after_turn": 1, "arguments": asked, "result": result}
+    turns = [{"speaker": "caller", "text": "Book it."}, {"speaker": "agent", "text": "Booked."}]
+    draft, _ = drafted(Call(id="c", turns=turns, tool_calls=[booked]), None, load_rubric())
+    world = draft.scenario.new_world(UTC)
+
+    world.call("create_appointment", asked)
+    reply = world.call("create_appointment", {"start": "2027-01-08T14:00", "service": "filling"})
+    made = reply.pop("appointment_id")
+    assert reply == {"start": "2027-01-08T14:00", "note": f"{made} is a filling.", "fee": 25}
