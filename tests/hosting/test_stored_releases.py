@@ -57,6 +57,13 @@ SELECT 'a', 'a', 1, 0, now(), 'running', 1, now(), 0, '', 0, '{}', 900, min(id) 
 INSERT INTO gold_judgerun (state, note, in_batches, batch_id, batch_done, due_at, failures,
     estimate_usd, cost_usd, created_at, judge_id, rubric_version_id)
 SELECT 'running', '', false, '', 0, now(), 0, 0, 0, now(), min(id), 1 FROM agents_judgeversion;
+INSERT INTO insights_draft (state, model, rationale, problem, cost_usd, created_at, due_at,
+    attempts, baseline_id, fix_id)
+SELECT 'waiting', '', '', '', 0, now(), now(), 1, min(id), 1 FROM scenarios_agentundertest;
+INSERT INTO insights_channel (id, kind, name, encrypted_url, topics, site, created_at, agent_id)
+VALUES (900, 'email', 'a@example.com', '', '{}', '', now(), 900);
+INSERT INTO insights_message (subject, body, created_at, due_at, attempts, problem, channel_id)
+VALUES ('', '', now(), now(), 3, '', 900);
 INSERT INTO accounts_auditevent (action, subject, details, created_at, user_id)
 SELECT 'scenarios.cases_requested', 'default', '{}', now(), min(id) FROM accounts_user;
 """
@@ -157,7 +164,8 @@ def test_pending_work_becomes_jobs(amended):
     jobs, waiting_trials = json.loads(amended[-2])
     untried = "run_trial play_queued fetch_recording import_upload advance_run draft_cases"
     expected = dict.fromkeys([*untried.split(), "rescore_calls_that_waited"], 0)
-    assert (jobs, waiting_trials) == (expected | {"carry_out": 2, "fetch_page": 1}, 1)
+    expected |= {"carry_out": 2, "fetch_page": 1, "write_draft": 1, "send_message": 3}
+    assert (jobs, waiting_trials) == (expected, 1)
 
 
 def test_an_idle_agent_moves_to_the_general_rubric_and_one_with_scenarios_is_offered_it(amended):

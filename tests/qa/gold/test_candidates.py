@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from qa.gold.acceptance import accept_judge
 from qa.gold.figures import versions_seen
 from qa.gold.measurement import measure
 from scoring.errors import InputError
+from scoring.separate_process import run_within
 from tests.support.gold import CLAIM, challenge, reword_price, waive_the_rest
 from tests.support.jobs import run_later
 from tests.support.messages_server import fails, says, verdict
@@ -56,6 +58,19 @@ def test_a_run_shows_what_a_candidate_fixes_and_breaks_and_changes_no_score(agen
     assert (side.current.false_pass().value, side.candidate.false_pass().value) == (0, 1)
     assert [side.fixed, side.broken] == [[call.pk for call in cells[c]] for c in ("fp", "tp")]
     assert versions_seen(agent) == 2
+
+
+def test_a_call_on_which_the_judge_never_ends_is_incomplete(agent, admin, monkeypatch):
+    def never_ends(*_):
+        while True:
+            pass
+
+    challenge(agent, tp=1)
+    monkeypatch.setattr(runs, "observe", never_ends)
+    monkeypatch.setattr(runs, "_IN_THREAD", partial(run_within, 1))
+    ended = run(current_judge(agent), admin)
+    assert (ended.state, ended.results.get().status) == ("finished", "incomplete")
+    assert "The judge failed on 1 call." in ended.note
 
 
 def test_a_judge_that_seldom_answers_is_called_unfit_and_no_waiver_gets_it_accepted(

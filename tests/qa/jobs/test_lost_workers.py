@@ -20,13 +20,16 @@ from qa.fixes.shipments import deploy
 from qa.gold.runs import start_run
 from qa.ingest.backfills import start_backfill
 from qa.ingest.models import Delivery
+from qa.ingest.recordings import request_recording
 from qa.ingest.uploads import accept_uploads
 from qa.insights.totals import count_all_changes
 from qa.jobs.models import Job
 from qa.jobs.runner import run_next
 from qa.releases.runner import queue_gate_run
+from qa.scenarios.prompt_cases import request_cases
 from qa.scenarios.trials import request_trial
-from tests.support.calls import booking
+from qa.scenarios.under_test import set_baseline
+from tests.support.calls import booking, store
 from tests.support.fixes import Line, deploy_to_elevenlabs, gate, gate_on_v1
 from tests.support.gold import challenge
 from tests.support.jobs import no_worker
@@ -34,7 +37,8 @@ from tests.support.messages_server import says
 from tests.support.releases import opened
 from tests.support.reviews import review
 from tests.support.suite import registered, stored
-from tests.support.webhooks import SECRET, conversation, deliver
+from tests.support.vendor_server import Reply
+from tests.support.webhooks import SECRET, conversation, deliver, silence
 
 
 class Killed(BaseException):
@@ -130,3 +134,23 @@ def test_an_alert_is_never_lost(chat):
     message = chat.channel.messages.create(subject="News", body="It is back.")
     finish_despite_kills(lambda: send_message.enqueue(message.pk))
     assert chat.channel.messages.get().sent_at
+
+
+def test_cases_from_a_prompt_are_drafted_once(agent, admin, messages_server):
+    set_baseline(under_test=registered("claude"))
+    case = dict.fromkeys(("must_write", "must_not_write", "never_says", "never_fires"), ())
+    case |= {"name": "Price", "rule": "Never guess a price.", "intent": "question"}
+    case |= {"after_hours": False, "lines": ["What does it cost?"], "says": ["on site"]}
+    messages_server.respond = lambda _: says({"cases": [case]})
+    finish_despite_kills(lambda: request_cases(agent=agent, user=admin))
+    assert agent.scenarios.get().name == "price"
+
+
+def test_a_recording_is_fetched_checked_and_outlined(agent, admin, elevenlabs):
+    link_elevenlabs(agent=agent, agent_id="agent_1", api_key=elevenlabs.api_key, user=None)
+    elevenlabs.route("GET", "/conversations/{name}/audio", lambda _, name: Reply(silence(1)))
+    call = store(booking(metadata={"source": "elevenlabs"}))
+    finish_despite_kills(lambda: request_recording(call=call, user=admin))
+    recording = agent.recordings.get()
+    assert (recording.status, recording.check_due_at) == ("stored", None)
+    assert recording.outline
