@@ -13,8 +13,18 @@ from qa.hosting.libpq import VARIABLES, as_variables, connection_parameters
 IDLE_WAIT_S, FULL_WAIT_S = 30.0, 0.2
 
 
+class Channel(pgmq.Channel):
+    def _new_queue(self, queue: str, **kwargs: Any) -> None:
+        """Declaring a queue drops and creates its trigger, which fails if two do so at once."""
+        with self.pgmq.pool.connection() as turn, turn.transaction():
+            turn.execute("SELECT pg_advisory_xact_lock(hashtext('declare a queue'))")
+            super()._new_queue(queue, **kwargs)  # type: ignore[no-untyped-call]
+
+
 class Transport(pgmq.Transport):
     """Celery would have the queue read twice in every 2 s, though a notification ends the wait."""
+
+    Channel = Channel
 
     def drain_events(self, connection: Any, **kwargs: Any) -> None:
         # Nothing notifies it that a thread has become free.

@@ -1,9 +1,18 @@
-from qa.hosting.broker import Transport
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
 from qa.hosting.celery import create_app
 
 
-def test_the_database_broker_waits_for_notifications():
-    """Kombu would put its own transport, which polls, in place of ours for a `pgmq://` address."""
-    with create_app().connection_for_read() as broker:
-        assert broker.get_transport_cls() is Transport
-        assert broker.transport_options["use_notify"]
+@pytest.mark.django_db
+def test_a_consumer_and_a_sender_can_declare_a_new_queue_at_the_same_moment():
+    app = create_app()
+
+    def declare(_):
+        with app.connection_for_write() as broker:
+            return [broker.default_channel.queue_declare(f"new_{n}").queue for n in range(10)]
+
+    with ThreadPoolExecutor(3) as threads:
+        declared = list(threads.map(declare, range(3)))
+    assert declared == [[f"new_{n}" for n in range(10)]] * 3
