@@ -36,6 +36,10 @@ class Side:
     def gain(self) -> Gain:
         return Gain(len(self.fixed), len(self.broken))
 
+    @property
+    def catches_less(self) -> bool:
+        return self.measured.is_required and self.candidate.tp.count < self.current.tp.count
+
 
 @dataclass(frozen=True)
 class Balance:
@@ -46,6 +50,21 @@ class Balance:
     current_errors: int
     candidate_errors: int
     gain: Gain
+    weakened: list[str]
+    """The titles of the caps of which the candidate catches fewer failures."""
+
+    @property
+    def verdict(self) -> str:
+        """Failures are rare, so a judge can cut its errors by keeping quiet. That is no gain.
+
+        Reviews follow one judge's findings, so an equal judge that errs elsewhere looks better.
+        """
+        verdict = self.gain.verdict
+        if verdict == "better" and self.weakened:
+            return "traded"
+        if verdict != "not_enough_evidence" and self.evidence == Evidence.REVIEW:
+            return f"looks_{verdict}"
+        return verdict
 
 
 def compare(current: Calibration, candidate: Calibration) -> list[Side]:
@@ -82,13 +101,15 @@ def balances(sides: Sequence[Side], tries: int) -> Iterator[Balance]:
     """The call is the unit, since one misreading may cost it several criteria."""
     for evidence in Evidence:
         before, after = Counter[int](), Counter[int]()
-        for side in sides:
-            for call, (was, now) in side.mistakes.items() if side.evidence == evidence else ():
+        own = [side for side in sides if side.evidence == evidence]
+        for side in own:
+            for call, (was, now) in side.mistakes.items():
                 before[call] += was
                 after[call] += now
         if before:
             gain = Gain(len(before - after), len(after - before), tries)
-            yield Balance(evidence, len(before), before.total(), after.total(), gain)
+            weakened = [side.measured.criterion.title for side in own if side.catches_less]
+            yield Balance(evidence, len(before), before.total(), after.total(), gain, weakened)
 
 
 def self_agreement(judge: JudgeVersion, criteria: list[str]) -> dict[str, ReviewerAgreement]:

@@ -24,8 +24,8 @@ def side_by_side(
     else:
         other = found
     compared = comparison.compare(recall(other), calibration)
-    caps = [side for side in compared if side.measured.is_required]
-    sides = compared if "all" in request.GET or not caps else caps
+    telling = [side for side in compared if side.measured.is_required or side.fixed or side.broken]
+    sides = compared if "all" in request.GET or not telling else telling
     changed = {call for side in sides for call in (*side.fixed, *side.broken)}
     visible = Call.objects.filter(pk__in=changed).open_to(request.user)
     names = dict(visible.values_list("pk", "external_id"))
@@ -35,7 +35,7 @@ def side_by_side(
         "others": others.only("version", "model"),
         "sides": sides,
         "folded": len(_criteria(compared) - _criteria(sides)),
-        "balances": list(comparison.balances(sides, tries=versions_seen - 1)),
+        "balances": list(comparison.balances(compared, tries=versions_seen - 1)),
         "versions_seen": versions_seen,
         "runs_seen": figures.runs_seen(judge.agent),
         "costs": [(each, *cost_of_a_thousand(each)) for each in (other, judge)],

@@ -29,7 +29,7 @@ _TONES = {
     "good": "excellent good success pass confirmed accepted protected verified written better",
     "warn": "acceptable poor warning incomplete unsure inconclusive quarantined confounded unknown",
     "bad": "failed error fail block rejected suspended regressed not_fixed not_written worse",
-    "info": "info open",
+    "info": "info open traded looks_better looks_worse",
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 

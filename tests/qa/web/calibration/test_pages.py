@@ -292,3 +292,36 @@ def test_a_comparison_opens_on_the_cap_criteria(client, agent, admin, judge, mes
     assert [side.measured.name for side in first.context["sides"]] == [CLAIM]
     assert "Show the 1 other criterion" in first.text
     assert [side.measured.name for side in whole.context["sides"]] == [CLAIM, "loop"]
+
+
+@pytest.mark.parametrize(
+    ("failures", "is_challenge", "badge"),
+    [(0, True, "A real gain"), (1, True, "Fewer errors, more misses"), (0, False, "Looks better")],
+)
+def test_a_judge_that_finds_nothing_gains_only_on_a_fair_sample_without_misses(
+    client, agent, admin, judge, messages_server, failures, is_challenge, badge
+):
+    calls = store_many(agent, false_booking, 9 + failures)
+    rows = [f"{call},{CLAIM},{'fail' if n < failures else 'pass'}" for n, call in enumerate(calls)]
+    import_rows(agent, *rows, challenge=is_challenge)
+    messages_server.respond = lambda request: says(verdict())
+    silent = add_candidate(agent=agent, kind="claude", model="", examples=[], user=admin)
+    start_run(judge=silent, user=admin)
+    text = client.get(f"/calibration/judges/{silent.pk}/").text
+
+    assert f">{badge}</span>" in text
+    assert ("fewer failures of “False confirmation”." in text) == bool(failures)
+
+
+def test_a_loss_on_a_criterion_without_a_cap_is_not_folded_away(
+    client, agent, admin, judge, messages_server
+):
+    (call,) = challenge(agent, tn=1)["tn"]
+    import_rows(agent, f"{call},loop,pass", challenge=True)
+    messages_server.respond = lambda request: says(verdict())
+    candidate = add_candidate(agent=agent, kind="claude", model="", examples=[], user=admin)
+    start_run(judge=candidate, user=admin).results.update(failed=["loop"])
+    page = client.get(f"/calibration/judges/{candidate.pk}/")
+
+    assert [side.broken for side in page.context["sides"]] == [[], [call.pk]]
+    assert "this version makes 1 error on 1 call, and the other 0" in page.text
