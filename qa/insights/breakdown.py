@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import BigIntegerField, Count, Q, Sum
+from django.db.models import BigIntegerField, Count, F, Q, Sum
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 
@@ -42,10 +42,11 @@ def break_down(history: History, name: str) -> Breakdown:
         },
     }
     columns = {f"sum_{place}": total for place, total in enumerate(sums.values())}
-    rows = calls.values(value=value_of(name)).annotate(**columns).order_by("-sum_0", "value")
+    rows = calls.values(value=value_of(name)).annotate(**columns)
+    commonest = rows.order_by(F("sum_0").desc(), "value")
     values = {
         value: Figures(Counter(dict(zip(sums, map(int, counts), strict=True))))
-        for value, *counts in rows.values_list("value", *columns)[:MOST_VALUES]
+        for value, *counts in commonest.values_list("value", *columns)[:MOST_VALUES]
     }
     shown = sum(figures.calls for figures in values.values())
     return Breakdown(values, history.overall.calls - shown if len(values) == MOST_VALUES else 0)

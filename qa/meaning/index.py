@@ -93,8 +93,8 @@ def _vectors_of(agent_id: int, pks: Sequence[int]) -> list[CallVectors]:
     spoken = Turn.objects.filter(call__in=pks).values_list("call", "speaker", "number", "text")
     for pk, speaker, number, text in spoken:
         turns[pk, speaker].append((number, text))
-    placed = CallVectors.objects.filter(agent=agent_id).exclude(topic=None)
-    topics = Topics((key, unpack(one)[0]) for key, one in placed.values_list("topic", "request"))
+    placed = CallVectors.objects.filter(agent=agent_id).values_list("topic", "request")
+    topics = Topics((key, unpack(bytes(request))[0]) for key, request in placed if key)
     rows = []
     for pk in pks:
         caller, agent = passages(turns[pk, "caller"]), passages(turns[pk, "agent"])

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from django.db.models import Count, F, Q, Window
 from django.db.models.functions import RowNumber
@@ -48,26 +49,22 @@ class UnmetTopics:
 
 def unmet_topics(calls: CallQuerySet) -> UnmetTopics:
     """This tells of the verdicts of `calls`."""
-    counts = {
-        "all": Count("pk"),
-        "scored": Count("standing_score"),
-        "unmet": Count("pk", filter=UNMET),
-    }
-    indexed = calls.filter(vectors__isnull=False)
-    groups = list(
-        indexed.values(key=F("vectors__topic")).annotate(**counts).order_by("-unmet", "key")
+    indexed = calls.filter(vectors__isnull=False).values_list("vectors__topic")
+    counted = indexed.annotate(
+        unmet=Count("pk", filter=UNMET), scored=Count("standing_score"), total=Count("pk")
     )
-    common = [one for one in groups if one["key"] and one["unmet"] >= FEWEST_CALLS][:MOST_TOPICS]
-    typical = typical_requests(calls, [one["key"] for one in common], each=1)
-    topics = [
-        Topic(one["key"], found[0].words, Rate.of(one["unmet"], one["scored"]))
-        for one in common
-        if (found := typical[one["key"]])
-    ]
+    groups = list(counted.order_by("-unmet", "vectors__topic"))
+    rates = {
+        key: Rate.of(unmet, scored)
+        for key, unmet, scored, _ in groups[: MOST_TOPICS + 1]  # One may be of no topic.
+        if key and unmet >= FEWEST_CALLS
+    }
+    typical = typical_requests(calls, list(rates)[:MOST_TOPICS], each=1)
+    topics = [Topic(key, typical[key][0].words, rates[key]) for key in rates if key in typical]
     return UnmetTopics(
         topics,
-        others=sum(one["unmet"] for one in groups) - sum(topic.unmet.count for topic in topics),
-        indexed=sum(one["all"] for one in groups),
+        others=sum(unmet for _, unmet, _, _ in groups) - sum(one.unmet.count for one in topics),
+        indexed=sum(total for *_, total in groups),
     )
 
 
@@ -87,7 +84,7 @@ def typical_requests(
             "vectors__topic", "pk", "turns__number", "vectors__request_place", "turns__text"
         )
     )
-    requests = defaultdict(list)
+    requests: dict[Any, list[Request]] = defaultdict(list)
     for topic, pk, turn, place, text in rows:
         requests[topic].append(
             Request(pk, turn, next(islice(sentences_in(text), place, None), text))

@@ -22,7 +22,7 @@ def by_field(scope: Scope, asked: str) -> dict[str, Any]:
             (
                 shown_value(asked, value),
                 [
-                    (cell(figures), scope.calls_url(field=f"{asked}:{value}", **filters))
+                    (cell(figures), scope.calls_url(None, field=f"{asked}:{value}", **filters))
                     for _, cell, filters in measures
                 ],
             )
