@@ -47,9 +47,15 @@ def _forget_example(instance: GoldCall, **kwargs: Any) -> None:
         forget_example(call=instance.call)
 
 
-@receiver([secrets_removed, words_withdrawn])
+@receiver(secrets_removed)
 def _unlearn_earlier_words(call: Call, **kwargs: Any) -> None:
     unlearn(call=call)
+
+
+@receiver(words_withdrawn)
+def _forget_misheard_secret(call: Call, **kwargs: Any) -> None:
+    forget_example(call=call)
+    call.planted_cases.all().delete()
 
 
 @receiver(post_delete, sender=PlantedCase)

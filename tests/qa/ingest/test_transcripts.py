@@ -11,7 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from qa.accounts.models import AuditEvent
+from qa.agents.models import Agent
 from qa.calls.models import Call, Deduction
+from qa.calls.rows import load_call
 from qa.ingest.models import Correction, Recording, Upload
 from qa.ingest.recordings import recording_of
 from qa.ingest.uploads import accept_uploads
@@ -22,6 +24,7 @@ from qa.privacy.models import Retention
 from qa.privacy.retention import delete_expired
 from tests.support.api import api_client
 from tests.support.calls import booking, store
+from tests.support.columns import places_with
 from tests.support.jobs import no_worker, run_due
 from tests.support.transcription_server import BOOKING, SAID
 from tests.support.users import make_user
@@ -188,8 +191,12 @@ def test_a_misheard_card_number_goes_from_every_copy_once_it_is_corrected(
     quoted = Deduction.objects.create(
         scorecard=call.scorecard, criterion="caller_repeats", points=10, quote=misheard[6:30]
     )
+    copy = load_call(call).model_dump(mode="json")
+    Agent.objects.update(judge_examples=[{"call": copy}])
+    call.planted_cases.create(agent=agent, criterion="loop", is_fault=True, change="", copy=copy)
     client.force_login(reviewer)
     correct(client, call, speaker_2="caller", text_2="It is 4111 1111 1111 1111.")
+    assert places_with("for one one one") == set()
     assert said(call)[1][1] == Correction.objects.get().heard == "It is [card removed]."
     quoted.refresh_from_db()
     assert "1111" not in quoted.quote
