@@ -114,6 +114,8 @@ class Shadow:
     differing: Rate
     """Of the calls that both judges scored, those on which they differ about a cap."""
     unscored: int
+    unchecked: int
+    """Those on which it left a cap unchecked that the other judge checked."""
     differences: list[Difference]
 
 
@@ -125,16 +127,20 @@ def latest_shadow(judge: JudgeVersion, user: User) -> Shadow | None:
     seen = Call.objects.filter(pk=OuterRef("call")).open_to(user)
     results = run.results.filter(Exists(seen)).exclude(status=Status.PENDING).order_by("-call_id")
     rows = results.annotate(live=ArraySubquery(live)).values_list(
-        "call", "call__external_id", "status", "call__status", "failed", "live"
+        *("call", "call__external_id", "status", "call__status", "failed", "live"),
+        *("unchecked", "call__scorecard__unchecked"),
     )
-    caps, scored, differences = required_criteria(run.rubric_version.rubric), 0, []
-    for pk, name, status, live_status, own, theirs in rows:
+    caps, differences = required_criteria(run.rubric_version.rubric), []
+    scored = unscored = unchecked = 0
+    for pk, name, status, live_status, own, theirs, own_gaps, their_gaps in rows:
+        unscored += status != Status.SCORED
         if status == live_status == Status.SCORED:
             scored += 1
+            unchecked += any(cap in own_gaps and cap not in their_gaps for cap in caps)
             differences += [
                 Difference(pk, name, cap, cap in own)
                 for cap in caps
                 if (cap in own) != (cap in theirs)
             ]
     differing = Rate.of(len({each.call for each in differences}), scored)
-    return Shadow(run, differing, len(rows) - scored, differences)
+    return Shadow(run, differing, unscored, unchecked, differences)

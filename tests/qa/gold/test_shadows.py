@@ -47,6 +47,11 @@ def test_a_shadow_judges_new_calls_changes_no_score_and_keeps_a_blind_call_out(c
     assert shadows.latest_shadow(challenger, admin).differing.total == 3
     assert measure(challenger).criteria[CLAIM].bodies["audit"].pairs[blind.pk].cell == "fn"
 
+    # Finding nothing because it did not look is no agreement.
+    assert shadow.unchecked == 0
+    run.results.filter(call__external_id="clean").update(unchecked=[CLAIM])
+    assert shadows.latest_shadow(challenger, admin).unchecked == 1
+
 
 def test_a_shadow_stops_short_of_its_budget(challenger, agent, admin):
     one = challenger.build().estimate([booking()], agent.current_rubric().rubric).cost_usd
