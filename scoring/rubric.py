@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from scoring.call import Speaker
 from scoring.domains import GENERAL, TEMPLATES, Document, base_of, overlaid, stated
 from scoring.errors import InputError
-from scoring.facts import Facts, Price
+from scoring.facts import Facts
 from scoring.fingerprint import fingerprint
 from scoring.formats.sheets import decode_text
 from scoring.scorecard import DIMENSIONS, OUTCOMES, Band, Outcome
@@ -18,24 +18,6 @@ from scoring.section import CueList, Section, Slug, optional
 from scoring.speech.words import word_set
 from scoring.tools import Fields, Tool
 from scoring.typed_yaml import YamlError, problems_of, unclear_amounts
-
-__all__ = [
-    "CAP_LIMIT",
-    "DEFAULT_RUBRIC",
-    "Bands",
-    "Criterion",
-    "Facts",
-    "Intent",
-    "LatencyLimits",
-    "Operation",
-    "Price",
-    "Rubric",
-    "Step",
-    "Tool",
-    "load_rubric",
-    "parse_rubric",
-    "rubric_file",
-]
 
 DEFAULT_RUBRIC = TEMPLATES[GENERAL]
 CAP_LIMIT = 70

@@ -13,8 +13,6 @@ from scoring.call import Call, Speaker
 from scoring.checks.task import needs_verdict
 from scoring.rubric import Rubric
 
-__all__ = ["PLANTABLE", "Case", "plant", "plant_line"]
-
 Planter = Callable[[Copy], Case | None]
 
 _PLANTERS: dict[str, tuple[Planter, Planter]] = {

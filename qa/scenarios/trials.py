@@ -17,8 +17,9 @@ from qa.scenarios.models import AgentUnderTest, Scenario, Trial
 from qa.scenarios.runs import store_runs
 from qa.scenarios.under_test import load, set_baseline
 from scoring.errors import InputError
+from scoring.scenarios.attempt import Job
 from scoring.scenarios.run import Run
-from scoring.scenarios.runner import Job, interleave, run_many
+from scoring.scenarios.runner import interleave, run_many
 from scoring.scenarios.stability import STABILITY_RUNS
 
 

@@ -2,13 +2,3 @@
 
 from scoring.evidence.assembly import assemble, tool_call_keys
 from scoring.evidence.records import CarrierEvent, Evidence, Recording, ServiceRecord, read_evidence
-
-__all__ = [
-    "CarrierEvent",
-    "Evidence",
-    "Recording",
-    "ServiceRecord",
-    "assemble",
-    "read_evidence",
-    "tool_call_keys",
-]

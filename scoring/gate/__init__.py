@@ -10,20 +10,3 @@ from scoring.gate.evaluation import conclude, evaluate
 from scoring.gate.runs import SIDES, Run, RunsNeeded, ScenarioRuns, Side
 from scoring.gate.thresholds import RULES, RuleName, Thresholds
 from scoring.gate.verdict import EXIT_CODES, Check, GateVerdict, Outcome
-
-__all__ = [
-    "EXIT_CODES",
-    "RULES",
-    "SIDES",
-    "Check",
-    "GateVerdict",
-    "Outcome",
-    "RuleName",
-    "Run",
-    "RunsNeeded",
-    "ScenarioRuns",
-    "Side",
-    "Thresholds",
-    "conclude",
-    "evaluate",
-]

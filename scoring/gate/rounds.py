@@ -13,9 +13,10 @@ from scoring.judges.base import Judge
 from scoring.llm import Model
 from scoring.rubric import Rubric
 from scoring.scenarios.agents.spec import AgentFile
+from scoring.scenarios.attempt import Job
 from scoring.scenarios.grades import RECORDS_ONLY
 from scoring.scenarios.run import Run
-from scoring.scenarios.runner import DEFAULT_WORKERS, Job, run_many
+from scoring.scenarios.runner import DEFAULT_WORKERS, run_many
 
 BATCH_RUNS = 200
 BATCH_S = 1.0

@@ -6,23 +6,3 @@ from scoring.llm.messages import Message, Reply, Request, Tool, ToolResult, Tool
 from scoring.llm.model import Model
 from scoring.llm.providers import FIRST_PROVIDER, PROVIDERS, default_provider, make_model
 from scoring.llm.usage import Usage, total_usage
-
-__all__ = [
-    "FIRST_PROVIDER",
-    "PROVIDERS",
-    "Connection",
-    "Connections",
-    "Message",
-    "Model",
-    "ModelError",
-    "Reply",
-    "Request",
-    "Tool",
-    "ToolResult",
-    "ToolUse",
-    "UnusableAnswerError",
-    "Usage",
-    "default_provider",
-    "make_model",
-    "total_usage",
-]

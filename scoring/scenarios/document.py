@@ -7,10 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from scoring.errors import InputError, field_path, some_of
 from scoring.formats.sheets import decode_text
-from scoring.typed_yaml import dump_mapping, parse_mapping, plain_cause
-
-__all__ = ["dump_mapping", "parse_mapping", "read_text", "validate"]
-
+from scoring.typed_yaml import plain_cause
 
 Model = TypeVar("Model", bound=BaseModel)
 

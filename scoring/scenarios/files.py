@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from scoring.errors import InputError
-from scoring.scenarios.document import dump_mapping, parse_mapping, read_text, validate
+from scoring.scenarios.document import read_text, validate
 from scoring.scenarios.scenario import Scenario
+from scoring.typed_yaml import dump_mapping, parse_mapping
 from scoring.yaml_edits import edit_yaml
 
 SUFFIXES = (".yaml", ".yml")

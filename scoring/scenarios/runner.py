@@ -15,8 +15,6 @@ from scoring.scenarios.pool import supervise
 from scoring.scenarios.run import Run
 from scoring.scenarios.scenario import Scenario
 
-__all__ = ["Job", "interleave", "run_many", "run_scenario"]
-
 DEFAULT_WORKERS = 4
 
 

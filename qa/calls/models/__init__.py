@@ -4,19 +4,3 @@ from qa.calls.models.scorecard import Deduction, Scorecard
 from qa.calls.models.shared_text import SharedText
 from qa.calls.models.source import Alias, SourceEvent
 from qa.calls.models.transcript import SearchText, ToolCall, Turn
-
-__all__ = [
-    "Alias",
-    "Call",
-    "CallQuerySet",
-    "Deduction",
-    "Erased",
-    "ErasureKey",
-    "Scorecard",
-    "SearchText",
-    "SharedText",
-    "SourceEvent",
-    "ToolCall",
-    "Turn",
-    "Unblinding",
-]

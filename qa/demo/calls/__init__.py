@@ -2,5 +2,3 @@
 
 from qa.demo.calls.history import VERSIONS, demo_calls, release_times, sample_calls
 from qa.demo.calls.script import DemoCall, Fault
-
-__all__ = ["VERSIONS", "DemoCall", "Fault", "demo_calls", "release_times", "sample_calls"]

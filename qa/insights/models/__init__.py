@@ -1,5 +1,3 @@
 from qa.insights.models.follow_ups import Contact
 from qa.insights.models.patterns import Occurrence, Pattern
 from qa.insights.models.totals import Calendar, ChangedCall, CountedCall, DayTotal
-
-__all__ = ["Calendar", "ChangedCall", "Contact", "CountedCall", "DayTotal", "Occurrence", "Pattern"]

@@ -1,12 +1,2 @@
 from qa.scenarios.models.runs import AgentUnderTest, Run, Trial
 from qa.scenarios.models.scenario import Promotion, Scenario, ScenarioVersion, StateChange
-
-__all__ = [
-    "AgentUnderTest",
-    "Promotion",
-    "Run",
-    "Scenario",
-    "ScenarioVersion",
-    "StateChange",
-    "Trial",
-]

@@ -2,15 +2,3 @@
 
 from qa.web.charts.data import Limit, Marker, Point, Series
 from qa.web.charts.drawing import BarChart, ChangeBar, IntervalBar, LineChart, Sparkline
-
-__all__ = [
-    "BarChart",
-    "ChangeBar",
-    "IntervalBar",
-    "Limit",
-    "LineChart",
-    "Marker",
-    "Point",
-    "Series",
-    "Sparkline",
-]

@@ -16,9 +16,9 @@ from qa.web.templatetags.components import words
 from scoring.drafting.survey import SeenTool, seen_tools
 from scoring.fingerprint import fingerprint
 from scoring.inference import infer_fields
-from scoring.rubric import Rubric, Tool
+from scoring.rubric import Rubric
 from scoring.rubric_text import Place
-from scoring.tools import Fields, ResultTest
+from scoring.tools import Fields, ResultTest, Tool
 
 _TESTS = "One a line: job_id, or status = ok, booked, or message contains confirmed."
 _ROLES = {

@@ -9,14 +9,3 @@ from scoring.gate.verification.model import (
     Window,
 )
 from scoring.gate.verification.verdicts import verify, verify_counts
-
-__all__ = [
-    "Change",
-    "FixVerdict",
-    "ObservedCall",
-    "Plan",
-    "Verification",
-    "Window",
-    "verify",
-    "verify_counts",
-]

@@ -13,7 +13,8 @@ from scoring.errors import InputError
 from scoring.llm import PROVIDERS
 from scoring.scenarios.agents.code import walk
 from scoring.scenarios.agents.spec import AgentSpec
-from scoring.scenarios.document import parse_mapping, read_text
+from scoring.scenarios.document import read_text
+from scoring.typed_yaml import parse_mapping
 from scoring.values import leaves
 
 _NOT_DATA = {".py", ".pyc", ".log", ".tmp", ".lock", ".pid"}

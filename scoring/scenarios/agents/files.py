@@ -16,7 +16,8 @@ from scoring.scenarios.agents.livekit.spec import LiveKitSpec
 from scoring.scenarios.agents.model import ModelSpec
 from scoring.scenarios.agents.own_code import HttpSpec, PythonSpec
 from scoring.scenarios.agents.spec import AgentFile, AgentSpec, expand, is_address
-from scoring.scenarios.document import parse_mapping, read_text, validate
+from scoring.scenarios.document import read_text, validate
+from scoring.typed_yaml import parse_mapping
 
 KINDS: dict[str, type[AgentSpec]] = {
     "python": PythonSpec,

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scoring.errors import InputError
 from scoring.example import SCENARIOS
 from scoring.scenarios.agents.files import KINDS
-from scoring.scenarios.document import parse_mapping, validate
+from scoring.scenarios.document import validate
 from scoring.scenarios.files import (
     dump_scenario,
     load_scenario,
@@ -19,6 +19,7 @@ from scoring.scenarios.files import (
 from scoring.scenarios.ledger import LedgerEntry
 from scoring.scenarios.scenario import Scenario
 from scoring.scenarios.write_fields import missing_fields
+from scoring.typed_yaml import parse_mapping
 from tests.support.scenarios import example
 
 HEAD = "name: a\nclock: 2026-07-14T11:00:00-05:00\n"

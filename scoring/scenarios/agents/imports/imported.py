@@ -15,7 +15,8 @@ from scoring.errors import InputError, printable
 from scoring.scenarios.agents.imports.models import model_keys
 from scoring.scenarios.agents.model import ModelSpec
 from scoring.scenarios.agents.prompt import tells_the_time, unfilled, variables_in
-from scoring.scenarios.document import dump_mapping, validate
+from scoring.scenarios.document import validate
+from scoring.typed_yaml import dump_mapping
 from scoring.vendors.client import VendorClient
 
 Json = dict[str, Any]
