@@ -6,6 +6,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
+from qa.rows import Dated
+
 
 class Role(models.TextChoices):
     """Each role may do all that the ones before it may."""
@@ -111,14 +113,13 @@ class User(auth.AbstractUser):
         return self.has_role(Role.ADMIN)
 
 
-class Token(models.Model):
+class Token(Dated):
     """Lets a program use the API as its user. Only a hash of the secret is kept."""
 
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
     last_characters = models.CharField(max_length=4, help_text="To tell one token from another.")
-    created_at = models.DateTimeField(default=timezone.now)
     last_used_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

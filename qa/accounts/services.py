@@ -14,3 +14,9 @@ def require_role(user: User | AnonymousUser, role: str) -> User:
 def record_event(*, user: User | None, action: str, subject: str, **details: object) -> AuditEvent:
     """Append to the audit log. It can never be erased, so keep callers' details out of it."""
     return AuditEvent.objects.create(user=user, action=action, subject=subject, details=details)
+
+
+def require_role_if_user(user: User | None, role: str) -> None:
+    """For a service that commands and jobs also call. They have no user, and may do anything."""
+    if user is not None:
+        require_role(user, role)

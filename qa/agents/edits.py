@@ -1,13 +1,12 @@
 """What an admin changes about an agent, and what a change would do to its judge."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent, JudgeVersion
 from qa.agents.services import create_agent
@@ -26,8 +25,7 @@ class JudgeChange:
 @transaction.atomic
 def add_agent(*, slug: str, name: str, rubric_text: RubricText, user: User | None) -> Agent:
     """`user` is None for a command."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     try:
         agent = create_agent(slug=slug, name=name, rubric_text=rubric_text, user=user)
     except ValidationError as error:
@@ -38,30 +36,10 @@ def add_agent(*, slug: str, name: str, rubric_text: RubricText, user: User | Non
 
 
 @transaction.atomic
-def update_agent(
-    *,
-    agent: Agent,
-    user: User,
-    name: str,
-    audit_rate: float,
-    second_audit_share: float,
-    judge_kind: str,
-    judge_model: str,
-    mask_for_judge: bool,
-    daily_spend_limit_usd: Decimal,
-) -> Agent:
+def update_agent(*, agent: Agent, user: User, **wanted: object) -> Agent:
     """Calls that have already arrived keep their audit draw and their scorecard."""
     require_role(user, Role.ADMIN)
     agent = Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
-    wanted = {
-        "name": name,
-        "audit_rate": audit_rate,
-        "second_audit_share": second_audit_share,
-        "judge_kind": judge_kind,
-        "mask_for_judge": mask_for_judge,
-        "judge_model": judge_model,
-        "daily_spend_limit_usd": daily_spend_limit_usd,
-    }
     changed = {field: value for field, value in wanted.items() if getattr(agent, field) != value}
     if changed:
         for field, value in changed.items():

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.secrets import get_secret, set_secret
 from scoring.errors import InputError
@@ -19,8 +19,7 @@ API_KEY = "elevenlabs_api_key"
 @transaction.atomic
 def link_elevenlabs(*, agent: Agent, agent_id: str, api_key: str, user: User | None) -> None:
     """A blank `api_key` keeps the one that is saved."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     agent_id = agent_id.strip()
     if not re.fullmatch(r"[\w-]{1,100}", agent_id, re.ASCII):
         raise InputError("An ElevenLabs agent id looks like agent_01jx…, without the address.")

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from qa.accounts.models import User
 from qa.agents.cipher import decrypt
+from qa.rows import Dated
 from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Example, Judge
 from scoring.judges.lessons import Lessons
@@ -21,7 +22,7 @@ SAVED_CONNECTION = TypeAdapter(Connection)
 SHARE = [MinValueValidator(0), MaxValueValidator(1)]
 
 
-class Agent(models.Model):
+class Agent(Dated):
     """A voice agent that serves one line of business."""
 
     slug = models.SlugField(unique=True, help_text="Names the agent in commands and addresses.")
@@ -62,7 +63,6 @@ class Agent(models.Model):
         help_text="Once the judge has cost this much, calls wait until the next day (UTC).",
     )
     elevenlabs_agent_id = models.CharField("ElevenLabs agent id", max_length=100, blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["name"]
@@ -88,13 +88,12 @@ class Agent(models.Model):
         }
 
 
-class Secret(models.Model):
+class Secret(Dated):
     """Written only by `qa.agents.secrets`."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="secrets")
     name = models.CharField(max_length=40)
     encrypted = models.TextField()
-    created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True, blank=True, help_text="Set once it is replaced.")
 
     class Meta:
@@ -110,7 +109,7 @@ class Secret(models.Model):
         return self.name
 
 
-class RubricVersion(models.Model):
+class RubricVersion(Dated):
     """One saved text of an agent's rubric. An edit adds a version; none is ever changed."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="rubric_versions")
@@ -120,7 +119,6 @@ class RubricVersion(models.Model):
     version = models.CharField(max_length=100, help_text="The name that scorecards give it.")
     note = models.CharField(max_length=200, blank=True)
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         get_latest_by = "number"
@@ -141,7 +139,7 @@ class RubricVersion(models.Model):
         return self.source.rubric
 
 
-class RubricTrial(models.Model):
+class RubricTrial(Dated):
     """An unsaved rubric that a worker tries on recent calls, while an admin waits."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="+")
@@ -149,13 +147,12 @@ class RubricTrial(models.Model):
     text = models.TextField()
     base = models.TextField(blank=True)
     result = models.JSONField(null=True, blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Trial {self.pk}"
 
 
-class JudgeTrial(models.Model):
+class JudgeTrial(Dated):
     """A model that a worker tries as the judge on a few calls, while an admin waits."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="+")
@@ -166,7 +163,6 @@ class JudgeTrial(models.Model):
     calls = models.JSONField(help_text="Their primary keys.")
     results = models.JSONField(default=list, blank=True)
     problem = models.TextField(blank=True, help_text="Why it stopped early.")
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Trial of {self.model}"
@@ -205,7 +201,7 @@ def _lessons(pk: int, digest: str) -> Lessons:
     return Lessons.model_validate(LessonSet.objects.get(pk=pk).content)
 
 
-class JudgeVersion(models.Model):
+class JudgeVersion(Dated):
     """A judge with one model, prompt, set of examples and wording of the criteria."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="judge_versions")
@@ -228,7 +224,6 @@ class JudgeVersion(models.Model):
     accepted_until = models.DateTimeField(
         null=True, blank=True, help_text="When the first waiver that it rests on expires."
     )
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-created_at"]
@@ -292,7 +287,7 @@ class JudgeSpend(models.Model):
         return f"{self.day}: ${self.cost_usd:.2f}"
 
 
-class Limit(models.Model):
+class Limit(Dated):
     """What a judge must show on one criterion. The latest row holds; with none, the defaults do."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="limits")
@@ -300,7 +295,6 @@ class Limit(models.Model):
     false_pass = models.FloatField()
     precision = models.FloatField()
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]
@@ -315,7 +309,7 @@ class Limit(models.Model):
         return f"Limits of {self.criterion}"
 
 
-class Waiver(models.Model):
+class Waiver(Dated):
     """An admin's decision to rely for a while on a judge that is not proven on one criterion."""
 
     judge = models.ForeignKey(JudgeVersion, on_delete=models.CASCADE, related_name="waivers")
@@ -326,7 +320,6 @@ class Waiver(models.Model):
     author = models.ForeignKey(
         User, null=True, on_delete=models.PROTECT, related_name="+", help_text="Empty: a command."
     )
-    created_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(
         null=True, blank=True, help_text="When it was replaced, revoked or overtaken by audits."
     )
@@ -346,7 +339,7 @@ class Waiver(models.Model):
         return f"{self.criterion} waived for {self.judge}"
 
 
-class Acceptance(models.Model):
+class Acceptance(Dated):
     """A decision on a judge version, with the figures at that moment. Rows are only added."""
 
     class Action(models.TextChoices):
@@ -362,7 +355,6 @@ class Acceptance(models.Model):
     author = models.ForeignKey(
         User, null=True, on_delete=models.PROTECT, related_name="+", help_text="Empty: automatic."
     )
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]

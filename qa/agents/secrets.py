@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.cipher import decrypt, encrypt
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
@@ -60,8 +60,7 @@ def set_secret(
     *, agent: Agent, name: str, value: str, user: User | None, overlap: timedelta = timedelta()
 ) -> None:
     """Save a secret. The one that it replaces is still accepted for `overlap`."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     value = value.strip()
     if not (0 < len(value) <= MAX_SECRET_LENGTH and value.isascii() and value.isprintable()):
         raise InputError(
@@ -82,8 +81,7 @@ def set_secret(
 @transaction.atomic
 def remove_secret(*, agent: Agent, name: str, user: User | None, only_old: bool = False) -> None:
     """Forget a secret, or with `only_old` just end the overlap."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     rows = agent.secrets.filter(name=name)
     if (rows.exclude(expires_at=None) if only_old else rows).delete()[0]:
         action = "secret.overlap_ended" if only_old else "secret.removed"

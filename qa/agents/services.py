@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.models import DEFAULT_AGENT, Agent, RubricVersion
 from scoring.errors import InputError
 from scoring.rubric_text import RubricText
@@ -49,8 +49,7 @@ def save_rubric(
     was edited, so that two admins cannot silently overwrite each other. `user` is None for a
     command.
     """
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     lock_agent(agent)
     current = agent.rubric_versions.first()
     if isinstance(text, str):

@@ -3,11 +3,11 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.jobs.models import job_of
+from qa.rows import Dated
 from qa.worklists.models import SavedView
 
 
@@ -25,7 +25,7 @@ class Topic(models.TextChoices):
     DIGEST = "digest", "Weekly digest"
 
 
-class Alert(models.Model):
+class Alert(Dated):
     """One thing that happened. Its text never holds a caller's words or details."""
 
     class State(models.TextChoices):
@@ -43,7 +43,6 @@ class Alert(models.Model):
     )
     state = models.CharField(max_length=5, choices=State, default=State.NEW)
     is_ongoing = models.BooleanField(default=False, help_text="A condition that still holds.")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
@@ -58,7 +57,7 @@ class Alert(models.Model):
         return self.text
 
 
-class Channel(models.Model):
+class Channel(Dated):
     """One mailbox or chat room, and what it wants to hear."""
 
     class Kind(models.TextChoices):
@@ -73,7 +72,6 @@ class Channel(models.Model):
     )
     topics = ArrayField(models.CharField(max_length=20, choices=Topic))
     site = models.TextField(help_text="Where links lead if the server has no public address.")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]
@@ -97,7 +95,7 @@ class Watch(models.Model):
         return f"{self.view} to {self.channel}"
 
 
-class Message(models.Model):
+class Message(Dated):
     """One message to one channel."""
 
     channel = models.ForeignKey(Channel, on_delete=models.CASCADE, related_name="messages")
@@ -105,7 +103,6 @@ class Message(models.Model):
     week = models.DateField(null=True, blank=True, help_text="A scheduled digest's Monday.")
     subject = models.TextField()
     body = models.TextField()
-    created_at = models.DateTimeField(default=timezone.now)
     job = job_of("qa.alerts.outbox.send_message")
     sent_at = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)

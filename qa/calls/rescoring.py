@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent
 from qa.calls.models import Call, CallQuerySet
@@ -33,8 +33,7 @@ def outdated_calls(agent: Agent, since: datetime | None = None) -> CallQuerySet:
 @transaction.atomic
 def rescore(*, agent: Agent, user: User | None, since: datetime | None = None) -> int:
     """Queue the outdated calls, and return how many. `user` is None for a command."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     # Calls that are being scored right now may be under the old rubric too.
     agent.calls.filter(scoring_due_at__isnull=False).update(revision=F("revision") + 1)
     count = outdated_calls(agent, since).update(

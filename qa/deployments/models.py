@@ -4,12 +4,12 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
-from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.jobs.models import job_of
 from qa.releases.models import Candidate, GateRun
+from qa.rows import Dated
 from scoring.call import MAX_NAME_LENGTH
 
 _PLAIN_PATH = RegexValidator(
@@ -80,7 +80,7 @@ class Automation(models.Model):
         return f"Automation of {self.agent}"
 
 
-class Deployment(models.Model):
+class Deployment(Dated):
     """One change to the live agent. A rollback is a deployment that reverts another."""
 
     class Method(models.TextChoices):
@@ -119,7 +119,6 @@ class Deployment(models.Model):
     author = models.ForeignKey(
         User, null=True, on_delete=models.PROTECT, related_name="+", help_text="Empty: automatic."
     )
-    created_at = models.DateTimeField(default=timezone.now)
     live_at = models.DateTimeField(null=True, blank=True)
 
     # Only where callqa makes it. The row, not the broker, says what is still to do.

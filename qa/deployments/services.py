@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.deployments.models import Deployment
@@ -17,8 +17,7 @@ State = Deployment.State
 @transaction.atomic
 def roll_back(*, deployment: Deployment, user: User | None) -> Deployment:
     """Asked twice, it rolls back once."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     if not can_roll_back(deployment):
         raise InputError("callqa can take back only a deployment that it made and saw go live.")
     rollback, is_new = Deployment.objects.get_or_create(

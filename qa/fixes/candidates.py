@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import require_role_if_user
 from qa.fixes.models import Fix
 from qa.fixes.services import lock_in_hand, scenarios_of
 from qa.releases.candidates import propose
@@ -26,8 +26,7 @@ def candidate_with(
 
 @transaction.atomic
 def send_to_gate(*, fix: Fix, user: User | None, records_only: bool = False) -> GateRun:
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     lock_in_hand(fix)
     if fix.candidate is None:
         raise InputError("There is no candidate yet. Draft or choose one first.")

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.deployments.models import Deployment
@@ -42,8 +42,7 @@ def record_deployment(
 
     Given with another time, it corrects the time.
     """
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     if live_at:
         check_time(live_at)
     lock_agent(agent)
@@ -71,8 +70,7 @@ def include(
     candidate: Candidate | None = None,
 ) -> None:
     """Say what went out. It counts as gated if that is one candidate, and it has a pass."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     if any(item.agent_id != deployment.agent_id for item in (*fixes, candidate) if item):
         raise InputError("A fix or candidate belongs to another agent.")
     if deployment.live_at is None or deployment.reverts_id:

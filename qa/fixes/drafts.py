@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.judges import drafting_model
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
@@ -45,8 +45,7 @@ WEEKLY_HYPOTHESIS = "The prompt lacks a rule that would prevent this. Opened by 
 @transaction.atomic
 def request_draft(*, fix: Fix, user: User | None) -> Draft:
     """Queue a draft for the worker. Asked twice, it drafts once."""
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     lock_in_hand(fix)
     baseline = baseline_to_edit(fix.agent)
     model = drafting_model(fix.agent).name

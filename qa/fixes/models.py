@@ -6,7 +6,6 @@ from functools import cached_property
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
-from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import Agent
@@ -14,6 +13,7 @@ from qa.calls.models import Call
 from qa.deployments.models import Deployment
 from qa.insights.models.patterns import Pattern
 from qa.releases.models import Candidate
+from qa.rows import Dated
 from qa.scenarios.models import AgentUnderTest
 from scoring.gate.verification import Verification
 
@@ -21,7 +21,7 @@ TARGET = ("agent_id", "criterion", "intent", "step")
 """The fields of a pattern that say which failure it is."""
 
 
-class Fix(models.Model):
+class Fix(Dated):
     """One attempt at one failure: its pattern's criterion, intent and step, however worded."""
 
     class Verdict(models.TextChoices):
@@ -45,7 +45,6 @@ class Fix(models.Model):
     deployment = models.ForeignKey(
         Deployment, null=True, blank=True, on_delete=models.RESTRICT, related_name="fixes"
     )
-    created_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True, blank=True)
 
     # Copied from the latest comparison.
@@ -84,7 +83,7 @@ class Fix(models.Model):
         return self.deployment_id is None and self.closed_at is None
 
 
-class Draft(models.Model):
+class Draft(Dated):
     """An edit of the baseline's prompt, asked of a model or typed. Rows are only added."""
 
     class State(models.TextChoices):
@@ -112,7 +111,6 @@ class Draft(models.Model):
         related_name="+",
         help_text="Empty for the weekly draft, which goes on to the gate by itself.",
     )
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]
@@ -122,11 +120,8 @@ class Draft(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"Draft {self.pk}"
 
-
-class Comparison(models.Model):
+class Comparison(Dated):
     """A deployed fix's calls before and after, under one detector. Counting again adds a row."""
 
     fix = models.ForeignKey(Fix, on_delete=models.CASCADE, related_name="comparisons")
@@ -138,7 +133,6 @@ class Comparison(models.Model):
     detector_changed_at = models.DateTimeField(
         null=True, blank=True, help_text="When the first call that another detector scored began."
     )
-    created_at = models.DateTimeField(default=timezone.now)
     replaced_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -147,9 +141,6 @@ class Comparison(models.Model):
                 name="one_comparison_stands", fields=["fix"], condition=Q(replaced_at=None)
             )
         ]
-
-    def __str__(self) -> str:
-        return f"Comparison {self.pk}"
 
     @cached_property
     def verification(self) -> Verification:

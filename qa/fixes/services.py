@@ -8,13 +8,14 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.services import lock_agent
 from qa.fixes.models import TARGET, Fix
 from qa.insights.covering_scenarios import covering_scenarios
 from qa.insights.models import Occurrence, Pattern
 from qa.insights.patterns import occurrences
 from qa.releases.models import Candidate
+from qa.rows import lock
 from qa.scenarios.models import Scenario
 from scoring.errors import InputError
 
@@ -32,8 +33,7 @@ def open_fix(
     opened_at: datetime | None = None,
 ) -> Fix:
     """Its newest findings, the confirmed first, are taken as the calls that prompted it."""
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     lock_agent(pattern.agent)
     fix = Fix(agent=pattern.agent, pattern=pattern, created_at=opened_at or timezone.now())
     _refuse_a_second(pattern)
@@ -98,8 +98,7 @@ def hand_back(fixes: QuerySet[Fix]) -> None:
 
 @transaction.atomic
 def choose_candidate(*, fix: Fix, candidate: Candidate, user: User | None) -> None:
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     lock_in_hand(fix)
     if candidate.agent_id != fix.agent_id:
         raise InputError("That candidate belongs to another agent.")
@@ -142,11 +141,6 @@ def scenarios_of(fix: Fix, user: User | None) -> list[Scenario]:
     """Those that cover its failure, in any wording."""
     covering = covering_scenarios(fix.agent, fix.patterns(), user)
     return list(dict.fromkeys(chain.from_iterable(covering.values())))
-
-
-def lock(fix: Fix) -> None:
-    """Read the row afresh, and hold it until the transaction ends."""
-    fix.refresh_from_db(from_queryset=Fix.objects.select_for_update(no_key=True))
 
 
 def lock_in_hand(fix: Fix) -> None:

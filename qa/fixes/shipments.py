@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import require_role_if_user
 from qa.agents.models import Agent
 from qa.deployments.models import Deployment
 from qa.deployments.passes import passing_run, prompts_compared
@@ -19,8 +19,7 @@ State = Deployment.State
 
 @transaction.atomic
 def deploy(*, fix: Fix, user: User | None) -> Deployment:
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     lock_in_hand(fix)
     deployment = _planned(fix)
     deployment.author = user

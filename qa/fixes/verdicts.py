@@ -16,7 +16,8 @@ from qa.deployments.models import Deployment
 from qa.deployments.services import roll_back_if_allowed
 from qa.fixes.models import Comparison, Fix, Observation
 from qa.fixes.observations import CALLS_AFTER, freeze, observe_new_calls
-from qa.fixes.services import default_title, lock
+from qa.fixes.services import default_title
+from qa.rows import lock
 from scoring.errors import InputError
 from scoring.gate.verification import (
     Change,

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from calibration.acceptance import Limits
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.acceptance import limits_of, waivers_in_force
 from qa.agents.judges import current_judge
 from qa.agents.models import Acceptance, Agent, JudgeVersion, Waiver
@@ -61,8 +61,7 @@ def waive(
     user: User | None,
 ) -> list[Waiver]:
     """Waive some cap criteria or, with None, all of them. `user` is None for a command."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     reason = _reason(reason)
     if not 1 <= days <= MAX_WAIVER_DAYS:
         raise InputError(f"A waiver lasts from 1 to {MAX_WAIVER_DAYS} days.")

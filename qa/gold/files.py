@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from calibration.pairs import MAX_ERRORS_SHOWN
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls.models import Call
@@ -60,8 +60,7 @@ def import_labels(
 
     A file cannot show that its calls were drawn at random, so its labels never join the audits.
     """
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     table = read_table(source, required=REQUIRED, aliases=_ALIASES)
     lock_agent(agent)
     ids = {storable(row.values.get("callid", "")) for row in table}

@@ -7,6 +7,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion, LessonSet, RubricVersion
 from qa.calls.models import Call
 from qa.reviews.models import Review, Ruling
+from qa.rows import Dated
 from scoring.call import MAX_NAME_LENGTH
 
 
@@ -129,7 +130,7 @@ class GoldLabel(models.Model):
         return self.author_name or (self.author.username if self.author else "")
 
 
-class Rewording(models.Model):
+class Rewording(Dated):
     """An admin's word that a criterion means what it did, so its earlier labels still hold."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="rewordings")
@@ -137,13 +138,12 @@ class Rewording(models.Model):
     wording = models.CharField(max_length=24)
     earlier = ArrayField(models.CharField(max_length=24))
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.criterion} reworded"
 
 
-class FrozenLook(models.Model):
+class FrozenLook(Dated):
     """One of the few planned decisions on a criterion, kept with the limits of its moment."""
 
     judge = models.ForeignKey(JudgeVersion, on_delete=models.CASCADE, related_name="looks")
@@ -151,7 +151,6 @@ class FrozenLook(models.Model):
     evidence = models.CharField(max_length=9, choices=Evidence)
     failures = models.PositiveIntegerField()
     figures = models.JSONField()
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["failures"]
@@ -165,7 +164,7 @@ class FrozenLook(models.Model):
         return f"{self.criterion} at {self.failures} failures"
 
 
-class PlantedCase(models.Model):
+class PlantedCase(Dated):
     """A copy of a clean call with one fault, or a harmless look-alike, put into it."""
 
     class State(models.TextChoices):
@@ -199,7 +198,6 @@ class PlantedCase(models.Model):
         User, null=True, blank=True, on_delete=models.PROTECT, related_name="+"
     )
     decided_at = models.DateTimeField(null=True, blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]
@@ -233,7 +231,7 @@ class Revision(models.Model):
         transaction.on_commit(lambda: row.update(number=F("number") + 1), robust=True)
 
 
-class Improvement(models.Model):
+class Improvement(Dated):
     """An admin's request that a judge learn from the reviews. It waits until it has an outcome."""
 
     judge = models.ForeignKey(JudgeVersion, on_delete=models.CASCADE, related_name="improvements")
@@ -244,7 +242,6 @@ class Improvement(models.Model):
     calls = models.PositiveIntegerField(default=0, help_text="How many it could learn from.")
     corrections = models.JSONField(default=dict, help_text="How many each criterion had.")
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]
@@ -260,7 +257,7 @@ class Improvement(models.Model):
         return f"Improvement {self.pk} of {self.judge}"
 
 
-class JudgeRun(models.Model):
+class JudgeRun(Dated):
     """A judge version's pass over the gold calls, or over new live ones. It changes no score."""
 
     class State(models.TextChoices):
@@ -286,7 +283,6 @@ class JudgeRun(models.Model):
         default=False, db_default=False, help_text="Some of the cost is assumed."
     )
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]

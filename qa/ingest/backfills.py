@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.elevenlabs import API_KEY
 from qa.agents.models import Agent
 from qa.agents.secrets import get_secret
@@ -20,8 +20,7 @@ UNDER_WAY = "A backfill is already under way for this agent. Wait for it, or sto
 
 
 def start_backfill(*, agent: Agent, days: int, user: User | None) -> Backfill:
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     if not 1 <= days <= MAX_DAYS:
         raise InputError(f"A backfill goes back from 1 to {MAX_DAYS} days.")
     _require_link(agent)

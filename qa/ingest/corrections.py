@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Case, Value, When
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.services import lock_agent
 from qa.calls import rows
 from qa.calls.assembly import rebuild
@@ -89,8 +89,7 @@ def swap_speakers(*, call: Call, swapped: bool, user: User | None) -> None:
 
 
 def _locked(call: Call, user: User | None) -> Call:
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     lock_agent(call.agent)
     current = Call.objects.filter(pk=call.pk).first()
     if current is None or not is_transcribed(current):

@@ -3,7 +3,7 @@
 import json
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import require_role_if_user
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.calls.storage import store_evidence
@@ -21,8 +21,7 @@ def receive_record(*, agent: Agent, data: object, user: User | None) -> Call | N
     One that is refused is kept too, since a service that reports in the background will not be
     looking at the answer. So do not call this inside a transaction.
     """
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     delivery = Delivery.of(agent, Sender.SERVICE, json.dumps(data).encode())
     evidence = interpret(delivery)
     if not without_erased(agent, [(delivery, evidence)]):

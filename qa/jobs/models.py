@@ -4,6 +4,8 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from qa.rows import Dated
+
 
 class Queue(models.TextChoices):
     """Each has threads of its own, so that none waits for another."""
@@ -27,7 +29,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.under_way().filter(Q(state=Job.State.RUNNING) | ~running)
 
 
-class Job(models.Model):
+class Job(Dated):
     """Work that is still to do, or that stopped. One that succeeds is deleted.
 
     Asking only inserts, and so waits for no lock. Twins are merged when one of them is taken.
@@ -52,7 +54,6 @@ class Job(models.Model):
     problem = models.TextField(blank=True)
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(default=0)
-    created_at = models.DateTimeField(default=timezone.now)
 
     objects = JobQuerySet.as_manager()
 
@@ -68,9 +69,6 @@ class Job(models.Model):
                 | Q(state__in=["failed", "cancelled"], due_at=None),
             )
         ]
-
-    def __str__(self) -> str:
-        return f"Job {self.pk}"
 
     def twins(self) -> JobQuerySet:
         return Job.objects.filter(kind=self.kind, args=self.args).exclude(pk=self.pk)

@@ -8,7 +8,7 @@ from urllib.parse import unquote_plus
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.alerts.models import Message
@@ -25,8 +25,7 @@ from qa.worklists.models import SavedView
 
 def erase_caller(*, caller: str, user: User | None) -> dict[str, int]:
     """Return what was deleted. With nothing to delete, their earlier calls are still kept out."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     refuse_caller(checked(caller), agents_countries().values())
     _wait_for_intake()
     traces = find_traces(caller)

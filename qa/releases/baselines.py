@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
@@ -83,8 +83,7 @@ def releasable_run(candidate: Candidate) -> GateRun | None:
 @transaction.atomic
 def release_candidate(*, gate_run: GateRun, user: User | None) -> Release:
     """Make its candidate the baseline. Promoting the baseline itself changes nothing."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     agent, under_test = gate_run.agent, gate_run.candidate.under_test
     lock_agent(agent)
     gate_run.refresh_from_db()
@@ -202,8 +201,7 @@ def earlier_baseline(agent: Agent) -> AgentUnderTest | None:
 @transaction.atomic
 def roll_back(*, agent: Agent, reason: str, user: User | None) -> Release:
     """Record that the earlier baseline is live again. It has been live, so no gate is asked."""
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     lock_agent(agent)
     if not (earlier := earlier_baseline(agent)):
         raise InputError("There is no earlier baseline to go back to.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import require_role_if_user
 from qa.releases.models import Candidate
 from qa.scenarios.models import AgentUnderTest
 from scoring.errors import InputError
@@ -26,8 +26,7 @@ def propose(
 
     A target is the name of a scenario in the suite, or of a criterion.
     """
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     if len(hypothesis) > MAX_HYPOTHESIS:
         raise InputError(f"Keep the hypothesis within {MAX_HYPOTHESIS:,} characters.")
     agent = under_test.agent

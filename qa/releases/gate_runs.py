@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import require_role_if_user
 from qa.agents.judges import current_judge, judge_kind
 from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.agents.services import lock_agent
@@ -37,8 +37,7 @@ def open_gate_run(
     user: User | None,
 ) -> GateRun:
     """Nothing is run here. Runs that ended in an error give up their slots, to be made again."""
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     agent = candidate.agent
     lock_agent(agent)
     baseline = baseline or current_baseline(agent)

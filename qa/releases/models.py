@@ -11,6 +11,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.jobs.models import job_of
+from qa.rows import Dated
 from qa.scenarios.models import AgentUnderTest, Run, Scenario
 from scoring.gate.plan import Party, Plan
 from scoring.gate.report import Report
@@ -25,7 +26,7 @@ class GateOutcome(models.TextChoices):
     INCONCLUSIVE = "inconclusive"
 
 
-class Candidate(models.Model):
+class Candidate(Dated):
     """A proposed change: one exact version of the agent, and what it is meant to put right."""
 
     agent = models.ForeignKey(Agent, on_delete=models.PROTECT, related_name="candidates")
@@ -43,7 +44,6 @@ class Candidate(models.Model):
         help_text="The kinds of finding that it should make rarer.",
     )
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]
@@ -61,7 +61,7 @@ class GateRunQuerySet(models.QuerySet["GateRun"]):
         return related.defer("plan_data", "report_data").order_by("-id")
 
 
-class GateRun(models.Model):
+class GateRun(Dated):
     """One comparison. Asking for the same one again finds this row, with its runs."""
 
     class State(models.TextChoices):
@@ -110,7 +110,6 @@ class GateRun(models.Model):
     standing = models.JSONField(null=True, blank=True, help_text="The judge's, at the verdict.")
 
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 
     objects = GateRunQuerySet.as_manager()
@@ -127,9 +126,6 @@ class GateRun(models.Model):
                 condition=~Q(verdict="pass") | Q(state="finished"),
             ),
         ]
-
-    def __str__(self) -> str:
-        return f"Gate run {self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("releases:run", args=[self.pk])
@@ -182,14 +178,13 @@ class Entry(models.Model):
         return f"{self.scenario}, {self.side} run {self.number}"
 
 
-class Evaluation(models.Model):
+class Evaluation(Dated):
     """Each verdict that a gate run has had. Rows are only added."""
 
     gate_run = models.ForeignKey(GateRun, on_delete=models.CASCADE, related_name="evaluations")
     verdict = models.CharField(max_length=12, choices=GateOutcome)
     reasons = ArrayField(models.TextField())
     standing = models.JSONField(null=True, blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]
@@ -198,7 +193,7 @@ class Evaluation(models.Model):
         return f"{self.gate_run}: {self.verdict}"
 
 
-class Override(models.Model):
+class Override(Dated):
     """An admin's decision that a gate run's candidate may be promoted although it did not pass."""
 
     gate_run = models.OneToOneField(GateRun, on_delete=models.PROTECT, related_name="override")
@@ -206,7 +201,6 @@ class Override(models.Model):
     gained = models.FloatField(help_text="Points, summed over the scenarios that rose.")
     lost = models.FloatField(help_text="Points, summed over the scenarios that fell.")
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]
@@ -218,7 +212,7 @@ class Override(models.Model):
         return f"Override of {self.gate_run}"
 
 
-class Release(models.Model):
+class Release(Dated):
     """A change of baseline. Rows are only added, and the latest is the baseline."""
 
     class Kind(models.TextChoices):
@@ -241,7 +235,6 @@ class Release(models.Model):
     )
     reason = models.TextField(blank=True)
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-number"]

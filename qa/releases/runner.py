@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.agents.judges import agent_model
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Job, Queue
@@ -15,6 +15,7 @@ from qa.jobs.runner import stop
 from qa.releases.gate_runs import reopen
 from qa.releases.models import GateRun
 from qa.releases.results import Keeper, evaluate_again
+from qa.rows import lock
 from qa.scenarios.under_test import load
 from scoring.errors import InputError
 from scoring.gate.rounds import Runner
@@ -48,9 +49,8 @@ def play(*, gate_run: GateRun) -> None:
 @transaction.atomic
 def queue_gate_run(*, gate_run: GateRun, user: User | None) -> None:
     """Have the worker make whatever runs it lacks."""
-    if user is not None:
-        require_role(user, Role.REVIEWER)
-    gate_run.refresh_from_db(from_queryset=GateRun.objects.select_for_update(no_key=True))
+    require_role_if_user(user, Role.REVIEWER)
+    lock(gate_run)
     if gate_run.job:
         return
     reopen(gate_run)

@@ -6,6 +6,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import RubricVersion
 from qa.calls.models import Call, Deduction, Scorecard
+from qa.rows import Dated
 
 MAX_NOTE_LENGTH = 4000
 
@@ -21,24 +22,22 @@ class Claim(models.Model):
         return f"{self.call} claimed by {self.reviewer}"
 
 
-class Skip(models.Model):
+class Skip(Dated):
     """A reviewer passed over a call. It returns to them on another day."""
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="skips")
     reviewer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.call} skipped by {self.reviewer}"
 
 
-class Flag(models.Model):
+class Flag(Dated):
     """Someone asked for a call to be reviewed."""
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="flags")
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     note = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         get_latest_by = "id"
@@ -47,7 +46,7 @@ class Flag(models.Model):
         return f"{self.call} flagged by {self.author}"
 
 
-class Audit(models.Model):
+class Audit(Dated):
     """One reviewer's marks on a randomly drawn call, given before the findings. Never edited."""
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="audits")
@@ -56,7 +55,6 @@ class Audit(models.Model):
         RubricVersion, on_delete=models.PROTECT, related_name="+", help_text="The wording shown."
     )
     was_revealed = models.BooleanField(help_text="A reveal or an alert showed the verdict first.")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]
@@ -102,7 +100,7 @@ class ReviewQuerySet(models.QuerySet["Review"]):
         return self.standing().exclude(models.Exists(later))
 
 
-class Review(models.Model):
+class Review(Dated):
     """A reviewer's decisions on one scorecard. A correction is a new review."""
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="reviews")
@@ -111,7 +109,6 @@ class Review(models.Model):
     note = models.TextField(blank=True)
     score = models.FloatField(null=True, blank=True)
     band = models.CharField(max_length=14, blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
     promoted_at = models.DateTimeField(null=True, blank=True, help_text="When it was made gold.")
     undone_at = models.DateTimeField(null=True, blank=True)
 
@@ -163,7 +160,7 @@ class RulingQuerySet(models.QuerySet["Ruling"]):
         return self.filter(withdrawn_at=None)
 
 
-class Ruling(models.Model):
+class Ruling(Dated):
     """The last word on one criterion of a call, given where people were unsure or disagreed."""
 
     class Label(models.TextChoices):
@@ -178,7 +175,6 @@ class Ruling(models.Model):
     wording = models.CharField(max_length=24, help_text="A hash of the criterion's wording then.")
     note = models.TextField(blank=True)
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
-    created_at = models.DateTimeField(default=timezone.now)
     withdrawn_at = models.DateTimeField(null=True, blank=True)
 
     objects = RulingQuerySet.as_manager()

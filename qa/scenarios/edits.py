@@ -5,11 +5,11 @@ from itertools import chain, count
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.rows import lock
 from qa.scenarios.approval import approve_text
-from qa.scenarios.lifecycle import lock
 from qa.scenarios.models import Scenario
 from scoring.errors import InputError
 from scoring.scenarios import scenario as plain
@@ -21,8 +21,7 @@ def create_scenario(
     *, agent: Agent, text: str, user: User | None, origin: str = Scenario.Origin.WRITTEN
 ) -> Scenario:
     """Store a draft."""
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     scenario = Scenario(agent=agent, origin=origin)
     _add_version(scenario, text, user)
     return scenario
@@ -54,8 +53,7 @@ def edit_scenario(
     """
     lock_agent(scenario.agent)
     lock(scenario)
-    if user is not None:
-        require_role(user, editing_role(scenario))
+    require_role_if_user(user, editing_role(scenario))
     if based_on not in (None, scenario.version):
         raise InputError(f"Version {scenario.version} was saved while you were editing.")
     if text != scenario.text:

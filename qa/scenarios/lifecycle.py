@@ -6,9 +6,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role
+from qa.accounts.services import record_event, require_role, require_role_if_user
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
+from qa.rows import lock
 from qa.scenarios.models import AgentUnderTest, Scenario
 from qa.scenarios.runs import current_runs
 from scoring.errors import InputError
@@ -94,11 +95,6 @@ def delete_draft(*, scenario: Scenario, user: User) -> None:
     scenario.delete()
 
 
-def lock(scenario: Scenario) -> None:
-    """Read the row afresh, and hold it until the transaction ends."""
-    scenario.refresh_from_db(from_queryset=Scenario.objects.select_for_update(no_key=True))
-
-
 def move(scenario: Scenario, state: str, user: User | None, reason: str) -> None:
     scenario.state = state
     scenario.quarantine_reason = reason if state == State.QUARANTINED else ""
@@ -110,8 +106,7 @@ def move(scenario: Scenario, state: str, user: User | None, reason: str) -> None
 
 
 def _begin(scenario: Scenario, user: User | None, *allowed: str) -> None:
-    if user is not None:
-        require_role(user, Role.ADMIN)
+    require_role_if_user(user, Role.ADMIN)
     lock(scenario)
     if scenario.state not in allowed:
         raise InputError(f"That cannot be done while {scenario} is {scenario.state}.")

@@ -11,9 +11,9 @@ from qa.calls.models.call import REVIEW_BELOW
 from qa.calls.rows import load_call
 from qa.reviews.audits import owes_audit
 from qa.reviews.models import Finding
+from qa.rows import lock
 from qa.scenarios.approval import COMMENT, as_deduction, promotion_of, reviewed_scorecard
 from qa.scenarios.edits import create_draft, edit_scenario, editing_role
-from qa.scenarios.lifecycle import lock
 from qa.scenarios.models import Promotion, Scenario
 from qa.scenarios.proof import start_proof
 from qa.scenarios.tool_samples import tool_samples

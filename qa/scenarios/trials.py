@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import require_role
+from qa.accounts.services import require_role_if_user
 from qa.agents.judges import current_judge, record_spend, spending_limit_reached
 from qa.agents.models import Agent
 from qa.jobs.kinds import Attempt, job
@@ -31,8 +31,7 @@ def request_trial(
     user: User | None,
     purpose: str = Trial.Purpose.RUN,
 ) -> Trial:
-    if user is not None:
-        require_role(user, Role.REVIEWER)
+    require_role_if_user(user, Role.REVIEWER)
     if under_test.agent_id != scenario.agent_id:
         raise InputError(f"{under_test} belongs to another line of business.")
     _refuse_details(scenario)

@@ -13,6 +13,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.callers import STORED_NUMBER
 from qa.calls.models.shared_text import SharedText
+from qa.rows import Dated
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError
 
@@ -310,7 +311,7 @@ class Call(models.Model):
         return self.audits_due > 0 and Call.objects.filter(pk=self.pk).blind_to(user).exists()
 
 
-class Unblinding(models.Model):
+class Unblinding(Dated):
     """The moment from which someone may see the verdict of a call that was drawn for audit."""
 
     class Reason(models.TextChoices):
@@ -323,7 +324,6 @@ class Unblinding(models.Model):
         User, null=True, on_delete=models.PROTECT, related_name="+", help_text="Empty: everyone."
     )
     reason = models.CharField(max_length=10, choices=Reason)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [

@@ -6,12 +6,12 @@ from typing import Any
 from django.contrib.postgres.expressions import ArraySubquery
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.models.call import Call
 from qa.calls.models.transcript import ToolCall, Turn
+from qa.rows import Dated
 from scoring import scorecard as plain
 from scoring.call import MAX_NAME_LENGTH
 
@@ -70,7 +70,7 @@ def _with_numbers() -> "models.QuerySet[Deduction]":
     )
 
 
-class Scorecard(models.Model):
+class Scorecard(Dated):
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="scorecards")
     rubric_version = models.ForeignKey(
         RubricVersion, on_delete=models.PROTECT, related_name="+", db_index=False
@@ -78,7 +78,6 @@ class Scorecard(models.Model):
     judge = models.ForeignKey(
         JudgeVersion, on_delete=models.PROTECT, related_name="+", db_index=False
     )
-    created_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=12, choices=Call.Status)
     status_reason = models.TextField(blank=True)
@@ -115,9 +114,6 @@ class Scorecard(models.Model):
                 condition=models.Q(score=None) | models.Q(status="scored", score__range=(0, 100)),
             )
         ]
-
-    def __str__(self) -> str:
-        return f"Scorecard {self.pk}"
 
     def to_plain(self, call: Call) -> plain.Scorecard:
         return plain.Scorecard(

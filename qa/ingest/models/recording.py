@@ -8,6 +8,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.calls.models import Call, Turn
+from qa.rows import Dated
 from scoring.call import MAX_NAME_LENGTH
 
 
@@ -81,12 +82,11 @@ class Recording(models.Model):
         return f"Recording of {self.external_id}"
 
 
-class Mistranscription(models.Model):
+class Mistranscription(Dated):
     """A reviewer's word that a turn's text is not what was said."""
 
     turn = models.OneToOneField(Turn, on_delete=models.CASCADE, related_name="mistranscription")
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Mis-transcribed: {self.turn}"

@@ -2,11 +2,11 @@ import uuid
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import SHARE, Agent
 from qa.jobs.models import job_of
+from qa.rows import Dated
 
 MAX_FILE_NAME_LENGTH = 255
 
@@ -15,7 +15,7 @@ def upload_path(upload: "Upload", name: str) -> str:
     return f"uploads/{uuid.uuid4().hex}"
 
 
-class Upload(models.Model):
+class Upload(Dated):
     """A file of calls given in the browser. The file itself is kept only until it is imported."""
 
     class Status(models.TextChoices):
@@ -39,7 +39,6 @@ class Upload(models.Model):
     agent_channel = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="In recordings that have two."
     )
-    created_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
     job = job_of(

@@ -1,17 +1,16 @@
 from django.db import models
-from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.calls.models import Call
+from qa.rows import Dated
 
 
-class Contact(models.Model):
+class Contact(Dated):
     """Someone got in touch with a caller whom the agent had misled."""
 
     call = models.OneToOneField(Call, on_delete=models.CASCADE, related_name="contact")
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     note = models.CharField(max_length=500, blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Caller of {self.call} contacted by {self.user}"

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import Agent
+from qa.rows import Dated
 from qa.scenarios.models.scenario import Scenario
 from scoring.call import MAX_NAME_LENGTH
 from scoring.scenarios.run import Run as PlainRun
@@ -55,7 +56,7 @@ class AgentUnderTest(models.Model):
         return bool(self.path or self.definition)
 
 
-class Trial(models.Model):
+class Trial(Dated):
     """A request that the worker run one scenario on one agent."""
 
     class Purpose(models.TextChoices):
@@ -66,7 +67,6 @@ class Trial(models.Model):
     under_test = models.ForeignKey(AgentUnderTest, on_delete=models.CASCADE, related_name="+")
     purpose = models.CharField(max_length=9, choices=Purpose, default=Purpose.RUN)
     requested_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
     is_waiting = models.BooleanField(default=True)
     error = models.TextField(blank=True, help_text="Why nothing ran.")
 
@@ -84,7 +84,7 @@ class Trial(models.Model):
         return f"{self.scenario} on {self.under_test}"
 
 
-class Run(models.Model):
+class Run(Dated):
     """One scenario played once. Never edited."""
 
     class Status(models.TextChoices):
@@ -101,7 +101,6 @@ class Run(models.Model):
     status = models.CharField(max_length=6, choices=Status)
     score = models.FloatField(null=True, blank=True)
     result = models.JSONField(help_text="The call, ledger, assertions and scorecard.")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]
@@ -110,9 +109,6 @@ class Run(models.Model):
                 name="run_by_scenario", fields=["scenario", "fingerprint", "under_test", "-id"]
             )
         ]
-
-    def __str__(self) -> str:
-        return f"Run {self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("scenarios:run", args=[self.pk])

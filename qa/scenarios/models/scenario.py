@@ -11,6 +11,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.reviews.models import Finding
+from qa.rows import Dated
 from scoring.call import MAX_NAME_LENGTH
 from scoring.drafting.scenario.forms import Replacement
 from scoring.scenarios import scenario as plain
@@ -40,7 +41,7 @@ class ScenarioQuerySet(models.QuerySet["Scenario"]):
         return self.exclude(models.Exists(blind)) if user.can_review else self
 
 
-class Scenario(models.Model):
+class Scenario(Dated):
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -83,7 +84,6 @@ class Scenario(models.Model):
     awaits_approval = models.BooleanField(
         default=False, help_text="Nobody has yet cleared this text of callers' details."
     )
-    created_at = models.DateTimeField(default=timezone.now)
 
     objects = ScenarioQuerySet.as_manager()
 
@@ -122,7 +122,7 @@ class Scenario(models.Model):
         return self.origin in (self.Origin.FAILURE, self.Origin.GOOD_CALL)
 
 
-class ScenarioVersion(models.Model):
+class ScenarioVersion(Dated):
     """One saved text of a scenario. An edit adds a version."""
 
     scenario = models.ForeignKey(
@@ -132,7 +132,6 @@ class ScenarioVersion(models.Model):
     text = models.TextField()
     fingerprint = models.CharField(max_length=24)
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
     approved_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     approved_at = models.DateTimeField(null=True, blank=True)
 
@@ -146,14 +145,13 @@ class ScenarioVersion(models.Model):
         return f"Version {self.number}"
 
 
-class StateChange(models.Model):
+class StateChange(Dated):
     """A step in a scenario's lifecycle."""
 
     scenario = models.ForeignKey(Scenario, on_delete=models.CASCADE, related_name="changes")
     state = models.CharField(max_length=11, choices=Scenario.State)
     reason = models.TextField(blank=True)
     user = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]

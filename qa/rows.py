@@ -1,0 +1,20 @@
+"""What the rows of many tables share."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.text import capfirst
+
+
+class Dated(models.Model):
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{capfirst(self._meta.verbose_name)} {self.pk}"
+
+
+def lock(row: models.Model) -> None:
+    """Read the row afresh, and hold it until the transaction ends."""
+    row.refresh_from_db(from_queryset=type(row)._default_manager.select_for_update(no_key=True))
