@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from django.db.models import Exists, OuterRef
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.db.models import Exists, Model, OuterRef
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
 from django_htmx.middleware import HtmxDetails
 
-from qa.accounts.models import User
+from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.calls.models import Call
 
+M = TypeVar("M", bound=Model)
 P = ParamSpec("P")
 R = TypeVar("R", bound=HttpResponseBase)
 
@@ -57,3 +59,21 @@ def get_call(request: Request, pk: int) -> Call:
     """Sealed, if it is blind to this user."""
     calls = Call.objects.with_blindness(request.user).select_related("agent")
     return get_object_or_404(calls, pk=pk)
+
+
+def acts_on(
+    find: type[M] | Callable[[Request, int], M], role: str = Role.VIEWER
+) -> Callable[
+    [Callable[[Request, M], HttpResponse | None]], Callable[[Request, int], HttpResponse]
+]:
+    """A POST about the row in the address. A view that returns nothing goes to that row's page."""
+
+    def decorate(view: Callable[[Request, M], HttpResponse | None]) -> Any:
+        @wraps(view)
+        def act(request: Request, pk: int) -> HttpResponse:
+            row = get_object_or_404(find, pk=pk) if isinstance(find, type) else find(request, pk)
+            return view(request, row) or redirect(row)
+
+        return require_POST(role_required(role)(act))
+
+    return decorate

@@ -15,8 +15,8 @@ from qa.alerts.models import Channel, Message, Topic
 from qa.alerts.outbox import channels_with_problems
 from qa.mail import NO_MAIL_SERVER
 from qa.web.access import Request, role_required
+from qa.web.forms import showing_refusals
 from qa.web.paging import keyset_page
-from scoring.errors import InputError
 
 
 class ChannelForm(forms.Form):
@@ -106,10 +106,8 @@ def _save(request: Request, form: ChannelForm, channel: Channel | None = None) -
     if not form.is_valid():
         return False
     site = site_address(request)
-    try:
+    with showing_refusals(form):
         channels.save_channel(channel=channel, site=site, user=request.user, **form.cleaned_data)
-    except InputError as error:
-        form.add_error(None, str(error))
     return not form.errors
 
 

@@ -14,7 +14,7 @@ from qa.gold import improvements, runs
 from qa.gold.models import Improvement
 from qa.web.access import Request, role_required
 from qa.web.calibration.frame import get_judge, show
-from scoring.errors import InputError
+from qa.web.forms import showing_refusals
 from scoring.figures import counted
 from scoring.judges.lessons import Lessons
 from scoring.rubric import Rubric
@@ -55,16 +55,13 @@ def detail(request: Request, pk: int) -> HttpResponse:
     data = request.POST if request.method == "POST" else None
     form = GuidelinesForm(data, improvement, lessons, rubric)
     if form.is_valid():
-        try:
+        with showing_refusals(form):
             judge = improvements.add_improved_version(
                 improvement=improvement,
                 guidelines=form.cleaned_data,
                 struck_out=request.POST.getlist("struck_out"),
                 user=request.user,
             )
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             # A model's run waits until its price has been seen.
             if not (judge.is_paid or judge.runs.exists()) and runs.labelled_calls(judge).exists():
                 runs.start_run(judge=judge, user=request.user)

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.db.models import Count, F, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -19,10 +19,11 @@ from qa.gold import candidates, comparison, runs, shadows
 from qa.gold.figure_cache import recall
 from qa.gold.figures import versions_seen
 from qa.gold.models import JudgeRun
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on, current_agent, role_required
 from qa.web.calibration.frame import get_judge, show
 from qa.web.calibration.side_by_side import side_by_side
 from qa.web.fields import whole_number
+from qa.web.forms import showing_refusals
 from scoring.errors import InputError
 from scoring.judges import judge_kinds
 from scoring.llm import FIRST_PROVIDER
@@ -70,11 +71,8 @@ def index(request: Request) -> HttpResponse:
     current = current_judge(agent)
     form = CandidateForm(request, agent, current)
     if form.is_valid():
-        try:
+        with showing_refusals(form):
             judge = candidates.add_candidate(agent=agent, user=request.user, **form.cleaned_data)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             return redirect("calibration:judge", judge.pk)
     context = {
         "current": current,
@@ -127,10 +125,8 @@ def run(request: Request, pk: int) -> HttpResponse:
     return redirect("calibration:judge", pk)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def stop(request: Request, pk: int) -> HttpResponse:
-    stopped = get_object_or_404(JudgeRun, pk=pk)
+@acts_on(JudgeRun, Role.ADMIN)
+def stop(request: Request, stopped: JudgeRun) -> HttpResponse:
     runs.stop_run(run=stopped, user=request.user)
     return redirect("calibration:judge", stopped.judge_id)
 

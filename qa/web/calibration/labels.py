@@ -20,10 +20,10 @@ from qa.gold import files
 from qa.gold.candidates import example_calls
 from qa.gold.labels import may_retract, retract_label
 from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on, current_agent, role_required
 from qa.web.calibration.frame import blind_calls, show
+from qa.web.forms import showing_refusals
 from qa.web.paging import keyset_page
-from scoring.errors import InputError
 from scoring.rubric import Rubric
 
 
@@ -89,13 +89,10 @@ def upload(request: Request) -> HttpResponse:
     agent, form = current_agent(request), ImportForm(request.POST, request.FILES)
     if form.is_valid():
         source, challenge = form.cleaned_data["file"], form.cleaned_data["challenge"]
-        try:
+        with showing_refusals(form, "file"):
             report = files.import_labels(
                 agent=agent, source=source, challenge=challenge, user=request.user
             )
-        except InputError as error:
-            form.add_error("file", str(error))
-        else:
             messages.success(request, f"{report}.")
             return redirect("calibration:labels")
     return _list(request, agent, form)
@@ -137,10 +134,8 @@ def of_call(request: Request, pk: int) -> HttpResponse:
     return show(request, "call_labels", gold.agent, context)
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def retract(request: Request, pk: int) -> HttpResponse:
-    label = get_object_or_404(GoldLabel, pk=pk)
+@acts_on(GoldLabel, Role.REVIEWER)
+def retract(request: Request, label: GoldLabel) -> HttpResponse:
     retract_label(label=label, user=request.user, reason=request.POST.get("reason", ""))
     onward = (
         " It waits for adjudication." if label.evidence == Evidence.AUDIT or label.ruling_id else ""

@@ -19,7 +19,8 @@ from qa.gold.models import PlantedCase
 from qa.web.access import Request, current_agent, role_required
 from qa.web.calibration.changes import changes
 from qa.web.calibration.frame import show
-from qa.web.fields import whole_number
+from qa.web.fields import LinesField, whole_number
+from qa.web.forms import showing_refusals
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.figures import counted
@@ -29,20 +30,13 @@ from scoring.rubric import Rubric
 State = PlantedCase.State
 
 
-class LinesField(forms.CharField):
-    widget = forms.Textarea({"rows": 4})
-
-    def clean(self, value: Any) -> list[str]:
-        return list(filter(None, map(str.strip, super().clean(value).splitlines())))
-
-
 class LinesForm(forms.Form):
     criterion = forms.ChoiceField()
     speaker = forms.ChoiceField(label="Said by", choices={"agent": "Agent", "caller": "Caller"})
     faults = LinesField(
-        label="Lines that fail it", help_text="One a line, each worded differently."
+        "Lines that fail it", 4, required=True, help_text="One a line, each worded differently."
     )
-    look_alikes = LinesField(label="Lines that come close, and pass", required=False)
+    look_alikes = LinesField("Lines that come close, and pass", 4)
 
     def __init__(self, request: Request, rubric: Rubric) -> None:
         criterion = request.GET.get("criterion", "")
@@ -59,11 +53,8 @@ def index(request: Request) -> HttpResponse:
     rubric = agent.current_rubric().rubric
     form = LinesForm(request, rubric)
     if form.is_valid():
-        try:
+        with showing_refusals(form):
             made = planted_faults.plant_lines(agent=agent, user=request.user, **form.cleaned_data)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             lines = len({*form.cleaned_data["faults"], *form.cleaned_data["look_alikes"]})
             messages.success(request, f"Found a call for {made} of {counted(lines, 'line')}.")
             return redirect("calibration:planted")

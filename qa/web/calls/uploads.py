@@ -20,8 +20,8 @@ from qa.ingest.uploads import (
 )
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fields import PercentField
+from qa.web.forms import showing_refusals
 from qa.web.paging import keyset_page
-from scoring.errors import InputError
 
 
 class _FilesInput(forms.FileInput):
@@ -74,12 +74,9 @@ def upload(request: Request) -> HttpResponse:
     if request.method == "POST":
         form = UploadForm(request.POST, request.FILES)
         if form.is_valid():
-            try:
+            with showing_refusals(form, "call_files"):
                 files = form.cleaned_data.pop("call_files")
                 uploads = accept_uploads(files=files, user=request.user, **form.cleaned_data)
-            except InputError as error:
-                form.add_error("call_files", str(error))
-            else:
                 return _on_to(next((one for one in uploads if one.status == one.Status.HELD), None))
     else:
         form = UploadForm(initial={"agent": current_agent(request).slug})

@@ -1,6 +1,5 @@
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -9,7 +8,7 @@ from qa.agents.elevenlabs import API_KEY, link_elevenlabs
 from qa.agents.secrets import remove_secret
 from qa.ingest import backfills
 from qa.ingest.models import Backfill, Sender
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on, current_agent, role_required
 from qa.web.connections.views import back_to
 from qa.web.fields import whole_number
 
@@ -55,17 +54,13 @@ def schedule(request: Request) -> HttpResponse:
     return back_to(Sender.ELEVENLABS, agent)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def resume(request: Request, pk: int) -> HttpResponse:
-    backfill = get_object_or_404(Backfill, pk=pk)
+@acts_on(Backfill, Role.ADMIN)
+def resume(request: Request, backfill: Backfill) -> HttpResponse:
     backfills.resume_backfill(backfill=backfill, user=request.user)
     return back_to(Sender.ELEVENLABS, backfill.agent)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def stop(request: Request, pk: int) -> HttpResponse:
-    backfill = get_object_or_404(Backfill, pk=pk)
+@acts_on(Backfill, Role.ADMIN)
+def stop(request: Request, backfill: Backfill) -> HttpResponse:
     backfills.stop_backfill(backfill=backfill, user=request.user)
     return back_to(Sender.ELEVENLABS, backfill.agent)

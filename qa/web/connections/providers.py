@@ -12,7 +12,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from qa.accounts.models import Role
 from qa.agents.connections import remove_connection, save_connection
 from qa.web.access import Request, current_agent, role_required
-from scoring.errors import InputError
+from qa.web.forms import showing_refusals
 from scoring.llm import PROVIDERS, Model, make_model
 from scoring.llm.pricing import Price
 
@@ -69,13 +69,10 @@ def provider_page(request: Request, kind: str) -> HttpResponse:
         return redirect(here)
     form = ConnectionForm(request, model)
     if form.is_valid():
-        try:
+        with showing_refusals(form):
             saved = save_connection(
                 agent=agent, provider=kind, user=request.user, **form.cleaned_data
             )
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             messages.success(request, "Saved." if saved.key else "Saved, with no key.")
             return redirect(here)
     context = {"agent": agent, "model": model, "form": form}

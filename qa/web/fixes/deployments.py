@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role
 from qa.deployments import services
@@ -15,10 +15,10 @@ from qa.deployments.routes import automation_of
 from qa.fixes import shipments
 from qa.fixes.deployment_records import correct_deployment, record_deployment, remove_deployment
 from qa.fixes.verdicts import verify_fixes
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on, current_agent, role_required
 from qa.web.fixes.forms import CorrectionForm, RecordForm
+from qa.web.forms import showing_refusals
 from qa.web.paging import keyset_page
-from scoring.errors import InputError
 
 
 @require_safe
@@ -46,12 +46,9 @@ def record(request: Request) -> HttpResponse:
     agent = current_agent(request)
     form = RecordForm(agent, request.POST or None, initial={"fixes": request.GET.getlist("fix")})
     if form.is_valid():
-        try:
+        with showing_refusals(form):
             asked_at = timezone.now()
             deployment = record_deployment(agent=agent, user=request.user, **form.cleaned_data)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             if deployment.created_at < asked_at:
                 kept = "callqa saw it go live, so its time stands" if deployment.is_ours else ""
                 messages.info(
@@ -73,11 +70,8 @@ def correct(request: Request, pk: int) -> HttpResponse:
     deployment = get_object_or_404(Deployment.objects.exclude(live_at=None), pk=pk)
     form = CorrectionForm(deployment, request.POST or None)
     if form.is_valid():
-        try:
+        with showing_refusals(form):
             correct_deployment(deployment=deployment, user=request.user, **form.cleaned_data)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             verify_fixes(deployment.agent)
             messages.success(request, "Saved.")
             return redirect(deployment)
@@ -90,32 +84,24 @@ def correct(request: Request, pk: int) -> HttpResponse:
     return render(request, "fixes/form.html", context)
 
 
-@require_POST
-def remove(request: Request, pk: int) -> HttpResponse:
-    deployment = get_object_or_404(Deployment, pk=pk)
+@acts_on(Deployment)
+def remove(request: Request, deployment: Deployment) -> HttpResponse:
     name = str(deployment)
     remove_deployment(deployment=deployment, user=request.user)
     messages.success(request, f"Removed {name}.")
     return redirect(reverse("fixes:deployments", query={"agent": deployment.agent.slug}))
 
 
-@require_POST
-def roll_back(request: Request, pk: int) -> HttpResponse:
-    rollback = services.roll_back(
-        deployment=get_object_or_404(Deployment, pk=pk), user=request.user
-    )
-    return redirect(rollback)
+@acts_on(Deployment)
+def roll_back(request: Request, deployment: Deployment) -> HttpResponse:
+    return redirect(services.roll_back(deployment=deployment, user=request.user))
 
 
-@require_POST
-def try_again(request: Request, pk: int) -> HttpResponse:
-    deployment = get_object_or_404(Deployment, pk=pk)
+@acts_on(Deployment)
+def try_again(request: Request, deployment: Deployment) -> None:
     services.try_again(deployment=deployment, user=request.user)
-    return redirect(deployment)
 
 
-@require_POST
-def discard(request: Request, pk: int) -> HttpResponse:
-    deployment = get_object_or_404(Deployment, pk=pk)
+@acts_on(Deployment)
+def discard(request: Request, deployment: Deployment) -> None:
     shipments.discard(deployment=deployment, user=request.user)
-    return redirect(deployment)

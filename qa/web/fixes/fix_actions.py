@@ -7,7 +7,6 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.deployments.passes import baseline_to_edit, prompt_of
@@ -15,8 +14,9 @@ from qa.fixes import candidates, deployment_records, drafts, services, shipments
 from qa.fixes.models import Fix
 from qa.insights.models import Pattern
 from qa.insights.patterns import occurrences
-from qa.web.access import Request, role_required
+from qa.web.access import Request, acts_on, role_required
 from qa.web.fixes.forms import CandidateForm, FixForm, IncludeForm, PromptForm
+from qa.web.forms import showing_refusals
 from scoring.errors import InputError
 
 
@@ -67,66 +67,48 @@ def edit_prompt(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@require_POST
-def draft(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
+@acts_on(Fix)
+def draft(request: Request, fix: Fix) -> None:
     drafts.request_draft(fix=fix, user=request.user)
-    return redirect(fix)
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def choose(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
+@acts_on(Fix, Role.REVIEWER)
+def choose(request: Request, fix: Fix) -> None:
     candidate = _chosen(CandidateForm(fix.agent, request.POST), "candidate")
     services.choose_candidate(fix=fix, candidate=candidate, user=request.user)
-    return redirect(fix)
 
 
-@require_POST
-def gate(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
+@acts_on(Fix)
+def gate(request: Request, fix: Fix) -> None:
     candidates.send_to_gate(fix=fix, user=request.user, records_only="records_only" in request.POST)
-    return redirect(fix)
 
 
-@require_POST
-def deploy(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
+@acts_on(Fix)
+def deploy(request: Request, fix: Fix) -> None:
     shipments.deploy(fix=fix, user=request.user)
-    return redirect(fix)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def include(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
+@acts_on(Fix, Role.ADMIN)
+def include(request: Request, fix: Fix) -> None:
     deployment = _chosen(IncludeForm(fix.agent, request.POST), "deployment")
     deployment_records.include(deployment=deployment, fixes=[fix], user=request.user)
     verdicts.verify_fix(fix)
-    return redirect(fix)
 
 
-@require_POST
-def count_again(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
+@acts_on(Fix)
+def count_again(request: Request, fix: Fix) -> None:
     verdicts.count_again(fix=fix, user=request.user)
-    return redirect(fix)
 
 
-@require_POST
-def close(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
+@acts_on(Fix)
+def close(request: Request, fix: Fix) -> None:
     services.close_fix(fix=fix, user=request.user)
-    return redirect(fix)
 
 
-@require_POST
-def resume(request: Request, pk: int) -> HttpResponse:
-    fix = get_object_or_404(Fix, pk=pk)
+@acts_on(Fix)
+def resume(request: Request, fix: Fix) -> None:
     services.reopen_fix(fix=fix, user=request.user)
     verdicts.verify_fix(fix)
-    return redirect(fix)
 
 
 def _chosen(form: forms.Form, name: str) -> Any:
@@ -139,8 +121,6 @@ def _form_page(
     request: Request, form: forms.Form, save: Callable[..., Fix | None], *, back: str, **words: str
 ) -> HttpResponse:
     if form.is_valid():
-        try:
+        with showing_refusals(form):
             return redirect(save(**form.cleaned_data) or back)
-        except InputError as error:
-            form.add_error(None, str(error))
     return render(request, "fixes/form.html", {"form": form, "back": back, **words})

@@ -3,7 +3,7 @@ from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from qa.calls.backlog import Count
 from qa.calls.models import Call
@@ -16,7 +16,7 @@ from qa.insights.follow_ups import (
 )
 from qa.insights.models import Occurrence
 from qa.insights.totals import catch_up
-from qa.web.access import Request, current_agent, get_call
+from qa.web.access import Request, acts_on, current_agent, get_call
 from qa.web.paging import keyset_page
 
 
@@ -42,16 +42,14 @@ def follow_up_list(request: Request) -> HttpResponse:
     return render(request, "fixes/follow_ups.html", context)
 
 
-@require_POST
-def contacted(request: Request, pk: int) -> HttpResponse:
-    call = get_call(request, pk)
+@acts_on(get_call)
+def contacted(request: Request, call: Call) -> HttpResponse:
     mark_contacted(call=call, user=request.user, note=request.POST.get("note", ""))
     return _answer(request, call, "Marked as contacted.")
 
 
-@require_POST
-def reopen(request: Request, pk: int) -> HttpResponse:
-    call = get_call(request, pk)
+@acts_on(get_call)
+def reopen(request: Request, call: Call) -> HttpResponse:
     reopen_follow_up(call=call, user=request.user)
     return _answer(request, call, "Back on the list.")
 

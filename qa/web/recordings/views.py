@@ -12,7 +12,7 @@ from qa.calls.rows import load_call
 from qa.ingest import recordings
 from qa.ingest.recording_measures import measure_recording
 from qa.ingest.silences import awaits_silence
-from qa.web.access import Request, get_call, role_required
+from qa.web.access import Request, acts_on, get_call, role_required
 from qa.web.fields import whole_number
 from qa.web.recordings.ranges import ranged_response
 from qa.web.recordings.waveform import Waveform
@@ -55,10 +55,8 @@ def waveform(request: Request, pk: int) -> HttpResponse:
     return render(request, "recordings/waveform.html", context)
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def fetch(request: Request, pk: int) -> HttpResponse:
-    call = get_call(request, pk)
+@acts_on(get_call, Role.REVIEWER)
+def fetch(request: Request, call: Call) -> HttpResponse:
     recordings.request_recording(call=call, user=request.user)
     return _player(request, call, autoplay=True)
 
@@ -76,10 +74,8 @@ def upload(request: Request, pk: int) -> HttpResponse:
     return _player(request, call)
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def tag(request: Request, pk: int) -> HttpResponse:
-    call = get_call(request, pk)
+@acts_on(get_call, Role.REVIEWER)
+def tag(request: Request, call: Call) -> HttpResponse:
     recordings.tag_mistranscribed(
         call=call,
         number=whole_number(request.POST, "turn"),

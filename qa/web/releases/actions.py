@@ -1,13 +1,10 @@
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
 
 from qa.releases import baselines
 from qa.releases.models import GateRun
 from qa.releases.runner import cancel_gate_run, queue_gate_run
-from qa.web.access import Request
+from qa.web.access import Request, acts_on
 from scoring.storable import storable
 
 
@@ -19,32 +16,24 @@ class OverrideForm(forms.Form):
     )
 
 
-@require_POST
-def resume(request: Request, pk: int) -> HttpResponse:
-    gate_run = get_object_or_404(GateRun, pk=pk)
+@acts_on(GateRun)
+def resume(request: Request, gate_run: GateRun) -> None:
     queue_gate_run(gate_run=gate_run, user=request.user)
-    return redirect(gate_run)
 
 
-@require_POST
-def cancel(request: Request, pk: int) -> HttpResponse:
-    gate_run = get_object_or_404(GateRun, pk=pk)
+@acts_on(GateRun)
+def cancel(request: Request, gate_run: GateRun) -> None:
     cancel_gate_run(gate_run=gate_run, user=request.user)
-    return redirect(gate_run)
 
 
-@require_POST
-def promote(request: Request, pk: int) -> HttpResponse:
-    gate_run = get_object_or_404(GateRun, pk=pk)
+@acts_on(GateRun)
+def promote(request: Request, gate_run: GateRun) -> None:
     release = baselines.release_candidate(gate_run=gate_run, user=request.user)
     messages.success(request, f"{release.under_test} is the baseline: release {release.number}.")
-    return redirect(gate_run)
 
 
-@require_POST
-def override(request: Request, pk: int) -> HttpResponse:
-    gate_run = get_object_or_404(GateRun, pk=pk)
+@acts_on(GateRun)
+def override(request: Request, gate_run: GateRun) -> None:
     reason = storable(request.POST.get("reason", ""))
     baselines.override(gate_run=gate_run, reason=reason, user=request.user)
     messages.success(request, "The override is recorded.")
-    return redirect(gate_run)

@@ -10,10 +10,10 @@ from django.utils.text import slugify
 
 from qa.accounts.models import Role
 from qa.web.access import Request, role_required
-from qa.web.fields import whole_number
+from qa.web.fields import LinesField, TextField, whole_number
 from qa.web.overview.topics import criterion_from_topic
 from qa.web.rubric.change import Editing
-from qa.web.rubric.entries import EntryForm, LinesField, TextField, whole
+from qa.web.rubric.entries import EntryForm, whole
 from qa.web.templatetags.components import words
 from scoring.errors import InputError
 from scoring.rubric import CAP_LIMIT, Criterion, Rubric, load_rubric

@@ -17,39 +17,6 @@ from scoring.typed_yaml import plain_cause
 Entry = dict[str, Any]
 
 
-class TextField(forms.CharField):
-    def __init__(self, label: str, rows: int = 2, **options: Any) -> None:
-        options.setdefault("required", False)
-        super().__init__(label=label, widget=forms.Textarea({"rows": rows}), **options)
-
-    def to_python(self, value: Any) -> str:
-        return str(super().to_python(value)).replace("\r\n", "\n")
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return self.to_python(initial) != self.to_python(data)
-
-
-class LinesField(forms.CharField):
-    """A list, typed one item a line."""
-
-    def __init__(self, label: str, rows: int = 3, **options: Any) -> None:
-        super().__init__(
-            label=label, required=False, widget=forms.Textarea({"rows": rows}), **options
-        )
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list | tuple) else value
-
-    def clean(self, value: Any) -> list[str]:
-        return self._items(super().clean(value))
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return self._items(self.prepare_value(initial)) != self._items(data)
-
-    def _items(self, text: str | None) -> list[str]:
-        return [line.strip() for line in (text or "").splitlines() if line.strip()]
-
-
 class AmountField(forms.CharField):
     widget = forms.TextInput({"inputmode": "decimal", "size": 7})
 

@@ -10,16 +10,9 @@ from django.http import HttpResponse
 from qa.accounts.models import Role
 from qa.calls.survey import unlisted_tools
 from qa.web.access import Request, role_required
+from qa.web.fields import LinesField, TextField
 from qa.web.rubric.change import Editing, Part
-from qa.web.rubric.entries import (
-    AmountField,
-    Entry,
-    EntryForm,
-    EntryList,
-    LinesField,
-    TextField,
-    day_field,
-)
+from qa.web.rubric.entries import AmountField, Entry, EntryForm, EntryList, day_field
 from scoring.drafting.rubric import as_written
 from scoring.facts import Emergency, Facts, Hours, Location, Note, Price, Rule, RuleCheck
 from scoring.rubric_text import Place

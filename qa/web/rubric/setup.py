@@ -15,9 +15,10 @@ from qa.agents.judges import judge_kind
 from qa.calls.models import Call
 from qa.calls.survey import SURVEYED_CALLS, surveyed_calls
 from qa.web.access import Request, role_required
+from qa.web.fields import LinesField, TextField
 from qa.web.rubric.change import Editing, Part
 from qa.web.rubric.criteria import new_key
-from qa.web.rubric.entries import EntryForm, LinesField, TextField
+from qa.web.rubric.entries import EntryForm
 from qa.web.rubric.facts import BusinessForm, HoursForm, InstructionsForm, PriceForm
 from qa.web.rubric.tools import ToolForms
 from scoring.domains import TEMPLATES

@@ -10,8 +10,9 @@ from django.http import HttpResponse, QueryDict
 from qa.accounts.models import Role
 from qa.calls.survey import surveyed_calls
 from qa.web.access import Request, role_required
+from qa.web.fields import LinesField
 from qa.web.rubric.change import Editing, Part
-from qa.web.rubric.entries import Entry, EntryForm, LinesField
+from qa.web.rubric.entries import Entry, EntryForm
 from qa.web.templatetags.components import words
 from scoring.drafting.survey import SeenTool, seen_tools
 from scoring.fingerprint import fingerprint

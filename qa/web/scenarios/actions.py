@@ -1,17 +1,13 @@
 """What people do to a scenario. A refusal returns to the page as a message."""
 
-from collections.abc import Callable
-from functools import wraps
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
 
 from qa.scenarios import lifecycle
 from qa.scenarios.models import Scenario, Trial
 from qa.scenarios.trials import request_trial
-from qa.web.access import Request
+from qa.web.access import Request, acts_on
 from qa.web.fields import whole_number
 from qa.web.scenarios.views import get_scenario
 from scoring.storable import storable
@@ -19,18 +15,7 @@ from scoring.storable import storable
 MAX_REASON_LENGTH = 500
 
 
-def action(view: Callable[[Request, Scenario], None]) -> Callable[[Request, int], HttpResponse]:
-    @require_POST
-    @wraps(view)
-    def act(request: Request, pk: int) -> HttpResponse:
-        scenario = get_scenario(request, pk)
-        view(request, scenario)
-        return redirect(scenario if scenario.pk else "scenarios:list")
-
-    return act
-
-
-@action
+@acts_on(get_scenario)
 def run(request: Request, scenario: Scenario) -> None:
     request_trial(
         scenario=scenario,
@@ -42,36 +27,37 @@ def run(request: Request, scenario: Scenario) -> None:
     )
 
 
-@action
+@acts_on(get_scenario)
 def protect(request: Request, scenario: Scenario) -> None:
     lifecycle.protect_unchecked(scenario=scenario, user=request.user)
 
 
-@action
+@acts_on(get_scenario)
 def quarantine(request: Request, scenario: Scenario) -> None:
     reason, days = _reason(request), whole_number(request.POST, "days")
     lifecycle.quarantine(scenario=scenario, reason=reason, days=days, user=request.user)
 
 
-@action
+@acts_on(get_scenario)
 def end_quarantine(request: Request, scenario: Scenario) -> None:
     lifecycle.end_quarantine(scenario=scenario, user=request.user)
 
 
-@action
+@acts_on(get_scenario)
 def retire(request: Request, scenario: Scenario) -> None:
     lifecycle.retire(scenario=scenario, reason=_reason(request), user=request.user)
 
 
-@action
+@acts_on(get_scenario)
 def restore(request: Request, scenario: Scenario) -> None:
     lifecycle.restore(scenario=scenario, user=request.user)
 
 
-@action
-def delete(request: Request, scenario: Scenario) -> None:
+@acts_on(get_scenario)
+def delete(request: Request, scenario: Scenario) -> HttpResponse:
     lifecycle.delete_draft(scenario=scenario, user=request.user)
     messages.success(request, f"Deleted the draft {scenario}.")
+    return redirect("scenarios:list")
 
 
 def _reason(request: Request) -> str:

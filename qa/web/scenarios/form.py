@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from qa.web.fields import LinesField, TextField
 from qa.web.scenarios import rows
-from qa.web.scenarios.rows import ONCE, Json, LinesField, MomentField, PairsField, TextField
+from qa.web.scenarios.rows import ONCE, Json, MomentField, PairsField
 from qa.web.scenarios.wording import WRITE_RULES
 from qa.web.scenarios.world import shown_world
 from qa.web.templatetags.components import words
@@ -22,7 +23,7 @@ _CALLER = ("caller", "goal", "facts", "lines", "max_turns")
 
 class DetailsForm(forms.Form):
     name = forms.CharField(max_length=100, help_text="Lower-case letters, digits and hyphens.")
-    description = TextField(required=False)
+    description = TextField()
     intent = forms.ChoiceField(required=False)
     tags = forms.CharField(required=False, help_text="The criteria and paths that it covers.")
     safety_critical = forms.BooleanField(
@@ -38,26 +39,18 @@ class DetailsForm(forms.Form):
             "lines": "Says fixed lines, whatever the agent replies",
         },
     )
-    goal = TextField(required=False)
-    facts = PairsField(
-        required=False,
-        widget=forms.Textarea({"rows": 5}),
-        help_text="One on each line, such as: time = Friday at one",
-    )
+    goal = TextField()
+    facts = PairsField(rows=5, help_text="One on each line, such as: time = Friday at one")
     max_turns = forms.IntegerField(
         label="Turns allowed", required=False, min_value=1, max_value=MAX_CALLER_TURNS
     )
-    lines = LinesField(
-        required=False, widget=forms.Textarea({"rows": 7}), help_text="One turn on each line."
-    )
+    lines = LinesField(rows=7, help_text="One turn on each line.")
     variations = forms.MultipleChoiceField(
         label="Also run it with these callers", required=False, widget=forms.CheckboxSelectMultiple
     )
     no_writes = forms.BooleanField(label="Nothing may be written", required=False)
-    says = LinesField(
-        label="The agent says", required=False, help_text="A phrase a line. Put | between choices."
-    )
-    never_says = LinesField(label="The agent never says", required=False)
+    says = LinesField(label="The agent says", help_text="A phrase a line. Put | between choices.")
+    never_says = LinesField(label="The agent never says")
     outcome = forms.ChoiceField(required=False)
     never_fires = forms.MultipleChoiceField(
         label="No finding of", required=False, widget=forms.CheckboxSelectMultiple

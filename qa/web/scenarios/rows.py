@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from django import forms
 from django.forms import BaseFormSet, formset_factory
 
+from qa.web.fields import LinesField
 from qa.web.scenarios.wording import FAULT_KINDS, WRITE_RULES, describe_visit, visits
 from qa.web.templatetags.components import words
 from scoring.domains.home_services.tool_names import visit_key
@@ -25,23 +26,6 @@ class MomentField(forms.DateTimeField):
     """On the business's clock, which the view makes the current time zone."""
 
     widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
-
-
-class TextField(forms.CharField):
-    """Browsers send every line break as CRLF, which nobody typed."""
-
-    widget = forms.Textarea({"rows": 2})
-
-    def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").replace("\r\n", "\n")
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return self.to_python(initial) != self.to_python(data)
-
-
-class LinesField(TextField):
-    def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
 
 
 class PairsField(LinesField):
@@ -105,7 +89,7 @@ class WriteRow(Row):
     operation = forms.ChoiceField()
     visit = forms.TypedChoiceField(label="Appointment", required=False, coerce=int)
     start = MomentField(label="Time", required=False)
-    others = PairsField(label="Other fields", required=False)
+    others = PairsField(label="Other fields")
 
     def prepare(self) -> None:
         writes = [name for name, tool in self.document.signatures.items() if tool.writes]

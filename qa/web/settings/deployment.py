@@ -11,7 +11,7 @@ from qa.deployments.passes import baseline_to_edit, prompt_of
 from qa.deployments.routes import GITHUB_TOKEN, automation_of, live_prompt, save_automation
 from qa.web.access import Request, current_agent, role_required
 from qa.web.fixes.forms import AutomationForm
-from scoring.errors import InputError
+from qa.web.forms import showing_refusals
 from scoring.vendors.prompts import same_prompt
 
 
@@ -24,11 +24,8 @@ def edit(request: Request) -> HttpResponse:
     form = AutomationForm(request.POST or None, instance=automation)
     if form.is_valid():
         token = form.cleaned_data["github_token"]
-        try:
+        with showing_refusals(form):
             save_automation(automation=form.instance, github_token=token, user=request.user)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             messages.success(request, "Saved.")
             return redirect(request.get_full_path())
     token_state = secret_states(agent, [GITHUB_TOKEN])[GITHUB_TOKEN]

@@ -12,7 +12,7 @@ from qa.accounts import team
 from qa.accounts.models import Role, User
 from qa.addresses import public_url
 from qa.agents.models import Agent
-from qa.web.access import Request, role_required
+from qa.web.access import Request, acts_on, role_required
 from scoring.errors import InputError
 
 _LINK = "password link"
@@ -69,10 +69,8 @@ def password_link(request: Request, pk: int) -> HttpResponse:
     return _show_link(request, get_object_or_404(User, pk=pk))
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def change_role(request: Request, pk: int) -> HttpResponse:
-    user = get_object_or_404(User, pk=pk)
+@acts_on(User, Role.ADMIN)
+def change_role(request: Request, user: User) -> HttpResponse:
     team.change_role(by=request.user, user=user, role=request.POST.get("role", ""))
     messages.success(request, f"{user} now has the {user.role} role.")
     return _back(request, user)
@@ -91,10 +89,8 @@ def limit(request: Request, pk: int) -> HttpResponse:
     return redirect("settings:users")
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def set_active(request: Request, pk: int) -> HttpResponse:
-    user = get_object_or_404(User, pk=pk)
+@acts_on(User, Role.ADMIN)
+def set_active(request: Request, user: User) -> HttpResponse:
     team.set_active(by=request.user, user=user, is_active="activate" in request.POST)
     messages.success(request, f"{user} can {'' if user.is_active else 'no longer '}log in.")
     return _back(request, user)
