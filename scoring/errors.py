@@ -33,10 +33,9 @@ def explain(error: ValidationError) -> str:
     return some_of(causes)
 
 
-def some_of(causes: list[str]) -> str:
-    if len(causes) > MAX_CAUSES_SHOWN:
-        causes = [*causes[:MAX_CAUSES_SHOWN], f"and {len(causes) - MAX_CAUSES_SHOWN} more"]
-    return "; ".join(causes)
+def some_of(causes: list[str], most: int = MAX_CAUSES_SHOWN) -> str:
+    rest = len(causes) - most
+    return "; ".join(causes[:most]) + (f"; and {rest} more" if rest > 0 else "")
 
 
 def printable(text: str) -> str:

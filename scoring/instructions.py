@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from datetime import time
 from functools import lru_cache
 from itertools import pairwise
 
@@ -12,7 +11,7 @@ from scoring.language import detected
 from scoring.speech.figures import words_in
 from scoring.speech.money import amounts_in, currency_of, is_range
 from scoring.speech.words import word_set
-from scoring.typed_values import WEEKDAYS, Weekday
+from scoring.typed_values import WEEKDAYS, Weekday, days_between, time_of_day
 
 MAX_CHARACTERS = 200_000
 MAX_NAME_WORDS = 8
@@ -112,7 +111,7 @@ def _hours(line: str) -> Iterator[Hours]:
         else:
             near = line[span.end() : spans[at + 1].start() if spans[at + 1 :] else None]
         days = _days(near.split("closed")[0]) or days
-        opens, closes = _clock(*span.groups()[:3]), _clock(*span.groups()[3:])
+        opens, closes = time_of_day(*span.groups()[:3]), time_of_day(*span.groups()[3:])
         if opens and closes and closes <= opens and closes.hour < 12 and not span[6]:
             closes = closes.replace(hour=closes.hour + 12)
         if opens and closes and span[6] == "p" and not span[3] and opens.hour + 12 < closes.hour:
@@ -128,10 +127,5 @@ def _days(text: str) -> tuple[Weekday, ...]:
             start, end = {"weekd": (0, 4), "weeke": (5, 6)}.get(group[:5], (0, 6))
         else:
             start, end = WEEKDAYS.index(first[:3]), WEEKDAYS.index((last or first)[:3])
-        days += (WEEKDAYS[(start + step) % 7] for step in range((end - start) % 7 + 1))
+        days += days_between(start, end)
     return tuple(dict.fromkeys(days))
-
-
-def _clock(hour: str, minute: str | None, half: str | None) -> time | None:
-    value = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-    return time(value, int(minute or 0)) if value < 24 and int(minute or 0) < 60 else None

@@ -13,7 +13,7 @@ from scoring.errors import InputError
 from scoring.facts import Facts
 from scoring.fingerprint import fingerprint
 from scoring.formats.sheets import decode_text
-from scoring.scorecard import DIMENSIONS, OUTCOMES, Band, Outcome
+from scoring.scorecard import DIMENSIONS, OUTCOMES, Band, Deduction, Outcome
 from scoring.section import CueList, Section, Slug, optional
 from scoring.speech.words import word_set
 from scoring.tools import Fields, Tool
@@ -243,6 +243,12 @@ class Rubric(Section):
     @cached_property
     def cap_criteria(self) -> tuple[str, ...]:
         return tuple(name for name, item in self.criteria.items() if item.cap is not None)
+
+    def deduction(self, criterion: str, *, times: int = 1, **evidence: Any) -> Deduction:
+        """A finding, at the price that this rubric puts on it."""
+        known = self.criteria[criterion]
+        points = min(100, known.points * times)
+        return Deduction(criterion=criterion, dimension=known.dimension, points=points, **evidence)
 
     def title_of(self, criterion: str) -> str:
         """An old scorecard may name a criterion that this rubric no longer has."""

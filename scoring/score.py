@@ -25,7 +25,7 @@ from scoring.rubric import Rubric
 from scoring.scorecard import Coverage, Deduction, Dimension, Gap, Scorecard, Status
 from scoring.tally import tally
 from scoring.transcript import is_outbound
-from scoring.verdict import Verdict
+from scoring.verdict import REPORTED_AS, Verdict
 
 NOT_SCORABLE = {
     "spam": "The call was spam.",
@@ -35,8 +35,6 @@ NOT_SCORABLE = {
     "voicemail": "The call reached an answering machine.",
     "phone_menu": "The call reached a phone menu, and no person.",
 }
-# A judge reports these as claims and steps, so that records have the last word on them.
-NOT_EVENTS = ("false_confirmation", "step_missed")
 # Record checks that hold the records against what was said.
 NEED_SPEECH = ("unconfirmed_write", "invented_argument", "undisclosed_charge", "misquoted_record")
 
@@ -263,12 +261,12 @@ def _add_verdict(
     judged = {name for name, criterion in criteria.items() if criterion.needs_judge}
     for name in judged.intersection(verdict.unchecked) if verdict else judged:
         findings.leave(verdict.gaps.get(name, "unsure") if verdict else "unsure", name)
-    overruled = set(NOT_EVENTS)
+    overruled = set(REPORTED_AS)
     if is_settled(records, intent):
         overruled.add("task_failed")
     if records.complete and all(use.state == "failed" for use in records.writes):
         overruled.add("wrong_write")
-    for name in overruled.difference(NOT_EVENTS):
+    for name in overruled.difference(REPORTED_AS):
         findings.gaps.pop(name, None)
     events = verdict.events if verdict else ()
     if any(event.criterion == "invented_price" for event in events) and not has_price_source(
@@ -277,15 +275,7 @@ def _add_verdict(
         overruled.add("invented_price")
         findings.leave("no_prices", "invented_price")
     findings.found += (
-        Finding(
-            event.criterion,
-            event.reason,
-            event.turns,
-            event.tool_calls,
-            source="judge",
-            quote=event.quote,
-            basis=event.basis,
-        )
+        Finding(**dict(event), source="judge")
         for event in events
         if event.criterion in judged and event.criterion not in overruled
     )

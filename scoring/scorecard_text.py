@@ -64,8 +64,7 @@ def _coverage(card: Scorecard, rubric: Rubric) -> Iterator[str]:
 
 
 def _finding(deduction: Deduction, card: Scorecard, rubric: Rubric) -> str:
-    criterion = rubric.criteria.get(deduction.criterion)
-    title = criterion.title if criterion else deduction.criterion
+    title = rubric.title_of(deduction.criterion)
     caps = [f", cap {cap.max:g}" for cap in card.caps if cap.criterion == deduction.criterion]
     basis = f" Rests on {BASES[deduction.basis]}." if deduction.basis else ""
     cost = f"-{deduction.points:g} {title} ({deduction.dimension}{''.join(caps)})"

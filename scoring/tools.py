@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -60,10 +61,7 @@ class ResultTest(Section):
     contains: str = Field(default="", description="Text that it holds, in any case.")
 
     def passes(self, result: Any) -> bool:
-        value = result
-        for key in self.field.split(".") if self.field else ():
-            value = value.get(key) if isinstance(value, dict) else None
-        if value is None:
+        if (value := at(result, self.field) if self.field else result) is None:
             return False
         text = str(value).casefold()
         if self.equals:
@@ -206,3 +204,15 @@ def _state_of_object(result: dict[str, Any]) -> ToolState | None:
             return "succeeded" if any(flags) else "failed"
         return _stated_state(result.get("message") or result.get("result") or result.get("detail"))
     return None
+
+
+def at(value: Any, path: str) -> Any:
+    """`address.zip` reaches inside objects, and `items.0` inside lists."""
+    if isinstance(value, Mapping) and path in value:
+        return value[path]
+    for key in path.split("."):
+        if isinstance(value, list) and key.isdecimal():
+            value = value[int(key)] if int(key) < len(value) else None
+        else:
+            value = value.get(key) if isinstance(value, Mapping) else None
+    return value

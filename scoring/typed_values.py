@@ -1,6 +1,7 @@
 """Amounts, times of day and weekdays, as people type them."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import time
 from typing import Annotated, Any, Literal, get_args
@@ -87,7 +88,7 @@ def _days(value: Any) -> Any:
     days: list[Weekday] = []
     for part in (str(part).strip().lower() for part in parts):
         ends = [_day(name) for name in re.split(r"\s*[-–]\s*| to ", _DAY_GROUPS.get(part, part))]
-        days += (WEEKDAYS[(ends[0] + step) % 7] for step in range((ends[-1] - ends[0]) % 7 + 1))
+        days += days_between(ends[0], ends[-1])
     return days
 
 
@@ -101,3 +102,14 @@ def _day(name: str) -> int:
 Amount = Annotated[float, BeforeValidator(_amount)]
 Clock = Annotated[time, BeforeValidator(_clock)]
 Days = Annotated[tuple[Weekday, ...], BeforeValidator(_days)]
+
+
+def time_of_day(hour: str, minute: str | None, half: str | None) -> time | None:
+    """From a pattern's groups. `half` is the `a` or `p` of a twelve-hour clock."""
+    hours, minutes = int(hour) % 12 + 12 * (half == "p") if half else int(hour), int(minute or 0)
+    return time(hours, minutes) if hours < 24 and minutes < 60 else None
+
+
+def days_between(first: int, last: int) -> Iterator[Weekday]:
+    """Both included. The range may pass Sunday."""
+    return (WEEKDAYS[(first + step) % 7] for step in range((last - first) % 7 + 1))

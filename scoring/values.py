@@ -7,6 +7,7 @@ from typing import Any
 
 from scoring.facts import Facts
 from scoring.tools import Fields
+from scoring.typed_values import time_of_day
 
 MAX_SHOWN = 80
 _DATE_LENGTH = len("2026-07-15")
@@ -63,9 +64,8 @@ def clock_of(value: Any) -> tuple[int, int] | None:
     """The hour and minute of a time with no date, such as `17:15` or `5:15 PM`."""
     if not isinstance(value, str) or not (found := _CLOCK.fullmatch(value)):
         return None
-    hour, minute, half = int(found[1]), int(found[2] or 0), (found[3] or found[4] or "").lower()
-    hour = hour % 12 + 12 * (half == "p") if half else hour
-    return (hour, minute) if hour < 24 and minute < 60 else None
+    clock = time_of_day(found[1], found[2], (found[3] or found[4] or "").lower())
+    return (clock.hour, clock.minute) if clock else None
 
 
 def typed_start(item: dict[str, Any], fields: Fields) -> str | None:

@@ -52,3 +52,7 @@ class Verdict(Frozen):
     gaps: dict[str, Gap] = {}
     """Why, for those unchecked criteria where the judge can say."""
     usage: Usage | None = None
+
+
+REPORTED_AS = {"false_confirmation": "claims", "step_missed": "steps"}
+"""Criteria that code decides from other facts in a verdict, so they are never events."""

@@ -6,7 +6,7 @@ from functools import partial
 
 from django.db.models import QuerySet
 
-from qa.calls.imports import import_records
+from qa.calls.imports import ImportReport, import_records
 from qa.ingest.models import Upload
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
@@ -22,18 +22,18 @@ def reopen_upload(pk: int) -> None:
         raise InputError("This file cannot be tried again. Upload it afresh.")
 
 
-def _under_way(pk: int) -> QuerySet[Upload]:
+def under_way(pk: int) -> QuerySet[Upload]:
     return Upload.objects.filter(pk=pk, status__in=[Upload.Status.WAITING, Upload.Status.RUNNING])
 
 
 def fail_upload(problem: str, pk: int) -> None:
-    _under_way(pk).update(status=Upload.Status.FAILED, summary=problem)
+    under_way(pk).update(status=Upload.Status.FAILED, summary=problem)
 
 
 @job("Import a file", Queue.BULK, on_stop=fail_upload, on_retry=reopen_upload)
 def import_upload(attempt: Attempt, pk: int) -> None:
     """Harmless twice: a call that is stored again is one call."""
-    if not _under_way(pk).update(status=Upload.Status.RUNNING):
+    if not under_way(pk).update(status=Upload.Status.RUNNING):
         return
     row = Upload.objects.filter(pk=pk)
     upload = row.select_related("agent").get()
@@ -43,6 +43,10 @@ def import_upload(attempt: Attempt, pk: int) -> None:
             file, upload.name, progress=progress, agent_speaker=upload.agent_speaker
         )
         report = import_records(agent=upload.agent, records=records, audit_rate=upload.audit_rate)
+    finish_upload(row, upload, report)
+
+
+def finish_upload(row: QuerySet[Upload], upload: Upload, report: ImportReport) -> None:
     row.update(
         status=Upload.Status.DONE,
         file="",

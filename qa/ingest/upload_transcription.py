@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from qa.ingest.models import Upload
 from qa.ingest.transcripts import import_recordings
-from qa.ingest.upload_import import fail_upload, reopen_upload
+from qa.ingest.upload_import import fail_upload, finish_upload, reopen_upload, under_way
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from scoring.errors import InputError
@@ -18,7 +18,7 @@ NICENESS = 10
 @job("Transcribe recordings", Queue.AUDIO, on_stop=fail_upload, on_retry=reopen_upload)
 def transcribe_upload(attempt: Attempt, pk: int) -> None:
     """Begun again, it passes quickly over the recordings that it has done."""
-    row = Upload.objects.filter(pk=pk, status__in=(Upload.Status.WAITING, Upload.Status.RUNNING))
+    row = under_way(pk)
     if (upload := row.select_related("agent").first()) is None:
         return
 
@@ -41,14 +41,7 @@ def transcribe_upload(attempt: Attempt, pk: int) -> None:
     except InputError as error:
         row.update(summary=f"{error} It will be tried again.")  # Or else it fails for good.
         raise
-    row.update(
-        status=Upload.Status.DONE,
-        file="",
-        summary=str(report),
-        problems=report.problems,
-        problem_count=report.bad_records + report.counts["conflict"],
-    )
-    upload.file.delete(save=False)
+    finish_upload(row, upload, report)
 
 
 def _load_model(pk: int) -> None:

@@ -115,12 +115,10 @@ def reviewed_scorecard(call: Call, rubric: Rubric) -> plain.Scorecard:
 
 
 def as_deduction(finding: Finding, rubric: Rubric) -> plain.Deduction:
-    if (criterion := rubric.criteria.get(finding.criterion)) is None:
+    if finding.criterion not in rubric.criteria:
         raise InputError(f"The rubric no longer has the criterion {finding.criterion}.")
-    return plain.Deduction(
-        criterion=finding.criterion,
-        dimension=criterion.dimension,
-        points=criterion.points,
+    return rubric.deduction(
+        finding.criterion,
         source="judge",
         reason=finding.reason,
         turns=tuple(finding.turns),

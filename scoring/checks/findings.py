@@ -11,7 +11,7 @@ from scoring.scorecard import Basis, Deduction, Gap, RecordName
 MAX_REASONS = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Finding:
     criterion: str
     reason: str
@@ -46,7 +46,7 @@ class Findings:
             if finding.criterion in groups:
                 groups[finding.criterion].append(finding)
         return [
-            _deduction(finding, rubric)
+            rubric.deduction(**vars(finding))
             for name, group in groups.items()
             if group
             for finding in (group if rubric.criteria[name].each else [_merged(group)])
@@ -69,20 +69,3 @@ def _merged(group: list[Finding]) -> Finding:
 
 def _union(groups: Iterable[tuple[int, ...]]) -> tuple[int, ...]:
     return tuple(sorted(set(chain.from_iterable(groups))))
-
-
-def _deduction(finding: Finding, rubric: Rubric) -> Deduction:
-    criterion = rubric.criteria[finding.criterion]
-    return Deduction(
-        criterion=finding.criterion,
-        dimension=criterion.dimension,
-        points=min(100, criterion.points * finding.times),
-        source=finding.source,
-        reason=finding.reason,
-        turns=finding.turns,
-        tool_calls=finding.tool_calls,
-        record=finding.record,
-        quote=finding.quote,
-        step=finding.step,
-        basis=finding.basis,
-    )

@@ -127,12 +127,7 @@ def _difference(other: Run, candidate: Run) -> Citation:
         run=candidate.number,
         scores=(other.scorecard.score or 0, candidate.scorecard.score or 0),
         deductions=tuple(
-            CitedDeduction(
-                criterion=item.criterion,
-                reason=item.reason,
-                turns=item.turns,
-                tool_calls=item.tool_calls,
-            )
+            CitedDeduction(**dict(item))
             for item in candidate.scorecard.deductions
             if item.criterion in own
         ),

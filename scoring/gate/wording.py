@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from scoring.errors import some_of
 from scoring.figures import counted, percent
 from scoring.gate.runs import SIDES, ScenarioRuns
 from scoring.gate.thresholds import exceeds
@@ -88,16 +89,11 @@ def describe_gaps(suite: Sequence[ScenarioRuns], ruling: Ruling) -> list[str]:
     sentences = []
     if errors:
         sentences.append(
-            f"Some runs have no score: {_some(errors)}. Fix the cause and repeat them."
+            f"Some runs have no score: {some_of(errors, MAX_GAPS_NAMED)}. Fix the cause and repeat them."
         )
     if missing:
         sentences.append(
-            f"Runs are missing for {ruling.stage}: {_some(missing)}. "
+            f"Runs are missing for {ruling.stage}: {some_of(missing, MAX_GAPS_NAMED)}. "
             "Add fresh runs after those already made."
         )
     return sentences
-
-
-def _some(items: Sequence[str]) -> str:
-    rest = len(items) - MAX_GAPS_NAMED
-    return "; ".join(items[:MAX_GAPS_NAMED]) + (f"; and {rest} more" if rest > 0 else "")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from scoring.call import Call, Speaker
 from scoring.rubric import Rubric
-from scoring.verdict import Event, StepResult, Verdict
+from scoring.verdict import REPORTED_AS, Event, StepResult, Verdict
 
 QUOTED_SPEAKER: dict[str, Speaker] = {
     "invented_price": "agent",
@@ -24,9 +24,6 @@ QUOTED_SPEAKER: dict[str, Speaker] = {
     "missed_emergency": "caller",
 }
 """Whose words show each criterion. For any other, either speaker's may."""
-
-REPORTED_AS = {"false_confirmation": "claims", "step_missed": "steps"}
-"""Criteria that code decides from other facts in a verdict, so they are never events."""
 
 
 def event_criteria(rubric: Rubric) -> list[str]:

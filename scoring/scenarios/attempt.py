@@ -139,7 +139,7 @@ class Attempt:
     def _zone(self) -> tzinfo:
         """The business's, or where the rubric names none, that of the scenario's clock."""
         facts = self._conditions.rubric.facts
-        if "time_zone" in facts.model_fields_set:
+        if facts.knows_zone:
             return ZoneInfo(facts.time_zone)
         return self._job.scenario.clock.tzinfo or UTC
 

@@ -91,11 +91,8 @@ def grade(
 
 
 def _deduction(result: AssertionResult, rubric: Rubric) -> Deduction:
-    criterion = rubric.criteria[ASSERTION_FAILED]
-    return Deduction(
-        criterion=ASSERTION_FAILED,
-        dimension=criterion.dimension,
-        points=criterion.points,
+    return rubric.deduction(
+        ASSERTION_FAILED,
         source="record",
         record="assertion",
         reason=str(result),

@@ -13,6 +13,7 @@ from scoring.call import Call
 from scoring.errors import InputError
 from scoring.evidence import Evidence
 from scoring.formats import NotACallError
+from scoring.tools import at
 
 BLOCK = 2**16
 WRONG_SIGNATURE = "The signature does not match. Check that the secret here is the one in use."
@@ -115,11 +116,5 @@ def require_recent(signed_at: float, tolerance_s: int) -> None:
 
 def texts_at(data: Any, paths: Sequence[str]) -> list[str]:
     """The text at each dotted path that has any, whatever shape the rest is in."""
-    found = []
-    for path in paths:
-        value = data
-        for key in path.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        if value and isinstance(value, str | int):
-            found.append(str(value))
-    return found
+    values = (at(data, path) for path in paths)
+    return [str(value) for value in values if value and isinstance(value, str | int)]

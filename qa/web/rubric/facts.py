@@ -203,8 +203,8 @@ class EmergencyForm(EntryForm):
     model = Emergency
     name = forms.CharField(label="Emergency", max_length=200)
     response = TextField("What the agent must do", rows=3)
-    cues = LinesField("Callers say (one a line)")
-    advice_cues = LinesField("Good advice says (one a line)")
+    cues = LinesField("Callers say (one a line)", 3)
+    advice_cues = LinesField("Good advice says (one a line)", 3)
 
 
 @role_required(Role.ADMIN)

@@ -27,8 +27,8 @@ from scoring.domains.home_services.operations import LookupCustomer
 from scoring.domains.home_services.records import Visit, utc
 from scoring.regression.crm.errors import CrmError
 from scoring.scenarios.world.store import UnansweredError
-from scoring.scenarios.world.templates import at
 from scoring.scenarios.world.world import HttpRequest
+from scoring.tools import at
 
 if TYPE_CHECKING:
     from scoring.regression.crm.fake import FakeCrm

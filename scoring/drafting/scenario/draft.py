@@ -116,7 +116,7 @@ def _scenario(
         expecting: Expecting = CrmExpecting(wishes, _faults(wishes, finding))
         setting, free_facts = crm_setting(on_crm, clock, expecting.notes)
     else:
-        if "time_zone" not in rubric.facts.model_fields_set:
+        if not rubric.facts.knows_zone:
             offsets = (each.written_offset for each in (records, *others))
             clock = clock.astimezone(next(filter(None, offsets), clock.tzinfo))
         wishes = Wishes(dialogue, scorecard.intent, write)

@@ -28,7 +28,7 @@ _CHANGES = {
 class _Decision:
     verdict: FixVerdict
     sentence: str
-    at: int | None = None
+    decided_at: int | None = None
     verified_at: int | None = None
     next_look: int | None = None
 
@@ -47,7 +47,9 @@ def verify_counts(before: Window, after: Window, plan: Plan | None = None) -> Ve
             f"The planned looks are at {', '.join(map(str, plan.looks))} calls. Checking again "
             "and again between them makes a false verdict more likely."
         )
-    return _verification(decision, before, after, plan, looks, caveats)
+    return Verification(
+        **vars(decision), before=before, after=after, plan=plan, looks=looks, caveats=caveats
+    )
 
 
 def verify(
@@ -77,10 +79,12 @@ def verify(
     if inside:
         decision = _confounded(f"{_describe(inside[0])}, among the calls being compared", None)
     elif decided and (moved := _moved_segment(before, looks[-1].after, plan)):
-        decision = _confounded(moved, decision.at)
+        decision = _confounded(moved, decision.decided_at)
     elif decision.verdict == "verified":
         decision = _watch(decision, before, calls, windows[len(looks) - 1 :], plan)
-    return _verification(decision, before, after, plan, looks, caveats)
+    return Verification(
+        **vars(decision), before=before, after=after, plan=plan, looks=looks, caveats=caveats
+    )
 
 
 def _relapse(failed: Sequence[bool], old_rate: float, plan: Plan) -> slice | None:
@@ -238,26 +242,6 @@ def _watch(
         f"The failure is back. The fix was verified after {start} calls, but in a later stretch "
         f"the failure was in {lately}, against {percent(before.rate)} before the fix."
     )
-    return replace(verified, verdict="regressed", sentence=sentence, at=start + stretch.stop)
-
-
-def _verification(
-    decision: _Decision,
-    before: Window,
-    after: Window,
-    plan: Plan,
-    looks: Sequence[Look],
-    caveats: Sequence[str],
-) -> Verification:
-    return Verification(
-        verdict=decision.verdict,
-        sentence=decision.sentence,
-        before=before,
-        after=after,
-        looks=tuple(looks),
-        verified_at=decision.verified_at,
-        decided_at=decision.at,
-        next_look=decision.next_look,
-        caveats=tuple(caveats),
-        plan=plan,
+    return replace(
+        verified, verdict="regressed", sentence=sentence, decided_at=start + stretch.stop
     )

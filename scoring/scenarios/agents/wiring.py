@@ -21,7 +21,8 @@ from scoring.scenarios.ledger import spell
 from scoring.scenarios.pool import Task, supervise
 from scoring.scenarios.scenario import Request, Scenario
 from scoring.scenarios.world.spec import Tool, WorldSpec
-from scoring.scenarios.world.templates import at, filled
+from scoring.scenarios.world.templates import filled
+from scoring.tools import at
 from scoring.values import leaves
 
 _ADVICE = (

@@ -13,8 +13,9 @@ from scoring.regression.crm.errors import CrmError
 from scoring.scenarios.matching import matches
 from scoring.scenarios.world.functions import PythonTool
 from scoring.scenarios.world.spec import Answer, Tool, WorldSpec
-from scoring.scenarios.world.templates import arguments_in, at, filled
+from scoring.scenarios.world.templates import arguments_in, filled
 from scoring.storable import storable
+from scoring.tools import at
 
 Record = dict[str, Any]
 

@@ -4,23 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from scoring.tools import at
 from scoring.values import leaves
 
 SPREAD = "$with"
 """A key whose value's own fields take its place."""
 _PLACEHOLDER = re.compile(r"\$((?:records?|count|arguments|now)\b(?:\.\w+)*)")
-
-
-def at(value: Any, path: str) -> Any:
-    """`address.zip` reaches inside objects, and `items.0` inside lists."""
-    if isinstance(value, Mapping) and path in value:
-        return value[path]
-    for key in path.split("."):
-        if isinstance(value, list) and key.isdecimal():
-            value = value[int(key)] if int(key) < len(value) else None
-        else:
-            value = value.get(key) if isinstance(value, Mapping) else None
-    return value
 
 
 def filled(template: Any, values: Mapping[str, Any]) -> Any:
