@@ -160,15 +160,7 @@ class _Weighing:
         return deduction.model_copy(update=kept)
 
     def _deduction(self, name: str, reason: str, turns: Iterable[int]) -> plain.Deduction:
-        criterion = self.rubric.criteria[name]
-        return plain.Deduction(
-            criterion=name,
-            dimension=criterion.dimension,
-            points=criterion.points,
-            source="judge",
-            reason=reason,
-            turns=tuple(sorted(turns)),
-        )
+        return self.rubric.deduction(name, source="judge", reason=reason, turns=sorted(turns))
 
 
 def label_of(decisions: Collection[str]) -> str:

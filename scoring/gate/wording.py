@@ -89,7 +89,8 @@ def describe_gaps(suite: Sequence[ScenarioRuns], ruling: Ruling) -> list[str]:
     sentences = []
     if errors:
         sentences.append(
-            f"Some runs have no score: {some_of(errors, MAX_GAPS_NAMED)}. Fix the cause and repeat them."
+            f"Some runs have no score: {some_of(errors, MAX_GAPS_NAMED)}. "
+            "Fix the cause and repeat them."
         )
     if missing:
         sentences.append(

@@ -248,7 +248,7 @@ def make_caller(
         return ModelCaller(model, goal, facts, usage, direction(variation))
     if variation and conversation.needs_model:
         if model is None:
-            raise RunError(NEEDS_MODEL.format(f"the variation {variation}"), retryable=False)
+            raise RunError(NEEDS_MODEL.format(f"the variation {variation}"))
         said = dict(zip(lines, _rewritten(lines, variation, model, usage), strict=True))
         return _VariedCaller(ScriptedCaller(lines), said.__getitem__)
     caller: Caller = ScriptedCaller(lines) if lines else PlainCaller(goal, facts)

@@ -10,7 +10,7 @@ class AgentFailureError(Exception):
 class RunError(Exception):
     """A fault of ours, of the network or of a model service. The run is never scored."""
 
-    def __init__(self, message: str, *, retryable: bool = True) -> None:
+    def __init__(self, message: str, *, retryable: bool = False) -> None:
         super().__init__(message)
         self.retryable = retryable
 

@@ -30,9 +30,7 @@ class _Stopwatch:
 def send_request(stage: Stage, request: Request, handlers: Route | None) -> None:
     """One call to the handlers, kept as two turns so that it reads and scores like any call."""
     if handlers is None:
-        raise RunError(
-            f"this scenario needs `handlers` in {stage.agent.path.name}", retryable=False
-        )
+        raise RunError(f"this scenario needs `handlers` in {stage.agent.path.name}")
     stage.say("caller", spell_write(request.tool, request.arguments))
     stopwatch = _Stopwatch(stage)
     stage.response = handlers.handle(request.tool, request.arguments, stage.context)

@@ -89,7 +89,9 @@ class HttpRoute:
                     if time.monotonic() > deadline:
                         raise httpx2.ReadTimeout("the reply is still arriving")
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            raise RunError(f"cannot connect to {self._shown}; is the service running?") from error
+            raise RunError(
+                f"cannot connect to {self._shown}; is the service running?", retryable=True
+            ) from error
         except httpx2.TimeoutException as error:
             raise no_reply(self._timeout_s) from error
         except httpx2.RequestError as error:

@@ -53,9 +53,9 @@ class ElevenLabsDriver:
             return
         assert stage.scenario.conversation is not None
         if stage.scenario.is_variation:
-            raise RunError("ElevenLabs plays the caller, and in no variation", retryable=False)
+            raise RunError("ElevenLabs plays the caller, and in no variation")
         if self._unmocked:
-            raise RunError(str(self._unmocked), retryable=False)
+            raise RunError(str(self._unmocked))
         tools = {name: self._mocked(name, stage) for name in self._hosted.tool_names.values()}
         try:
             call = self._simulate(stage, stage.scenario.conversation, tools)
@@ -80,8 +80,7 @@ class ElevenLabsDriver:
     ) -> Call:
         if fingerprint_of(self._fetch()) != self._hosted.fingerprint:
             raise RunError(
-                "the agent was edited at ElevenLabs after its tools were checked; start again",
-                retryable=False,
+                "the agent was edited at ElevenLabs after its tools were checked; start again"
             )
         run_id, spec = stage.context.run_id, self._spec
         mocks = {tool_id: tools[name].mocks for tool_id, name in self._hosted.tool_names.items()}

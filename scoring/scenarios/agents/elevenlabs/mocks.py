@@ -19,8 +19,7 @@ def mocks_for(operation: str, stage: Stage) -> list[Specimen]:
     faults = [f for f in scenario.faults if f.operation in (operation, "*") and f.kind != "slow"]
     if any(fault.on_call for fault in faults):
         raise RunError(
-            f"ElevenLabs' mocks cannot count calls, so a fault of {operation} cannot have on_call",
-            retryable=False,
+            f"ElevenLabs' mocks cannot count calls, so a fault of {operation} cannot have on_call"
         )
     if faults:
         try:

@@ -38,11 +38,12 @@ def replay(call: Call, stage: Stage, tools: Mapping[str, MockedTool]) -> None:
         if tool and used.status == "ok" and not tool.could_give(used.result):
             raise UnmockedError(
                 f"{used.name} gave a reply that is not one of its mocks, and may have run for "
-                "real. No more runs were started; check what it did",
-                retryable=False,
+                "real. No more runs were started; check what it did"
             )
     if not any(turn.speaker == "caller" for turn in call.turns):
-        raise RunError("ElevenLabs returned a conversation without the caller's turns")
+        raise RunError(
+            "ElevenLabs returned a conversation without the caller's turns", retryable=True
+        )
 
     stage.report()
     for number, turn in ((0, None), *call.numbered_turns()):
@@ -62,8 +63,7 @@ def _perform(used: ToolCall, stage: Stage, tool: MockedTool | None) -> None:
     if tool and tool.operation not in stage.world.signatures:
         raise RunError(
             f"the agent called {used.name}, which the scenario does not answer. Add it to the "
-            "scenario's tools, or to `operations` in the agent file",
-            retryable=False,
+            "scenario's tools, or to `operations` in the agent file"
         )
     transfers = (name for name in stage.world.signatures if stage.world.transfers(name))
     operation = tool.operation if tool else next(transfers, TRANSFER)
@@ -79,8 +79,7 @@ def _perform(used: ToolCall, stage: Stage, tool: MockedTool | None) -> None:
         is_misled = used.status == "error" or found_nothing
     if is_misled:
         raise RunError(
-            f"ElevenLabs did not answer {spell_write(used.name, arguments)} as the scenario would",
-            retryable=False,
+            f"ElevenLabs did not answer {spell_write(used.name, arguments)} as the scenario would"
         )
 
 

@@ -59,8 +59,7 @@ def saved_test(client: ElevenLabs, test: Json) -> Iterator[str]:
         saved = client.request("GET", path("agent-testing", test_id)).get("tool_mock_config") or {}
         if not _MOCK_EVERYTHING.items() <= saved.items():
             raise RunError(
-                "ElevenLabs did not save the test with every tool mocked, so it was not run",
-                retryable=False,
+                "ElevenLabs did not save the test with every tool mocked, so it was not run"
             )
         yield test_id
     finally:
@@ -75,15 +74,15 @@ def run_test(client: ElevenLabs, agent_id: str, request: Json, timeout_s: float)
     while (run := _finished_run(invocation)) is None:
         if time.monotonic() > deadline:
             _tidy(client, "POST", f"{address}/cancel")
-            raise RunError(f"ElevenLabs did not finish the simulation within {timeout_s:g} s")
+            raise RunError(
+                f"ElevenLabs did not finish the simulation within {timeout_s:g} s", retryable=True
+            )
         time.sleep(POLL_S)
         invocation = client.request("GET", address)
     if run["status"] not in ("passed", "failed"):
-        raise RunError(f"the simulation at ElevenLabs was {run['status']}", retryable=False)
+        raise RunError(f"the simulation at ElevenLabs was {run['status']}")
     if run.get("ran_against_draft"):
-        raise RunError(
-            "ElevenLabs ran an unpublished draft; publish or discard it", retryable=False
-        )
+        raise RunError("ElevenLabs ran an unpublished draft; publish or discard it")
     return list(run.get("agent_responses") or ())
 
 
@@ -94,7 +93,7 @@ def _finished_run(invocation: Json) -> Json | None:
 
 def _id_of(reply: Json) -> str:
     if not isinstance(found := reply.get("id"), str):
-        raise RunError("ElevenLabs replied without an id", retryable=False)
+        raise RunError("ElevenLabs replied without an id")
     return found
 
 

@@ -68,7 +68,7 @@ class _Call:
     ) -> None:
         agent, context = make_agent(**self._stage.context.settings), self._stage.context
         if not isinstance(agent, Agent):
-            raise RunError(f"{self._spec.agent} did not give a LiveKit Agent", retryable=False)
+            raise RunError(f"{self._spec.agent} did not give a LiveKit Agent")
         options = {"userdata": make_userdata()} if make_userdata else {}
         steps = self._spec.max_tool_rounds
         self._session = TextSession(self._bridge, self._answer, max_tool_steps=steps, **options)

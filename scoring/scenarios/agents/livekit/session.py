@@ -46,7 +46,7 @@ class TextSession(AgentSession[Any]):
         toolsets = llm.ToolContext(agent.tools).toolsets
         bases = {base.__name__ for each in toolsets for base in type(each).__mro__}
         if agent.mcp_servers or "MCPToolset" in bases:
-            raise RunError("it has an MCP server, which starting it would reach", retryable=False)
+            raise RunError("it has an MCP server, which starting it would reach")
         self._disarmed.append(agent)
         mock_tools(type(agent), self._mocks, session=self)
         agent.update_options(llm=self._bridge, stt=None, tts=None, vad=None)
