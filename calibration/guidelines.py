@@ -10,7 +10,7 @@ from scoring.judges.base import Example
 from scoring.judges.lessons import Guideline
 from scoring.judges.llm.prompt import call_block
 from scoring.llm import Message, Model, Reply, Request, UnusableAnswerError
-from scoring.llm.quoting import data_line
+from scoring.llm.data_lines import data_line
 from scoring.phones import country_of_zone
 from scoring.rubric import Rubric
 from scoring.storable import storable

@@ -32,7 +32,7 @@ REFERENCE = ROOT / "docs/reference.md"
 # A variable is described where it is read: "#: NAME: words", going on in lines of "#  more".
 _SETTING = re.compile(r"^ *#: ([A-Z_<>, ]+): (.+(?:\n *#  .+)*)", re.M)
 _OTHER_READERS = (
-    "chat realtime traces diarised captions plain_text speakers results "
+    "chat realtime traces diarisation captions plain_text speakers results "
     "rows call_rows sheets cells"
 )
 

@@ -174,7 +174,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["qa.api.access.HasRole"],
     "DEFAULT_PARSER_CLASSES": ["qa.api.parsers.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["qa.api.filtering.StrictFilters"],
+    "DEFAULT_FILTER_BACKENDS": ["qa.api.strict_filters.StrictFilters"],
     "DEFAULT_PAGINATION_CLASS": "qa.api.paging.CursorPaging",
     "DEFAULT_SCHEMA_CLASS": "qa.api.schema.Schema",
     "DEFAULT_METADATA_CLASS": None,

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 
 from qa.agents.models import DEFAULT_AGENT, Agent
 from qa.agents.services import get_agent
-from qa.api.filtering import refuse_unknown_parameters
+from qa.api.strict_filters import refuse_unknown_parameters
 from scoring.storable import storable
 
 AGENT = OpenApiParameter("agent", default=DEFAULT_AGENT, description="The agent's slug.")

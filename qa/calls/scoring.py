@@ -26,7 +26,7 @@ from scoring import call as plain
 from scoring.failures import Observation, incomplete_scorecard, observe
 from scoring.judges.base import Judge, JudgeError
 from scoring.judges.local.model import SENTENCE_MODEL, sentence_model
-from scoring.pretrained import ModelUnavailableError
+from scoring.pretrained_model import ModelUnavailableError
 from scoring.score import build_scorecard, verdict_key
 from scoring.separate_process import OverranError, SeparateProcess, run_within
 from scoring.verdict import Verdict

@@ -5,7 +5,7 @@ import threading
 import time
 
 from scoring.judges.local.model import SENTENCE_MODEL, never_wait
-from scoring.pretrained import ModelUnavailableError
+from scoring.pretrained_model import ModelUnavailableError
 
 logger = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from qa.agents.services import lock_agent
 from qa.calls import rows, shared_texts
 from qa.calls.assembly import rebuild
 from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
-from qa.calls.erased import Named, are_erased
+from qa.calls.erased_calls import Named, are_erased
 from qa.calls.models import Alias, Call, SourceEvent
 from qa.calls.models.source import READING
 from qa.calls.scoring import queue_scoring

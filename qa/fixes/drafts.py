@@ -124,7 +124,7 @@ def _next_to_draft(agent: Agent) -> Fix | None:
     zone = zone_of(agent.pk)
     recent = Period.ending(timezone.localdate(timezone=zone), days=RANKED_OVER_DAYS, zone=zone)
     history = load_history(agent, recent, None)
-    failed = [Fix.Verdict.NOT_FIXED, Fix.Verdict.REGRESSED]
+    failed = [Fix.Result.NOT_FIXED, Fix.Result.REGRESSED]
     for ranked in ranked_patterns(history):
         new = Fix(agent=agent, pattern=ranked.pattern)
         if not (ranked.confirmed and _evidence(new)):

@@ -24,7 +24,7 @@ TARGET = ("agent_id", "criterion", "intent", "step")
 class Fix(Dated):
     """One attempt at one failure: its pattern's criterion, intent and step, however worded."""
 
-    class Verdict(models.TextChoices):
+    class Result(models.TextChoices):
         TOO_FEW = "too_few", "Too few calls"
         VERIFIED = "verified"
         NOT_FIXED = "not_fixed", "Not fixed"
@@ -48,7 +48,7 @@ class Fix(Dated):
     closed_at = models.DateTimeField(null=True, blank=True)
 
     # Copied from the latest comparison.
-    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
+    verdict = models.CharField(max_length=10, choices=Result, blank=True)
     sentence = models.TextField(blank=True)
     verdict_at = models.DateTimeField(null=True, blank=True)
 

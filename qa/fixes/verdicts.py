@@ -55,7 +55,7 @@ def verify_fix(fix: Fix) -> None:
 
     result = _judge(comparison, changes)
     # A rollback may rest on it, so nothing that is recorded later takes `regressed` back.
-    if fix.verdict != Fix.Verdict.REGRESSED or result.verdict == "regressed":
+    if fix.verdict != Fix.Result.REGRESSED or result.verdict == "regressed":
         comparison.result = result.model_dump(mode="json")
         _announce(fix, result)
     comparison.save()
@@ -84,14 +84,14 @@ def count_afresh(fix: Fix) -> None:
 
 def recount_confounded(agent: Agent) -> None:
     """After a correction of the deployments, which may be all that confounded them."""
-    for fix in agent.fixes.filter(verdict=Fix.Verdict.CONFOUNDED):
+    for fix in agent.fixes.filter(verdict=Fix.Result.CONFOUNDED):
         count_afresh(fix)
 
 
 def may_count_again(fix: Fix, comparison: Comparison) -> bool:
     result = comparison.verification
     is_stuck = comparison.detector_changed_at or result.before.calls < result.plan.looks[0]
-    return bool(is_stuck) and fix.verdict != Fix.Verdict.REGRESSED and not fix.closed_at
+    return bool(is_stuck) and fix.verdict != Fix.Result.REGRESSED and not fix.closed_at
 
 
 def is_provisional(fix: Fix, comparison: Comparison) -> bool:

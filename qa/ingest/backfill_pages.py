@@ -9,10 +9,10 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from qa.agents.elevenlabs import elevenlabs_client
-from qa.calls.erased import Named, are_erased
+from qa.calls.erased_calls import Named, are_erased
 from qa.calls.storage import store_calls
 from qa.ingest.delivery_reader import interpret
-from qa.ingest.erased import without_erased
+from qa.ingest.erased_deliveries import without_erased
 from qa.ingest.models import Backfill, BackfillSchedule, Delivery, Sender
 from qa.ingest.providers.elevenlabs import TRANSCRIPT
 from qa.jobs.kinds import AT_ONCE, Attempt, job

@@ -8,7 +8,7 @@ from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.calls.storage import store_evidence
 from qa.ingest.delivery_reader import interpret
-from qa.ingest.erased import without_erased
+from qa.ingest.erased_deliveries import without_erased
 from qa.ingest.models import Delivery, Sender
 from qa.ingest.removal import remove_secrets
 from scoring.errors import InputError

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
-from qa.calls.erased import Named, are_erased
+from qa.calls.erased_calls import Named, are_erased
 from qa.calls.imports import ImportReport
 from qa.calls.models import Call
 from qa.calls.storage import Arrival, find_call, store_calls

@@ -17,7 +17,7 @@ from qa.meaning.models import CallVectors
 from scoring.errors import InputError
 from scoring.judges.local.model import SENTENCE_MODEL
 from scoring.meaning.model import WHOLE_MODEL, encode
-from scoring.pretrained import ModelUnavailableError
+from scoring.pretrained_model import ModelUnavailableError
 
 WINDOW = 5000
 BATCH = 50

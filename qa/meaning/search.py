@@ -10,7 +10,7 @@ from qa.calls.models import CallQuerySet
 from qa.meaning.models import CallVectors
 from scoring.errors import InputError
 from scoring.meaning.model import WHOLE_MODEL, encode
-from scoring.pretrained import ModelUnavailableError
+from scoring.pretrained_model import ModelUnavailableError
 
 if TYPE_CHECKING:
     from scoring.judges.local.heads import Vectors

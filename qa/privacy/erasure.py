@@ -12,7 +12,7 @@ from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.alerts.models import Message
-from qa.calls.erased import refuse_caller, refuse_ids
+from qa.calls.erased_calls import refuse_caller, refuse_ids
 from qa.calls.models import SourceEvent
 from qa.fixes.models import Fix
 from qa.ingest.models import Delivery, Upload

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.calls import shared_texts
-from qa.calls.erased import refuse_ids
+from qa.calls.erased_calls import refuse_ids
 from qa.calls.models import Alias, Call, SearchText, SourceEvent, ToolCall, Turn
 from qa.gold.candidates import forget_example
 from qa.gold.models import GoldCall, GoldLabel, PlantedCase, Revision

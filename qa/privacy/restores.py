@@ -15,7 +15,7 @@ from qa.accounts.services import record_event
 from qa.agents.cipher import decrypt, encrypt
 from qa.agents.models import Agent
 from qa.calls.callers import country_of
-from qa.calls.erased import Named, are_erased, current_key, key_of_first_release
+from qa.calls.erased_calls import Named, are_erased, current_key, key_of_first_release
 from qa.calls.models import Erased, ErasureKey, SourceEvent
 from qa.disk import flush_to_disk
 from qa.privacy.erasure import erase

@@ -20,7 +20,7 @@ from scoring.errors import InputError
 from scoring.formats.audio_files import CannotTranscribeError, alias_of, content_type_of
 from scoring.formats.records import explained
 from scoring.formats.speakers import GUESSED, Speech, guess_agent
-from scoring.pretrained import ModelUnavailableError, Pretrained
+from scoring.pretrained_model import ModelUnavailableError, Pretrained
 from scoring.vendors.client import VendorError
 
 DEFAULT_MODEL = "base"

@@ -10,7 +10,7 @@ import numpy as np
 from scoring.audio.sound import RATE, Samples
 from scoring.audio.spectrum import HOP, mel_power
 from scoring.audio.transcriber import UNSPACED, WINDOW_S, Heard, Word
-from scoring.pretrained import Pretrained
+from scoring.pretrained_model import Pretrained
 
 MAX_THREADS = 4
 MAX_TOKENS = 440

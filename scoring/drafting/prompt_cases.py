@@ -17,7 +17,7 @@ from scoring.drafting.scenario.world import stock_world
 from scoring.errors import InputError, explain
 from scoring.inference import understood
 from scoring.llm import Message, Model, Request, Usage
-from scoring.llm.quoting import data_line
+from scoring.llm.data_lines import data_line
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.storable import Text

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from scoring.call import Call
 from scoring.llm import Message, Model, ModelError, Reply, Request, UnusableAnswerError, Usage
-from scoring.llm.quoting import data_line
+from scoring.llm.data_lines import data_line
 from scoring.privacy.masking import Mask
 from scoring.storable import Text
 

@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from scoring.formats import bland, chat, contact_lens, diarised, elevenlabs, realtime, retell, vapi
+from scoring.formats import (
+    bland,
+    chat,
+    contact_lens,
+    diarisation,
+    elevenlabs,
+    realtime,
+    retell,
+    vapi,
+)
 from scoring.formats.builder import CallBuilder
 from scoring.formats.messages import TIME_KEYS, is_message
 
@@ -21,7 +30,7 @@ def is_item(entry: object) -> bool:
         or realtime.is_event(entry)
         or bland.is_entry(entry)
         or contact_lens.is_entry(entry)
-        or (diarised.is_utterance(entry) and "start" in entry)
+        or (diarisation.is_utterance(entry) and "start" in entry)
     )
 
 
@@ -53,8 +62,8 @@ def transcribe(entries: Sequence[Any], agent_speaker: str = "") -> CallBuilder:
         return bland.transcribe(entries)
     elif any(map(realtime.is_event, objects)):
         return realtime.transcribe(entries)
-    elif keys.isdisjoint(_TOOL_KEYS) and diarised.made(entries):
-        return diarised.transcribe(entries, agent_speaker)
+    elif keys.isdisjoint(_TOOL_KEYS) and diarisation.made(entries):
+        return diarisation.transcribe(entries, agent_speaker)
     return chat.transcribe(entries)
 
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from scoring.call import Call
 from scoring.errors import InputError, explain
-from scoring.formats import diarised, items, native, spans, taubench, traces, wrappers
+from scoring.formats import diarisation, items, native, spans, taubench, traces, wrappers
 from scoring.formats.messages import is_message
 from scoring.storable import MAX_DEPTH
 from scoring.tools import decoded
@@ -100,7 +100,7 @@ def _holds_a_call(data: object) -> bool:
 
 
 def _is_known(data: dict[str, Any]) -> bool:
-    return any(source.recognises(data) for source in (*_VENDORS, diarised, spans))
+    return any(source.recognises(data) for source in (*_VENDORS, diarisation, spans))
 
 
 def _read(data: object, agent_speaker: str) -> Call:
@@ -139,7 +139,7 @@ def _is_in_our_format(data: dict[str, Any]) -> bool:
     is_foreign = not any(map(is_message, turns)) and (
         items.are_items(turns) or any(isinstance(line, str) for line in turns)
     )
-    return not (is_log or is_foreign) and ("tool_calls" in ours or not diarised.made(turns))
+    return not (is_log or is_foreign) and ("tool_calls" in ours or not diarisation.made(turns))
 
 
 def _read_known(data: dict[str, Any], agent_speaker: str, depth: int) -> Call | None:
@@ -148,8 +148,8 @@ def _read_known(data: dict[str, Any], agent_speaker: str, depth: int) -> Call | 
         if source.recognises(data):
             call: Call = source.read(data)
             return call
-    if diarised.recognises(data):
-        return diarised.read(data, agent_speaker)
+    if diarisation.recognises(data):
+        return diarisation.read(data, agent_speaker)
     if spans.recognises(data):
         return _only_call_of(spans.spans_in(data))
     inner = (decoded(value) for value in data.values() if isinstance(value, dict | str))

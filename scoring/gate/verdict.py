@@ -1,4 +1,4 @@
-"""A gate's verdict and its evidence. The JSON form of `Verdict` is the public report."""
+"""A gate's verdict and its evidence. The JSON form of `GateVerdict` is the public report."""
 
 from dataclasses import dataclass, field
 from typing import Literal

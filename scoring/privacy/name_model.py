@@ -5,7 +5,7 @@ import shutil
 from functools import lru_cache
 from pathlib import Path
 
-from scoring.pretrained import ModelUnavailableError, Pretrained
+from scoring.pretrained_model import ModelUnavailableError, Pretrained
 
 LONGEST_TEXT = 400
 """Characters. However they are split into tokens, that is under the model's 512."""

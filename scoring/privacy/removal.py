@@ -15,7 +15,7 @@ from scoring.call import Call
 from scoring.evidence import Evidence
 from scoring.privacy.digits import Run, runs_in
 from scoring.privacy.labels import CARD, DETAIL, OTHER, PHONE, label_of, label_of_key
-from scoring.privacy.screening import may_hold_secrets
+from scoring.privacy.secret_signs import may_hold_secrets
 from scoring.privacy.secrets import (
     LENGTHS,
     LONGEST_CARD,

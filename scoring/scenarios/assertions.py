@@ -10,7 +10,7 @@ from scoring.frozen import Frozen
 from scoring.rubric import Rubric
 from scoring.scenarios.expectations import Expectations, Write, WriteExpectations
 from scoring.scenarios.ledger import LedgerEntry, spell, spell_write
-from scoring.scenarios.matching import matches, pair_off
+from scoring.scenarios.patterns import matches, pair_off
 from scoring.scorecard import Gap, Outcome, Scorecard
 
 _UNHEARD = ("language", "no_model")

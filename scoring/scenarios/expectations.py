@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 from scoring.call import Name
-from scoring.scenarios.matching import Fields, matches
+from scoring.scenarios.patterns import Fields, matches
 from scoring.scorecard import Outcome
 from scoring.section import Section
 from scoring.storable import Text

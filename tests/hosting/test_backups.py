@@ -20,7 +20,7 @@ agent = create_agent(slug="desk", name="Desk", user=None)
 set_secret(agent=agent, name="vapi_secret", value="from-the-vendor", user=None)
 Channel.objects.create(name="chat", encrypted_url=encrypt("https://chat.invalid"), topics=[])
 SessionStore().create()
-from qa.calls.erased import refuse_caller, refuse_ids
+from qa.calls.erased_calls import refuse_caller, refuse_ids
 refuse_caller("+17375550188", [None])
 refuse_ids([(agent.pk, "CA" + "5f" * 16), (agent.pk, "737-555-0188.json")])
 """
@@ -29,7 +29,7 @@ from qa.agents.secrets import get_secret
 print(get_secret(Agent.objects.get(slug="desk"), "vapi_secret"))
 """
 ARE_ERASED = """
-from qa.calls.erased import Named, are_erased
+from qa.calls.erased_calls import Named, are_erased
 calls = Named(["CA" + "5f" * 16]), Named(["737-555-0188.json"]), Named([], "+17375550188")
 print(are_erased(Agent.objects.get(slug="desk"), calls))
 """

@@ -1,5 +1,5 @@
 from qa.calls.models.call import Call, CallQuerySet, Unblinding
-from qa.calls.models.erased import Erased, ErasureKey
+from qa.calls.models.erasure import Erased, ErasureKey
 from qa.calls.models.scorecard import Deduction, Scorecard
 from qa.calls.models.shared_text import SharedText
 from qa.calls.models.source import Alias, SourceEvent

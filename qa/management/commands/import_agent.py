@@ -29,7 +29,7 @@ class Command(CallqaCommand):
 
     def handle(self, *args: Any, source: str, folder: Path, **options: Any) -> None:
         from scoring.scenarios.agents import imports
-        from scoring.scenarios.agents.imports.imported import PartialImportError, write_agent
+        from scoring.scenarios.agents.imports.imported_agent import PartialImportError, write_agent
         from scoring.scenarios.agents.imports.models import UnknownModelError
 
         platform, _, agent_id = source.partition(":")

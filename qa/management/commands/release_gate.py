@@ -103,7 +103,7 @@ class Command(CallqaCommand):
         return report
 
     def judge_recorded(self, thresholds: Thresholds, options: dict[str, Any]) -> GateVerdict:
-        from scoring.gate.recorded import read_recorded
+        from scoring.gate.recorded_runs import read_recorded
 
         rubric = load_rubric(options["rubric"] or DEFAULT_RUBRIC)
         levels = {name: each.cap for name, each in rubric.criteria.items() if each.cap is not None}

@@ -64,7 +64,7 @@ def _chart(
     markers = [Marker(len(earlier), "Deployed")]
     moments = {"Verified": result.verified_at}
     if result.verdict != "verified":
-        moments[Fix.Verdict(result.verdict).label] = result.decided_at
+        moments[Fix.Result(result.verdict).label] = result.decided_at
     markers += [
         Marker(len(earlier) + len(later) * (number - 0.5) / len(after), label)
         for label, number in moments.items()

@@ -168,7 +168,7 @@ def _rubric(agent: Agent, user: User) -> Iterator[Task]:
 
 def _fixes(agent: Agent, user: User) -> Iterator[Task]:
     undone = Q(deployment__rollback__live_at__isnull=False)
-    for fix in agent.fixes.filter(~undone, closed_at=None, verdict=Fix.Verdict.REGRESSED)[:3]:
+    for fix in agent.fixes.filter(~undone, closed_at=None, verdict=Fix.Result.REGRESSED)[:3]:
         yield Task(f"A fix has regressed: {fix}", "Open", fix.get_absolute_url(), "bad")
     holds_up = Q(fixes__closed_at=None, fixes__isnull=False) | Q(
         reverts__fixes__closed_at=None, reverts__fixes__isnull=False

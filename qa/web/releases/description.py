@@ -20,7 +20,7 @@ from qa.web.releases.changes import prompt_field
 from scoring.errors import InputError
 from scoring.llm import PROVIDERS
 from scoring.scenarios.agents.imports import MAX_EXPORT_BYTES, read_export
-from scoring.scenarios.agents.imports.imported import IN_TEXT
+from scoring.scenarios.agents.imports.imported_agent import IN_TEXT
 from scoring.scenarios.agents.imports.models import UnknownModelError, model_keys
 
 Json = dict[str, Any]

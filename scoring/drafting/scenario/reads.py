@@ -8,7 +8,7 @@ from scoring.drafting.scenario.replacements import is_id_key
 from scoring.drafting.scenario.shapes import Json
 from scoring.inference import name_words, nouns_in
 from scoring.rubric import Rubric
-from scoring.scenarios.matching import matches
+from scoring.scenarios.patterns import matches
 from scoring.scenarios.world.templates import SPREAD
 
 _FLAGS = ("found", "success", "ok")

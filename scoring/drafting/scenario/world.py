@@ -24,7 +24,7 @@ from scoring.drafting.scenario.tools import (
 )
 from scoring.regression.crm.errors import CrmError
 from scoring.rubric import Rubric
-from scoring.scenarios.matching import matches
+from scoring.scenarios.patterns import matches
 from scoring.scenarios.world.spec import WorldSpec
 from scoring.scenarios.world.world import World
 from scoring.values import leaves, moment

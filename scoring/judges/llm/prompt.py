@@ -13,7 +13,7 @@ from scoring.inference import understood
 from scoring.judges.base import Example
 from scoring.judges.citations import QUOTED_SPEAKER, event_criteria
 from scoring.judges.lessons import Guideline
-from scoring.llm.quoting import data_line
+from scoring.llm.data_lines import data_line
 from scoring.rubric import Rubric
 from scoring.transcript import is_outbound
 from scoring.verdict import REPORTED_AS

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scoring.pretrained import ModelUnavailableError, Pretrained
+from scoring.pretrained_model import ModelUnavailableError, Pretrained
 
 if TYPE_CHECKING:
     from scoring.judges.local.heads import Vectors

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from scoring.call import Milliseconds, Name
-from scoring.scenarios.matching import Fields
+from scoring.scenarios.patterns import Fields
 from scoring.scenarios.world.functions import Function
 from scoring.section import Section
 from scoring.storable import Json, JsonObject, Text

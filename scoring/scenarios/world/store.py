@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from scoring.phones import country_of_zone, is_phone, same_number
 from scoring.regression.crm.errors import CrmError
-from scoring.scenarios.matching import matches
+from scoring.scenarios.patterns import matches
 from scoring.scenarios.world.functions import PythonTool
 from scoring.scenarios.world.spec import Answer, Tool, WorldSpec
 from scoring.scenarios.world.templates import arguments_in, filled

@@ -17,7 +17,7 @@ from pydantic_core import to_jsonable_python
 from scoring.call import ToolCall, ToolStatus
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
 from scoring.scenarios.ledger import Ledger, LedgerEntry, spell_write
-from scoring.scenarios.matching import matches
+from scoring.scenarios.patterns import matches
 from scoring.scenarios.world.spec import Answer, Fault, Signature, WorldSpec
 from scoring.scenarios.world.store import Store, UnansweredError
 from scoring.storable import storable

@@ -2,7 +2,7 @@ import pytest
 
 from qa.calls.scoring import rescore_calls_that_waited
 from scoring.judges.local.model import SENTENCE_MODEL
-from scoring.pretrained import ModelUnavailableError
+from scoring.pretrained_model import ModelUnavailableError
 from tests.support.calls import booking, false_booking, store
 from tests.support.jobs import run_later
 

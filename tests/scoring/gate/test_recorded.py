@@ -4,7 +4,7 @@ import pytest
 
 from scoring.errors import InputError
 from scoring.gate import Run, ScenarioRuns
-from scoring.gate.recorded import read_recorded
+from scoring.gate.recorded_runs import read_recorded
 
 
 def read(*rows, header="scenario,side,score,cap,safety_critical,task", **options):

@@ -5,7 +5,7 @@ from scoring.scenarios.assertions import check_speech, check_writes
 from scoring.scenarios.expectations import Expectations, WriteExpectations
 from scoring.scenarios.grades import check_call
 from scoring.scenarios.ledger import LedgerEntry
-from scoring.scenarios.matching import matches
+from scoring.scenarios.patterns import matches
 from scoring.tools import Tool
 from tests.support.scenarios import RUBRIC, example
 

@@ -6,7 +6,7 @@ from scoring.call import Call
 from scoring.errors import InputError
 from scoring.formats import read_call
 from scoring.scenarios.agents.dialogue import send_request
-from scoring.scenarios.agents.elevenlabs.hosted import (
+from scoring.scenarios.agents.elevenlabs.hosted_agent import (
     HostedAgent,
     fetch_agent,
     fingerprint_of,

@@ -7,7 +7,7 @@ from scoring.scenarios.agents.spec import AgentFile, Driver
 
 class ElevenLabsSpec(HostedSettings):
     def hosted_digest(self, connections: Connections) -> str:
-        from scoring.scenarios.agents.elevenlabs.hosted import open_client, settings_digest
+        from scoring.scenarios.agents.elevenlabs.hosted_agent import open_client, settings_digest
 
         with open_client(connections) as client:
             return settings_digest(client, self)

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from scoring.errors import InputError, explain
 from scoring.formats.sheets import decode_text
 from scoring.scenarios.agents.imports.elevenlabs import ElevenLabs
-from scoring.scenarios.agents.imports.imported import ImportedAgent, Platform
+from scoring.scenarios.agents.imports.imported_agent import ImportedAgent, Platform
 from scoring.scenarios.agents.imports.retell import Retell
 from scoring.scenarios.agents.imports.vapi import Vapi
 from scoring.storable import storable

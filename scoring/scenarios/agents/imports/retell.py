@@ -5,7 +5,12 @@ from typing import Any
 from pydantic import Field
 
 from scoring.formats.payload import Payload
-from scoring.scenarios.agents.imports.imported import ImportedAgent, Json, Platform, text_arguments
+from scoring.scenarios.agents.imports.imported_agent import (
+    ImportedAgent,
+    Json,
+    Platform,
+    text_arguments,
+)
 from scoring.vendors.client import path
 
 _ENGINES = {"conversation-flow": "a conversation flow", "custom-llm": "a custom LLM"}
