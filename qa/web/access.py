@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from django.db.models import Exists, Model, OuterRef
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -72,7 +72,7 @@ def acts_on(
         @wraps(view)
         def act(request: Request, pk: int) -> HttpResponse:
             row = get_object_or_404(find, pk=pk) if isinstance(find, type) else find(request, pk)
-            return view(request, row) or redirect(row)
+            return view(request, row) or redirect(cast(Any, row))
 
         return require_POST(role_required(role)(act))
 
