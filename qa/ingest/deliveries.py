@@ -7,7 +7,7 @@ from django.utils import timezone
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
-from qa.ingest.delivery_reader import wake_reader
+from qa.ingest.delivery_reader import read_deliveries
 from qa.ingest.models import Delivery
 
 
@@ -21,7 +21,7 @@ def replay_deliveries(*, agent: Agent, deliveries: QuerySet[Delivery], user: Use
         .update(status=Delivery.Status.WAITING, due_at=timezone.now(), attempts=0, cause="")
     )
     record_event(user=user, action="deliveries.replayed", subject=agent.slug, count=count)
-    wake_reader()
+    read_deliveries.enqueue()
     return count
 
 

@@ -56,10 +56,6 @@ _quiet_until = 0.0
 
 
 def wake_reader() -> None:
-    transaction.on_commit(_wake)
-
-
-def _wake() -> None:
     """A burst of webhooks shares one job, which begins after the quiet time and finds them all."""
     global _quiet_until
     if (now := time.monotonic()) >= _quiet_until:

@@ -2,20 +2,18 @@
 
 import pytest
 from django.db import transaction
+from django.utils import timezone
 
+from qa.jobs.tasks import forget_old_rows
 from tests.support.browser import assert_accessible, log_in
 
 
-def test_commit_hooks_run_when_the_outermost_block_ends(db):
-    ran = []
+def test_jobs_run_when_the_outermost_block_ends(db):
     with transaction.atomic():
         with transaction.atomic():
-            transaction.on_commit(lambda: ran.append("kept"))
-        assert ran == []
-    with transaction.atomic():
-        transaction.on_commit(lambda: ran.append("rolled back"))
-        transaction.set_rollback(True)
-    assert ran == ["kept"]
+            forget_old_rows.enqueue()
+        assert forget_old_rows.jobs().filter(due_at__lte=timezone.now()).exists()
+    assert not forget_old_rows.jobs().filter(due_at__lte=timezone.now()).exists()
 
 
 def test_the_browser_reports_inline_script_and_inaccessible_markup(page, admin, console_errors):

@@ -1,12 +1,11 @@
-"""Fixtures: a real PostgreSQL for this test process, and tasks that run on commit."""
+"""A real PostgreSQL for this test process."""
 
 import os
-from functools import cache
+from functools import cache, partial
 
 import pytest
 from django.apps import apps
 from django.conf import settings
-from django.db import connection, transaction
 from django.db.models.signals import post_migrate
 
 from qa.agents.models import RubricVersion
@@ -44,29 +43,7 @@ def django_db_modify_db_settings():
         yield
 
 
-@pytest.fixture(autouse=True)
-def _commit_hooks(monkeypatch):
-    """Run `on_commit` hooks where production would, though the test itself is rolled back.
-
-    `django_capture_on_commit_callbacks` runs them only where a test's own `with` block ends. Here
-    each service that a test or a page calls must have had its effects before the next begins.
-    """
-    leave, register = transaction.Atomic.__exit__, type(transaction.get_connection()).on_commit
-
-    def run_due_hooks():
-        blocks = connection.atomic_blocks
-        if blocks and all(block._from_testcase for block in blocks):
-            while connection.run_on_commit and not connection.needs_rollback:
-                _savepoints, hook, _robust = connection.run_on_commit.pop(0)
-                hook()
-
-    def leave_and_run(self, *error):
-        leave(self, *error)
-        run_due_hooks()
-
-    def register_and_run(self, func, robust=False):
-        register(self, func, robust)
-        run_due_hooks()
-
-    monkeypatch.setattr(transaction.Atomic, "__exit__", leave_and_run)
-    monkeypatch.setattr(type(transaction.get_connection()), "on_commit", register_and_run)
+@pytest.fixture
+def committing(django_capture_on_commit_callbacks):
+    """A block at whose end `on_commit` hooks run, though the test itself is rolled back."""
+    return partial(django_capture_on_commit_callbacks, execute=True)

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models.signals import post_save
 from django.utils import timezone
 
@@ -36,18 +36,18 @@ def run_later(**wait):
 
 @contextmanager
 def no_worker():
-    was_working = post_save.disconnect(_run_on_commit, sender=Job)
+    was_working = post_save.disconnect(_run_once_stored, sender=Job)
     try:
         yield
     finally:
         if was_working:
-            post_save.connect(_run_on_commit, sender=Job)
+            post_save.connect(_run_once_stored, sender=Job)
 
 
-_draining = []
+_draining, _waiting = [], []
 
 
-def _run_on_commit(instance, **_):
+def _run_once_stored(instance, **_):
     def drain():
         # Jobs of one kind run in turn, and never inside one another.
         if instance.kind not in _draining:
@@ -57,15 +57,31 @@ def _run_on_commit(instance, **_):
             finally:
                 _draining.remove(instance.kind)
 
-    transaction.on_commit(drain)
+    if not any(block._from_testcase for block in connection.atomic_blocks):
+        transaction.on_commit(drain)
+    elif connection.savepoint_ids:
+        _waiting.append(drain)
+    else:
+        drain()
+
+
+def _run_after_release(execute, sql, *arguments):
+    """In a test that is rolled back, a service commits by releasing its outermost savepoint."""
+    result = execute(sql, *arguments)
+    if str(sql).startswith("RELEASE SAVEPOINT") and not connection.savepoint_ids:
+        while _waiting:
+            _waiting.pop(0)()
+    return result
 
 
 @pytest.fixture(autouse=True)
 def _inline_jobs(monkeypatch):
     monkeypatch.setattr("qa.hosting.presence._expected_until", float("inf"))
-    post_save.connect(_run_on_commit, sender=Job)
-    yield
-    post_save.disconnect(_run_on_commit, sender=Job)
+    post_save.connect(_run_once_stored, sender=Job)
+    with connection.execute_wrapper(_run_after_release):
+        yield
+    post_save.disconnect(_run_once_stored, sender=Job)
+    _waiting.clear()
 
 
 @pytest.fixture

@@ -105,7 +105,7 @@ def test_a_later_version_is_tested_only_on_the_test_split(agent):
     assert (len(later.pairs), later.held_out) == (1, 2)
 
 
-def test_a_page_never_shows_figures_that_a_change_has_overtaken(agent, admin):
+def test_a_page_never_shows_figures_that_a_change_has_overtaken(agent, admin, committing):
     judge = current_judge(agent)
     (call,) = challenge(agent, tp=1, tn=1)["tp"]
     for unjudged in (Call.objects.filter(pk=call.pk), call.scorecards):
@@ -122,7 +122,8 @@ def test_a_page_never_shows_figures_that_a_change_has_overtaken(agent, admin):
     for step, change in enumerate(changes):
         before = recall(judge)
         assert recall(judge).criteria is before.criteria
-        change()
+        with committing():
+            change()
         after = recall(judge).figures()
         assert (step, after != before.figures()) == (step, True)
         assert after == measure(judge).figures()

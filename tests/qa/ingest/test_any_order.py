@@ -49,7 +49,7 @@ def arrivals(draw):
 
 def outcome(agent, order):
     with transaction.atomic(), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("qa.ingest.delivery_reader._wake", lambda: None)
+        patch.setattr("qa.ingest.intake.wake_reader", lambda: None)
         for count, (index, caught_up) in enumerate(order):
             sender, body = EVENTS[index]
             if sender == "service":

@@ -67,15 +67,19 @@ def test_a_viewer_listens_and_nothing_more_and_a_stranger_not_at_all(address, cl
     assert client.get(address).status_code == 302
 
 
-def test_an_upload_replaces_the_vendors_copy_and_is_not_replaced_by_it(address, client, settings):
-    send_audio()
-    upload(client, address, silence(1))
-    send_audio(full_audio="AAAA")
+def test_an_upload_replaces_the_vendors_copy_and_is_not_replaced_by_it(
+    address, client, settings, committing
+):
+    with committing():
+        send_audio()
+        upload(client, address, silence(1))
+        send_audio(full_audio="AAAA")
 
     response = client.get(address)
     assert (response["Content-Type"], response.getvalue()) == ("audio/wav", silence(1))
     assert len(list(settings.MEDIA_ROOT.glob("recordings/*/*"))) == 1
-    Recording.objects.of_calls(Call.objects.all()).delete()
+    with committing():
+        Recording.objects.of_calls(Call.objects.all()).delete()
     assert not list(settings.MEDIA_ROOT.glob("recordings/*/*"))
 
 

@@ -93,7 +93,7 @@ def test_a_lost_file_is_a_visible_failure(unread):
     assert "FileNotFoundError" in Upload.objects.get(status="failed").summary
 
 
-def test_the_first_call_is_shown_before_any_is_stored(send, client, settings):
+def test_the_first_call_is_shown_before_any_is_stored(send, client, settings, committing):
     talk = "Ann: Hello.\nBo: Hi.\nAnn: Are you open?\nBo: Yes."
     files = (file_of("a.txt", talk), file_of("b.json", "{broken"), file_of("c.json", booking()))
     page = send(*files, hold="on")
@@ -108,8 +108,9 @@ def test_the_first_call_is_shown_before_any_is_stored(send, client, settings):
     assert [turn.speaker for turn in Call.objects.get().turns.all()] == ["caller", "agent"] * 2
     assert "b.json, line 1: not valid JSON" in page.text
     client.post(address, {"action": "discard"})  # As from a second tab: it is too late.
-    page = client.post(page.request["PATH_INFO"], {"action": "discard"}, follow=True)
-    client.post(page.request["PATH_INFO"], {"action": "import_all"})
+    with committing():
+        page = client.post(page.request["PATH_INFO"], {"action": "discard"}, follow=True)
+        client.post(page.request["PATH_INFO"], {"action": "import_all"})
     assert list(Upload.objects.values_list("name", "status")) == [
         ("c.json", "done"),
         (first.name, "done"),
@@ -117,7 +118,8 @@ def test_the_first_call_is_shown_before_any_is_stored(send, client, settings):
     assert not list((settings.MEDIA_ROOT / "uploads").iterdir())
 
 
-def test_erasing_a_caller_takes_a_file_that_was_never_imported(send, settings):
+def test_erasing_a_caller_takes_a_file_that_was_never_imported(send, settings, committing):
     send(file_of("a.json", booking()), hold="on")
-    erase_caller(caller="+15125550142", user=None)
+    with committing():
+        erase_caller(caller="+15125550142", user=None)
     assert not list((settings.MEDIA_ROOT / "uploads").iterdir())

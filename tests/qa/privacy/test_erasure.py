@@ -147,7 +147,7 @@ def everywhere(agent, admin, monkeypatch):
 
 
 def test_nothing_of_an_erased_caller_is_left_in_any_column_or_file(
-    everywhere, agent, admin, client, settings
+    everywhere, agent, admin, client, settings, committing
 ):
     assert places_with(DETAILS) >= {
         "agents_agent.judge_examples", "agents_judgeversion.examples", "calls_alias.name",
@@ -164,7 +164,8 @@ def test_nothing_of_an_erased_caller_is_left_in_any_column_or_file(
     assert "book-repair" in preview
     assert Call.objects.count() == 5
 
-    client.post("/settings/privacy/erase/", {"caller": "737 555 0188", "confirmed": ""})
+    with committing():
+        client.post("/settings/privacy/erase/", {"caller": "737 555 0188", "confirmed": ""})
     assert places_with(DETAILS) == set()
     files = [path.read_bytes() for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
     assert files == [b"audio of other"]

@@ -37,7 +37,7 @@ def paying():
 
 @pytest.mark.parametrize("inline_bytes", [2**20, 10], ids=["in its row", "in a file"])
 def test_a_webhook_leaves_no_card_anywhere_and_may_come_again(
-    agent, admin, settings, monkeypatch, inline_bytes
+    agent, admin, settings, monkeypatch, inline_bytes, committing
 ):
     monkeypatch.setenv("CALLQA_RETELL_SECRET", webhooks.SECRET)
     monkeypatch.setattr(intake, "MAX_INLINE_BYTES", inline_bytes)
@@ -46,9 +46,10 @@ def test_a_webhook_leaves_no_card_anywhere_and_may_come_again(
     turn = {"role": "user", "content": SAID, "words": [{"word": f"{w} "} for w in SAID.split()]}
     for key in ("transcript_object", "transcript_with_tool_calls"):
         body["call"][key].append(turn)
-    for event in ("call_analyzed", "call_analyzed", "call_ended", "transcript_updated"):
-        assert webhooks.deliver("retell", body | {"event": event}).status_code == 200
-    replay_deliveries(agent=agent, deliveries=Delivery.objects.all(), user=admin)
+    with committing():
+        for event in ("call_analyzed", "call_analyzed", "call_ended", "transcript_updated"):
+            assert webhooks.deliver("retell", body | {"event": event}).status_code == 200
+        replay_deliveries(agent=agent, deliveries=Delivery.objects.all(), user=admin)
 
     last = Call.objects.get().turns.last()
     assert last.text == "My card is [card removed], security code [code removed]."
@@ -157,32 +158,35 @@ def silent_seconds(response):
     ids=["words' times", "turns' times", "a longer recording", "a shorter one"],
 )
 def test_a_recording_is_silent_where_the_card_was_spoken(
-    agent, viewer, client, settings, call, silent
+    agent, viewer, client, settings, call, silent, committing
 ):
     client.force_login(viewer)
-    record(agent)
-    run_now(check_recordings)  # Before its transcript.
-    address = f"{store(call).get_absolute_url()}recording/"
+    with committing():
+        record(agent)
+        run_now(check_recordings)  # Before its transcript.
+        address = f"{store(call).get_absolute_url()}recording/"
     for _ in ("the first file", "one that comes after the transcript"):
         assert client.get(address).status_code == 404
-        run_now(check_recordings)
+        with committing():
+            run_now(check_recordings)
         assert silent_seconds(client.get(address)) == list(silent)
         assert sum(path.is_file() for path in settings.MEDIA_ROOT.rglob("*")) == 1
-        with no_worker():
+        with committing(), no_worker():
             record(agent)
 
 
 @pytest.mark.parametrize("is_keyed_in", [False, True], ids=["no times", "only a tool had it"])
 def test_a_recording_that_cannot_be_silenced_is_not_kept(
-    agent, admin, client, settings, is_keyed_in
+    agent, admin, client, settings, is_keyed_in, committing
 ):
     client.force_login(admin)
     page = store(timed(booking()) if is_keyed_in else paying()).get_absolute_url()
-    record(agent)
-    if is_keyed_in:
+    with committing():
+        record(agent)
+        if is_keyed_in:
+            run_now(check_recordings)
+            assert client.get(f"{page}recording/").getvalue().startswith(b"RIFF")
+            receive_record(agent=agent, data=REPORT, user=None)
         run_now(check_recordings)
-        assert client.get(f"{page}recording/").getvalue().startswith(b"RIFF")
-        receive_record(agent=agent, data=REPORT, user=None)
-    run_now(check_recordings)
     assert "Recording not kept" in client.get(page).text
     assert not any(path.is_file() for path in settings.MEDIA_ROOT.rglob("*"))

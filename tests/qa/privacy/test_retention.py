@@ -104,14 +104,15 @@ def test_a_call_named_for_its_caller_loses_its_name(agent):
     assert Call.objects.get().external_id.startswith("expired-")
 
 
-def test_audio_awaiting_an_audit_is_spared_only_if_an_admin_says_so(agent, settings):
+def test_audio_awaiting_an_audit_is_spared_only_if_an_admin_says_so(agent, settings, committing):
     store(booking("to-audit"), audit=True)
     store(booking("old"))
     for name, days in (("to-audit", 9), ("old", 9), ("recent", 6)):
         audio = ContentFile(name.encode(), "audio")
         Recording.objects.create(agent=agent, external_id=name, file=audio, created_at=ago(days))
     Retention(audio_days=7, spares_audits=True).save()
-    run_now(sweep_expired)
+    with committing():
+        run_now(sweep_expired)
     files = {path.read_text() for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
     assert files == {each.external_id for each in Recording.objects.all()} == {"to-audit", "recent"}
     Retention.objects.update(spares_audits=False)

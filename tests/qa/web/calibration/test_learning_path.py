@@ -1,5 +1,6 @@
 """From a judge that misses a cap to a release gated by its accepted successor, over HTTP."""
 
+import pytest
 from django.urls import reverse
 
 from qa.agents.judges import current_judge
@@ -24,6 +25,7 @@ def obliging(request):
     return says(verdict(claims=[{"operation": "book", "turn": 5, "quote": LINES[4]}] * hears))
 
 
+@pytest.mark.django_db(transaction=True)
 def test_score_review_improve_compare_accept_and_gate(client, agent, admin, chat_server):
     def post(name, pk, **data):
         return client.post(reverse(f"calibration:{name}", args=[pk]), data, follow=True)

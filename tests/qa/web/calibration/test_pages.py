@@ -90,10 +90,11 @@ def test_a_higher_audit_rate_is_suggested_until_it_is_set(client, agent):
     assert "We suggest" not in client.get("/calibration/").text
 
 
-def test_each_page_makes_a_fixed_number_of_queries(client, agent, admin, judge):
+def test_each_page_makes_a_fixed_number_of_queries(client, agent, admin, judge, committing):
     recall(judge)  # The very first view also starts the revision.
     for _ in range(2):
-        call, counts = fill(agent, admin), {}
+        with committing():
+            call, counts = fill(agent, admin), {}
         for address in QUERIES:
             with CaptureQueriesContext(connection) as queries:
                 response = client.get(address.format(judge=judge.pk, call=call.pk))
@@ -218,6 +219,7 @@ def test_a_planted_case_shows_its_change_and_callers_words_stay_text(client, age
     assert re.search(r"&lt;b&gt;It&lt;/b&gt; is <del>\$89</del> <ins>\$\d+</ins> for a visit", text)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_the_checklist_keeps_bad_input_and_records_good(client, agent, judge):
     def post(action, data):
         return client.post(f"/calibration/judges/{judge.pk}/{action}/", data, follow=True).text
@@ -244,6 +246,7 @@ def test_the_django_admin_leads_to_the_checklist_and_changes_nothing(client, jud
         assert client.get(f"/admin/{model}/add/").status_code == 403
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_candidate_is_added_run_compared_and_made_current(client, agent, judge, messages_server):
     messages_server.respond = lambda request: says(verdict())
     (example,) = challenge(agent, tp=1, split="examples")["tp"]
