@@ -180,6 +180,7 @@ def test_other_files_are_refused_and_nothing_is_overwritten(imported):
         ("claude-5-sonnet", "claude", "claude-sonnet-5"),
         ("claude-haiku-4-5@20251001", "claude", "claude-haiku-4-5-20251001"),
         ("gpt-5.6-luna:westus3", "openai", "gpt-5.6-luna"),
+        ("ft:gpt-4o:acme::7p4lURel", "openai", "ft:gpt-4o:acme::7p4lURel"),
         ("gemini-3.5-flash", "openai", "gemini-3.5-flash"),
     ],
 )

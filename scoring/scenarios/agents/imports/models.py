@@ -11,7 +11,7 @@ _COMPATIBLE = {
     "xai": ("https://api.x.ai/v1", "XAI_API_KEY"),
 }
 """Sellers with an OpenAI-compatible endpoint: its address, and the usual variable for its key."""
-_SELLERS = {r"gpt-(?!oss)|chatgpt-|o\d": "openai", "claude-": "anthropic", "gemini-": "google"}
+_SELLERS = {r"ft:|gpt-(?!oss)|chatgpt-|o\d": "openai", "claude-": "anthropic", "gemini-": "google"}
 
 
 class UnknownModelError(InputError):
@@ -28,7 +28,8 @@ def model_keys(name: str, seller: str = "", provider: str = "") -> dict[str, str
         raise UnknownModelError(f"{printable(name)} takes speech, so it cannot replay text.")
     seller = seller or next((by for start, by in _SELLERS.items() if re.match(start, name)), "")
     if seller == "openai":
-        return {"kind": "openai", "model": name.partition(":")[0]}  # Vapi may add a region.
+        # Vapi may add a region after a colon. A fine-tuned model's colons are its own.
+        return {"kind": "openai", "model": name if name.startswith("ft:") else name.split(":")[0]}
     if seller == "anthropic":
         return {"kind": "claude", "model": _claude(name)}
     if seller in _COMPATIBLE:
