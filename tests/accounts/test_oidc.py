@@ -60,6 +60,13 @@ def test_an_answer_to_another_request_is_refused(identity_provider, viewer, sett
     assert "did not work" in client.get("/login/oidc/", follow=True).text
 
 
+def test_user_info_fills_in_only_for_the_subject_of_the_id_token(identity_provider, viewer):
+    verified = {"email": viewer.email, "email_verified": True}
+    identity_provider.give("v", {"only_in_user_info": verified})
+    identity_provider.give("other", {"only_in_user_info": verified | {"sub": "v"}})
+    assert [log_in(identity_provider, subject)[0] for subject in ("v", "other")] == ["viewer", None]
+
+
 def test_it_is_off_unless_wholly_configured(db, client, monkeypatch):
     assert "oidc" not in client.get("/login/oidc/", follow=True).text
     monkeypatch.setenv("CALLQA_OIDC_ISSUER", "http://id.example.com")

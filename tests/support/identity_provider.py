@@ -17,7 +17,9 @@ class Provider:
         httpx2.put(f"{self.url}/client", content=f"{site}/login/oidc/done/").raise_for_status()
 
     def add(self, subject, email, is_verified=True):
-        claims = {"email": email, "email_verified": is_verified}
+        self.give(subject, {"email": email, "email_verified": is_verified})
+
+    def give(self, subject, claims):
         httpx2.put(f"{self.url}/users/{subject}", json=claims).raise_for_status()
 
     def approve(self, address, subject):

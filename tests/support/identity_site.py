@@ -84,7 +84,12 @@ def main(folder):
     def claims_of(self, request):
         return claims[request.user.username] | {"sub": request.user.username}
 
+    def user_info_of(self, request):
+        own = claims_of(self, request)
+        return own | own.get("only_in_user_info", {})
+
     OAuth2Validator.get_additional_claims = claims_of
+    OAuth2Validator.get_userinfo_claims = user_info_of
     urlpatterns.extend(
         [
             path("users/<subject>", put_user),
