@@ -2,7 +2,7 @@
 // in the browser's own form. The clock stays the one that the page chose, and what a person said,
 // typed or named (anything under translate="no") stays as it is.
 
-const VERBATIM = "[translate=no], .turn-text, .tool-call, .reason, .example, q, blockquote, pre, code, kbd, textarea, option, script, style";
+const VERBATIM = "[translate=no], .turn-text, .comment-text, .tool-call, .reason, .example, q, blockquote, pre, code, kbd, textarea, option, script, style";
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const LEAP_YEAR = 2000;
 const DAY = `(?<![\\w.:-])(?:(Mon|Tue|Wed|Thu|Fri|Sat|Sun) )?(?:(\\d\\d?) – )?(\\d\\d?) (${MONTHS.join("|")})\\b(?: (\\d{4})\\b)?`;
