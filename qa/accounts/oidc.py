@@ -31,8 +31,6 @@ def user_from_provider(request: HttpRequest) -> User:
         claims = token["userinfo"]  # Those of the ID token, which the library has checked.
         if "email_verified" not in claims and "userinfo_endpoint" in provider.server_metadata:
             claims = provider.userinfo(token=token)
-            if claims["sub"] != token["userinfo"]["sub"]:  # This answer is not signed.
-                raise ValueError("The user info is of another subject than the ID token.")
     return _admit(claims)
 
 
