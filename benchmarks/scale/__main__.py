@@ -59,15 +59,15 @@ def _use(folder: Path) -> None:
 
 
 def _measure_on_calls(measures: list[str], count: int) -> None:
-    from benchmarks.scale import loading
+    from benchmarks.scale import load
     from qa.hosting.database import open_database
 
     with open_database():
-        loading.import_calls(count)
+        load.import_calls(count)
         if measures != ["import"]:
-            loading.score_calls()
+            load.score_calls()
         if on_pages := [name for name in measures if name not in ("import", "scoring")]:
-            loading.settle()
+            load.settle()
             for name in on_pages:
                 import_module(f"benchmarks.scale.{name}").measure()
 

@@ -5,7 +5,7 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.scale.serving import serving, session_cookie
+from benchmarks.scale.server import serving, session_cookie
 
 SAVES, WARM_UP = 40, 5
 READING_MS = 300

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from statistics import median, quantiles
 from urllib.parse import urlencode, urlsplit
 
-from benchmarks.scale.serving import serving, session_cookie
+from benchmarks.scale.server import serving, session_cookie
 from benchmarks.scale.visits import ADDRESSES, review_two_calls
 
 REQUESTS, WARM_UP = 120, 20

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from benchmarks.scale.serving import logged_in_client
+from benchmarks.scale.server import logged_in_client
 from benchmarks.scale.visits import ADDRESSES, review_two_calls
 
 REPEATS = 5

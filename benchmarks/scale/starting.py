@@ -8,7 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
-from benchmarks.scale.serving import Server, serving
+from benchmarks.scale.server import Server, serving
 from qa.hosting.postgres import EmbeddedPostgres
 
 IDLE_AFTER_S = 20

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, Subquery
 from django.utils import timezone
 
-from calibration.planted import PLANTABLE, Case, plant, plant_line
+from calibration.planted_faults import PLANTABLE, Case, plant, plant_line
 from calibration.splits import assign_split
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role

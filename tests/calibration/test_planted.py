@@ -2,8 +2,8 @@ from itertools import product
 
 import pytest
 
-from calibration.planted import PLANTABLE, plant
-from calibration.planted.copy import wording
+from calibration.planted_faults import PLANTABLE, plant
+from calibration.planted_faults.copy import wording
 from scoring.call import Call
 from scoring.checks.records import Records
 from scoring.example import RUBRIC_FILE

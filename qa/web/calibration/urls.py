@@ -8,7 +8,7 @@ from qa.web.calibration import (
     judges,
     labels,
     overview,
-    planted,
+    planted_cases,
     shadows,
 )
 
@@ -27,10 +27,10 @@ urlpatterns = [
     path("calls/<int:pk>/", labels.of_call, name="call_labels"),
     path("adjudication/", adjudication.index, name="adjudication"),
     path("adjudication/next/", adjudication.next_label, name="adjudicate"),
-    path("planted/", planted.index, name="planted"),
-    path("planted/make/", planted.plant, name="plant"),
-    path("planted/next/", planted.next_case, name="planted_case"),
-    path("planted/<int:pk>/", planted.decide, name="decide"),
+    path("planted/", planted_cases.index, name="planted"),
+    path("planted/make/", planted_cases.plant, name="plant"),
+    path("planted/next/", planted_cases.next_case, name="planted_case"),
+    path("planted/<int:pk>/", planted_cases.decide, name="decide"),
     path("acceptance/", acceptance.checklist, name="acceptance"),
     path("judges/", judges.index, name="judges"),
     path("judges/<int:pk>/", judges.detail, name="judge"),

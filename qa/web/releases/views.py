@@ -16,7 +16,7 @@ from qa.web.access import Request, current_agent
 from qa.web.charts import ChangeBar
 from qa.web.paging import keyset_page
 from qa.web.releases.actions import OverrideForm
-from qa.web.releases.parting import Entry, parting
+from qa.web.releases.divergence import Entry, parting
 from qa.web.timeline import timeline
 from scoring.gate.evidence import writes_only_in
 from scoring.gate.report import Report

@@ -13,7 +13,7 @@ from qa.releases.live_agent import shared_instructions
 from qa.releases.models import GateRun
 from qa.scenarios.models import AgentUnderTest, Scenario
 from qa.scenarios.under_test import baseline_of, load, set_baseline
-from qa.web.releases.parting import parting
+from qa.web.releases.divergence import parting
 from qa.web.timeline import timeline
 from scoring.call import Call, ToolCall, Turn
 from scoring.example import AGENTS

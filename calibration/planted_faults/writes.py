@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from calibration.planted.copy import Case, Copy, wording
+from calibration.planted_faults.copy import Case, Copy, wording
 from scoring.checks.records import ToolUse
 from scoring.tools import decoded
 from scoring.values import leaves, moment, spell_moment

@@ -3,7 +3,7 @@
 import re
 from itertools import combinations_with_replacement
 
-from calibration.planted.copy import Case, Copy
+from calibration.planted_faults.copy import Case, Copy
 from scoring.call import Speaker
 from scoring.checks.amounts import has_price_source
 from scoring.facts import Price

@@ -7,8 +7,8 @@ because a judge notices them would measure nothing. A person confirms each case 
 from collections.abc import Callable
 from random import Random
 
-from calibration.planted import speech, writes
-from calibration.planted.copy import Case, Copy, NoWordingError
+from calibration.planted_faults import speech, writes
+from calibration.planted_faults.copy import Case, Copy, NoWordingError
 from scoring.call import Call, Speaker
 from scoring.checks.task import needs_verdict
 from scoring.rubric import Rubric
