@@ -113,8 +113,8 @@ FORM_RENDERER = "qa.web.forms.FormRenderer"
 
 # Database and queue. The demo's invented calls never go to the user's own servers.
 
-#: DATABASE_URL: In place of the embedded database, `postgresql://user:password@host:5432/callqa`:
-#  version 14 or newer, owned and used by callqa alone. It needs no extension or superuser.
+#: DATABASE_URL: `postgresql://user:password@host:5432/callqa?sslmode=require`, in place of the
+#  embedded database. Version 14 or newer, for callqa alone. It needs no extension or superuser.
 _external_database = None if CALLQA_DEMO else env.external_database()
 CALLQA_EMBEDDED_DATABASE = _external_database is None
 #: CELERY_BROKER_URL: In place of a queue in the database, `redis://host:6379/0` or `rediss://…`.
@@ -154,6 +154,9 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
+#: CALLQA_OIDC_ISSUER: Turns on single sign-on. Such as `https://accounts.google.com`.
+#: CALLQA_OIDC_CLIENT_ID, CALLQA_OIDC_CLIENT_SECRET: From that provider.
+#: CALLQA_OIDC_NAME: Ends the button's “Log in with …”.
 CALLQA_OIDC = None if CALLQA_DEMO else env.oidc()
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"

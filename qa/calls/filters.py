@@ -1,4 +1,4 @@
-"""The filters of the call list and of the API. docs/calls.md lists them."""
+"""The filters of the call list and of the API. docs/reference.md lists them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable

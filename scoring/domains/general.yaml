@@ -1,5 +1,5 @@
 # The default rubric. It names no trade and holds no facts: a rubric that says `extends: general`
-# adds them. Every key is described in docs/rubric.md.
+# adds them. Every key is described in docs/reference.md.
 name: general
 
 weights: {task: 35, accuracy: 20, conversation: 15, escalation: 10, reliability: 10, latency: 10}

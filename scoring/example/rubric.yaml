@@ -1,5 +1,5 @@
 # The rubric of an invented heating, cooling and plumbing company. Copy it and make it yours.
-# Every key is described in docs/rubric.md.
+# Every key is described in docs/reference.md.
 name: juniper-creek
 extends: home-services
 
