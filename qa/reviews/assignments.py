@@ -48,13 +48,16 @@ def assign(*, calls: CallQuerySet, reviewers: Sequence[User], user: User) -> int
     return count
 
 
-def top_up(calls: CallQuerySet, reviewers: Sequence[User], *, is_audit: bool, to: int) -> None:
+def top_up(
+    agent_id: int, calls: CallQuerySet, reviewers: Sequence[User], *, is_audit: bool, to: int
+) -> None:
     """Give the first calls that are nobody's to whoever holds fewest, until each holds `to`.
 
     Audits are counted apart, so that who gets one owes nothing to any verdict.
     """
     held = Assignment.objects.open().filter(is_audit=is_audit)
-    loads = Counter(held.filter(reviewer__in=reviewers).values_list("reviewer", flat=True))
+    # By agent, or one agent's backlog would keep every other's calls from being shared out.
+    loads = Counter(held.filter(call__agent=agent_id).values_list("reviewer", flat=True))
     room = sum(max(to - loads[reviewer.pk], 0) for reviewer in reviewers)
     free = calls.exclude(Exists(held.filter(call=OuterRef("pk"))))
     short = [reviewer for reviewer in reviewers if loads[reviewer.pk] < to]

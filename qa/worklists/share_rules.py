@@ -72,6 +72,7 @@ def _follow(rule: ShareRule) -> None:
     else:
         own = Call.objects.filter(agent=rule.agent_id).exclude(status=Call.Status.PENDING)
         # In order of arrival, as the queue gives them: any part is still a fair sample.
-        top_up(own.filter(audits_due__gt=0).order_by("id"), reviewers, is_audit=True, to=EACH_HOLDS)
+        audits = own.filter(audits_due__gt=0).order_by("id")
+        top_up(rule.agent_id, audits, reviewers, is_audit=True, to=EACH_HOLDS)
         calls = own.filter(severity__isnull=False).order_by("severity", "-id")
-    top_up(assignable(calls), reviewers, is_audit=False, to=EACH_HOLDS)
+    top_up(rule.agent_id, assignable(calls), reviewers, is_audit=False, to=EACH_HOLDS)

@@ -80,6 +80,12 @@ def test_rules_share_evenly_and_deal_audits_by_arrival_alone(agent, admin, revie
     assert (mine(admin), mine(reviewer)) == ((["bad"], ["a0", "a2"]), ([], ["a1", "a3"]))
     assert names(Queue(admin).audits()) == ["a0", "a2", "a4"]
 
+    # Each agent's calls are counted apart.
+    other = create_agent(slug="b", name="B")
+    store(booking("b0"), agent=other, audit=True)
+    share_rules.save_rule(agent=other, view=None, reviewers=[reviewer], user=admin)
+    assert mine(reviewer)[1] == ["a1", "a3", "b0"]
+
     # Its second audit cannot go to its first auditor, who gets the next one instead.
     audit(drawn[0], admin)
     run_now(share_rules.share_out)

@@ -25,7 +25,7 @@ from scoring.errors import InputError
 from tests.support.calls import booking, false_booking, store
 from tests.support.fixes import Line
 from tests.support.reviews import review
-from tests.support.routes import PK, all_routes, furnish, furnish_releases, number_rows_from
+from tests.support.routes import PK, Route, all_routes, furnish, furnish_releases, number_rows_from
 from tests.support.sounds import encode, hold_music
 from tests.support.users import make_user
 
@@ -73,6 +73,9 @@ def test_no_route_tells_a_limited_user_anything_of_another_agent(agent, admin, c
             visits.append((method, replace(route, path=f"{route.path}?agent=default")))
     export = next(route for route in routes if route.name == "calls:export")
     visits.append(("POST", export))
+    queries = ("q=booked", "q=c-1", f"like={PK}:2", f"topic={PK}", f"counted=pattern.{PK}.calls")
+    paths = [*(f"/calls/?{query}" for query in queries), f"/review/queue/?view={PK}"]
+    visits += [("GET", Route("with a query", path)) for path in paths]
 
     def walk():
         for method, route in visits:
