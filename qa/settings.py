@@ -157,7 +157,7 @@ AUTH_PASSWORD_VALIDATORS = [
 #: CALLQA_OIDC_ISSUER: Turns on single sign-on. Such as `https://accounts.google.com`.
 #: CALLQA_OIDC_CLIENT_ID, CALLQA_OIDC_CLIENT_SECRET: From that provider.
 #: CALLQA_OIDC_NAME: Ends the button's “Log in with …”.
-CALLQA_OIDC = None if CALLQA_DEMO else env.oidc()
+CALLQA_OIDC = {} if CALLQA_DEMO else env.oidc()
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"

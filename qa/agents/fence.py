@@ -55,7 +55,7 @@ def conditions() -> dict[str, str]:
     while nearest := {
         table: _through(key, found)
         for table, key in reversed(keys)
-        if table not in found and key.target_field.model._meta.db_table in found  # type: ignore[attr-defined]
+        if table not in found and key.target_field.model._meta.db_table in found
     }:
         found |= nearest
     return found
@@ -109,7 +109,8 @@ def _narrowed(writer: compiler.SQLCompiler, where: Any, table: str, alias: Any) 
     if table not in conditions():
         return where
     sql = f"{writer.quote_name_unless_alias(alias)}.{conditions()[table]}"
-    fence = ExtraWhere([sql], [current_limit()])  # type: ignore[list-item]
+    keys: Any = current_limit()
+    fence: Any = ExtraWhere([sql], [keys])
     return WhereNode([fence] if where is None else [where, fence])
 
 

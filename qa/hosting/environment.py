@@ -64,11 +64,12 @@ def public_url() -> str:
     return f"{parts.scheme}://{parts.netloc.lower()}"
 
 
-def oidc() -> dict[str, str] | None:
+def oidc() -> dict[str, str]:
+    """Empty when it is off."""
     names = ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")
     options = {name.lower(): text(f"CALLQA_OIDC_{name}") for name in names}
     if not any(options.values()):
-        return None
+        return {}
     if missing := [name for name in names if not options[name.lower()]]:
         raise ImproperlyConfigured(f"OpenID Connect also needs CALLQA_OIDC_{missing[0]}.")
     parts = url("CALLQA_OIDC_ISSUER", schemes={"http", "https"}, example="https://id.example.com")

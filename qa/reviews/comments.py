@@ -106,7 +106,8 @@ def email_mention(attempt: Attempt, mention_id: int) -> None:
 
 
 def _checked(text: str) -> str:
-    if not 0 < len(text := storable(text).replace("\r\n", "\n").strip()) <= MAX_NOTE_LENGTH:
+    text = str(storable(text)).replace("\r\n", "\n").strip()
+    if not 0 < len(text) <= MAX_NOTE_LENGTH:
         raise InputError(f"A comment has 1 to {MAX_NOTE_LENGTH:,} characters.")
     return text
 

@@ -121,8 +121,8 @@ class AutomationForm(forms.ModelForm):  # type: ignore[type-arg]
             *("deploys", "rolls_back", "drafts_weekly", "owner"),
         ]
 
-    def __init__(self, *args: Any, instance: Automation) -> None:
-        super().__init__(*args, instance=instance)
+    def __init__(self, data: Any, instance: Automation) -> None:
+        super().__init__(data, instance=instance)
         owners = User.objects.reviewers_of(instance.agent_id)
         self.fields["owner"] = forms.ModelChoiceField(
             owners, empty_label=None, label="Owner of the fixes it opens"
