@@ -43,7 +43,7 @@ def dispatch(threads_by_queue: Mapping[str, int]) -> None:
     counted = queues.annotate(due=Count("pk", filter=Q(due_at__lte=now)), first=Min("due_at"))
     for queue, due, first in counted:
         for _ in range(min(due, threads_by_queue[queue] - busy.count([queue]))):
-            work.apply_async([queue], queue=queue)
+            work.apply_async((queue,), queue=queue)
         sleep_s = min(sleep_s, BACKLOG_SLEEP_S if due else (first - now).total_seconds())
     with connection.wrap_database_errors:
         list(connection.connection.notifies(timeout=sleep_s, stop_after=1))
