@@ -12,7 +12,9 @@ from tests.support.programs import find_program
 def browser(django_db_setup):
     from playwright.sync_api import sync_playwright
 
-    chromium = find_program("chromium", "chromium-browser", required_by="CALLQA_REQUIRE_BROWSER")
+    # The headless shell is the same engine, for a third of the processor time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    chromium = find_program(*names, required_by="CALLQA_REQUIRE_BROWSER")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop running, which Django mistakes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")

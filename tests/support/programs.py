@@ -13,8 +13,8 @@ def find_program(*names, required_by):
         if path := shutil.which(name):
             return path
     if os.environ.get(required_by) == "1":
-        pytest.fail(f"{names[0]} is not on PATH, and {required_by}=1 requires it.")
-    pytest.skip(f"need {names[0]} on the PATH")
+        pytest.fail(f"{' or '.join(names)} is not on PATH, and {required_by}=1 requires it.")
+    pytest.skip(f"need {' or '.join(names)} on the PATH")
 
 
 def pytest_unconfigure(config):
