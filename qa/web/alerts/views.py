@@ -5,7 +5,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.addresses import site_address
@@ -14,7 +13,7 @@ from qa.alerts import channels
 from qa.alerts.models import Channel, Message, Topic
 from qa.alerts.outbox import channels_with_problems
 from qa.mail import NO_MAIL_SERVER
-from qa.web.access import Request, role_required
+from qa.web.access import Request, acts_on, role_required
 from qa.web.forms import showing_refusals
 from qa.web.paging import keyset_page
 
@@ -73,32 +72,25 @@ def edit(request: Request, pk: int) -> HttpResponse:
     return _show(request, "alerts/channel.html", {"form": form, "channel": channel})
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def remove(request: Request, pk: int) -> HttpResponse:
-    channels.remove_channel(channel=get_object_or_404(Channel, pk=pk), user=request.user)
+@acts_on(Channel, Role.ADMIN)
+def remove(request: Request, channel: Channel) -> HttpResponse:
+    channels.remove_channel(channel=channel, user=request.user)
     messages.success(request, "Removed.")
     return redirect("alerts:index")
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def test(request: Request, pk: int) -> HttpResponse:
-    channel = get_object_or_404(Channel, pk=pk)
+@acts_on(Channel, Role.ADMIN)
+def test(request: Request, channel: Channel) -> HttpResponse:
     return _report(request, channels.send_test(channel=channel, user=request.user))
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def digest(request: Request, pk: int) -> HttpResponse:
-    channel = get_object_or_404(Channel, pk=pk)
+@acts_on(Channel, Role.ADMIN)
+def digest(request: Request, channel: Channel) -> HttpResponse:
     return _report(request, channels.send_digest(channel=channel, user=request.user))
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def retry(request: Request, pk: int) -> HttpResponse:
-    message = get_object_or_404(Message, pk=pk)
+@acts_on(Message, Role.ADMIN)
+def retry(request: Request, message: Message) -> HttpResponse:
     return _report(request, channels.send_again(message=message, user=request.user))
 
 

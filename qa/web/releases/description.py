@@ -16,8 +16,8 @@ from qa.releases.baselines import first_baseline_obstacle, set_first_baseline
 from qa.releases.live_agent import seen_tools, shared_instructions
 from qa.scenarios.under_test import baseline_of, define
 from qa.web.access import Request, current_agent, role_required
+from qa.web.forms import showing_refusals
 from qa.web.releases.changes import prompt_field
-from scoring.errors import InputError
 from scoring.llm import PROVIDERS
 from scoring.scenarios.agents.imports import MAX_EXPORT_BYTES, read_export
 from scoring.scenarios.agents.imports.imported_agent import IN_TEXT
@@ -71,7 +71,7 @@ def describe(request: Request) -> HttpResponse:
     if form.is_valid():
         typed = dict(form.cleaned_data)
         prompt, keys = typed.pop("prompt").replace("\r\n", "\n"), typed.pop("carried") | typed
-        try:
+        with showing_refusals(form):
             if "baseline" in request.POST:
                 made = set_first_baseline(agent=agent, keys=keys, prompt=prompt, user=request.user)
                 messages.success(request, f"{made.under_test} is the baseline.")
@@ -79,8 +79,6 @@ def describe(request: Request) -> HttpResponse:
             version = define(agent=agent, keys=keys, prompt=prompt, user=request.user)
             query = {"agent": agent.slug, "from": version.pk}
             return redirect(reverse("releases:change", query=query))
-        except InputError as refusal:
-            form.add_error(None, str(refusal))
     return _page(request, agent, form, ExportForm())
 
 
@@ -91,10 +89,8 @@ def read(request: Request) -> HttpResponse:
     agent, upload = current_agent(request), ExportForm(request.POST, request.FILES)
     keys = None
     if upload.is_valid():
-        try:
+        with showing_refusals(upload, "export"):
             keys = _exported(upload.cleaned_data)
-        except InputError as refusal:
-            upload.add_error("export", str(refusal))
     form = AgentForm.of(keys or _known_of(agent))
     return _page(request, agent, form, upload, is_read=bool(keys))
 

@@ -3,10 +3,9 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.forms import UsernameField
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from qa.accounts import team
 from qa.accounts.models import Role, User
@@ -63,10 +62,9 @@ def index(request: Request) -> HttpResponse:
     return render(request, "settings/users.html", context)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def password_link(request: Request, pk: int) -> HttpResponse:
-    return _show_link(request, get_object_or_404(User, pk=pk))
+@acts_on(User, Role.ADMIN)
+def password_link(request: Request, user: User) -> HttpResponse:
+    return _show_link(request, user)
 
 
 @acts_on(User, Role.ADMIN)
@@ -76,10 +74,9 @@ def change_role(request: Request, user: User) -> HttpResponse:
     return _back(request, user)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def limit(request: Request, pk: int) -> HttpResponse:
-    user, form = get_object_or_404(User, pk=pk), LimitForm(request.POST)
+@acts_on(User, Role.ADMIN)
+def limit(request: Request, user: User) -> HttpResponse:
+    form = LimitForm(request.POST)
     if not form.is_valid():
         raise InputError("Choose among the agents that are listed.")
     team.limit_user(by=request.user, user=user, **form.cleaned_data)
@@ -96,10 +93,8 @@ def set_active(request: Request, user: User) -> HttpResponse:
     return _back(request, user)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def unlink(request: Request, pk: int) -> HttpResponse:
-    user = get_object_or_404(User, pk=pk)
+@acts_on(User, Role.ADMIN)
+def unlink(request: Request, user: User) -> HttpResponse:
     team.unlink(by=request.user, user=user)
     messages.success(request, f"{user} will be matched by email again at their next login.")
     return redirect("settings:users")
