@@ -16,6 +16,7 @@ IDLE_WAIT_S, FULL_WAIT_S = 30.0, 0.2
 class Channel(pgmq.Channel):
     def _new_queue(self, queue: str, **kwargs: Any) -> None:
         """Declaring a queue drops and creates its trigger, which fails if two do so at once."""
+        assert self.pgmq.pool
         with self.pgmq.pool.connection() as turn, turn.transaction():
             turn.execute("SELECT pg_advisory_xact_lock(hashtext('declare a queue'))")
             super()._new_queue(queue, **kwargs)  # type: ignore[no-untyped-call]
@@ -26,7 +27,7 @@ class Transport(pgmq.Transport):
 
     Channel = Channel
 
-    def drain_events(self, connection: Any, **kwargs: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
         # Nothing notifies it that a thread has become free.
         has_room = all(channel.qos.can_consume() for channel in self.channels or ())
         self.polling_interval = IDLE_WAIT_S if has_room else FULL_WAIT_S

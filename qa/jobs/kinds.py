@@ -36,7 +36,9 @@ class Attempt:
 
     def report(self, done: int = 0, total: int = 0) -> None:
         """Show progress. This is where a cancelled job stops."""
-        if not self._lease.held().update(done=done, total=total):
+        # Work that gets further than last time is not what stopped the worker.
+        forgiven = {"attempts": 1} if done > self._lease.rows[0].done else {}
+        if not self._lease.held().update(done=done, total=total, **forgiven):
             raise Interrupted
 
     @contextmanager

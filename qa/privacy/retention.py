@@ -90,6 +90,8 @@ def delete_expired() -> int:
     cutoff = _cutoff(retention.transcript_days)
     old_audio = Q(has_recordings=True, created_at__lt=_cutoff(retention.audio_days))
     deletion.delete_failed_files(Upload.objects.filter(Q(created_at__lt=cutoff) | old_audio))
+    # What was wrong with a file may quote it, or name a recording after its caller.
+    Upload.objects.filter(created_at__lt=cutoff).exclude(problems=[]).update(problems=[])
     Refusal.objects.filter(last_at__lt=_cutoff(REFUSAL_DAYS)).delete()
     if retention.is_decided:
         _delete_upgrade_backups(cutoff)

@@ -134,6 +134,19 @@ def test_work_that_keeps_stopping_the_worker_fails():
     assert heard == [(CUT_SHORT, 1)]
 
 
+def test_long_work_that_gets_further_outlasts_any_number_of_restarts():
+    def advance(attempt):
+        attempt.report(6 - len(steps), 6)
+        raise SystemExit
+
+    steps.extend([advance] * 5 + [done])
+    for _ in range(5):
+        with pytest.raises(SystemExit):
+            run_now(scripted, 1)
+    run_now(scripted, 1)
+    assert heard == ["done"]
+
+
 def test_periodic_work_keeps_its_hour_outlives_a_failure_and_cannot_be_cancelled(admin):
     steps.append(InputError("No."))
     weekly.enqueue()

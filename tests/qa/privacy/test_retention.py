@@ -14,7 +14,7 @@ from qa.accounts.models import AuditEvent
 from qa.calls.imports import import_records
 from qa.calls.models import Call, Turn
 from qa.gold.labels import promote_review
-from qa.ingest.models import Delivery, Recording
+from qa.ingest.models import Delivery, Recording, Upload
 from qa.insights.models import DayTotal, Pattern
 from qa.insights.totals import count_all_changes
 from qa.privacy import retention
@@ -161,3 +161,14 @@ def test_the_copy_made_before_an_upgrade_lasts_no_longer_than_its_calls(db, sett
         Retention.objects.update_or_create({"transcript_days": 7, "is_decided": is_decided})
         run_now(sweep_expired)
         assert {path.stem for path in folder.iterdir()} == {"before-upgrade-2", "mine", *left}
+
+
+def test_what_was_wrong_with_an_upload_goes_with_the_transcripts(agent, admin):
+    retention.set_retention(retention=Retention(transcript_days=30), user=admin)
+    for days in (31, 29):
+        problems = ["Ines Okafor.flac is broken"]
+        Upload.objects.create(
+            agent=agent, user=admin, size=1, audit_rate=0, problems=problems, created_at=ago(days)
+        )
+    retention.delete_expired()
+    assert list(Upload.objects.order_by("pk").values_list("problems", flat=True)) == [[], problems]
