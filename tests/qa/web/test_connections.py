@@ -92,7 +92,7 @@ def test_a_page_takes_a_fixed_number_of_queries(client, django_assert_max_num_qu
 
 
 def test_only_an_admin_may_look_or_act(client, reviewer, viewer):
-    values = {"pk": 1, "sender": "vapi"}
+    values = {"pk": 1, "sender": "vapi", "kind": "openai"}
     addresses = [
         reverse(f"connections:{url.name}", kwargs={k: values[k] for k in url.pattern.converters})
         for url in urlpatterns

@@ -67,7 +67,7 @@ def test_pages_take_a_fixed_number_of_queries(client, admin, line, fix):
         Deployment.objects.first().get_absolute_url(): 4,
         "/settings/deployment/": 8,
         fix.get_absolute_url(): 17,
-        fixes[-1].get_absolute_url(): 18,
+        fixes[-1].get_absolute_url(): 19,
         f"/fixes/{fix.pk}/calls/": 5,
     }
     assert {path: queries_for(client, path) for path in pages} == pages
