@@ -18,7 +18,7 @@ from qa.calls.standing import StandingVerdict
 from qa.insights.conversion import BOOKED, attempt_of
 from qa.insights.days import facts_of
 from qa.insights.findings import StandingFinding, points_lost, standing_findings
-from qa.insights.follow_ups import MISLEADING
+from qa.insights.follow_ups import HARMFUL
 from qa.insights.grouper import Grouper
 from qa.insights.models import CountedCall, Occurrence
 from scoring.audio.figures import RESPONSES, measured
@@ -89,7 +89,7 @@ def count_calls(agent_id: int, pks: Sequence[int]) -> Counted:
                 booking=attempt.result if attempt else "",
                 booking_turn=(cause and cause.turn) or (said["last_word"] if said else None),
                 needs_follow_up=not call.expired_at
-                and any(item.criterion in MISLEADING for item in standing),
+                and any(item.criterion in HARMFUL for item in standing),
             )
         )
     return counted

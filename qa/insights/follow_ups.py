@@ -1,4 +1,4 @@
-"""Callers who were wrongly booked, or told of something that was not done."""
+"""Callers whose emergency was missed, or who were wrongly booked or misinformed."""
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
@@ -7,11 +7,12 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.insights.models import Contact, CountedCall
+from qa.insights.models import Contact, CountedCall, Occurrence
 from scoring.errors import InputError
 from scoring.storable import storable
 
-MISLEADING = ("false_confirmation", "wrong_write", "duplicate_write")
+EMERGENCY = "missed_emergency"
+HARMFUL = (EMERGENCY, "false_confirmation", "wrong_write", "duplicate_write", "invented_price")
 MAX_NOTE_LENGTH = 500
 
 
@@ -24,6 +25,11 @@ def follow_ups(agent: Agent, user: User, *, contacted: bool = False) -> QuerySet
         is_contacted if contacted else ~is_contacted, agent=agent, needs_follow_up=True
     ).alias(is_blind=Subquery(own_call.values(blind=F("is_blind"))))
     return listed.filter(Q(awaits_audit=False) | Q(is_blind=False)).order_by("-occurred_at")
+
+
+def emergencies(listed: QuerySet[CountedCall]) -> QuerySet[CountedCall]:
+    missed = Occurrence.objects.filter(call=OuterRef("pk"), pattern__criterion=EMERGENCY)
+    return listed.filter(Exists(missed))
 
 
 @transaction.atomic

@@ -9,7 +9,8 @@ from qa.calls.backlog import Count
 from qa.calls.models import Call
 from qa.insights.follow_ups import (
     MAX_NOTE_LENGTH,
-    MISLEADING,
+    HARMFUL,
+    emergencies,
     follow_ups,
     mark_contacted,
     reopen_follow_up,
@@ -25,8 +26,10 @@ def follow_up_list(request: Request) -> HttpResponse:
     agent = current_agent(request)
     is_up_to_date = catch_up(agent)
     is_done = request.GET.get("show") == "contacted"
-    faults = Occurrence.objects.filter(pattern__criterion__in=MISLEADING).select_related("pattern")
+    faults = Occurrence.objects.filter(pattern__criterion__in=HARMFUL).select_related("pattern")
     rows = follow_ups(agent, request.user, contacted=is_done)
+    if is_urgent := request.GET.get("show") == "emergencies":
+        rows = emergencies(rows)
     rows = rows.select_related("call__contact__user").prefetch_related(
         Prefetch("call__occurrences", faults.order_by("pk"), "faults")
     )
@@ -34,6 +37,7 @@ def follow_up_list(request: Request) -> HttpResponse:
         "agent": agent,
         "rubric": agent.current_rubric().rubric,
         "is_done": is_done,
+        "is_urgent": is_urgent,
         "is_up_to_date": is_up_to_date,
         "page": keyset_page(rows, "-occurred_at", request.GET),
         "blind": Count.of(agent.calls.blind_to(request.user)),

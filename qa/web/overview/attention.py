@@ -24,7 +24,7 @@ from qa.gold.labels import unsettled_labels
 from qa.hosting.faults import current_fault
 from qa.hosting.lost_keys import ALERT_ADDRESS, lost_keys
 from qa.ingest.status import STALLED_AFTER, status
-from qa.insights.follow_ups import follow_ups
+from qa.insights.follow_ups import emergencies, follow_ups
 from qa.privacy.models import Retention, UncleanCall
 from qa.reviews.queue import Queue
 
@@ -87,10 +87,16 @@ def _lost_keys(agent: Agent) -> Iterator[Task]:
         yield Task(f"The {key} was saved under another secret key", "Enter it again", url, "bad")
 
 
-def _misled_callers(agent: Agent, user: User) -> Iterator[Task]:
-    if count := Count.of(follow_ups(agent, user)):
+def _callers_to_contact(agent: Agent, user: User) -> Iterator[Task]:
+    listed, url = follow_ups(agent, user), f"{reverse('fixes:follow_ups')}?agent={agent.slug}"
+    if not (count := Count.of(listed)):
+        return
+    if urgent := Count.of(emergencies(listed)):
+        text = f"{urgent.some('caller', 'callers')} had an emergency that the agent missed"
+        yield Task(text, "Call back", f"{url}&show=emergencies", "bad")
+        count = Count.of(listed.exclude(pk__in=emergencies(listed)))
+    if count:
         callers = count.some("caller was", "callers were")
-        url = f"{reverse('fixes:follow_ups')}?agent={agent.slug}"
         yield Task(f"{callers} wrongly booked or misinformed", "Follow up", url, "bad")
 
 
@@ -185,7 +191,7 @@ SOURCES: tuple[Callable[[Agent, User], Iterable[Task]], ...] = (
     _privacy,
     _rubric,
     _fixes,
-    _misled_callers,
+    _callers_to_contact,
     _review_queue,
     _held_up,
     _scenarios,

@@ -169,6 +169,21 @@ def test_scores_are_provisional_until_the_judge_is_accepted(client, agent, admin
     assert "provisional" not in text(soup(client, "/")).lower()
 
 
+def test_missed_emergency_and_wrong_price_need_a_person(client, agent, reviewer, viewer):
+    for name in ("missed_emergency", "invented_price"):
+        review(store(booking(name)), reviewer, added=[{"criterion": name, "turns": [3]}])
+    client.force_login(viewer)
+
+    urgent, other = soup(client, "/").select(".task")[:2]
+
+    assert text(urgent) == "1 caller had an emergency that the agent missed"
+    assert text(other) == "1 caller was wrongly booked or misinformed"
+    for shown, callers in (("emergencies", 1), ("", 2)):
+        rows = soup(client, f"/fixes/follow-ups/?show={shown}").select("tbody tr")
+        assert len(rows) == callers
+        assert any("Emergency missed" in text(row) for row in rows)
+
+
 def test_what_needs_a_person_depends_on_their_role(client, agent, reviewer, viewer):
     store(false_booking("capped"))
     store(booking("drawn"), audit=True)
