@@ -271,6 +271,12 @@ class Call(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("calls:detail", args=[self.pk])
 
+    @property
+    def version_name(self) -> str:
+        """The agent's version, for a line of other details, where a bare "7" would say nothing."""
+        is_number = self.agent_version.replace(".", "").isdecimal()
+        return f"v{self.agent_version}" if is_number else self.agent_version
+
     def refresh_from_db(
         self,
         using: str | None = None,

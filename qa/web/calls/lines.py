@@ -87,7 +87,7 @@ def lines(
             when=_when(rubrics[call.agent_id].facts.local(call.occurred_at)),
             duration_s=call.duration_s,
             caller=call.caller,
-            source=" · ".join(filter(None, (agents.get(call.agent_id), call.agent_version))),
+            source=" · ".join(filter(None, (agents.get(call.agent_id), call.version_name))),
             excerpt=_excerpt(said.get(call.pk) or "", pattern),
             cells=_cells(fields.get(call.pk, {}), columns),
             verdict=None if call.is_blind else _verdict(call, titles, call.judge_id in provisional),
