@@ -30,7 +30,9 @@ MOST_EXAMPLES = 8
 
 def unmet_requests(scope: Scope, request: Request) -> dict[str, Any]:
     period = scope.history.period
-    week = Period.ending(period.last, days=DAYS, zone=period.zone)
+    # An export that ends before this week has topics too.
+    last = scope.history.last_day_with("calls") or period.last
+    week = Period.ending(last, days=DAYS, zone=period.zone)
     found = unmet_topics(_counted(request, scope.agent, week))
     return {
         "week": week,

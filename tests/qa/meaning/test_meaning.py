@@ -48,6 +48,12 @@ def found(client, **query):
     return [line.call_id for line in client.get("/calls/", query).context["lines"]]
 
 
+def test_export_that_ends_before_this_week_has_topics(calls, client, admin):
+    client.force_login(admin)
+    shown = client.get("/", {"since": "2026-07-01", "until": "2026-08-20"}).context["unmet"]
+    assert [topic.unmet.count for topic, _ in shown["topics"]] == [4]
+
+
 def test_vectors_follow_corrections_expiry_and_erasure(calls, client, admin, agent):
     client.force_login(admin)
     assert found(client, about="quiere energía fotovoltaica en el tejado") == ["solar"]
