@@ -197,7 +197,7 @@ document.addEventListener("htmx:confirm", (event) => {
     afterSave(issueRequest);
   };
   if (event.target.id !== "decide") {
-    if (behind && verb === "post" && event.target.closest("#decide, .panel-body .btn")) waitForSave();
+    if (behind && verb === "post" && event.target.closest("#decide, :is(.call-title, .panel-body) .btn")) waitForSave();
     return;
   }
   // The keys that were lost may have been this call's marks, so it is not passed without a pause.
