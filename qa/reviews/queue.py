@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
@@ -67,8 +67,13 @@ class Queue:
         return self._flagged.all()
 
     def progress(self) -> "Progress":
+        # One statement for both counts, since this runs on every save.
+        done = self._reviewed_today().values_list("call", Value(True))
+        met = done.union(self._skipped().values_list("call", Value(False)))
+        are_done = [is_done for _, is_done in met]
         return Progress(
-            done=self._done_today(),
+            done=are_done.count(True),
+            skipped=are_done.count(False),
             flagged=self.flagged().values("pk")[:COUNT_LIMIT].count(),
             audits=self.audits().values("pk")[:COUNT_LIMIT].count(),
         )
@@ -80,22 +85,22 @@ class Queue:
 
     def likely_after(self, pk: int) -> Call | None:
         """What `take_next` would give once that call is saved, as things stand. Claims nothing."""
-        return next(self._offers(self._done_today() + 1, but=pk), None)
+        done = self._reviewed_today().values("call").distinct().count()
+        return next(self._offers(done + 1, but=pk), None)
 
     def assigned(self) -> int:
         own = Assignment.objects.open().filter(reviewer=self.reviewer)
         return (own.filter(call__agent=self.agent) if self.agent else own).count()
 
-    def skipped(self) -> int:
+    def _skipped(self) -> QuerySet[Skip]:
         waiting = Q(call__severity__isnull=False) | Q(call__audits_due__gt=0)
         if self.only == "mine" or self.within is not None:
             waiting |= ~Q(call__review_state=Call.ReviewState.REVIEWED)
-        return self._skips().filter(waiting).values("call").distinct().count()
+        return self._skips().filter(waiting)
 
-    def _done_today(self) -> int:
+    def _reviewed_today(self) -> QuerySet[Review]:
         today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-        reviews = Review.objects.standing().filter(reviewer=self.reviewer, created_at__gte=today)
-        return reviews.values("call").distinct().count()
+        return Review.objects.standing().filter(reviewer=self.reviewer, created_at__gte=today)
 
     def _offers(self, done: int, but: int | None = None) -> Iterator[Call]:
         held = _live_claims().filter(call=OuterRef("pk"))
@@ -154,6 +159,7 @@ class Queue:
 @dataclass(frozen=True)
 class Progress:
     done: int
+    skipped: int
     flagged: int
     audits: int
 
@@ -163,7 +169,7 @@ class Progress:
 
     @property
     def total(self) -> int:
-        return self.done + self.left
+        return self.done + self.skipped + self.left
 
     @property
     def is_capped(self) -> bool:

@@ -87,7 +87,6 @@ def show_next(request: Request, *, saved: Saved | None = None) -> HttpResponse:
     if call:
         return _render(request, "review/call.html", context | _call_context(request, call, queue))
     context |= {
-        "skipped": queue.skipped(),
         "mine": 0 if queue.only == "mine" else queue.assigned(),
         "has_calls": Call.objects.exists(),
         "address": reverse("review:next") + queue_query(queue),

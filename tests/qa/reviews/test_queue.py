@@ -65,10 +65,18 @@ def test_a_claim_expires(agent, reviewer, admin):
     assert Queue(admin).take_next(0) == call
 
 
+def test_a_skipped_audit_is_not_shown_as_done(client, agent, reviewer):
+    skip(call=store(booking(), audit=True), reviewer=reviewer)
+    client.force_login(reviewer)
+    page = client.get("/review/").text
+    assert "besides 1 skipped" in page
+    assert "The queue is clear" not in page
+
+
 def test_a_skipped_call_goes_to_others_and_can_be_brought_back(agent, reviewer, admin):
     call = store(false_booking())
     skip(call=call, reviewer=reviewer)
-    assert (Queue(reviewer).take_next(0), Queue(reviewer).skipped()) == (None, 1)
+    assert (Queue(reviewer).take_next(0), Queue(reviewer).progress().skipped) == (None, 1)
     assert list(Queue(admin).flagged()) == [call]
     bring_back_skipped(reviewer=reviewer)
     assert Queue(reviewer).take_next(0) == call
