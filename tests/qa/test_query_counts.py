@@ -50,7 +50,7 @@ PAGES = {
     "fixes:tracked": 8,
     "login": 2,
     "mentions": 3,
-    "overview:index": 43,
+    "overview:index": 44,
     "recordings:player": 5,
     "recordings:waveform": 7,
     "releases:baselines": 6,

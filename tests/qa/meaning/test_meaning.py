@@ -2,6 +2,7 @@
 
 import re
 import weakref
+from datetime import timedelta
 
 import pytest
 from django.db.models.functions import Now
@@ -49,8 +50,9 @@ def found(client, **query):
 
 
 def test_export_that_ends_before_this_week_has_topics(calls, client, admin):
+    Call.objects.update(occurred_at=Now() - timedelta(days=10))
     client.force_login(admin)
-    shown = client.get("/", {"since": "2026-07-01", "until": "2026-08-20"}).context["unmet"]
+    shown = client.get("/").context["unmet"]
     assert [topic.unmet.count for topic, _ in shown["topics"]] == [4]
 
 
