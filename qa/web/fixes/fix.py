@@ -61,6 +61,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     prompting = findings_of(fix, request.user).filter(call__fixes=fix)
     context = {
         "fix": fix,
+        "rubric": fix.agent.current_rubric().rubric,
         "automation": automation_of(fix.agent),
         "findings": list(prompting.select_related("call")),
         "scenarios": scenarios_of(fix, request.user),
@@ -98,6 +99,7 @@ def counted(request: Request, pk: int) -> HttpResponse:
     calls = calls.filter(wanted.get(only, Q())).select_related("call")
     context = {
         "fix": fix,
+        "rubric": fix.agent.current_rubric().rubric,
         "measures": MEASURES,
         "only": only if only in wanted else "",
         "page": keyset_page(calls, "id", request.GET),
