@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
@@ -114,7 +115,9 @@ def upload_preview(request: Request, pk: int) -> HttpResponse:
 
 
 def _on_to(held: Upload | None) -> HttpResponse:
-    return redirect("calls:upload_preview", held.pk) if held else redirect("calls:upload")
+    if held:
+        return redirect("calls:upload_preview", held.pk)
+    return redirect(reverse("calls:upload", fragment="history"))
 
 
 @role_required(Role.ADMIN)
@@ -127,4 +130,4 @@ def upload_progress(request: Request, pk: int) -> HttpResponse:
 @role_required(Role.ADMIN)
 def upload_again(request: Request, pk: int) -> HttpResponse:
     retry_upload(upload=get_object_or_404(Upload, pk=pk), user=request.user)
-    return redirect("calls:upload")
+    return _on_to(None)
