@@ -109,7 +109,8 @@ def _exported(upload: Json) -> Json:
 def _known_of(agent: Agent) -> Json:
     if (baseline := baseline_of(agent)) and baseline.definition:
         return {**baseline.definition, "name": baseline.name, "prompt": baseline.prompt}
-    keys: Json = {"name": "live", "prompt": shared_instructions(agent), "description": IN_TEXT}
+    prompt = shared_instructions(agent) or agent.current_rubric().rubric.facts.instructions
+    keys: Json = {"name": "live", "prompt": prompt, "description": IN_TEXT}
     return keys | ({"tools": tools} if (tools := seen_tools(agent)) else {})
 
 

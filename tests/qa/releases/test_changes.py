@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from qa.accounts.models import AuditEvent
-from qa.agents.services import get_agent
+from qa.agents.services import get_agent, save_rubric
 from qa.releases.baselines import release_candidate
 from qa.releases.erasure import forget_earlier_texts
 from qa.releases.live_agent import shared_instructions
@@ -94,6 +94,12 @@ def test_instructions_that_one_caller_had_are_not_offered():
     call("c", "+15125550102", "Be kind.")
     call("d", "+15125550103", "Be kind.")
     assert shared_instructions(agent) == "Be kind."
+
+
+def test_instructions_pasted_in_set_up_are_offered(client, agent, admin):
+    save_rubric(agent=agent, text="extends: general\nfacts: {instructions: Be kind.}", user=None)
+    client.force_login(admin)
+    assert client.get("/releases/describe/").context["form"].initial["prompt"] == "Be kind."
 
 
 def test_a_change_is_previewed_then_run_cancelled_and_resumed(client, reviewer):
