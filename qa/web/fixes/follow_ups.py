@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 from qa.calls.backlog import Count
 from qa.calls.models import Call
 from qa.insights.follow_ups import (
-    MAX_NOTE_LENGTH,
     HARMFUL,
+    MAX_NOTE_LENGTH,
     emergencies,
     follow_ups,
     mark_contacted,
