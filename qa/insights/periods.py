@@ -26,7 +26,7 @@ class Period:
         start, end = (f"{day.day} {day:%b}" for day in (self.first, self.last))
         if self.first == self.last:
             return start
-        if self.days > 31 or self.first.year != self.last.year:
+        if self.days > 31:
             return f"{start} {self.first.year} – {end} {self.last.year}"
         return f"{self.first.day if self.first.month == self.last.month else start} – {end}"
 
