@@ -1,9 +1,10 @@
 """What is holding calls up, for the notices above the list."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Value
 from django.utils import timezone
 
 from qa.agents.judges import judge_kind
@@ -22,6 +23,16 @@ class Count:
     def of(cls, rows: QuerySet[Any], limit: int = 1000) -> "Count":
         found = rows.order_by().values("pk")[: limit + 1].count()
         return cls(min(found, limit), found > limit)
+
+    @classmethod
+    def of_each(cls, *sets: QuerySet[Any], limit: int = 1000) -> list["Count"]:
+        """In one statement."""
+        first, *others = (
+            rows.order_by().values_list(Value(index), flat=True)[: limit + 1]
+            for index, rows in enumerate(sets)
+        )
+        found = Counter(first.union(*others, all=True))
+        return [cls(min(found[index], limit), found[index] > limit) for index in range(len(sets))]
 
     def __bool__(self) -> bool:
         return self.value > 0

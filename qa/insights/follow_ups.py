@@ -13,6 +13,7 @@ from scoring.storable import storable
 
 EMERGENCY = "missed_emergency"
 HARMFUL = (EMERGENCY, "false_confirmation", "wrong_write", "duplicate_write", "invented_price")
+IS_EMERGENCY = Exists(Occurrence.objects.filter(call=OuterRef("pk"), pattern__criterion=EMERGENCY))
 MAX_NOTE_LENGTH = 500
 
 
@@ -25,11 +26,6 @@ def follow_ups(agent: Agent, user: User, *, contacted: bool = False) -> QuerySet
         is_contacted if contacted else ~is_contacted, agent=agent, needs_follow_up=True
     ).alias(is_blind=Subquery(own_call.values(blind=F("is_blind"))))
     return listed.filter(Q(awaits_audit=False) | Q(is_blind=False)).order_by("-occurred_at")
-
-
-def emergencies(listed: QuerySet[CountedCall]) -> QuerySet[CountedCall]:
-    missed = Occurrence.objects.filter(call=OuterRef("pk"), pattern__criterion=EMERGENCY)
-    return listed.filter(Exists(missed))
 
 
 @transaction.atomic

@@ -12,6 +12,7 @@ from qa.calls.survey import RECENT_CALLS
 from qa.scenarios.tool_samples import tool_samples
 from scoring.checks.records import tool_uses
 from scoring.drafting.scenario.shapes import schema_of
+from scoring.rubric import Rubric
 from scoring.scenarios.agents.model import TOOL_NAME
 
 _HANG_UPS = ("end_call", "endCall")
@@ -29,9 +30,9 @@ def shared_instructions(agent: Agent) -> str:
     return SharedText.objects.filter(pk__in=latest).values_list("text", flat=True).first() or ""
 
 
-def seen_tools(agent: Agent) -> list[dict[str, Any]]:
+def seen_tools(agent: Agent, rubric: Rubric) -> list[dict[str, Any]]:
     """Those that its calls list or use, with the arguments that they were seen to take."""
-    calls, rubric = tool_samples(agent), agent.current_rubric().rubric
+    calls = tool_samples(agent)
     uses = [use for call in calls for use in tool_uses(call, rubric).values()]
     listed = {tool.name: tool.description for call in reversed(calls) for tool in call.tools}
     return [

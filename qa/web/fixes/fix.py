@@ -54,14 +54,19 @@ def tracked(request: Request) -> HttpResponse:
 
 @require_safe
 def detail(request: Request, pk: int) -> HttpResponse:
-    related = ("agent", "pattern", "owner", "candidate__under_test", "deployment__rollback")
+    related = (
+        "agent__calendar",
+        "pattern",
+        "owner",
+        "candidate__under_test",
+        "deployment__rollback",
+    )
     fix = get_object_or_404(Fix.objects.select_related(*related), pk=pk)
     catch_up(fix.agent)
     again = recurrences(fix, request.user)
     prompting = findings_of(fix, request.user).filter(call__fixes=fix)
     context = {
         "fix": fix,
-        "rubric": fix.agent.current_rubric().rubric,
         "automation": automation_of(fix.agent),
         "findings": list(prompting.select_related("call")),
         "scenarios": scenarios_of(fix, request.user),
@@ -87,7 +92,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def counted(request: Request, pk: int) -> HttpResponse:
     """The calls behind a figure. Those that have been erased still count, but are not listed."""
-    fix = get_object_or_404(Fix, pk=pk)
+    fix = get_object_or_404(Fix.objects.select_related("agent__calendar"), pk=pk)
     if (comparison := standing_comparison(fix)) is None:
         raise Http404
     first, last = (whole_number(request.GET, name) for name in ("first", "last"))
@@ -99,7 +104,6 @@ def counted(request: Request, pk: int) -> HttpResponse:
     calls = calls.filter(wanted.get(only, Q())).select_related("call")
     context = {
         "fix": fix,
-        "rubric": fix.agent.current_rubric().rubric,
         "measures": MEASURES,
         "only": only if only in wanted else "",
         "page": keyset_page(calls, "id", request.GET),

@@ -9,8 +9,8 @@ from qa.calls.backlog import Count
 from qa.calls.models import Call
 from qa.insights.follow_ups import (
     HARMFUL,
+    IS_EMERGENCY,
     MAX_NOTE_LENGTH,
-    emergencies,
     follow_ups,
     mark_contacted,
     reopen_follow_up,
@@ -29,7 +29,7 @@ def follow_up_list(request: Request) -> HttpResponse:
     faults = Occurrence.objects.filter(pattern__criterion__in=HARMFUL).select_related("pattern")
     rows = follow_ups(agent, request.user, contacted=is_done)
     if is_urgent := request.GET.get("show") == "emergencies":
-        rows = emergencies(rows)
+        rows = rows.filter(IS_EMERGENCY)
     rows = rows.select_related("call__contact__user").prefetch_related(
         Prefetch("call__occurrences", faults.order_by("pk"), "faults")
     )

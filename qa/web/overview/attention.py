@@ -24,7 +24,7 @@ from qa.gold.labels import unsettled_labels
 from qa.hosting.faults import current_fault
 from qa.hosting.lost_keys import ALERT_ADDRESS, lost_keys
 from qa.ingest.status import STALLED_AFTER, status
-from qa.insights.follow_ups import emergencies, follow_ups
+from qa.insights.follow_ups import IS_EMERGENCY, follow_ups
 from qa.privacy.models import Retention, UncleanCall
 from qa.reviews.queue import Queue
 
@@ -89,12 +89,10 @@ def _lost_keys(agent: Agent) -> Iterator[Task]:
 
 def _callers_to_contact(agent: Agent, user: User) -> Iterator[Task]:
     listed, url = follow_ups(agent, user), f"{reverse('fixes:follow_ups')}?agent={agent.slug}"
-    if not (count := Count.of(listed)):
-        return
-    if urgent := Count.of(emergencies(listed)):
+    urgent, count = Count.of_each(listed.filter(IS_EMERGENCY), listed.exclude(IS_EMERGENCY))
+    if urgent:
         text = f"{urgent.some('caller', 'callers')} had an emergency that the agent missed"
         yield Task(text, "Call back", f"{url}&show=emergencies", "bad")
-        count = Count.of(listed.exclude(pk__in=emergencies(listed)))
     if count:
         callers = count.some("caller was", "callers were")
         yield Task(f"{callers} wrongly booked or misinformed", "Follow up", url, "bad")

@@ -109,9 +109,10 @@ def _exported(upload: Json) -> Json:
 def _known_of(agent: Agent) -> Json:
     if (baseline := baseline_of(agent)) and baseline.definition:
         return {**baseline.definition, "name": baseline.name, "prompt": baseline.prompt}
-    prompt = shared_instructions(agent) or agent.current_rubric().rubric.facts.instructions
+    rubric = agent.current_rubric().rubric
+    prompt = shared_instructions(agent) or rubric.facts.instructions
     keys: Json = {"name": "live", "prompt": prompt, "description": IN_TEXT}
-    return keys | ({"tools": tools} if (tools := seen_tools(agent)) else {})
+    return keys | ({"tools": tools} if (tools := seen_tools(agent, rubric)) else {})
 
 
 def _page(
