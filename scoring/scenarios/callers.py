@@ -74,7 +74,13 @@ class Caller(Protocol):
         """Whether the line just given was only a goodbye."""
 
     def accepts_hang_up(self, turns: Sequence[Turn]) -> bool:
-        """Whether the caller had nothing left to say when the agent ended the call."""
+        """Whether the caller had nothing left to say when the agent ended the call.
+
+        So too if the agent hung up neither on a question nor in silence. Assertions judge the rest.
+        """
+        return self.is_satisfied() or (
+            turns[-1].speaker == "agent" and not turns[-1].text.rstrip().endswith("?")
+        )
 
 
 class ScriptedCaller:
@@ -91,7 +97,7 @@ class ScriptedCaller:
         return all(map(is_pleasantry, self._left))
 
 
-class PlainCaller:
+class PlainCaller(Caller):
     """States the goal, answers questions from the facts, agrees to the rest, and says goodbye."""
 
     def __init__(self, goal: str, facts: dict[str, str]) -> None:
@@ -107,9 +113,6 @@ class PlainCaller:
 
     def is_satisfied(self) -> bool:
         return self._last == _GOODBYE
-
-    def accepts_hang_up(self, turns: Sequence[Turn]) -> bool:
-        return self.is_satisfied() or _took_leave(turns)
 
     def _answer(self, said: str) -> str:
         sentences = re.split(r"(?<=[.!?])\s+", said)
@@ -133,7 +136,7 @@ class _Line(BaseModel):
     finished: bool
 
 
-class ModelCaller:
+class ModelCaller(Caller):
     def __init__(
         self, model: Model, goal: str, facts: dict[str, str], usage: list[Usage], style: str = ""
     ) -> None:
@@ -156,14 +159,6 @@ class ModelCaller:
 
     def is_satisfied(self) -> bool:
         return self._finished
-
-    def accepts_hang_up(self, turns: Sequence[Turn]) -> bool:
-        return self._finished or _took_leave(turns)
-
-
-def _took_leave(turns: Sequence[Turn]) -> bool:
-    """The agent did not hang up on a question, or without a word. Assertions judge the rest."""
-    return turns[-1].speaker == "agent" and not turns[-1].text.rstrip().endswith("?")
 
 
 def _asks(question: str, fact: str) -> bool:

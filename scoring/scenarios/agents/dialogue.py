@@ -1,17 +1,19 @@
-"""Playing a scenario turn by turn, for the kinds of agent that answer one turn at a time."""
+"""Playing a scenario: one request to the handlers, or a conversation turn by turn."""
 
 import time
+from abc import abstractmethod
 from collections.abc import Callable
 
 from scoring.call import EndReason
 from scoring.regression.agents.protocol import Reply
 from scoring.scenarios.agents.prompt import filled
-from scoring.scenarios.agents.routes import Route
+from scoring.scenarios.agents.routes import open_route
+from scoring.scenarios.agents.spec import AgentFile, Driver
 from scoring.scenarios.agents.stage import Stage
+from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.callers import make_caller, turns_allowed
 from scoring.scenarios.errors import AgentFailureError, RunError
 from scoring.scenarios.ledger import spell, spell_write
-from scoring.scenarios.scenario import Request
 
 
 class _Stopwatch:
@@ -27,14 +29,33 @@ class _Stopwatch:
         )
 
 
-def send_request(stage: Stage, request: Request, handlers: Route | None) -> None:
-    """One call to the handlers, kept as two turns so that it reads and scores like any call."""
-    if handlers is None:
-        raise RunError(f"this scenario needs `handlers` in {stage.agent.path.name}")
-    stage.say("caller", spell_write(request.tool, request.arguments))
-    stopwatch = _Stopwatch(stage)
-    stage.response = handlers.handle(request.tool, request.arguments, stage.context)
-    stage.say("agent", spell(stage.response), stopwatch.latency_ms())
+class BaseDriver(Driver):
+    """Every kind of agent reaches its handlers alike. The kinds differ in how they talk."""
+
+    def __init__(self, agent: AgentFile) -> None:
+        self._agent = agent
+        self._handlers = open_route(agent.spec.handlers, agent) if agent.spec.handlers else None
+
+    @abstractmethod
+    def talk(self, stage: Stage) -> None:
+        """Play a scenario that is a conversation."""
+
+    def check_wiring(self, probe: Probe) -> None:
+        # With no handlers, tool calls go straight to the fake and can reach nothing else.
+        if self._handlers:
+            probe.check_handlers(self._handlers)
+
+    def play(self, stage: Stage) -> None:
+        """A request to the handlers is kept as two turns, so that it scores like any call."""
+        if not (request := stage.scenario.request):
+            self.talk(stage)
+            return
+        if self._handlers is None:
+            raise RunError(f"this scenario needs `handlers` in {stage.agent.path.name}")
+        stage.say("caller", spell_write(request.tool, request.arguments))
+        stopwatch = _Stopwatch(stage)
+        stage.response = self._handlers.handle(request.tool, request.arguments, stage.context)
+        stage.say("agent", spell(stage.response), stopwatch.latency_ms())
 
 
 def converse(stage: Stage, respond: Callable[[], Reply]) -> None:

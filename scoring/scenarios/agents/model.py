@@ -21,12 +21,10 @@ from scoring.llm import (
 )
 from scoring.regression.agents.protocol import Reply
 from scoring.regression.crm.errors import CrmError, CrmTimeoutError
-from scoring.scenarios.agents.dialogue import converse, send_request
+from scoring.scenarios.agents.dialogue import BaseDriver, converse
 from scoring.scenarios.agents.prompt import filled, filled_prompt
-from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import Address, AgentFile, AgentSpec, Driver, expand
 from scoring.scenarios.agents.stage import Stage
-from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.errors import AgentFailureError
 from scoring.scenarios.ledger import spell
 from scoring.section import Section
@@ -95,27 +93,18 @@ class ModelSpec(AskingSpec):
         return ModelDriver(agent, self)
 
 
-class ModelDriver:
+class ModelDriver(BaseDriver):
     def __init__(self, agent: AgentFile, spec: ModelSpec) -> None:
-        self._agent = agent
         self._rounds = spec.max_tool_rounds
         self._model = spec.asked_model(agent.connections)
         if self._model.obstacle:
             raise InputError(self._model.obstacle)
-        self._handlers = open_route(spec.handlers, agent) if spec.handlers else None
+        super().__init__(agent)
         self._tools = spec.tools
         self._hang_ups = [tool.name for tool in spec.tools or () if tool.hangs_up] or [END_CALL]
         self._given = {tool.name: tool.given for tool in spec.tools or ()}
 
-    def check_wiring(self, probe: Probe) -> None:
-        # With no handlers, tool calls go straight to the fake and can reach nothing else.
-        if self._handlers:
-            probe.check_handlers(self._handlers)
-
-    def play(self, stage: Stage) -> None:
-        if stage.scenario.request:
-            send_request(stage, stage.scenario.request, self._handlers)
-            return
+    def talk(self, stage: Stage) -> None:
         messages: list[Message] = []
         if greeting := filled(self._agent.spec.greeting, stage.context):
             messages += [Message(CALL_CONNECTS), Message(greeting, "assistant")]

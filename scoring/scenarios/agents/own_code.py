@@ -6,7 +6,7 @@ from pydantic import Field, ValidationError
 
 from scoring.errors import explain
 from scoring.regression.agents.protocol import Reply
-from scoring.scenarios.agents.dialogue import converse, send_request
+from scoring.scenarios.agents.dialogue import BaseDriver, converse
 from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import Address, AgentFile, AgentSpec, Driver, Function
 from scoring.scenarios.agents.stage import Stage
@@ -38,11 +38,10 @@ class HttpSpec(AgentSpec):
         return OwnDriver(agent, self.url)
 
 
-class OwnDriver:
+class OwnDriver(BaseDriver):
     def __init__(self, agent: AgentFile, route: str) -> None:
-        self._agent = agent
         self._speaker = open_route(route, agent)
-        self._handlers = open_route(agent.spec.handlers, agent) if agent.spec.handlers else None
+        super().__init__(agent)
 
     def check_wiring(self, probe: Probe) -> None:
         if self._handlers:
@@ -50,11 +49,8 @@ class OwnDriver:
         else:
             probe.check_by_conversation(self)
 
-    def play(self, stage: Stage) -> None:
-        if stage.scenario.request:
-            send_request(stage, stage.scenario.request, self._handlers)
-        else:
-            converse(stage, lambda: self._reply(stage))
+    def talk(self, stage: Stage) -> None:
+        converse(stage, lambda: self._reply(stage))
 
     def _reply(self, stage: Stage) -> Reply:
         answer = self._speaker.respond(tuple(stage.turns), stage.context)

@@ -5,7 +5,7 @@ import weakref
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.formats import read_call
-from scoring.scenarios.agents.dialogue import send_request
+from scoring.scenarios.agents.dialogue import BaseDriver
 from scoring.scenarios.agents.elevenlabs.hosted_agent import (
     HostedAgent,
     fetch_agent,
@@ -19,7 +19,6 @@ from scoring.scenarios.agents.elevenlabs.replay import MockedTool, UnmockedError
 from scoring.scenarios.agents.elevenlabs.settings import HostedSettings
 from scoring.scenarios.agents.elevenlabs.simulation import describe_test, run_test, saved_test
 from scoring.scenarios.agents.prompt import filled_prompt
-from scoring.scenarios.agents.routes import open_route
 from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.agents.wiring import Probe
@@ -28,12 +27,12 @@ from scoring.scenarios.scenario import Conversation
 from scoring.vendors.client import VendorError
 
 
-class ElevenLabsDriver:
+class ElevenLabsDriver(BaseDriver):
     def __init__(self, agent: AgentFile, spec: HostedSettings) -> None:
         self._client = open_client(agent.connections)
         weakref.finalize(self, self._client.close)
-        self._agent, self._spec = agent, spec
-        self._handlers = open_route(spec.handlers, agent) if spec.handlers else None
+        self._spec = spec
+        super().__init__(agent)
         self._hosted: HostedAgent
         self._unmocked: UnmockedError | None = None
 
@@ -44,13 +43,9 @@ class ElevenLabsDriver:
                 raise InputError("it was edited at ElevenLabs after its file was read; start again")
         except InputError as error:
             raise WiringError(f"{self._agent.name}: {error}") from error
-        if self._handlers:
-            probe.check_handlers(self._handlers)
+        super().check_wiring(probe)
 
-    def play(self, stage: Stage) -> None:
-        if stage.scenario.request:
-            send_request(stage, stage.scenario.request, self._handlers)
-            return
+    def talk(self, stage: Stage) -> None:
         assert stage.scenario.conversation is not None
         if stage.scenario.is_variation:
             raise RunError("ElevenLabs plays the caller, and in no variation")

@@ -10,14 +10,13 @@ from scoring.errors import InputError
 from scoring.llm import Model
 from scoring.regression.agents.protocol import Reply
 from scoring.regression.crm.errors import CrmError
-from scoring.scenarios.agents.dialogue import converse, send_request
+from scoring.scenarios.agents.dialogue import BaseDriver, converse
 from scoring.scenarios.agents.livekit.bridge import Bridge
 from scoring.scenarios.agents.livekit.session import TextSession
 from scoring.scenarios.agents.model import END_CALL
-from scoring.scenarios.agents.routes import crashed, load_function, open_route
+from scoring.scenarios.agents.routes import crashed, load_function
 from scoring.scenarios.agents.spec import AgentFile
 from scoring.scenarios.agents.stage import Stage
-from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.errors import RunError, no_reply
 from scoring.scenarios.ledger import spell
 
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     from scoring.scenarios.agents.livekit.spec import LiveKitSpec
 
 
-class LiveKitDriver:
+class LiveKitDriver(BaseDriver):
     def __init__(self, agent: AgentFile, spec: "LiveKitSpec") -> None:
         if not hasattr(AgentSession, "_update_activity"):
             raise InputError("callqa cannot mock the tools of this version of livekit-agents")
@@ -34,16 +33,9 @@ class LiveKitDriver:
             raise InputError(self._model.obstacle)
         self._make_agent = load_function(spec.agent, agent)
         self._make_userdata = load_function(spec.userdata, agent) if spec.userdata else None
-        self._handlers = open_route(spec.handlers, agent) if spec.handlers else None
+        super().__init__(agent)
 
-    def check_wiring(self, probe: Probe) -> None:
-        if self._handlers:
-            probe.check_handlers(self._handlers)
-
-    def play(self, stage: Stage) -> None:
-        if stage.scenario.request:
-            send_request(stage, stage.scenario.request, self._handlers)
-            return
+    def talk(self, stage: Stage) -> None:
         with asyncio.Runner() as loop:
             call = _Call(stage, self._spec, self._model)
             try:
