@@ -1,13 +1,15 @@
 """Finds ids, times and other values inside tool arguments and results of any shape."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
 from typing import Any
 
 from scoring.facts import Facts
 from scoring.tools import Fields
 from scoring.typed_values import time_of_day
+
+Json = dict[str, Any]
 
 MAX_SHOWN = 80
 _DATE_LENGTH = len("2026-07-15")
@@ -16,7 +18,11 @@ _CLOCK = re.compile(r"(\d\d?)(?::(\d\d)(?::\d\d)? ?([ap])?| ?([ap]))\.?m?\.?", r
 _NOT_A_START = re.compile(r"birth|dob|end|out|return|drop|arriv|creat|updat|old|prev|current", re.I)
 
 
-def objects(value: Any) -> Iterator[dict[str, Any]]:
+def as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: Any) -> Iterator[Json]:
     """Every JSON object in a value, itself included, in document order."""
     pending = [value]
     while pending:
@@ -41,7 +47,14 @@ def leaves(value: Any) -> Iterator[tuple[str, str | int | float]]:
             yield key, item
 
 
-def text_at(item: dict[str, Any], keys: Collection[str]) -> str | None:
+def with_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy of the same shape, with all that is not an object or a list changed."""
+    if isinstance(value, dict):
+        return {key: with_leaves(item, change) for key, item in value.items()}
+    return [with_leaves(it, change) for it in value] if isinstance(value, list) else change(value)
+
+
+def text_at(item: Json, keys: Collection[str]) -> str | None:
     """The value of the first of these keys that holds a string or a number."""
     for key in keys:
         value = item.get(key)
@@ -68,7 +81,7 @@ def clock_of(value: Any) -> tuple[int, int] | None:
     return (clock.hour, clock.minute) if clock else None
 
 
-def typed_start(item: dict[str, Any], fields: Fields) -> str | None:
+def typed_start(item: Json, fields: Fields) -> str | None:
     """When a record starts, as the system wrote it: in one value, or as one date and one time."""
     whole = text_at(item, fields.start)
     if whole and not clock_of(whole):
@@ -80,7 +93,7 @@ def typed_start(item: dict[str, Any], fields: Fields) -> str | None:
     return None
 
 
-def start_of(item: dict[str, Any], fields: Fields, facts: Facts) -> datetime | None:
+def start_of(item: Json, fields: Fields, facts: Facts) -> datetime | None:
     return moment(typed_start(item, fields), facts)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from calibration.planted_faults.copy import Case, Copy, wording
 from scoring.checks.records import ToolUse
 from scoring.tools import decoded
-from scoring.values import leaves, moment, spell_moment
+from scoring.values import leaves, moment, spell_moment, with_leaves
 
 ODD_HOURS = (19, 20, 21, 22, 5, 6)
 # A sentence of the agent's instructions that forbids or requires something.
@@ -201,15 +201,11 @@ def _swap(copy: Copy, number: int, swaps: Mapping[Any, Any]) -> None:
     """In the result as well, whose echo of the old value would give the change away."""
 
     def swapped(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: swapped(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [swapped(item) for item in value]
         return value if isinstance(value, bool) else swaps.get(value, value)
 
     for part in ("arguments", "result"):
         raw = getattr(copy.tool_calls[number - 1], part)
-        new = swapped(decoded(raw))
+        new = with_leaves(decoded(raw), swapped)
         was_encoded = isinstance(raw, str) and isinstance(new, dict | list)
         copy.change_tool_call(number, **{part: json.dumps(new) if was_encoded else new})
 

@@ -12,7 +12,6 @@ from scoring.domains.home_services.drafting.seed import stock_crm
 from scoring.domains.home_services.operations import signatures_with
 from scoring.domains.home_services.tool_names import uses_fake_crm
 from scoring.drafting.scenario.draft import slug
-from scoring.drafting.scenario.shapes import Json
 from scoring.drafting.scenario.world import stock_world
 from scoring.errors import InputError, explain
 from scoring.inference import understood
@@ -21,6 +20,7 @@ from scoring.llm.data_lines import data_line
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.storable import Text
+from scoring.values import Json
 
 INSTRUCTIONS = """\
 You write regression tests for a voice agent that answers a company's phone. Choose the rules of \

@@ -18,6 +18,7 @@ from scoring.formats.messages import CONTENT_KEYS, Message, Metrics, Part, Step
 from scoring.formats.payload import present, span_of, wait_ms
 from scoring.formats.words import role_of
 from scoring.tools import decoded
+from scoring.values import as_object
 
 SKIPPED_ITEMS = frozenset(
     {"reasoning", "compaction_trigger", "agent_handoff", "mcp_approval_request"}
@@ -116,7 +117,7 @@ class _Log:
         elif content:
             self._add_parts(speaker, content if isinstance(content, list) else [content])
         if len(draft.turns) == said and message.audio:
-            self._add_parts(speaker, [{**_as_object(message.audio), "type": "audio"}])
+            self._add_parts(speaker, [{**as_object(message.audio), "type": "audio"}])
         for request in message.tool_calls or ():
             request.add_to(draft)
         if message.function_call and not message.tool_calls:
@@ -313,7 +314,3 @@ def _is_result(kind: str) -> bool:
 
 def _is_result_part(part: object) -> bool:
     return isinstance(part, dict) and _is_result(str(part.get("type")))
-
-
-def _as_object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -7,6 +7,7 @@ from typing import Any
 
 from scoring.formats.payload import epoch_of
 from scoring.tools import decoded
+from scoring.values import as_object
 
 _LISTED = re.compile(r"gen_ai\.(prompt|completion)\.(\d+)\.(?:tool_calls\.(\d+)\.)?(?:\w+\.)?(\w+)")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
@@ -62,12 +63,12 @@ def spans_in(data: dict[str, Any]) -> list[Span]:
         return [_open_telemetry(data)]
     if "observations" not in data and "htmlPath" not in data:
         return [_observation(data, "", is_row=True)]
-    trace = _object(data.get("trace")) or data
+    trace = as_object(data.get("trace")) or data
     root = _observation({**trace, "traceId": trace.get("id"), "type": "SPAN"}, "")
     listed = data.get("observations")
     # A list of traces gives only the ids of their observations.
     steps = [one for one in listed if not isinstance(one, str)] if isinstance(listed, list) else []
-    return [root, *(_observation(_object(one), root.trace) for one in steps)]
+    return [root, *(_observation(as_object(one), root.trace) for one in steps)]
 
 
 def _batch(entries: list[Any]) -> list[Span]:
@@ -86,7 +87,7 @@ def _batch(entries: list[Any]) -> list[Span]:
 
 def _observation(data: dict[str, Any], trace: str, *, is_row: bool = False) -> Span:
     failed = data.get("level") == "ERROR"
-    metadata = _object(decoded(data.get("metadata")))
+    metadata = as_object(decoded(data.get("metadata")))
     return Span(
         trace=trace or _text(data, "traceId", "trace_id"),
         id=_text(data, "id"),
@@ -104,7 +105,7 @@ def _observation(data: dict[str, Any], trace: str, *, is_row: bool = False) -> S
 
 
 def _agents_sdk(data: dict[str, Any]) -> Span:
-    step, error = _object(data.get("span_data")), _object(data.get("error"))
+    step, error = as_object(data.get("span_data")), as_object(data.get("error"))
     is_model = step.get("type") in ("generation", "response")
     return Span(
         trace=_text(data, "trace_id", "id"),
@@ -121,12 +122,13 @@ def _agents_sdk(data: dict[str, Any]) -> Span:
 
 
 def _open_telemetry(data: dict[str, Any]) -> Span:
-    about, status = _attributes(data.get("attributes")), _object(data.get("status"))
+    about, status = _attributes(data.get("attributes")), as_object(data.get("status"))
     operation = _text(about, "gen_ai.operation.name", "langfuse.observation.type")
     code = _text(status, "code", "status_code")
     failed = code == "2" or code.endswith("ERROR") or about.get("lk.function_tool.is_error") is True
     span = Span(
-        trace=_text(data, "traceId", "trace_id") or _text(_object(data.get("context")), "trace_id"),
+        trace=_text(data, "traceId", "trace_id")
+        or _text(as_object(data.get("context")), "trace_id"),
         id=_text(data, "spanId", "span_id"),
         session=_text(about, *_CONVERSATIONS),
         start=epoch_of(_first(data, "startTimeUnixNano", "start_time_unix_nano", "start_time")),
@@ -200,10 +202,10 @@ def _attributes(attributes: object) -> dict[str, Any]:
 
 def _value(typed: object) -> Any:
     """OTLP writes each value inside an object that names its type."""
-    kind, value = next(iter(_object(typed).items()), ("", None))
+    kind, value = next(iter(as_object(typed).items()), ("", None))
     if kind.startswith("array"):
-        return [_value(item) for item in _objects(_object(value).get("values"))]
-    return _attributes(_object(value).get("values")) if kind.startswith("kvlist") else value
+        return [_value(item) for item in _objects(as_object(value).get("values"))]
+    return _attributes(as_object(value).get("values")) if kind.startswith("kvlist") else value
 
 
 def _first(data: dict[str, Any], *keys: str) -> Any:
@@ -213,10 +215,6 @@ def _first(data: dict[str, Any], *keys: str) -> Any:
 def _text(data: dict[str, Any], *keys: str) -> str:
     value = _first(data, *keys)
     return "" if value is None else str(value)
-
-
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _objects(values: object) -> Iterator[dict[str, Any]]:

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ValidationError
 from scoring.errors import explain
 from scoring.llm.errors import UnusableAnswerError
 from scoring.llm.usage import Usage
+from scoring.values import Json
 
 Answer = TypeVar("Answer", bound=BaseModel)
-Json = dict[str, Any]
 
 
 class Tool(NamedTuple):

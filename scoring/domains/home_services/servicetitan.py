@@ -29,11 +29,11 @@ from scoring.regression.crm.errors import CrmError
 from scoring.scenarios.world.store import UnansweredError
 from scoring.scenarios.world.world import HttpRequest
 from scoring.tools import at
+from scoring.values import Json
 
 if TYPE_CHECKING:
     from scoring.regression.crm.fake import FakeCrm
 
-Json = dict[str, Any]
 
 PAGE_SIZE = 50
 CANCEL_REASONS = {1: "Customer request", 2: "Duplicate", 3: "Other"}

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Any
 
 from scoring.domains.home_services.records import Visit, utc
 from scoring.domains.home_services.seed import Customer, Location
-
-Json = dict[str, Any]
+from scoring.values import Json
 
 
 def _address(place: Location) -> Json:

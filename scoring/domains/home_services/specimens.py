@@ -8,8 +8,8 @@ from typing import Any
 from scoring.domains.home_services.records import FIRST_NEW_ID, Records
 from scoring.domains.home_services.seed import Customer
 from scoring.scenarios.world.world import Specimen, World
+from scoring.values import Json
 
-Json = dict[str, Any]
 Fresh = Callable[[], World]
 
 _NOTHING_FOUND: dict[str, Json] = {

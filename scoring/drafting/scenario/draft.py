@@ -21,7 +21,6 @@ from scoring.drafting.scenario.expectations import OF_THE_SYSTEMS, WAITS, Expect
 from scoring.drafting.scenario.forms import Replacement
 from scoring.drafting.scenario.replacements import Replacer
 from scoring.drafting.scenario.request import Wishes, main_write
-from scoring.drafting.scenario.shapes import Json
 from scoring.drafting.scenario.tools import faults
 from scoring.drafting.scenario.world import WorldDrafter
 from scoring.errors import InputError, explain
@@ -31,6 +30,7 @@ from scoring.rubric import Rubric
 from scoring.scenarios.scenario import MAX_CALLER_TURNS, Conversation, Scenario
 from scoring.scenarios.world.spec import Fault
 from scoring.scorecard import Deduction, Scorecard
+from scoring.values import Json
 
 MAX_CALL_CHARACTERS = 500_000
 LONGEST_REASON = 300

@@ -8,12 +8,12 @@ from typing import Any
 from scoring.checks.records import ToolUse
 from scoring.checks.writes import standing_writes
 from scoring.drafting.scenario.request import Wishes
-from scoring.drafting.scenario.shapes import Json
 from scoring.scenarios.assertions import recorded_outcomes
 from scoring.scenarios.grades import ASSERTION_FAILED
 from scoring.scenarios.world.spec import Fault
 from scoring.scorecard import Deduction, Scorecard
 from scoring.speech.money import amounts_in
+from scoring.values import Json
 
 OF_THE_SYSTEMS = (
     "tool_error",

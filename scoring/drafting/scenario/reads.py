@@ -5,11 +5,11 @@ from typing import Any
 
 from scoring.checks.records import ToolUse
 from scoring.drafting.scenario.replacements import is_id_key
-from scoring.drafting.scenario.shapes import Json
 from scoring.inference import name_words, nouns_in
 from scoring.rubric import Rubric
 from scoring.scenarios.patterns import matches
 from scoring.scenarios.world.templates import SPREAD
+from scoring.values import Json
 
 _FLAGS = ("found", "success", "ok")
 _ABOUT_THE_REPLY = (*_FLAGS, "status", "message", "count", "total", "error")

@@ -6,12 +6,11 @@ from typing import Any
 
 from scoring.checks.records import ToolUse
 from scoring.checks.writes import standing_writes
-from scoring.drafting.scenario.shapes import Json
 from scoring.judges.local.details import phone_numbers
 from scoring.judges.local.dialogue import Dialogue
 from scoring.speech.cues import compiled
 from scoring.transcript import Sentence
-from scoring.values import leaves, objects, text_at
+from scoring.values import Json, leaves, objects, text_at
 
 SHORTEST_GOAL = 5
 """Words. Fewer are a greeting."""

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from scoring.checks.records import ToolUse
-
-Json = dict[str, Any]
+from scoring.values import Json
 
 FIELD = re.compile(r"[a-z][A-Za-z_]*\d?")
 """A key of any other form may be a value, such as a name or an id."""

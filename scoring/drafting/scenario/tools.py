@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from itertools import count
 
 from scoring.checks.records import Records, ToolUse
-from scoring.drafting.scenario.shapes import Json
 from scoring.rubric import Rubric
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.world.spec import Fault
+from scoring.values import Json
 
 LONGEST_DELAY_MS = 120_000
 DONE = {"status": "ok"}

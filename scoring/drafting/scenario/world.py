@@ -14,7 +14,7 @@ from scoring.call import Call
 from scoring.checks.records import Records, ToolUse
 from scoring.drafting.scenario.reads import Reading, collection_name, field_for, reading_of
 from scoring.drafting.scenario.replacements import is_id_key
-from scoring.drafting.scenario.shapes import FIELD, Json, id_like, schema_of, template_of
+from scoring.drafting.scenario.shapes import FIELD, id_like, schema_of, template_of
 from scoring.drafting.scenario.tools import (
     DONE,
     answer_of,
@@ -27,7 +27,7 @@ from scoring.rubric import Rubric
 from scoring.scenarios.patterns import matches
 from scoring.scenarios.world.spec import WorldSpec
 from scoring.scenarios.world.world import World
-from scoring.values import leaves, moment
+from scoring.values import Json, leaves, moment
 
 _READS = ("lookup", "availability")
 _UNKNOWN = {"unknown": True}

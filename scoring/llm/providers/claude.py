@@ -10,10 +10,11 @@ from pydantic import ValidationError
 from scoring.fingerprint import fingerprint
 from scoring.llm.connection import Connection, setting
 from scoring.llm.errors import ModelError
-from scoring.llm.messages import Json, Message, Reply, Request, ToolUse
+from scoring.llm.messages import Message, Reply, Request, ToolUse
 from scoring.llm.model import Batches, BatchProgress
 from scoring.llm.providers.sdk import CUT_OFF, REFUSED, TOO_LONG, SdkModel
 from scoring.llm.usage import Usage
+from scoring.values import Json
 
 _UNFINISHED = {
     "refusal": REFUSED,

@@ -10,9 +10,10 @@ from urllib.parse import urlsplit
 
 from scoring.llm.connection import Connection, setting
 from scoring.llm.errors import ModelError
-from scoring.llm.messages import Json, Message, Reply, Request, ToolUse
+from scoring.llm.messages import Message, Reply, Request, ToolUse
 from scoring.llm.providers.sdk import CUT_OFF, OVER_CONTEXT, REFUSED, TOO_LONG, SdkModel
 from scoring.llm.usage import CHARACTERS_A_TOKEN, Usage, total_usage
+from scoring.values import Json
 
 _UNFINISHED = {"length": CUT_OFF, "content_filter": REFUSED}
 # These refuse a prompt that is too long. Other servers may drop part of it and answer anyway.

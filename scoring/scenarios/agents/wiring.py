@@ -23,7 +23,7 @@ from scoring.scenarios.scenario import Request, Scenario
 from scoring.scenarios.world.spec import Tool, WorldSpec
 from scoring.scenarios.world.templates import filled
 from scoring.tools import at
-from scoring.values import leaves
+from scoring.values import leaves, with_leaves
 
 _ADVICE = (
     "It may be pointing at your real CRM, so no scenario was run. Make it use the run's CRM "
@@ -98,7 +98,7 @@ class Probe:
         """The same tools, and one record in the collection that the lookup reads."""
         arguments, records, lookup = {}, dict(world.records), self._canned(tool.name)
         if sample := next(iter(records.get(tool.collection, ())), None):
-            record = self._disguised(sample)
+            record = with_leaves(sample, self._disguised)
             records[tool.collection] = (record,)
             lookup = tool.model_copy(update={"results": (), "where": {}, "needs": {}})
             arguments = {name: at(record, path) for name, path in tool.by.items()}
@@ -112,11 +112,7 @@ class Probe:
         return world.model_copy(update={"records": records, "tools": tools})
 
     def _disguised(self, value: Any) -> Any:
-        """Other values in the same forms, since a handler may check the form of an id."""
-        if isinstance(value, dict):
-            return {key: self._disguised(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._disguised(item) for item in value]
+        """Another value in the same form, since a handler may check the form of an id."""
         if type(value) is int:
             return int(self._values["customer_id"]) + value if value > 99 else value
         if not isinstance(value, str) or _DATE.match(value):

@@ -5,7 +5,7 @@ import re
 from scoring.domains.home_services.drafting.request import CrmWishes
 from scoring.domains.home_services.operations import TRANSFER
 from scoring.drafting.scenario.expectations import Expecting
-from scoring.drafting.scenario.shapes import Json
+from scoring.values import Json
 
 
 class CrmExpecting(Expecting):

@@ -6,11 +6,10 @@ from itertools import count
 from scoring.checks.records import Records, ToolUse
 from scoring.domains.home_services.seed import JOB_TYPES, CrmSeed, Slot
 from scoring.drafting.scenario.request import person_in
-from scoring.drafting.scenario.shapes import Json
 from scoring.drafting.scenario.tools import made_up_starts
 from scoring.rubric import Rubric
 from scoring.speech.times import USUAL_WINDOW
-from scoring.values import leaves, moment, objects, text_at
+from scoring.values import Json, leaves, moment, objects, text_at
 
 FIRST_MADE_UP_ID = 9_000_001
 MADE_UP_STREET = "the address on file"

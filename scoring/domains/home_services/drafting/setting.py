@@ -7,8 +7,9 @@ from scoring.checks.records import Records, ToolUse
 from scoring.domains.home_services.drafting.request import CrmWishes, spoken_time
 from scoring.domains.home_services.drafting.seed import invented_slots
 from scoring.domains.home_services.tool_names import crm_operation
-from scoring.drafting.scenario.shapes import Json, schema_of
+from scoring.drafting.scenario.shapes import schema_of
 from scoring.drafting.scenario.tools import DONE, fixed_answers
+from scoring.values import Json
 
 
 def crm_setting(wishes: CrmWishes, clock: datetime, notes: list[str]) -> tuple[Json, Json]:

@@ -14,7 +14,7 @@ from scoring.scenarios.agents.elevenlabs.hosted_agent import (
     open_client,
     settings_digest,
 )
-from scoring.scenarios.agents.elevenlabs.mocks import Json, mocks_for
+from scoring.scenarios.agents.elevenlabs.mocks import mocks_for
 from scoring.scenarios.agents.elevenlabs.replay import MockedTool, UnmockedError, replay
 from scoring.scenarios.agents.elevenlabs.settings import HostedSettings
 from scoring.scenarios.agents.elevenlabs.simulation import describe_test, run_test, saved_test
@@ -24,6 +24,7 @@ from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.agents.wiring import Probe
 from scoring.scenarios.errors import RunError, WiringError
 from scoring.scenarios.scenario import Conversation
+from scoring.values import Json
 from scoring.vendors.client import VendorError
 
 

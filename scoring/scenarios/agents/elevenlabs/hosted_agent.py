@@ -7,17 +7,15 @@ is refused, so that a kind of tool added after this was written does not run eit
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.llm import Connections
 from scoring.scenarios.agents.elevenlabs.settings import HostedSettings
 from scoring.scenarios.errors import WiringError
+from scoring.values import Json
 from scoring.vendors.client import path
 from scoring.vendors.elevenlabs import DEFAULT_URL, ElevenLabs
-
-Json = dict[str, Any]
 
 _KEY_VARIABLES = ("CALLQA_ELEVENLABS_API_KEY", "ELEVENLABS_API_KEY")
 _MOCKED_TYPES = {"webhook", "client", "api_integration_webhook"}

@@ -9,8 +9,7 @@ from scoring.scenarios.agents.stage import Stage
 from scoring.scenarios.errors import RunError
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.world.world import Specimen
-
-Json = dict[str, Any]
+from scoring.values import Json
 
 
 def mocks_for(operation: str, stage: Stage) -> list[Specimen]:

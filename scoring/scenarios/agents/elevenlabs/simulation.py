@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from scoring.scenarios.agents.elevenlabs.mocks import Json, mock_json
+from scoring.scenarios.agents.elevenlabs.mocks import mock_json
 from scoring.scenarios.errors import RunError
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.scenario import Conversation
 from scoring.scenarios.world.world import Specimen
+from scoring.values import Json
 from scoring.vendors.client import VendorError, path
 from scoring.vendors.elevenlabs import ElevenLabs
 

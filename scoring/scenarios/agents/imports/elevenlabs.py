@@ -6,12 +6,8 @@ from pydantic import AliasPath, Field
 
 from scoring.formats.payload import Payload
 from scoring.scenarios.agents.elevenlabs.hosted_agent import SYSTEM_TOOLS, fetch_agent
-from scoring.scenarios.agents.imports.imported_agent import (
-    ImportedAgent,
-    Json,
-    Platform,
-    text_arguments,
-)
+from scoring.scenarios.agents.imports.imported_agent import ImportedAgent, Platform, text_arguments
+from scoring.values import Json
 from scoring.vendors import elevenlabs
 from scoring.vendors.client import path
 

@@ -17,9 +17,8 @@ from scoring.scenarios.agents.model import ModelSpec
 from scoring.scenarios.agents.prompt import tells_the_time, unfilled, variables_in
 from scoring.scenarios.document import validate
 from scoring.typed_yaml import dump_mapping
+from scoring.values import Json, as_object
 from scoring.vendors.client import VendorClient
-
-Json = dict[str, Any]
 
 AGENT_FILE, PROMPT_FILE = "agent.yaml", "prompt.md"
 IN_TEXT = (
@@ -180,8 +179,7 @@ def _listed(schema: Json, key: str) -> list[Any]:
 
 
 def _properties(schema: Json) -> dict[str, Json]:
-    found = schema.get("properties")
-    named = found.items() if isinstance(found, dict) else ()
+    named = as_object(schema.get("properties")).items()
     schemas = {name: about for name, about in named if isinstance(about, dict)}
     return {name: about for name, about in schemas.items() if not about.get("is_omitted")}
 

@@ -5,12 +5,8 @@ from typing import Any
 from pydantic import Field
 
 from scoring.formats.payload import Payload
-from scoring.scenarios.agents.imports.imported_agent import (
-    ImportedAgent,
-    Json,
-    Platform,
-    text_arguments,
-)
+from scoring.scenarios.agents.imports.imported_agent import ImportedAgent, Platform, text_arguments
+from scoring.values import Json
 from scoring.vendors.client import path
 
 _ENGINES = {"conversation-flow": "a conversation flow", "custom-llm": "a custom LLM"}

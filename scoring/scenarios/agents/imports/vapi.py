@@ -7,12 +7,8 @@ from pydantic.alias_generators import to_camel
 
 from scoring.formats.briefing import text_in
 from scoring.formats.payload import Payload
-from scoring.scenarios.agents.imports.imported_agent import (
-    ImportedAgent,
-    Json,
-    Platform,
-    text_arguments,
-)
+from scoring.scenarios.agents.imports.imported_agent import ImportedAgent, Platform, text_arguments
+from scoring.values import Json
 from scoring.vendors.client import path
 
 _OF_THE_LINE = {"dtmf", "voicemail", "sipRequest"}
