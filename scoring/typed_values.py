@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
-_DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAY_GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun", "daily": "mon-sun"}
 _GROUPED = re.compile(
     r"([1-9]\d{0,2}(?:([,. \u00a0\u202f'])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d\d?))?"
@@ -93,7 +93,7 @@ def _days(value: Any) -> Any:
 
 
 def _day(name: str) -> int:
-    for number, day in enumerate(_DAY_NAMES):
+    for number, day in enumerate(DAY_NAMES):
         if len(name) >= 3 and day.startswith(name):
             return number
     raise ValueError("should be days of the week, such as [mon, wed] or mon-fri")

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import IO, TypeVar
 from unicodedata import normalize
 
-from scoring.errors import InputError
+from scoring.errors import InputError, printable
 from scoring.formats import cells
 from scoring.formats.sheets import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, Sheet, open_sheet
 
@@ -264,8 +264,7 @@ def _clean(cell: str) -> str:
 
 
 def _shorten(text: str, length: int = 60) -> str:
-    shown = "".join(c if c.isprintable() else " " for c in text[:length])
-    return shown + ("…" if len(text) > length else "")
+    return printable(text[:length]) + ("…" if len(text) > length else "")
 
 
 def csv_lines(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:

@@ -32,10 +32,10 @@ class Usage(Frozen):
         return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
 
 
-def cost_in_words(usage: Usage, places: int = 2) -> str:
+def cost_in_words(usage: Usage) -> str:
     if usage.unpriced:
-        return f"an unknown amount, which limits count as ${usage.cost_usd:,.{places}f}"
-    return f"about ${usage.cost_usd:,.{places}f}"
+        return f"an unknown amount, which limits count as ${usage.cost_usd:,.2f}"
+    return f"about ${usage.cost_usd:,.2f}"
 
 
 def total_usage(usages: Iterable[Usage | None]) -> Usage:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from random import Random
 
 from scoring.speech.words import words_of
+from scoring.typed_values import DAY_NAMES
 
 SPEAKS = "speaks_"
 VARIATIONS = {
@@ -52,7 +53,7 @@ _GRUMBLES = (
     "Why is this so difficult.",
     "Unbelievable.",
 )
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_DAYS = tuple(map(str.title, DAY_NAMES))
 _DAY = re.compile(rf"\b({'|'.join(_DAYS)})\b")
 _SECOND_THOUGHTS = (
     "Actually, maybe I'll leave it. Oh, I've changed my mind, I do want to go ahead.",

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from random import Random
 from typing import NamedTuple
 
-from scoring.speech.numbers import spelled_out
+from scoring.speech.numbers import VALUES, spelled_out
 
-_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_DIGITS = tuple(VALUES)[:10]
 _SOUNDS_LIKE = dict(zip("0123456789", "4932197635", strict=True))
 _WORD = "|".join(_DIGITS)
 # Not a date, a time, an amount or a year: those are what is asked for, and no slip in who asks.

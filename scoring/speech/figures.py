@@ -9,10 +9,10 @@ from functools import cache
 from text_to_num import alpha2digit
 
 from scoring.speech.words import words_of
+from scoring.typed_values import DAY_NAMES
 
 LANGUAGES = ("en", "es", "fr", "de", "pt")
 
-_WEEK = "monday tuesday wednesday thursday friday saturday sunday"
 _YEAR = "january february march april may june july august september october november december"
 _CALENDAR = {
     "es": "lunes martes mi[eé]rcoles jueves viernes s[aá]bados? domingos? enero febrero marzo "
@@ -85,6 +85,6 @@ def words_in(text: str, language: str | None) -> list[str]:
 
 @cache
 def _substitutions(language: str) -> list[tuple[re.Pattern[str], str]]:
-    calendar = zip(_CALENDAR[language].split(), f"{_WEEK} {_YEAR}".split(), strict=True)
+    calendar = zip(_CALENDAR[language].split(), (*DAY_NAMES, *_YEAR.split()), strict=True)
     pairs = (*_PHRASES[language].items(), *calendar)
     return [(re.compile(rf"\b(?:{pattern})\b"), english) for pattern, english in pairs]

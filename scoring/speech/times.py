@@ -7,11 +7,11 @@ from datetime import date, datetime, timedelta
 
 from scoring.speech.numbers import VALUES, digits_of
 from scoring.speech.words import positions, word_set
+from scoring.typed_values import DAY_NAMES
 
 USUAL_WINDOW = timedelta(hours=2)
 
-_NAMES = positions("monday tuesday wednesday thursday friday saturday sunday")
-_WEEKDAYS = _NAMES | {f"{name}s": day for name, day in _NAMES.items()}
+_WEEKDAYS = {name + ending: day for ending in ("", "s") for day, name in enumerate(DAY_NAMES)}
 MONTHS = word_set(
     "january february march april june july august september october november december"
 )

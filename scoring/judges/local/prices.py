@@ -21,7 +21,7 @@ from scoring.judges.local.dialogue import Dialogue
 from scoring.scorecard import Basis, Gap
 from scoring.speech.cues import Cues
 from scoring.speech.money import DOLLARS, MONEY_WORDS, amounts_in, currency_of, unit_of
-from scoring.speech.numbers import numbers_in
+from scoring.speech.numbers import VALUES, numbers_in
 from scoring.speech.words import word_set, words_of
 from scoring.transcript import Sentence
 from scoring.verdict import Event
@@ -302,9 +302,7 @@ class _PriceBook:
 _PLAIN_TALK = words_of(
     "it is that would will be costs cost only just about around roughly usually comes runs you are "
     "looking we charge our your dollars bucks euros pounds sure okay well so yes total all flat "
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
-    "hundred thousand cents"
+    f"{' '.join(VALUES)} hundred thousand cents"
 )
 
 
