@@ -12,6 +12,7 @@ from scoring.privacy.names import folded
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.speech.times import MONTHS
+from scoring.typed_values import WEEKDAYS
 from scoring.values import leaves
 
 CONTEXT = 40
@@ -28,18 +29,7 @@ _PRIVATE = re.compile(
 _PLAIN = (
     NOT_NAMES
     | STREET_ENDINGS
-    | {
-        *MONTHS,
-        *(name[:3] for name in MONTHS),
-        "may",
-        "mon",
-        "tue",
-        "wed",
-        "thu",
-        "fri",
-        "sat",
-        "sun",
-    }
+    | {*MONTHS, *(name[:3] for name in MONTHS), "may", *WEEKDAYS}
     | {"that", "it", "there", "what", "let", "he", "she", "nobody", "early", "suite", "someone"}
 )
 

@@ -10,10 +10,9 @@ from itertools import count
 from scoring.checks.records import Records, ToolUse
 from scoring.rubric import Rubric
 from scoring.scenarios.ledger import spell
-from scoring.scenarios.world.spec import Fault
+from scoring.scenarios.world.spec import LONGEST_DELAY_MS, Fault
 from scoring.values import Json
 
-LONGEST_DELAY_MS = 120_000
 DONE = {"status": "ok"}
 
 

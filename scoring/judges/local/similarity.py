@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from scoring.speech.numbers import VALUES
 from scoring.speech.words import word_set
 from scoring.transcript import Sentence
+from scoring.typed_values import DAY_NAMES
 
 SAME = 0.8
 WORTH_COMPARING = 0.6
@@ -16,7 +17,7 @@ _FILLER = word_set(
     "again have get got tell give like need thanks thank great sure yes no well right alright oh "
     "hi hello"
 )
-_DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday today tomorrow")
+_DAYS = {*DAY_NAMES, "today", "tomorrow"}
 
 
 class Gist:

@@ -10,9 +10,11 @@ from scoring.scenarios.patterns import Fields
 from scoring.scenarios.world.functions import Function
 from scoring.section import Section
 from scoring.storable import Json, JsonObject, Text
+from scoring.values import as_object
 
 Action = Literal["find", "list", "create", "change", "remove"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
+LONGEST_DELAY_MS = 120_000
 _WRITING = ("create", "change", "remove", "transfers")
 
 
@@ -52,8 +54,7 @@ class Signature(Section):
 
     @property
     def arguments(self) -> tuple[str, ...]:
-        declared = self.parameters.get("properties")
-        return tuple(declared) if isinstance(declared, dict) else ()
+        return tuple(as_object(self.parameters.get("properties")))
 
 
 class Tool(Signature):
@@ -156,7 +157,7 @@ class Fault(Section):
     status: int = Field(default=503, ge=400, le=599, description="The HTTP status of an `error`.")
     delay_ms: Milliseconds = Field(
         default=0,
-        le=120_000,
+        le=LONGEST_DELAY_MS,
         description="How late the reply is. Over HTTP the time passes; in Python it is only "
         "added to the turn's latency.",
     )
