@@ -27,7 +27,7 @@ class Transport(pgmq.Transport):
 
     Channel = Channel
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
         # Nothing notifies it that a thread has become free.
         has_room = all(channel.qos.can_consume() for channel in self.channels or ())
         self.polling_interval = IDLE_WAIT_S if has_room else FULL_WAIT_S

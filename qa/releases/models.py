@@ -112,9 +112,6 @@ class GateRun(Dated):
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     updated_at = models.DateTimeField(default=timezone.now)
 
-    made: int
-    """How many runs it holds, where a query has counted them."""
-
     objects = GateRunQuerySet.as_manager()
 
     class Meta:

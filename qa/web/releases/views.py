@@ -67,7 +67,6 @@ def gate_run(request: Request, pk: int) -> HttpResponse:
         "release": release,
         "override": Override.objects.filter(gate_run=run).select_related("author").first(),
         "evaluations": run.evaluations.all()[:10],
-        "made": run.made,
         "job": None if report else run.job,
     }
     if report:
@@ -92,7 +91,7 @@ def progress(request: Request, pk: int) -> HttpResponse:
     run = get_object_or_404(GateRun.objects.for_lists().annotate(made=Count("entries")), pk=pk)
     if not run.is_under_way:
         return HttpResponseClientRefresh()
-    context = {"run": run, "made": run.made, "job": run.job}
+    context = {"run": run, "job": run.job}
     return render(request, "releases/progress.html", context)
 
 
