@@ -1,4 +1,5 @@
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
@@ -24,7 +25,10 @@ WORK = {
 
 
 def upgraded(agent):
-    import_module("qa.agents.migrations.0006_move_to_general").move_to_general(apps, None)
+    then = SimpleNamespace(
+        get_model=lambda app, name: Fix if name == "Fix" else apps.get_model(app, name)
+    )
+    import_module("qa.agents.migrations.0006_move_to_general").move_to_general(then, None)
     return [version.rubric.name for version in agent.rubric_versions.all()]
 
 
