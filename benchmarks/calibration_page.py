@@ -32,7 +32,7 @@ def seed() -> None:
     from qa.accounts.models import Role, User
     from qa.agents.services import get_agent
     from qa.calls.scoring import score_all_due
-    from qa.calls.storage import store_calls
+    from qa.calls.storing import store_calls
     from qa.demo.calls import sample_calls
     from qa.demo.reviews import construct_reviews
     from qa.demo.state import Demo

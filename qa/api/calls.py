@@ -22,7 +22,7 @@ from qa.calls.filters import CallFilter
 from qa.calls.imports import ImportReport, import_records
 from qa.calls.models import Call
 from qa.calls.standing import StandingVerdict
-from qa.calls.storage import Arrival, Result, find_call
+from qa.calls.storing import Arrival, Result, find_call
 from scoring import call as plain
 from scoring.errors import MAX_CAUSES_SHOWN, InputError
 from scoring.formats import read_calls

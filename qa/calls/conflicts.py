@@ -5,7 +5,7 @@ from django.db import transaction
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import SourceEvent
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from scoring import call as plain
 
 _SUFFIX_LENGTH = 20

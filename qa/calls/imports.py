@@ -8,7 +8,7 @@ from itertools import islice
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.calls.storage import Arrival, CleanCalls, Result, store_calls
+from qa.calls.storing import Arrival, CleanCalls, Result, store_calls
 from scoring import call as plain
 from scoring.formats import BadRecord
 from scoring.formats.speakers import GUESSED

@@ -10,7 +10,7 @@ from qa.accounts.models import Role, User
 from qa.agents.models import DEFAULT_AGENT, Agent
 from qa.agents.services import ensure_default_agent, get_agent, save_rubric
 from qa.calls.scoring import score_all_due
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.demo.calls import demo_calls, release_times
 from qa.demo.fixes import follow_fixes
 from qa.demo.labels import construct_labels

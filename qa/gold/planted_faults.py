@@ -18,7 +18,7 @@ from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_call
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.gold.labels import make_gold, save_labels
 from qa.gold.models import Evidence, GoldCall, GoldLabel, PlantedCase, Revision
 from qa.gold.pairs import wording_of

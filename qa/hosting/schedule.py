@@ -7,8 +7,8 @@ from qa.calls.scoring import sweep_unscored_calls
 from qa.fixes.tasks import draft_weekly_fixes, sweep_fixes
 from qa.gold.tasks import sweep_judges
 from qa.ingest.backfill_pages import start_scheduled_backfills
-from qa.ingest.delivery_reader import read_deliveries
 from qa.ingest.orphan_files import sweep_stray_files
+from qa.ingest.reading import read_deliveries
 from qa.ingest.silences import check_recordings
 from qa.insights.tasks import sweep_changed_calls
 from qa.jobs.models import Job

@@ -10,11 +10,11 @@ from django.utils import timezone
 
 from qa.agents.elevenlabs import elevenlabs_client
 from qa.calls.erased_calls import Named, are_erased
-from qa.calls.storage import store_calls
-from qa.ingest.delivery_reader import interpret
+from qa.calls.storing import store_calls
 from qa.ingest.erased_deliveries import without_erased
 from qa.ingest.models import Backfill, BackfillSchedule, Delivery, Sender
 from qa.ingest.providers.elevenlabs import TRANSCRIPT
+from qa.ingest.reading import interpret
 from qa.jobs.kinds import AT_ONCE, Attempt, job
 from qa.jobs.leases import minutes
 from qa.jobs.models import Queue

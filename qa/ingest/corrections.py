@@ -10,7 +10,7 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.services import lock_agent
 from qa.calls import rows
-from qa.calls.assembly import rebuild
+from qa.calls.building import rebuild
 from qa.calls.models import Call, Turn
 from qa.calls.scoring import queue_scoring
 from qa.calls.signals import words_withdrawn

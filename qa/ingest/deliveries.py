@@ -7,8 +7,8 @@ from django.utils import timezone
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
-from qa.ingest.delivery_reader import read_deliveries
 from qa.ingest.models import Delivery
+from qa.ingest.reading import read_deliveries
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from qa.agents.models import Agent
 from qa.calls.erased_calls import Named, are_erased, refuse_ids
-from qa.calls.storage import find_call
+from qa.calls.storing import find_call
 from qa.ingest.models import Delivery, Recording
 from qa.ingest.providers.base import Content
 from scoring.call import Call

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from qa.agents.services import lock_agent
-from qa.calls.assembly import set_timings
+from qa.calls.building import set_timings
 from qa.calls.models import Call
 from qa.calls.rows import load_call
 from qa.calls.scoring import queue_scoring

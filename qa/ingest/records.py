@@ -6,10 +6,10 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import require_role_if_user
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.calls.storage import store_evidence
-from qa.ingest.delivery_reader import interpret
+from qa.calls.storing import store_evidence
 from qa.ingest.erased_deliveries import without_erased
 from qa.ingest.models import Delivery, Sender
+from qa.ingest.reading import interpret
 from qa.ingest.removal import remove_secrets
 from scoring.errors import InputError
 from scoring.evidence import Evidence

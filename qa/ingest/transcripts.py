@@ -10,7 +10,7 @@ from qa.agents.services import lock_agent
 from qa.calls.erased_calls import Named, are_erased
 from qa.calls.imports import ImportReport
 from qa.calls.models import Call
-from qa.calls.storage import Arrival, find_call, store_calls
+from qa.calls.storing import Arrival, find_call, store_calls
 from qa.ingest.corrections import is_swapped, swap_speakers
 from qa.ingest.models import Recording
 from qa.ingest.recording_files import store_recording

@@ -8,11 +8,11 @@ from django.db.models import Q
 from qa.agents.models import Agent
 from qa.calls.callers import STORED_NUMBER, country_of, phone_number
 from qa.calls.models import Call, SourceEvent
-from qa.calls.storage import find_call
+from qa.calls.storing import find_call
 from qa.gold.candidates import example_ids
 from qa.gold.models import GoldCall, PlantedCase
-from qa.ingest.delivery_reader import interpret
 from qa.ingest.models import Delivery
+from qa.ingest.reading import interpret
 from qa.privacy import deletion
 from qa.privacy.deletion import CallId
 from qa.privacy.mentions import Mention

@@ -8,7 +8,7 @@ from qa.agents.models import Agent
 from qa.agents.services import create_agent
 from qa.calls.models import Call
 from qa.calls.scorecards import Scored, save_scorecards
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from scoring import call as plain
 from scoring.formats import read_calls
 

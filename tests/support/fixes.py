@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from qa.agents.elevenlabs import link_elevenlabs
 from qa.agents.services import get_agent
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.deployments.routes import automation_of, save_automation
 from qa.fixes.candidates import send_to_gate
 from qa.fixes.deployment_records import record_deployment

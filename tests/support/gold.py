@@ -8,7 +8,7 @@ from qa.agents.acceptance import required_criteria
 from qa.agents.judges import current_judge
 from qa.agents.services import save_rubric
 from qa.calls.models import Call
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.gold.acceptance import waive
 from qa.gold.files import import_labels
 from qa.gold.measurement import measure

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from qa.accounts.models import Role
 from qa.agents.models import Agent
-from qa.calls.storage import find_call
+from qa.calls.storing import find_call
 from qa.ingest.deliveries import discard_delivery, replay_deliveries
 from qa.ingest.models import Delivery, Sender
 from qa.privacy.models import Retention

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 
 from qa.addresses import public_url
 from qa.hosting.faults import diagnose
-from qa.ingest.intake import addressed_agent, receive_webhook
 from qa.ingest.providers import PROVIDERS
 from qa.ingest.providers.base import RefusedError
+from qa.ingest.receiving import addressed_agent, receive_webhook
 
 logger = logging.getLogger(__name__)
 

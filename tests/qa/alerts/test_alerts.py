@@ -13,7 +13,7 @@ from qa.alerts.conditions import ongoing_alerts
 from qa.alerts.models import Alert, Channel, Message, Topic
 from qa.alerts.services import raise_alert
 from qa.calls.models import Call
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.insights.totals import count_all_changes
 from tests.support.alerts import SITE, sweep_after
 from tests.support.calls import LINES, booking, false_booking, store

@@ -8,7 +8,7 @@ from qa.alerts.channels import send_digest, send_test
 from qa.alerts.models import Channel, Message, Topic
 from qa.alerts.services import raise_alert
 from qa.alerts.sweep import sweep
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.demo.calls import sample_calls
 from qa.insights.models import Occurrence
 from qa.insights.patterns import ranked_patterns

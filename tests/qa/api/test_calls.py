@@ -8,7 +8,7 @@ import pytest
 from qa.agents.services import create_agent
 from qa.calls.models import Call
 from qa.calls.scoring import score_all_due
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from tests.support.api import api_client, results
 from tests.support.calls import CREATE_JOB, LINES, booking, false_booking, store
 

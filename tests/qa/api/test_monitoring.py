@@ -5,7 +5,7 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from qa.calls.models import Call
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from scoring.judges.base import JudgeError
 from scoring.judges.local.judge import LocalJudge
 from tests.support.api import api_client
@@ -25,7 +25,7 @@ def scrape(user):
 
 def test_the_backlog_and_its_oldest_unscored_call_are_told_by_queue(viewer, agent, monkeypatch):
     rescored = store(booking("rescored"))
-    monkeypatch.setattr("qa.calls.storage.queue_scoring", lambda *_, **__: None)
+    monkeypatch.setattr("qa.calls.storing.queue_scoring", lambda *_, **__: None)
     store_calls(agent=agent, calls=[booking("live")])
     store_calls(agent=agent, calls=[booking("old-1"), booking("old-2")], bulk=True)
     now = timezone.now()

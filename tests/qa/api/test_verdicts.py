@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 
 from qa.calls.models import Call
-from qa.calls.storage import store_evidence
+from qa.calls.storing import store_evidence
 from scoring.evidence import Evidence
 from tests.support.api import api_client, results
 from tests.support.calls import false_booking, store

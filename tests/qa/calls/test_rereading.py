@@ -5,7 +5,7 @@ import pytest
 from qa.calls.models import Call, SourceEvent
 from qa.calls.rows import load_call
 from qa.calls.second_reading import LEFT_OUT
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.ingest.models import Delivery
 from scoring.formats import read_call
 from tests.support import exports
@@ -57,7 +57,7 @@ def test_a_reviewed_call_keeps_its_numbers_when_its_deliveries_are_read_again(
     for name, value in SECRETS.items():
         monkeypatch.setenv(name, value)
     with monkeypatch.context() as patch:
-        patch.setattr("qa.ingest.delivery_reader.store_calls", lambda **_: [])
+        patch.setattr("qa.ingest.reading.store_calls", lambda **_: [])
         deliver("retell", {"event": "call_ended", "call": WHOLE})
     assert Delivery.objects.get().status == "read"
 

@@ -11,7 +11,7 @@ from qa.calls.models import Call, Scorecard
 from qa.calls.rescoring import outdated_calls, rescore
 from qa.calls.rows import load_call
 from qa.calls.scoring import sweep_unscored_calls
-from qa.calls.storage import store_calls, store_evidence
+from qa.calls.storing import store_calls, store_evidence
 from scoring.evidence import read_evidence
 from scoring.judges.local.judge import LocalJudge
 from scoring.score import build_scorecard, score_call

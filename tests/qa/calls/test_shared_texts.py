@@ -6,7 +6,7 @@ from django.utils import timezone
 from qa.calls.exports import export_calls
 from qa.calls.models import Call, SharedText, SourceEvent
 from qa.calls.rows import load_call
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.insights.totals import count_all_changes
 from qa.privacy.erasure import erase_caller
 from qa.privacy.models import Retention

@@ -77,7 +77,7 @@ def test_a_call_joins_only_after_its_audit_and_cannot_reopen_a_look(line, fix, r
 
 def test_counting_waits_for_an_earlier_call_that_is_not_scored_yet(line, fix, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("qa.calls.storage.queue_scoring", lambda *_, **__: None)
+        patch.setattr("qa.calls.storing.queue_scoring", lambda *_, **__: None)
         line.calls("x")
     Call.objects.filter(status="pending").update(scoring_due_at=None)
     line.calls("..")

@@ -6,7 +6,7 @@ from calibration.acceptance import Limits
 from qa.agents.judges import current_judge
 from qa.calls.models import Call, Scorecard
 from qa.calls.rescoring import rescore
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.gold import figures
 from qa.gold.acceptance import set_limits
 from qa.gold.figure_cache import recall

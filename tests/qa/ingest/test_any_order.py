@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from qa.calls.models import Call
 from qa.calls.rows import load_call
 from qa.calls.scoring import score_all_due
-from qa.ingest.delivery_reader import read_deliveries
 from qa.ingest.models import Recording
+from qa.ingest.reading import read_deliveries
 from qa.ingest.records import receive_record
 from tests.support.jobs import run_now
 from tests.support.webhooks import as_bytes, conversation, deliver, example, twilio_bodies
@@ -49,7 +49,7 @@ def arrivals(draw):
 
 def outcome(agent, order):
     with transaction.atomic(), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("qa.ingest.intake.wake_reader", lambda: None)
+        patch.setattr("qa.ingest.receiving.wake_reader", lambda: None)
         for count, (index, caught_up) in enumerate(order):
             sender, body = EVENTS[index]
             if sender == "service":

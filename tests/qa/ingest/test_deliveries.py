@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from qa.calls.models import Call, Scorecard
 from qa.calls.rows import load_call
-from qa.ingest import delivery_reader
+from qa.ingest import reading
 from qa.ingest.deliveries import replay_deliveries
-from qa.ingest.delivery_reader import read_deliveries
 from qa.ingest.models import Delivery
+from qa.ingest.reading import read_deliveries
 from tests.support.jobs import run_later, run_now
 from tests.support.webhooks import BOOKED, as_bytes, conversation, deliver, example, twilio_bodies
 
@@ -164,7 +164,7 @@ def test_what_cannot_be_read_is_kept_with_its_cause(connected, provider, body, c
 def test_a_fault_of_ours_holds_up_no_other_delivery_and_a_replay_mends_it(
     agent, admin, monkeypatch
 ):
-    store_calls = delivery_reader.store_calls
+    store_calls = reading.store_calls
 
     def faulty(*, agent, calls):
         assert "bad" not in [call.id for call in calls]
@@ -172,10 +172,10 @@ def test_a_fault_of_ours_holds_up_no_other_delivery_and_a_replay_mends_it(
 
     wait_in_line(agent, conversation("a"), conversation("bad"), conversation("b"))
     with monkeypatch.context() as patch:
-        patch.setattr(delivery_reader, "store_calls", faulty)
+        patch.setattr(reading, "store_calls", faulty)
         run_now(read_deliveries)
         assert statuses() == ["read", "waiting", "read"]
-        for _ in range(delivery_reader.MAX_ATTEMPTS - 1):
+        for _ in range(reading.MAX_ATTEMPTS - 1):
             Delivery.objects.filter(status="waiting").update(due_at=timezone.now())
             run_now(read_deliveries)
         assert statuses() == ["read", "unreadable", "read"]
@@ -186,7 +186,7 @@ def test_a_fault_of_ours_holds_up_no_other_delivery_and_a_replay_mends_it(
 
 
 def test_a_delivery_that_kills_every_worker_is_set_aside(agent):
-    wait_in_line(agent, conversation("deadly"), attempts=delivery_reader.MAX_ATTEMPTS)
+    wait_in_line(agent, conversation("deadly"), attempts=reading.MAX_ATTEMPTS)
     wait_in_line(agent, conversation("beside it"), attempts=1)
 
     run_now(read_deliveries)
@@ -198,12 +198,12 @@ def test_a_different_call_under_a_known_id_is_reported(connected):
     deliver("elevenlabs", conversation("c"))
     deliver("elevenlabs", conversation("c", "elevenlabs_transfer"))
 
-    assert Delivery.objects.latest("pk").cause == delivery_reader.CONFLICT
+    assert Delivery.objects.latest("pk").cause == reading.CONFLICT
 
 
 def test_a_burst_shares_one_job_that_starts_after_it(connected, settings, monkeypatch):
     settings.CALLQA_WAKE_INTERVAL_S = 60
-    monkeypatch.setattr(delivery_reader, "_quiet_until", 0.0)
+    monkeypatch.setattr(reading, "_quiet_until", 0.0)
     for name in "ab":
         deliver("elevenlabs", conversation(name))
     assert (statuses(), read_deliveries.jobs().count()) == (["waiting"] * 2, 1)

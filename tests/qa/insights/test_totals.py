@@ -5,7 +5,7 @@ import pytest
 from django.db.models import Avg
 
 from qa.calls.models import Call
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.demo.calls import sample_calls
 from qa.insights import totals
 from qa.insights.figures import Figures, Prevalence

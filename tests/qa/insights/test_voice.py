@@ -1,7 +1,7 @@
 import pytest
 
 from qa.calls.models import Call, SourceEvent
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.scenarios.promotion import promote_worst
 from scoring.errors import InputError
 from tests.support import timings

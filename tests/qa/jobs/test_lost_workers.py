@@ -14,7 +14,7 @@ from qa.agents.models import Agent
 from qa.agents.secrets import set_secret
 from qa.alerts.outbox import send_message
 from qa.calls.models import Call, Scorecard
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.fixes.drafts import request_draft
 from qa.fixes.shipments import deploy
 from qa.gold.runs import start_run

@@ -20,7 +20,7 @@ from qa.agents.models import JudgeVersion
 from qa.calls.imports import import_records
 from qa.calls.models import Call, Erased, SourceEvent
 from qa.calls.rescoring import rescore
-from qa.calls.storage import store_calls, store_evidence
+from qa.calls.storing import store_calls, store_evidence
 from qa.fixes.services import open_fix
 from qa.gold.candidates import add_candidate, make_current
 from qa.gold.labels import promote_review

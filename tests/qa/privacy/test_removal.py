@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from django.db import connection
 
-from qa.calls import storage
+from qa.calls import storing
 from qa.calls.models import Call, SourceEvent
 from qa.calls.rows import load_call
-from qa.ingest import intake
+from qa.ingest import receiving
 from qa.ingest.deliveries import replay_deliveries
 from qa.ingest.models import Delivery, Recording
 from qa.ingest.recording_files import store_recording
@@ -40,7 +40,7 @@ def test_a_webhook_leaves_no_card_anywhere_and_may_come_again(
     agent, admin, settings, monkeypatch, inline_bytes, committing
 ):
     monkeypatch.setenv("CALLQA_RETELL_SECRET", webhooks.SECRET)
-    monkeypatch.setattr(intake, "MAX_INLINE_BYTES", inline_bytes)
+    monkeypatch.setattr(receiving, "MAX_INLINE_BYTES", inline_bytes)
     body = webhooks.example("retell_call_analyzed")
     body["call"]["transcript"] += f"User: {SAID}\n"
     turn = {"role": "user", "content": SAID, "words": [{"word": f"{w} "} for w in SAID.split()]}
@@ -84,7 +84,7 @@ def test_a_call_from_before_the_upgrade_is_counted_and_cleaned_on_request(
 ):
     with monkeypatch.context() as earlier:
         for name in ("call_without_secrets", "evidence_without_secrets"):
-            earlier.setattr(storage, name, lambda whole: whole)
+            earlier.setattr(storing, name, lambda whole: whole)
         earlier.setattr("qa.ingest.records.remove_secrets", lambda *_: None)
         store(booking("plain"))
         store(paying())
@@ -99,7 +99,7 @@ def test_a_call_from_before_the_upgrade_is_counted_and_cleaned_on_request(
 
     def comes_again():
         receive_record(agent=agent, data=REPORT, user=None)
-        return storage.store_calls(agent=agent, calls=[paying()])[0].result
+        return storing.store_calls(agent=agent, calls=[paying()])[0].result
 
     before = set(Call.objects.values_list("scorecard", "review_state"))
     assert (comes_again(), SourceEvent.objects.count()) == ("duplicate", 3)

@@ -11,7 +11,7 @@ from qa.accounts.models import AuditEvent
 from qa.agents.judges import record_spend
 from qa.calls.filters import ORDERS, REVIEW_STATES, CallFilter
 from qa.calls.models import Call
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from scoring.llm import Usage
 from tests.support.calls import LINES, booking, false_booking, store
 from tests.support.reviews import audit, review

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from qa.agents.judges import current_judge
 from qa.calls.models import Call, Scorecard
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from qa.demo.calls import sample_calls
 from qa.insights.filters import CountedCallFilter
 from qa.insights.models import Pattern

@@ -7,7 +7,7 @@ from django.db import connection
 from qa.agents.services import create_agent
 from qa.calls.models import Call, Scorecard, SourceEvent
 from qa.calls.rows import load_call
-from qa.calls.storage import store_calls
+from qa.calls.storing import store_calls
 from tests.support.calls import LINES, LOOKUPS, booking, false_booking, store
 
 

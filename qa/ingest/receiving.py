@@ -11,10 +11,10 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.agents.secrets import accepted_secrets
-from qa.ingest.delivery_reader import wake_reader
 from qa.ingest.files import save_durably
 from qa.ingest.models import Delivery, Refusal
 from qa.ingest.providers.base import BLOCK, Incoming, Provider, RefusedError
+from qa.ingest.reading import wake_reader
 
 MAX_INLINE_BYTES = 2**20
 NO_SECRET = "No secret is saved for this sender, so nothing from it can be trusted yet."

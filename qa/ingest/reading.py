@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
-from qa.calls.storage import store_calls, store_evidence
+from qa.calls.storing import store_calls, store_evidence
 from qa.ingest.erased_deliveries import without_erased
 from qa.ingest.files import delete_on_commit
 from qa.ingest.models import Delivery, Recording

@@ -14,7 +14,7 @@ from django.utils import timezone
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls import rows, shared_texts
-from qa.calls.assembly import rebuild
+from qa.calls.building import rebuild
 from qa.calls.bulk import copy_records, copy_rows, json_text, reserve_ids
 from qa.calls.erased_calls import Named, are_erased
 from qa.calls.models import Alias, Call, SourceEvent
