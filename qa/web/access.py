@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from django.db.models import Exists, Model, OuterRef
+from django.db.models import Exists, Model, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -62,7 +62,7 @@ def get_call(request: Request, pk: int) -> Call:
 
 
 def acts_on(
-    find: type[M] | Callable[[Request, int], M], role: str = Role.VIEWER
+    find: type[M] | QuerySet[M] | Callable[[Request, int], M], role: str = Role.VIEWER
 ) -> Callable[
     [Callable[[Request, M], HttpResponse | None]], Callable[[Request, int], HttpResponse]
 ]:
@@ -71,8 +71,26 @@ def acts_on(
     def decorate(view: Callable[[Request, M], HttpResponse | None]) -> Any:
         @wraps(view)
         def act(request: Request, pk: int) -> HttpResponse:
-            row = get_object_or_404(find, pk=pk) if isinstance(find, type) else find(request, pk)
+            if isinstance(find, type | QuerySet):
+                row = get_object_or_404(find, pk=pk)
+            else:
+                row = find(request, pk)
             return view(request, row) or redirect(cast(Any, row))
+
+        return require_POST(role_required(role)(act))
+
+    return decorate
+
+
+def acts_on_agent(
+    role: str,
+) -> Callable[[Callable[Concatenate[Request, Agent, P], R]], Callable[Concatenate[Request, P], R]]:
+    """A POST about the current agent."""
+
+    def decorate(view: Callable[Concatenate[Request, Agent, P], R]) -> Any:
+        @wraps(view)
+        def act(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            return view(request, current_agent(request), *args, **kwargs)
 
         return require_POST(role_required(role)(act))
 

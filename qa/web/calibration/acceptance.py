@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from calibration.acceptance import Limits
 from qa.accounts.models import Role
@@ -18,8 +17,8 @@ from qa.gold import acceptance
 from qa.gold.figure_cache import recall
 from qa.gold.figures import versions_seen
 from qa.gold.measurement import Calibration
-from qa.web.access import Request, role_required
-from qa.web.calibration.frame import chosen_judge, get_judge, show
+from qa.web.access import Request, acts_on
+from qa.web.calibration.frame import JUDGES, chosen_judge, show
 from qa.web.fields import PercentField
 from scoring.fingerprint import fingerprint
 
@@ -63,42 +62,36 @@ def checklist(request: Request) -> HttpResponse:
     return _show(request, recall(judge), is_current=is_current)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def accept(request: Request, pk: int) -> HttpResponse:
-    judge = get_judge(pk)
+@acts_on(JUDGES, Role.ADMIN)
+def accept(request: Request, judge: JudgeVersion) -> HttpResponse:
     acceptance.accept_judge(judge=judge, user=request.user)
     return _done(request, judge, "The judge is accepted. Its scores are no longer provisional.")
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def waive(request: Request, pk: int) -> HttpResponse:
-    calibration = recall(get_judge(pk))
+@acts_on(JUDGES, Role.ADMIN)
+def waive(request: Request, judge: JudgeVersion) -> HttpResponse:
+    calibration = recall(judge)
     form = WaiverForm(calibration, request.POST)
     if not form.is_valid():
         return _show(request, calibration, waiver_form=form)
-    acceptance.waive(judge=calibration.judge, user=request.user, **form.cleaned_data)
-    return _done(request, calibration.judge, "The waiver is recorded.")
+    acceptance.waive(judge=judge, user=request.user, **form.cleaned_data)
+    return _done(request, judge, "The waiver is recorded.")
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def revoke(request: Request, pk: int) -> HttpResponse:
-    judge = get_judge(pk)
+@acts_on(JUDGES, Role.ADMIN)
+def revoke(request: Request, judge: JudgeVersion) -> HttpResponse:
     acceptance.revoke(judge=judge, reason=request.POST.get("reason", ""), user=request.user)
     return _done(request, judge, "Revoked. No release gate can pass with this judge.")
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def limits(request: Request, pk: int) -> HttpResponse:
-    calibration = recall(get_judge(pk))
+@acts_on(JUDGES, Role.ADMIN)
+def limits(request: Request, judge: JudgeVersion) -> HttpResponse:
+    calibration = recall(judge)
     bound = _limit_forms(calibration, request.POST)
     if not all(form.is_valid() for form in bound.values()):
         return _show(request, calibration, limit_forms=bound)
     chosen = {name: Limits(**form.cleaned_data) for name, form in bound.items()}
-    judge, user = calibration.judge, request.user
+    user = request.user
     # The consent is to these figures: changing one after the warning brings the warning back.
     consent = fingerprint({name: each.model_dump() for name, each in chosen.items()})
     if request.POST.get("suspend") != consent and (

@@ -2,9 +2,8 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.agents.models import Agent
@@ -13,7 +12,7 @@ from qa.gold.figures import reviewers_agreement
 from qa.gold.labels import adjudicate, stale_labels, unsettled_labels
 from qa.gold.models import Evidence, GoldLabel, GoldLabelQuerySet
 from qa.reviews.models import Mark
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on, current_agent, role_required
 from qa.web.calibration.frame import show
 from qa.web.fields import whole_number
 from qa.web.paging import keyset_page
@@ -55,10 +54,8 @@ def next_label(request: Request) -> HttpResponse:
     return show(request, "adjudicate", agent, context)
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def rule(request: Request, pk: int) -> HttpResponse:
-    label = get_object_or_404(GoldLabel.objects.select_related("call__agent"), pk=pk)
+@acts_on(GoldLabel.objects.select_related("call__agent"), Role.REVIEWER)
+def rule(request: Request, label: GoldLabel) -> HttpResponse:
     ruled = adjudicate(
         label=label,
         user=request.user,

@@ -5,7 +5,6 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from calibration.confusion import Pair
 from qa.accounts.models import Role
@@ -15,7 +14,7 @@ from qa.gold.figure_cache import recall
 from qa.gold.labels import keep_labels
 from qa.gold.measurement import Body, Calibration
 from qa.gold.models import Evidence, GoldLabel
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on_agent
 from qa.web.calibration.frame import blind_calls, chosen_judge, show
 from qa.web.charts import Limit, LineChart, Point, Series
 
@@ -52,10 +51,9 @@ def detail(request: Request, name: str) -> HttpResponse:
     return show(request, "criterion", judge.agent, context)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def keep(request: Request, name: str) -> HttpResponse:
-    keep_labels(agent=current_agent(request), criterion=name, user=request.user)
+@acts_on_agent(Role.ADMIN)
+def keep(request: Request, agent: Agent, name: str) -> HttpResponse:
+    keep_labels(agent=agent, criterion=name, user=request.user)
     messages.success(request, "The earlier labels count again.")
     return redirect(reverse("calibration:criterion", args=[name]))
 

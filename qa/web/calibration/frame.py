@@ -11,13 +11,15 @@ from qa.calls.models import Call
 from qa.web.access import Request, current_agent
 from qa.web.fields import whole_number
 
+JUDGES = JudgeVersion.objects.select_related("agent")
+
 
 def show(request: Request, name: str, agent: Agent, context: dict[str, Any]) -> HttpResponse:
     return render(request, f"calibration/{name}.html", {"agent": agent} | context)
 
 
 def get_judge(pk: int) -> JudgeVersion:
-    return get_object_or_404(JudgeVersion.objects.select_related("agent"), pk=pk)
+    return get_object_or_404(JUDGES, pk=pk)
 
 
 def chosen_judge(request: Request) -> tuple[JudgeVersion, bool]:

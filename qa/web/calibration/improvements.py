@@ -5,15 +5,14 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.html import escape
-from django.views.decorators.http import require_POST
 
 from calibration.guidelines import MAX_LENGTH
 from qa.accounts.models import Role
-from qa.agents.models import LessonSet
+from qa.agents.models import JudgeVersion, LessonSet
 from qa.gold import improvements, runs
 from qa.gold.models import Improvement
-from qa.web.access import Request, role_required
-from qa.web.calibration.frame import get_judge, show
+from qa.web.access import Request, acts_on, role_required
+from qa.web.calibration.frame import JUDGES, show
 from qa.web.forms import showing_refusals
 from scoring.figures import counted
 from scoring.judges.lessons import Lessons
@@ -40,10 +39,9 @@ class GuidelinesForm(forms.Form):
                 )
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def start(request: Request, pk: int) -> HttpResponse:
-    improvement = improvements.improve_judge(judge=get_judge(pk), user=request.user)
+@acts_on(JUDGES, Role.ADMIN)
+def start(request: Request, judge: JudgeVersion) -> HttpResponse:
+    improvement = improvements.improve_judge(judge=judge, user=request.user)
     return redirect("calibration:improvement", improvement.pk)
 
 

@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.db.models import Count, F, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from qa.accounts.models import Role
@@ -19,8 +18,8 @@ from qa.gold import candidates, comparison, runs, shadows
 from qa.gold.figure_cache import recall
 from qa.gold.figures import versions_seen
 from qa.gold.models import JudgeRun
-from qa.web.access import Request, acts_on, current_agent, role_required
-from qa.web.calibration.frame import get_judge, show
+from qa.web.access import Request, acts_on, current_agent
+from qa.web.calibration.frame import JUDGES, get_judge, show
 from qa.web.calibration.side_by_side import side_by_side
 from qa.web.fields import whole_number
 from qa.web.forms import showing_refusals
@@ -118,11 +117,10 @@ def progress(request: Request, pk: int) -> HttpResponse:
     return render(request, "calibration/runs.html", {"judge": judge} | context)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def run(request: Request, pk: int) -> HttpResponse:
-    runs.start_run(judge=get_judge(pk), user=request.user)
-    return redirect("calibration:judge", pk)
+@acts_on(JUDGES, Role.ADMIN)
+def run(request: Request, judge: JudgeVersion) -> HttpResponse:
+    runs.start_run(judge=judge, user=request.user)
+    return redirect("calibration:judge", judge.pk)
 
 
 @acts_on(JudgeRun, Role.ADMIN)
@@ -131,14 +129,12 @@ def stop(request: Request, stopped: JudgeRun) -> HttpResponse:
     return redirect("calibration:judge", stopped.judge_id)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def make_current(request: Request, pk: int) -> HttpResponse:
-    judge = get_judge(pk)
+@acts_on(JUDGES, Role.ADMIN)
+def make_current(request: Request, judge: JudgeVersion) -> HttpResponse:
     candidates.make_current(judge=judge, user=request.user)
     caveat = "" if judge.is_accepted else " Its scores are provisional until it is accepted."
     messages.success(request, f"{judge} scores new calls from now on.{caveat}")
-    return redirect("calibration:judge", pk)
+    return redirect("calibration:judge", judge.pk)
 
 
 def _runs(judge: JudgeVersion) -> dict[str, object]:

@@ -10,7 +10,6 @@ from django.db.models.lookups import Exact
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.accounts.services import record_event
@@ -20,7 +19,7 @@ from qa.gold import files
 from qa.gold.candidates import example_calls
 from qa.gold.labels import may_retract, retract_label
 from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet
-from qa.web.access import Request, acts_on, current_agent, role_required
+from qa.web.access import Request, acts_on, acts_on_agent, current_agent
 from qa.web.calibration.frame import blind_calls, show
 from qa.web.forms import showing_refusals
 from qa.web.paging import keyset_page
@@ -83,10 +82,9 @@ def index(request: Request) -> HttpResponse:
     return _list(request, current_agent(request), ImportForm())
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def upload(request: Request) -> HttpResponse:
-    agent, form = current_agent(request), ImportForm(request.POST, request.FILES)
+@acts_on_agent(Role.ADMIN)
+def upload(request: Request, agent: Agent) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES)
     if form.is_valid():
         source, challenge = form.cleaned_data["file"], form.cleaned_data["challenge"]
         with showing_refusals(form, "file"):

@@ -5,18 +5,18 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.agents.acceptance import required_criteria
 from qa.agents.judges import current_judge
+from qa.agents.models import Agent
 from qa.calls.rows import load_call
 from qa.gold import planted_faults
 from qa.gold.figure_cache import recall
 from qa.gold.models import PlantedCase
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on, acts_on_agent, current_agent, role_required
 from qa.web.calibration.changes import changes
 from qa.web.calibration.frame import show
 from qa.web.fields import LinesField, whole_number
@@ -77,10 +77,9 @@ def index(request: Request) -> HttpResponse:
     return show(request, "planted", agent, context)
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def plant(request: Request) -> HttpResponse:
-    agent, criteria = current_agent(request), request.POST.getlist("criteria")
+@acts_on_agent(Role.REVIEWER)
+def plant(request: Request, agent: Agent) -> HttpResponse:
+    criteria = request.POST.getlist("criteria")
     made = planted_faults.plant_cases(agent=agent, criteria=criteria, user=request.user)
     messages.success(request, f"Made {counted(made.total(), 'case')} to confirm.")
     rubric = agent.current_rubric().rubric
@@ -118,10 +117,8 @@ def next_case(request: Request) -> HttpResponse:
     return show(request, "planted_case", agent, context)
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def decide(request: Request, pk: int) -> HttpResponse:
-    case = get_object_or_404(PlantedCase.objects.select_related("agent"), pk=pk)
+@acts_on(PlantedCase.objects.select_related("agent"), Role.REVIEWER)
+def decide(request: Request, case: PlantedCase) -> HttpResponse:
     query = {"agent": case.agent.slug, "after": case.pk}
     match request.POST.get("decision"):
         case "confirm":

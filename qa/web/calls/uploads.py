@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.agents.models import Agent
@@ -19,7 +18,7 @@ from qa.ingest.uploads import (
     release_uploads,
     retry_upload,
 )
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on, current_agent, role_required
 from qa.web.fields import PercentField
 from qa.web.forms import showing_refusals
 from qa.web.paging import keyset_page
@@ -126,8 +125,7 @@ def upload_progress(request: Request, pk: int) -> HttpResponse:
     return render(request, "calls/upload_line.html", {"upload": found, "is_open": True})
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def upload_again(request: Request, pk: int) -> HttpResponse:
-    retry_upload(upload=get_object_or_404(Upload, pk=pk), user=request.user)
+@acts_on(Upload, Role.ADMIN)
+def upload_again(request: Request, failed: Upload) -> HttpResponse:
+    retry_upload(upload=failed, user=request.user)
     return _on_to(None)

@@ -1,23 +1,21 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.agents.elevenlabs import API_KEY, link_elevenlabs
+from qa.agents.models import Agent
 from qa.agents.secrets import remove_secret
 from qa.ingest import backfills
 from qa.ingest.models import Backfill, Sender
-from qa.web.access import Request, acts_on, current_agent, role_required
+from qa.web.access import Request, acts_on, acts_on_agent
 from qa.web.connections.views import back_to
 from qa.web.fields import whole_number
 
 
 @sensitive_post_parameters("api_key")
-@require_POST
-@role_required(Role.ADMIN)
-def link(request: Request) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def link(request: Request, agent: Agent) -> HttpResponse:
     link_elevenlabs(
         agent=agent,
         agent_id=request.POST.get("agent_id", ""),
@@ -28,28 +26,23 @@ def link(request: Request) -> HttpResponse:
     return back_to(Sender.ELEVENLABS, agent)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def remove_key(request: Request) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def remove_key(request: Request, agent: Agent) -> HttpResponse:
     remove_secret(agent=agent, name=API_KEY, user=request.user)
     backfills.schedule_backfill(agent=agent, on=False, user=request.user)
     messages.success(request, "The API key is removed, and no backfill is scheduled.")
     return back_to(Sender.ELEVENLABS, agent)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def start(request: Request) -> HttpResponse:
-    agent, days = current_agent(request), whole_number(request.POST, "days")
+@acts_on_agent(Role.ADMIN)
+def start(request: Request, agent: Agent) -> HttpResponse:
+    days = whole_number(request.POST, "days")
     backfills.start_backfill(agent=agent, days=days, user=request.user)
     return back_to(Sender.ELEVENLABS, agent)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def schedule(request: Request) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def schedule(request: Request, agent: Agent) -> HttpResponse:
     backfills.schedule_backfill(agent=agent, on="on" in request.POST, user=request.user)
     return back_to(Sender.ELEVENLABS, agent)
 

@@ -10,7 +10,7 @@ from qa.calls.storing import find_call
 from qa.ingest.deliveries import discard_delivery, replay_deliveries
 from qa.ingest.models import Delivery, Sender
 from qa.privacy.models import Retention
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on_agent, current_agent, role_required
 from qa.web.paging import keyset_page
 from scoring.errors import InputError
 from scoring.storable import storable
@@ -62,20 +62,16 @@ def replay(request: Request, pk: int) -> HttpResponse:
     return redirect("connections:delivery", pk)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def replay_unreadable(request: Request) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def replay_unreadable(request: Request, agent: Agent) -> HttpResponse:
     unreadable = Delivery.objects.filter(status=Delivery.Status.UNREADABLE)
     count = replay_deliveries(agent=agent, deliveries=unreadable, user=request.user)
     messages.success(request, f"{count:,} queued. Any that still cannot be read will return here.")
     return _unreadable(agent)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def read_again(request: Request) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def read_again(request: Request, agent: Agent) -> HttpResponse:
     platforms = (Sender.ELEVENLABS, Sender.RETELL, Sender.VAPI)
     read = Delivery.objects.filter(status=Delivery.Status.READ, sender__in=platforms)
     count = replay_deliveries(agent=agent, deliveries=read, user=request.user)

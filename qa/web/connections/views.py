@@ -7,7 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role
 from qa.addresses import public_url
@@ -20,7 +20,7 @@ from qa.ingest.models import BackfillSchedule, Mistranscription, Sender
 from qa.ingest.providers import PROVIDERS
 from qa.ingest.providers.base import Provider
 from qa.ingest.status import status
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on_agent, current_agent, role_required
 from qa.web.paging import keyset_page
 from scoring import llm
 from scoring.errors import InputError
@@ -88,10 +88,9 @@ def mistranscribed(request: Request) -> HttpResponse:
 
 
 @sensitive_post_parameters("secret")
-@require_POST
-@role_required(Role.ADMIN)
-def save_secret(request: Request, sender: str) -> HttpResponse:
-    agent, provider = current_agent(request), _provider(sender)
+@acts_on_agent(Role.ADMIN)
+def save_secret(request: Request, agent: Agent, sender: str) -> HttpResponse:
+    provider = _provider(sender)
     if (hours := request.POST.get("overlap", "0")) not in OVERLAP_HOURS:
         raise InputError("Choose how long the old secret is still accepted.")
     set_secret(
@@ -105,20 +104,17 @@ def save_secret(request: Request, sender: str) -> HttpResponse:
     return back_to(sender, agent)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def forget_secret(request: Request, sender: str) -> HttpResponse:
-    agent, only_old = current_agent(request), "only_old" in request.POST
+@acts_on_agent(Role.ADMIN)
+def forget_secret(request: Request, agent: Agent, sender: str) -> HttpResponse:
+    only_old = "only_old" in request.POST
     name = _provider(sender).secret_name
     remove_secret(agent=agent, name=name, user=request.user, only_old=only_old)
     messages.success(request, f"The {'old ' if only_old else ''}secret is no longer accepted.")
     return back_to(sender, agent)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def forget_refusals(request: Request, sender: str) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def forget_refusals(request: Request, agent: Agent, sender: str) -> HttpResponse:
     clear_refusals(agent=agent, sender=_provider(sender).sender, user=request.user)
     return back_to(sender, agent)
 

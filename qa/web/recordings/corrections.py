@@ -2,15 +2,15 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from qa.accounts.models import Role
+from qa.calls.models import Call
 from qa.ingest import corrections
 from qa.ingest.corrections import Wording
 from qa.ingest.recordings import recording_of
 from qa.ingest.silences import awaits_silence
-from qa.web.access import Request, get_call, role_required
+from qa.web.access import Request, acts_on, get_call, role_required
 from qa.web.fields import whole_number
 
 
@@ -44,9 +44,8 @@ def transcript(request: Request, pk: int) -> HttpResponse:
     return redirect(call)
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def swap(request: Request, pk: int) -> HttpResponse:
+@acts_on(get_call, Role.REVIEWER)
+def swap(request: Request, call: Call) -> HttpResponse:
     swapped = request.POST.get("swapped") == "true"
-    corrections.swap_speakers(call=get_call(request, pk), swapped=swapped, user=request.user)
+    corrections.swap_speakers(call=call, swapped=swapped, user=request.user)
     return HttpResponseClientRefresh()

@@ -4,7 +4,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.cache import cache_control
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role
 from qa.calls.models import Call
@@ -12,7 +12,7 @@ from qa.calls.rows import load_call
 from qa.ingest import recordings
 from qa.ingest.recording_measures import measure_recording
 from qa.ingest.silences import awaits_silence
-from qa.web.access import Request, acts_on, get_call, role_required
+from qa.web.access import Request, acts_on, get_call
 from qa.web.fields import whole_number
 from qa.web.recordings.ranges import ranged_response
 from qa.web.recordings.waveform import Waveform
@@ -61,10 +61,9 @@ def fetch(request: Request, call: Call) -> HttpResponse:
     return _player(request, call, autoplay=True)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def upload(request: Request, pk: int) -> HttpResponse:
-    call, file = get_call(request, pk), request.FILES.get("file")
+@acts_on(get_call, Role.ADMIN)
+def upload(request: Request, call: Call) -> HttpResponse:
+    file = request.FILES.get("file")
     try:
         if file is None or file.file is None:
             raise InputError("Choose a file.")

@@ -8,14 +8,14 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 
 from qa.accounts.models import Role
 from qa.agents.models import Agent
 from qa.releases.baselines import first_baseline_obstacle, set_first_baseline
 from qa.releases.live_agent import seen_tools, shared_instructions
 from qa.scenarios.under_test import baseline_of, define
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on_agent, current_agent, role_required
 from qa.web.forms import showing_refusals
 from qa.web.releases.changes import prompt_field
 from scoring.llm import PROVIDERS
@@ -82,11 +82,10 @@ def describe(request: Request) -> HttpResponse:
     return _page(request, agent, form, ExportForm())
 
 
-@require_POST
-@role_required(Role.REVIEWER)
-def read(request: Request) -> HttpResponse:
+@acts_on_agent(Role.REVIEWER)
+def read(request: Request, agent: Agent) -> HttpResponse:
     """The file is only read into the form. It may hold secrets, so it is never stored."""
-    agent, upload = current_agent(request), ExportForm(request.POST, request.FILES)
+    upload = ExportForm(request.POST, request.FILES)
     keys = None
     if upload.is_valid():
         with showing_refusals(upload, "export"):

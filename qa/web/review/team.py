@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role, User
 from qa.agents.models import Agent
@@ -17,7 +17,7 @@ from qa.calls.models import Call
 from qa.reviews import assignments
 from qa.reviews.queue import NEEDS_REVIEW
 from qa.reviews.workload import PERIOD, workloads
-from qa.web.access import Request, current_agent, get_call, role_required
+from qa.web.access import Request, acts_on, acts_on_agent, current_agent, get_call, role_required
 from qa.web.fields import whole_number
 from qa.web.way_back import list_url
 from qa.worklists import share_rules
@@ -54,10 +54,8 @@ def index(request: Request) -> HttpResponse:
     return _show(request, agent, RuleForm(agent, request.user))
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def save_rule(request: Request) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def save_rule(request: Request, agent: Agent) -> HttpResponse:
     form = RuleForm(agent, request.user, request.POST)
     if not form.is_valid():
         return _show(request, agent, form)
@@ -66,10 +64,8 @@ def save_rule(request: Request) -> HttpResponse:
     return redirect(reverse("review:team", query={"agent": agent.slug}))
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def remove_rule(request: Request, pk: int) -> HttpResponse:
-    rule = get_object_or_404(ShareRule, pk=pk)
+@acts_on(ShareRule, Role.ADMIN)
+def remove_rule(request: Request, rule: ShareRule) -> HttpResponse:
     share_rules.remove_rule(rule=rule, user=request.user)
     messages.success(request, "The rule is removed, and its calls are handed back.")
     return redirect(reverse("review:team", query={"agent": rule.agent.slug}))

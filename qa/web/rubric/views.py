@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
 from qa.agents.models import Agent
@@ -15,7 +14,7 @@ from qa.agents.rubric_upgrades import has_newer_template, is_first_default
 from qa.calls import rescoring
 from qa.calls.backlog import backlog
 from qa.calls.rescoring_plan import plan_rescore, rescore_progress
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on_agent, current_agent, role_required
 from qa.web.paging import keyset_page
 from scoring.figures import counted
 
@@ -108,10 +107,8 @@ def rescore_status(request: Request) -> HttpResponse:
     return render(request, "rubric/rescore.html", context)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def rescore(request: Request) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def rescore(request: Request, agent: Agent) -> HttpResponse:
     since = _since(request.POST.get("days", ""))
     count = rescoring.rescore(agent=agent, user=request.user, since=since)
     messages.success(request, f"Queued {counted(count, 'call')}. Earlier scorecards are kept.")

@@ -3,13 +3,13 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from qa.accounts.models import Role
+from qa.agents.models import Agent
 from qa.agents.secrets import secret_states
 from qa.deployments.passes import baseline_to_edit, prompt_of
 from qa.deployments.routes import GITHUB_TOKEN, automation_of, live_prompt, save_automation
-from qa.web.access import Request, current_agent, role_required
+from qa.web.access import Request, acts_on_agent, current_agent, role_required
 from qa.web.fixes.forms import AutomationForm
 from qa.web.forms import showing_refusals
 from scoring.vendors.prompts import same_prompt
@@ -33,10 +33,8 @@ def edit(request: Request) -> HttpResponse:
     return render(request, "settings/deployment.html", context)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def check(request: Request) -> HttpResponse:
-    agent = current_agent(request)
+@acts_on_agent(Role.ADMIN)
+def check(request: Request, agent: Agent) -> HttpResponse:
     live = live_prompt(automation_of(agent))
     if same_prompt(live, prompt_of(baseline_to_edit(agent))):
         messages.success(request, "callqa can read the live prompt, and it is the baseline's.")

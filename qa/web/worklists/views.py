@@ -6,11 +6,15 @@ from django.views.decorators.http import require_POST, require_safe
 from qa.accounts.models import Role
 from qa.alerts.models import Channel
 from qa.alerts.watches import watch_view
-from qa.web.access import Request, role_required
+from qa.web.access import Request, acts_on
 from qa.web.fields import whole_number
 from qa.web.way_back import list_url
 from qa.worklists import saved_views
 from qa.worklists.models import SavedView
+
+
+def get_view(request: Request, pk: int) -> SavedView:
+    return get_object_or_404(SavedView.objects.open_to(request.user), pk=pk)
 
 
 @require_safe
@@ -46,10 +50,10 @@ def save(request: Request) -> HttpResponse:
     return redirect(list_url(view.query))
 
 
-@require_POST
-def change(request: Request, pk: int) -> HttpResponse:
+@acts_on(get_view)
+def change(request: Request, view: SavedView) -> HttpResponse:
     saved_views.change_view(
-        view=get_view(request, pk),
+        view=view,
         name=request.POST.get("name", ""),
         is_shared="is_shared" in request.POST,
         user=request.user,
@@ -58,22 +62,17 @@ def change(request: Request, pk: int) -> HttpResponse:
     return redirect("worklists:index")
 
 
-@require_POST
-def delete(request: Request, pk: int) -> HttpResponse:
-    saved_views.delete_view(view=get_view(request, pk), user=request.user)
+@acts_on(get_view)
+def delete(request: Request, view: SavedView) -> HttpResponse:
+    saved_views.delete_view(view=view, user=request.user)
     messages.success(request, "The view is deleted. Its calls are untouched.")
     return redirect("worklists:index")
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def alert(request: Request, pk: int) -> HttpResponse:
-    view, chosen = get_view(request, pk), whole_number(request.POST, "channel")
+@acts_on(get_view, Role.ADMIN)
+def alert(request: Request, view: SavedView) -> HttpResponse:
+    chosen = whole_number(request.POST, "channel")
     channel = get_object_or_404(Channel, pk=chosen) if chosen else None
     watch_view(view=view, channel=channel, user=request.user)
     messages.success(request, f"{channel or 'Nobody'} will hear of new calls in “{view}”.")
     return redirect("worklists:index")
-
-
-def get_view(request: Request, pk: int) -> SavedView:
-    return get_object_or_404(SavedView.objects.open_to(request.user), pk=pk)
