@@ -1,9 +1,11 @@
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -75,6 +77,10 @@ class Agent(Dated):
 
     def __str__(self) -> str:
         return self.name
+
+    def page_url(self, name: str, *args: object, **query: Any) -> str:
+        """The address of a page, with this agent chosen."""
+        return reverse(name, args=args, query={"agent": self.slug, **query})
 
     def current_rubric(self) -> "RubricVersion":
         return self.rubric_versions.latest()

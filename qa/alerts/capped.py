@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.urls import reverse
 
 from qa.agents.models import Agent
 from qa.alerts.models import Alert, Topic
@@ -56,10 +55,6 @@ def notice_capped_calls(agent: Agent, now: datetime) -> None:
             )
             for call in found
         )
-
-
-def capped_calls_path(agent: Agent) -> str:
-    return reverse("calls:list", query={"agent": agent.slug, "cap": "any"})
 
 
 def _gravest_caps(rubric: Rubric) -> set[str]:

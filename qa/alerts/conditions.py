@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median_low
 
-from django.urls import reverse
-
 from calibration.rates import Rate
 from qa.agents.models import Agent
 from qa.alerts.capped import settled_calls
@@ -74,7 +72,8 @@ def _scoring_backlog(agent: Agent, now: datetime, ongoing: Alert | None) -> Trou
         return None
     calls = Count.of(waiting).some("call is", "calls are")
     return Trouble(
-        f"Scoring has fallen behind: {calls} waiting.", _calls(agent, status=Call.Status.PENDING)
+        f"Scoring has fallen behind: {calls} waiting.",
+        agent.page_url("calls:list", status=Call.Status.PENDING),
     )
 
 
@@ -85,7 +84,7 @@ def _review_backlog(agent: Agent, now: datetime, ongoing: Alert | None) -> Troub
         return None
     return Trouble(
         f"{count} recent flagged calls have waited over {REVIEW_WAIT.days} days for review.",
-        _calls(agent, review="queued"),
+        agent.page_url("calls:list", review="queued"),
     )
 
 
@@ -106,7 +105,7 @@ def _unscorable(agent: Agent, now: datetime, ongoing: Alert | None) -> Trouble |
     against = "" if usual is None else f", against {percent(usual)} in the weeks before"
     return Trouble(
         f"{count} of the latest {len(statuses)} calls could not be scored{against}.",
-        _calls(agent, status=UNSCORABLE),
+        agent.page_url("calls:list", status=UNSCORABLE),
     )
 
 
@@ -133,12 +132,8 @@ def _no_calls(agent: Agent, now: datetime, ongoing: Alert | None) -> Trouble | N
     return Trouble(
         f"No call has arrived since {last.arrived_at:%a %d %b, %H:%M} UTC. "
         f"At least {expected:,} would usually have come.",
-        _calls(agent),
+        agent.page_url("calls:list"),
     )
-
-
-def _calls(agent: Agent, **filters: object) -> str:
-    return reverse("calls:list", query={"agent": agent.slug, **filters})
 
 
 CONDITIONS: dict[str, Callable[[Agent, datetime, Alert | None], Trouble | None]] = {

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 
-from django.urls import reverse
-
 from qa.agents.models import Agent
 from qa.alerts.conditions import ongoing_alerts
 from qa.alerts.messages import link
@@ -65,7 +63,7 @@ def _lines(channel: Channel, agent: Agent, week: Period) -> Iterator[str]:
     if not is_up_to_date:
         yield "The latest calls were still being counted."
     yield from (alert.text for alert in ongoing_alerts(agent))
-    yield link(channel, reverse("overview:index", query={"agent": agent.slug}))
+    yield link(channel, agent.page_url("overview:index"))
     yield from _fixes(
         channel, load_shared_history(agent, Period.ending(week.last, days=FIXES_DAYS))
     )

@@ -2,8 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from django.urls import reverse
-
 from qa.agents.models import Acceptance, Agent
 from qa.alerts.models import Topic
 from qa.alerts.services import raise_alert
@@ -35,12 +33,11 @@ def notice_suspended_judges(agent: Agent, now: datetime) -> None:
         judge__agent=agent, action=Acceptance.Action.SUSPENDED, created_at__gte=now - LOOK_BACK
     )
     for suspension in suspensions.select_related("judge").defer("figures"):
-        query = {"agent": agent.slug, "judge": suspension.judge_id}
         raise_alert(
             agent=agent,
             kind=Topic.SUSPENDED_JUDGE,
             key=str(suspension.pk),
             text=f"The judge {suspension.judge} was suspended, so its scores are provisional "
             f"again. {suspension.reason}",
-            path=reverse("calibration:acceptance", query=query),
+            path=agent.page_url("calibration:acceptance", judge=suspension.judge_id),
         )

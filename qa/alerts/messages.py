@@ -6,10 +6,8 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.urls import reverse
 
 from qa.agents.models import Agent
-from qa.alerts.capped import capped_calls_path
 from qa.alerts.models import Alert, Channel, Topic
 from qa.alerts.outbox import send_message
 from qa.reviews.audits import reveal_by_alert
@@ -71,8 +69,7 @@ def _lines(channel: Channel, agent: Agent, topic: Topic, alerts: Sequence[Alert]
         yield f"- {printable(alert.text).strip()}\n  {link(channel, alert.path)}"
     if unnamed := alerts[MOST_OF_A_KIND:]:
         page = "calibration:misses" if topic == Topic.MISSED_CAP else "overview:index"
-        path = reverse(page, query={"agent": agent.slug})
-        yield f"- And {len(unnamed):,} more.\n  {link(channel, path)}"
+        yield f"- And {len(unnamed):,} more.\n  {link(channel, agent.page_url(page))}"
     if topic == Topic.CAPPED_CALL:
         yield "While capped calls keep coming, they join this list without another message:"
-        yield f"  {link(channel, capped_calls_path(agent))}"
+        yield f"  {link(channel, agent.page_url('calls:list', cap='any'))}"

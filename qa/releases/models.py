@@ -248,4 +248,4 @@ class Release(Dated):
     def get_absolute_url(self) -> str:
         if self.gate_run_id:
             return reverse("releases:run", args=[self.gate_run_id])
-        return reverse("releases:list", query={"agent": self.agent.slug})
+        return self.agent.page_url("releases:list")

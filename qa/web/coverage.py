@@ -54,4 +54,4 @@ def unchecked_by_cause(scorecard: Scorecard, rubric: Rubric) -> dict[str, list[t
 def _page(gap: Gap, agent: Agent) -> str:
     if gap in ("language", "needs_model_judge"):
         return reverse("settings:agent", args=[agent.slug])
-    return reverse(_PAGES[gap], query={"agent": agent.slug}) if gap in _PAGES else ""
+    return agent.page_url(_PAGES[gap]) if gap in _PAGES else ""

@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from qa.accounts.models import Role
@@ -76,7 +75,7 @@ def read_again(request: Request, agent: Agent) -> HttpResponse:
     read = Delivery.objects.filter(status=Delivery.Status.READ, sender__in=platforms)
     count = replay_deliveries(agent=agent, deliveries=read, user=request.user)
     messages.success(request, f"{count:,} queued. A call that now reads differently is rescored.")
-    return redirect(reverse("connections:deliveries", query={"agent": agent.slug}))
+    return redirect(agent.page_url("connections:deliveries"))
 
 
 @require_POST
@@ -89,5 +88,4 @@ def discard(request: Request, pk: int) -> HttpResponse:
 
 
 def _unreadable(agent: Agent) -> HttpResponse:
-    query = {"agent": agent.slug, "status": Delivery.Status.UNREADABLE}
-    return redirect(reverse("connections:deliveries", query=query))
+    return redirect(agent.page_url("connections:deliveries", status=Delivery.Status.UNREADABLE))

@@ -6,7 +6,6 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
 from qa.accounts.models import Role
@@ -62,7 +61,7 @@ def provider_page(request: Request, kind: str) -> HttpResponse:
         raise Http404
     agent = current_agent(request)
     model = make_model(kind, connections=agent.connections())
-    here = reverse("connections:provider", args=[kind], query={"agent": agent.slug})
+    here = agent.page_url("connections:provider", kind)
     if "remove" in request.POST:
         remove_connection(agent=agent, provider=kind, user=request.user)
         messages.success(request, "The address and key are removed.")

@@ -30,7 +30,7 @@ RECENT_SHOWN = 5
 
 
 def back_to(sender: str, agent: Agent) -> HttpResponse:
-    return redirect(reverse("connections:sender", args=[sender], query={"agent": agent.slug}))
+    return redirect(agent.page_url("connections:sender", sender))
 
 
 @require_safe

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
@@ -60,7 +59,7 @@ def record(request: Request) -> HttpResponse:
         "form": form,
         "heading": "Record a deployment",
         "intro": f"For a change to {agent} that is live already. Nothing is sent to the agent.",
-        "back": f"{reverse('fixes:deployments')}?agent={agent.slug}",
+        "back": agent.page_url("fixes:deployments"),
     }
     return render(request, "fixes/form.html", context)
 
@@ -89,7 +88,7 @@ def remove(request: Request, deployment: Deployment) -> HttpResponse:
     name = str(deployment)
     remove_deployment(deployment=deployment, user=request.user)
     messages.success(request, f"Removed {name}.")
-    return redirect(reverse("fixes:deployments", query={"agent": deployment.agent.slug}))
+    return redirect(deployment.agent.page_url("fixes:deployments"))
 
 
 @acts_on(Deployment)

@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from qa.calls.backlog import Count
@@ -67,4 +66,4 @@ def _answer(request: Request, call: Call, message: str) -> HttpResponse:
         }
         return render(request, "fixes/contact.html", context)
     messages.success(request, message)
-    return redirect(f"{reverse('fixes:follow_ups')}?agent={call.agent.slug}")
+    return redirect(call.agent.page_url("fixes:follow_ups"))

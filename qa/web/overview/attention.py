@@ -61,7 +61,7 @@ def _stalled(agent: Agent) -> Iterator[Task]:
         yield Task(f"Scoring has stalled: {deliveries} still unread", tone="bad")
     count = Count.of(agent.calls.sealed().filter(scoring_is_bulk=False, scoring_due_at__lte=late))
     if count and not backlog(agent).over_limit:
-        url = reverse("calls:list", query={"agent": agent.slug, "status": "pending"})
+        url = agent.page_url("calls:list", status="pending")
         text = f"Scoring has stalled: {count.some('call is', 'calls are')} overdue"
         yield Task(text, "See calls", url, "bad")
 
@@ -71,7 +71,7 @@ def _refused_webhooks(agent: Agent) -> Iterator[Task]:
         return
     yesterday = timezone.now() - timedelta(days=1)
     for each in status(agent).connections:
-        url = reverse("connections:sender", args=[each.sender], query={"agent": agent.slug})
+        url = agent.page_url("connections:sender", each.sender)
         if each.is_refusing:
             text = f"Webhooks from {each.sender.label} are being refused, so calls may be missing"
             yield Task(text, "See why", url, "bad")
@@ -83,12 +83,12 @@ def _refused_webhooks(agent: Agent) -> Iterator[Task]:
 def _lost_keys(agent: Agent) -> Iterator[Task]:
     pages = {ALERT_ADDRESS: "alerts:index", GITHUB_TOKEN: "settings:deployment"}
     for key in lost_keys(agent):
-        url = reverse(pages.get(key.name, "connections:index"), query={"agent": agent.slug})
+        url = agent.page_url(pages.get(key.name, "connections:index"))
         yield Task(f"The {key} was saved under another secret key", "Enter it again", url, "bad")
 
 
 def _callers_to_contact(agent: Agent, user: User) -> Iterator[Task]:
-    listed, url = follow_ups(agent, user), f"{reverse('fixes:follow_ups')}?agent={agent.slug}"
+    listed, url = follow_ups(agent, user), agent.page_url("fixes:follow_ups")
     urgent, count = Count.of_each(listed.filter(IS_EMERGENCY), listed.exclude(IS_EMERGENCY))
     if urgent:
         text = f"{urgent.some('caller', 'callers')} had an emergency that the agent missed"
@@ -101,7 +101,7 @@ def _callers_to_contact(agent: Agent, user: User) -> Iterator[Task]:
 def _review_queue(agent: Agent, user: User) -> Iterator[Task]:
     if not user.can_review:
         return
-    queue, url = Queue(user, agent), f"{reverse('review:next')}?agent={agent.slug}"
+    queue, url = Queue(user, agent), agent.page_url("review:next")
     if count := Count(queue.assigned()):
         calls = count.some("call is", "calls are")
         yield Task(f"{calls} assigned to you", "Review mine", f"{url}&only=mine", "warn")
@@ -112,20 +112,20 @@ def _review_queue(agent: Agent, user: User) -> Iterator[Task]:
         calls = count.some("call is", "calls are")
         yield Task(f"{calls} waiting for a blind audit", "Audit", f"{url}&only=audits")
     if count := Count.of(unsettled_labels(agent).open_to(user)):
-        url = reverse("calibration:adjudication", query={"agent": agent.slug})
+        url = agent.page_url("calibration:adjudication")
         yield Task(f"{count.some('label is', 'labels are')} unsure or disputed", "Settle", url)
 
 
 def _held_up(agent: Agent, user: User) -> Iterator[Task]:
     held = backlog(agent)
     if held.over_limit:
-        url = f"{reverse('calls:list')}?agent={agent.slug}&status=pending"
+        url = agent.page_url("calls:list", status="pending")
         yield Task("The judge has reached today's spending limit", "See calls", url, "bad")
     if held.conflicts:
         calls = held.conflicts.some("transcript conflicts", "transcripts conflict")
         yield Task(f"{calls} with a stored call", "Compare", reverse("calls:conflicts"), "warn")
     if user.is_admin and (count := Count.of(agent.deliveries.filter(status="unreadable"))):
-        url = reverse("connections:deliveries", query={"agent": agent.slug, "status": "unreadable"})
+        url = agent.page_url("connections:deliveries", status="unreadable")
         deliveries = count.some("delivery", "deliveries")
         yield Task(f"{deliveries} from your platform could not be read", "See why", url, "warn")
 
@@ -148,7 +148,7 @@ def _scenarios(agent: Agent, user: User) -> Iterator[Task]:
 def _judge(agent: Agent, user: User) -> Iterator[Task]:
     if not user.can_review or (judge := current_judge(agent)).is_accepted:
         return
-    url = f"{reverse('calibration:index')}?agent={agent.slug}"
+    url = agent.page_url("calibration:index")
     if judge.acceptances.values_list("action", flat=True).first() == Acceptance.Action.SUSPENDED:
         yield Task("The judge was suspended, so its scores are provisional", "See why", url, "bad")
     else:
@@ -166,7 +166,7 @@ def _privacy(agent: Agent, user: User) -> Iterator[Task]:
 
 def _rubric(agent: Agent, user: User) -> Iterator[Task]:
     if user.is_admin and not settings.CALLQA_DEMO and is_first_default(agent.current_rubric().text):
-        url = reverse("rubric:index", query={"agent": agent.slug})
+        url = agent.page_url("rubric:index")
         yield Task("Calls are judged by an invented company's prices", "Move", url, "warn")
 
 

@@ -65,7 +65,7 @@ class ChangeForm(forms.Form):
 def change(request: Request) -> HttpResponse:
     agent = current_agent(request)
     if not (baseline := baseline_of(agent)):
-        return redirect(reverse("releases:describe", query={"agent": agent.slug}))
+        return redirect(agent.page_url("releases:describe"))
     asked = request.GET.get("from", "")
     is_chosen = asked.isdecimal() and len(asked) < 10
     base = get_object_or_404(agent.under_test, pk=int(asked)) if is_chosen else baseline

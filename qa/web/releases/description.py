@@ -75,7 +75,7 @@ def describe(request: Request) -> HttpResponse:
             if "baseline" in request.POST:
                 made = set_first_baseline(agent=agent, keys=keys, prompt=prompt, user=request.user)
                 messages.success(request, f"{made.under_test} is the baseline.")
-                return redirect(reverse("releases:list", query={"agent": agent.slug}))
+                return redirect(agent.page_url("releases:list"))
             version = define(agent=agent, keys=keys, prompt=prompt, user=request.user)
             query = {"agent": agent.slug, "from": version.pk}
             return redirect(reverse("releases:change", query=query))

@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role, User
@@ -61,14 +60,14 @@ def save_rule(request: Request, agent: Agent) -> HttpResponse:
         return _show(request, agent, form)
     share_rules.save_rule(agent=agent, user=request.user, **form.cleaned_data)
     messages.success(request, "The calls are shared out, and new ones will be within a minute.")
-    return redirect(reverse("review:team", query={"agent": agent.slug}))
+    return redirect(agent.page_url("review:team"))
 
 
 @acts_on(ShareRule, Role.ADMIN)
 def remove_rule(request: Request, rule: ShareRule) -> HttpResponse:
     share_rules.remove_rule(rule=rule, user=request.user)
     messages.success(request, "The rule is removed, and its calls are handed back.")
-    return redirect(reverse("review:team", query={"agent": rule.agent.slug}))
+    return redirect(rule.agent.page_url("review:team"))
 
 
 @role_required(Role.REVIEWER)

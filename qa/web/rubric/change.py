@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 
 from qa.accounts.models import Role
 from qa.agents.edits import judge_change
@@ -125,7 +124,7 @@ class Editing:
             f"Scoring {counted(count, 'call')} again." if count else "New calls are scored with it."
         )
         messages.success(self.request, f"Saved as version {saved.number}. {then}")
-        return redirect(reverse("rubric:index", query={"agent": agent.slug}))
+        return redirect(agent.page_url("rubric:index"))
 
 
 @role_required(Role.ADMIN)

@@ -4,7 +4,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
@@ -24,10 +23,6 @@ PERIODS = {
     "30": "The last 30 days",
     "7": "The last week",
 }
-
-
-def rubric_url(agent: Agent) -> str:
-    return reverse("rubric:index", query={"agent": agent.slug})
 
 
 def index(request: Request) -> HttpResponse:
@@ -112,7 +107,7 @@ def rescore(request: Request, agent: Agent) -> HttpResponse:
     since = _since(request.POST.get("days", ""))
     count = rescoring.rescore(agent=agent, user=request.user, since=since)
     messages.success(request, f"Queued {counted(count, 'call')}. Earlier scorecards are kept.")
-    return redirect(rubric_url(agent))
+    return redirect(agent.page_url("rubric:index"))
 
 
 def _since(period: str) -> datetime | None:

@@ -87,4 +87,4 @@ def propose(request: Request) -> HttpResponse:
         prompt_cases.request_cases(agent=agent, user=request.user)
     elif not drafts:
         raise InputError("Nothing was drafted.")
-    return redirect(reverse("scenarios:list", query={"agent": agent.slug, "state": "draft"}))
+    return redirect(agent.page_url("scenarios:list", state="draft"))
