@@ -58,6 +58,13 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return False
 
 
+class BlindAdmin(ReadOnlyAdmin):
+    """For records that tell a verdict, since admins audit calls blind too."""
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return self.model.objects.open_to(require_role(request.user, Role.ADMIN))
+
+
 @admin.register(AuditEvent)
 class AuditEventAdmin(ReadOnlyAdmin):
     list_display = ["created_at", "user", "action", "subject"]

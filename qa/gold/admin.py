@@ -1,14 +1,10 @@
 """The records of calibration, to read. They are made on the checklist, which holds the rules."""
 
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from qa.accounts.admin import ReadOnlyAdmin
-from qa.accounts.models import Role
-from qa.accounts.services import require_role
+from qa.accounts.admin import BlindAdmin, ReadOnlyAdmin
 from qa.agents.models import Acceptance, JudgeVersion, Limit, Waiver
 from qa.gold.models import FrozenLook, GoldLabel
 
@@ -57,9 +53,6 @@ class FrozenLookAdmin(RecordAdmin):
 
 
 @admin.register(GoldLabel)
-class GoldLabelAdmin(RecordAdmin):
+class GoldLabelAdmin(BlindAdmin, RecordAdmin):
     list_display = ["call", "criterion", "label", "evidence", "origin", "created_at", "ended_at"]
     list_filter = ["evidence", "origin", "label"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[GoldLabel]:
-        return GoldLabel.objects.open_to(require_role(request.user, Role.ADMIN))

@@ -16,7 +16,7 @@ from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet, Rev
 from qa.gold.pairs import meanings, wording_of
 from qa.gold.review_labels import follow_reviews, ruled_label
 from qa.gold.tasks import check_agents_judges
-from qa.reviews.audits import check_turns, lock_call, owes_audit
+from qa.reviews.audits import lock_call, refuse_before_audit
 from qa.reviews.call_columns import restate
 from qa.reviews.models import MAX_NOTE_LENGTH, Audit, Review, Ruling
 from scoring.errors import InputError
@@ -107,9 +107,7 @@ def promote_review(*, review: Review, user: User) -> None:
 
 
 @transaction.atomic
-def adjudicate(
-    *, label: GoldLabel, user: User, ruling: str, turns: Collection[int] = (), note: str = ""
-) -> GoldLabel:
+def adjudicate(*, label: GoldLabel, user: User, ruling: str, note: str = "") -> GoldLabel:
     """Settle a label that is unsure, disputed or stale. Its own author may: a team can be one."""
     require_role(user, Role.REVIEWER)
     call = _lock_seen_call(label.call, user)
@@ -119,11 +117,10 @@ def adjudicate(
     open_labels = unsettled_labels(agent) | stale_labels(agent, label.criterion)
     if not open_labels.filter(pk=label.pk).exists():
         raise InputError("This label has been settled in the meantime.")
-    check_turns(call, turns)
     given = call.rulings.create(
         criterion=label.criterion,
         label=ruling,
-        turns=sorted(set(turns or label.turns)) if ruling == Label.FAIL else [],
+        turns=sorted(set(label.turns)) if ruling == Label.FAIL else [],
         wording=wording_of(rubric, label.criterion),
         note=_note(note),
         author=user,
@@ -221,8 +218,7 @@ def stale_labels(agent: Agent, criterion: str) -> GoldLabelQuerySet:
 
 def _lock_seen_call(call: Call, user: User) -> Call:
     call = lock_call(call)
-    if owes_audit(call, user):
-        raise InputError("This call was drawn for audit. Submit your own marks first.")
+    refuse_before_audit(call, user)
     return call
 
 

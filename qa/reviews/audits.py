@@ -39,6 +39,11 @@ def owes_audit(call: Call, reviewer: User) -> bool:
     )
 
 
+def refuse_before_audit(call: Call, reviewer: User) -> None:
+    if owes_audit(call, reviewer):
+        raise InputError("This call was drawn for audit. Submit your own marks first.")
+
+
 @transaction.atomic
 def submit_audit(*, call: Call, reviewer: User, answers: Mapping[str, Answer]) -> Audit:
     """Record the blind label. Every audited criterion needs an answer; none can be changed."""

@@ -15,7 +15,7 @@ from qa.calls.models import Call
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from qa.mail import send_mail
-from qa.reviews.audits import check_turns, lock_call, owes_audit
+from qa.reviews.audits import check_turns, lock_call, owes_audit, refuse_before_audit
 from qa.reviews.models import MAX_NOTE_LENGTH, Audit, Comment, Mention
 from scoring.errors import InputError, printable
 from scoring.storable import storable
@@ -40,8 +40,7 @@ def add_comment(*, call: Call, turn: int, text: str, user: User) -> Comment:
     require_role(user, Role.REVIEWER)
     call = lock_call(call)
     call.require_words()
-    if owes_audit(call, user):
-        raise InputError("This call was drawn for audit. Submit your own marks first.")
+    refuse_before_audit(call, user)
     check_turns(call, [turn])
     comment = call.comments.create(turn=turn, text=_checked(text), author=user)
     _mention(comment)

@@ -15,7 +15,7 @@ from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call, Deduction, Scorecard
 from qa.calls.standing import StandingVerdict
 from qa.reviews.assignments import reopen_assignment
-from qa.reviews.audits import check_turns, lock_call, owes_audit
+from qa.reviews.audits import check_turns, lock_call, refuse_before_audit
 from qa.reviews.call_columns import copy_to_call, restate
 from qa.reviews.models import MAX_NOTE_LENGTH, Claim, Finding, Flag, Mark, Review
 from qa.reviews.signals import review_changed
@@ -64,7 +64,7 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
     require_role(reviewer, Role.REVIEWER)
     call.require_words()
     call = lock_call(call)
-    _refuse_before_audit(call, reviewer)
+    refuse_before_audit(call, reviewer)
     scorecard = _scorecard(call, decisions)
     before = work_on(call)
     if unseen := list(_unseen(before, reviewer, decisions, scorecard.rubric_version.rubric)):
@@ -92,7 +92,7 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
 
 def preview_verdict(*, call: Call, reviewer: User, decisions: Decisions) -> StandingVerdict:
     """What would stand if a draft were saved. Undecided findings still count."""
-    _refuse_before_audit(call, reviewer)
+    refuse_before_audit(call, reviewer)
     review = Review(call=call, scorecard=_scorecard(call, decisions), reviewer=reviewer)
     work = replace(work_on(call), review=review, findings=_findings(review, decisions))
     return standing_verdict(review.scorecard, work)
@@ -131,11 +131,6 @@ def flag_call(*, call: Call, user: User, note: str = "") -> Flag:
     call.save(update_fields=["flagged_at"])
     restate([call.pk])
     return flag
-
-
-def _refuse_before_audit(call: Call, reviewer: User) -> None:
-    if owes_audit(call, reviewer):
-        raise InputError("This call was drawn for audit. Submit your own marks first.")
 
 
 def _unseen(work: Work, reviewer: User, decisions: Decisions, rubric: Rubric) -> Iterator[str]:

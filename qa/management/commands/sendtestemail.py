@@ -2,9 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from qa.alerts.models import Channel, Message
-from qa.alerts.transports import send_email
-from qa.mail import SendError
+from qa.mail import SendError, send_mail
 from qa.management.base import CallqaCommand
 
 
@@ -22,9 +20,8 @@ class Command(CallqaCommand):
 
     def handle(self, *, addresses: list[str], **options: Any) -> None:
         for address in addresses:
-            channel = Channel(kind=Channel.Kind.EMAIL, name=address)
             try:
-                send_email(Message(channel=channel, subject="Test", body="Email works."))
+                send_mail(to=address, subject="Test", body="Email works.")
             except SendError as error:
                 raise CommandError(str(error)) from error
             self.stdout.write(f"Sent to {address}.")

@@ -14,6 +14,7 @@ from qa.calls.models import Call
 from qa.insights.filters import CountedCallFilter, figure_title
 from qa.web.calls.fields import shown_value
 from qa.web.templatetags.components import words
+from qa.worklists.saved_views import without_paging
 from scoring.scorecard import BANDS
 
 MAIN = ("agent", "standing_band", "standing_criterion", "standing_cap", "review")
@@ -190,8 +191,6 @@ class Controls:
         return [value for value in self._parameters.getlist(name) if value.strip()]
 
     def _without(self, name: str, value: str) -> str:
-        rest = self._parameters.copy()
+        rest = without_paging(self._parameters.urlencode())
         rest.setlist(name, [other for other in self._given(name) if other != value])
-        for cursor in ("before", "after"):
-            rest.pop(cursor, None)
         return rest.urlencode()
