@@ -5,14 +5,21 @@ from django.utils import timezone
 from django.utils.text import capfirst
 
 
-class Dated(models.Model):
-    created_at = models.DateTimeField(default=timezone.now)
+class Row(models.Model):
+    """Named by its table and key, unless it is shown to people under a name of its own."""
 
     class Meta:
         abstract = True
 
     def __str__(self) -> str:
         return f"{capfirst(self._meta.verbose_name)} {self.pk}"
+
+
+class Dated(Row):
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
 
 
 def lock(row: models.Model) -> None:

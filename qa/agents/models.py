@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from qa.accounts.models import User
 from qa.agents.cipher import decrypt
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Example, Judge
 from scoring.judges.lessons import Lessons
@@ -111,9 +111,6 @@ class Secret(Dated):
             )
         ]
 
-    def __str__(self) -> str:
-        return self.name
-
 
 class RubricVersion(Dated):
     """One saved text of an agent's rubric. An edit adds a version; none is ever changed."""
@@ -154,9 +151,6 @@ class RubricTrial(Dated):
     base = models.TextField(blank=True)
     result = models.JSONField(null=True, blank=True)
 
-    def __str__(self) -> str:
-        return f"Trial {self.pk}"
-
 
 class JudgeTrial(Dated):
     """A model that a worker tries as the judge on a few calls, while an admin waits."""
@@ -170,24 +164,18 @@ class JudgeTrial(Dated):
     results = models.JSONField(default=list, blank=True)
     problem = models.TextField(blank=True, help_text="Why it stopped early.")
 
-    def __str__(self) -> str:
-        return f"Trial of {self.model}"
-
     @property
     def is_over(self) -> bool:
         return bool(self.problem) or len(self.results) == len(self.calls)
 
 
-class LessonSet(models.Model):
+class LessonSet(Row):
     """What a judge learnt from reviews. Only the erasure of one of its calls changes it."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="lesson_sets")
     content = models.JSONField()
     digest = models.CharField(max_length=24)
     calls = ArrayField(models.TextField(), help_text="The ids of those that it holds words of.")
-
-    def __str__(self) -> str:
-        return self.digest
 
     def keep(self, lessons: Lessons) -> None:
         self.content, self.digest = lessons.model_dump(mode="json"), lessons.digest

@@ -7,7 +7,7 @@ from django.db.models import Q
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.jobs.models import job_of
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from qa.worklists.models import SavedView
 
 
@@ -83,16 +83,13 @@ class Channel(Dated):
         return topic in self.topics and self.agent_id in (None, agent_id)
 
 
-class Watch(models.Model):
+class Watch(Row):
     """A saved view whose new calls a channel hears of."""
 
     view = models.OneToOneField(SavedView, on_delete=models.PROTECT, related_name="watch")
     channel = models.ForeignKey(Channel, on_delete=models.CASCADE, related_name="+")
     known = ArrayField(models.BigIntegerField(), help_text="The recent calls that are no news.")
     told_at = models.DateTimeField(null=True, blank=True)
-
-    def __str__(self) -> str:
-        return f"{self.view} to {self.channel}"
 
 
 class Message(Dated):

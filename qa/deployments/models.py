@@ -9,7 +9,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.jobs.models import job_of
 from qa.releases.models import Candidate, GateRun
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from scoring.call import MAX_NAME_LENGTH
 
 _PLAIN_PATH = RegexValidator(
@@ -17,7 +17,7 @@ _PLAIN_PATH = RegexValidator(
 )
 
 
-class Automation(models.Model):
+class Automation(Row):
     """An agent's settings for drafting, deploying and rolling back. All start off."""
 
     class Route(models.TextChoices):
@@ -75,9 +75,6 @@ class Automation(models.Model):
                 violation_error_message="Give the GitHub repository and its prompt file.",
             ),
         ]
-
-    def __str__(self) -> str:
-        return f"Automation of {self.agent}"
 
 
 class Deployment(Dated):

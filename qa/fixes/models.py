@@ -13,7 +13,7 @@ from qa.calls.models import Call
 from qa.deployments.models import Deployment
 from qa.insights.models.patterns import Pattern
 from qa.releases.models import Candidate
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from qa.scenarios.models import AgentUnderTest
 from scoring.gate.verification import Verification
 
@@ -147,7 +147,7 @@ class Comparison(Dated):
         return Verification.model_validate(self.result)
 
 
-class Observation(models.Model):
+class Observation(Row):
     """What the detector saw in one call. It outlives the call, so erasing changes no verdict."""
 
     comparison = models.ForeignKey(
@@ -167,6 +167,3 @@ class Observation(models.Model):
         constraints = [
             models.UniqueConstraint(name="observation_unique", fields=["comparison", "call"])
         ]
-
-    def __str__(self) -> str:
-        return f"Call {self.call_id} in comparison {self.comparison_id}"

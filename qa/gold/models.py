@@ -7,7 +7,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion, LessonSet, RubricVersion
 from qa.calls.models import Call
 from qa.reviews.models import Review, Ruling
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from scoring.call import MAX_NAME_LENGTH
 
 
@@ -19,7 +19,7 @@ class Evidence(models.TextChoices):
     REVIEW = "review", "Reviews and imports"
 
 
-class GoldCall(models.Model):
+class GoldCall(Row):
     """A call that has been labelled, with the split that it was given once and for all."""
 
     class Split(models.TextChoices):
@@ -38,9 +38,6 @@ class GoldCall(models.Model):
         default=timezone.now,
         help_text="When it, or the call it was made from, was first labelled.",
     )
-
-    def __str__(self) -> str:
-        return str(self.call)
 
 
 class GoldLabelQuerySet(models.QuerySet["GoldLabel"]):
@@ -139,9 +136,6 @@ class Rewording(Dated):
     earlier = ArrayField(models.CharField(max_length=24))
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
 
-    def __str__(self) -> str:
-        return f"{self.criterion} reworded"
-
 
 class FrozenLook(Dated):
     """One of the few planned decisions on a criterion, kept with the limits of its moment."""
@@ -213,16 +207,13 @@ class PlantedCase(Dated):
         return f"{self.criterion} planted in {self.source}"
 
 
-class Revision(models.Model):
+class Revision(Row):
     """Raised whenever something changes that an agent's calibration figures rest on."""
 
     agent = models.OneToOneField(
         Agent, primary_key=True, on_delete=models.CASCADE, related_name="+"
     )
     number = models.PositiveBigIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return f"Revision {self.number}"
 
     @staticmethod
     def advance(agent_id: int, when: Exists | None = None) -> None:
@@ -252,9 +243,6 @@ class Improvement(Dated):
                 condition=Q(proposal=None, problem=""),
             )
         ]
-
-    def __str__(self) -> str:
-        return f"Improvement {self.pk} of {self.judge}"
 
 
 class JudgeRun(Dated):
@@ -298,7 +286,7 @@ class JudgeRun(Dated):
         return f"Run {self.pk} of {self.judge}"
 
 
-class RunResult(models.Model):
+class RunResult(Row):
     """What a run made of one call."""
 
     run = models.ForeignKey(
@@ -313,6 +301,3 @@ class RunResult(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="run_result_unique", fields=["run", "call"])]
-
-    def __str__(self) -> str:
-        return f"{self.call} in run {self.run_id}"

@@ -2,9 +2,10 @@ from django.db import models
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
+from qa.rows import Row
 
 
-class CallVectors(models.Model):
+class CallVectors(Row):
     """What a call's sentences mean. A trigger deletes it when the call's words change or expire."""
 
     call = models.OneToOneField(
@@ -23,6 +24,3 @@ class CallVectors(models.Model):
 
     class Meta:
         verbose_name_plural = "call vectors"
-
-    def __str__(self) -> str:
-        return f"Vectors of call {self.pk}"

@@ -2,13 +2,14 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from qa.calls.models import Call
+from qa.rows import Row
 
 DAYS = [MinValueValidator(1), MaxValueValidator(36_500)]
 PERIODS = ("audio_days", "delivery_days", "transcript_days")
 EXEMPTIONS = ("spares_audits", "spares_gold", "spares_sources", "spares_unreadable")
 
 
-class Retention(models.Model):
+class Retention(Row):
     """How many days callers' data is kept; empty is for ever. One row serves every agent."""
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
@@ -27,9 +28,6 @@ class Retention(models.Model):
     class Meta:
         constraints = [models.CheckConstraint(name="one_retention", condition=models.Q(id=1))]
 
-    def __str__(self) -> str:
-        return "Retention"
-
     @property
     def periods(self) -> dict[str, int | None]:
         return {name: getattr(self, name) for name in PERIODS}
@@ -43,20 +41,14 @@ class Retention(models.Model):
         return Retention.objects.first() or Retention()
 
 
-class Inspection(models.Model):
+class Inspection(Row):
     """Exists until every call from before removal on arrival has been looked at, newest first."""
 
     next_call = models.BigIntegerField()
 
-    def __str__(self) -> str:
-        return f"Inspection at call {self.next_call}"
 
-
-class UncleanCall(models.Model):
+class UncleanCall(Row):
     """A stored call that holds a card number, a security code or a national id."""
 
     call = models.OneToOneField(Call, primary_key=True, on_delete=models.CASCADE, related_name="+")
     is_to_be_cleaned = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return f"Call {self.pk}"

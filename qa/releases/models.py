@@ -11,7 +11,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.jobs.models import job_of
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from qa.scenarios.models import AgentUnderTest, Run, Scenario
 from scoring.gate.plan import Party, Plan
 from scoring.gate.report import Report
@@ -155,7 +155,7 @@ class GateRun(Dated):
         return self.state == self.State.QUEUED
 
 
-class Entry(models.Model):
+class Entry(Row):
     """A run in its slot. Gate runs that compare the same agents share their runs."""
 
     gate_run = models.ForeignKey(
@@ -174,9 +174,6 @@ class Entry(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"{self.scenario}, {self.side} run {self.number}"
-
 
 class Evaluation(Dated):
     """Each verdict that a gate run has had. Rows are only added."""
@@ -188,9 +185,6 @@ class Evaluation(Dated):
 
     class Meta:
         ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return f"{self.gate_run}: {self.verdict}"
 
 
 class Override(Dated):

@@ -6,20 +6,17 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import RubricVersion
 from qa.calls.models import Call, Deduction, Scorecard
-from qa.rows import Dated
+from qa.rows import Dated, Row
 
 MAX_NOTE_LENGTH = 4000
 
 
-class Claim(models.Model):
+class Claim(Row):
     """A reviewer has this call open, so the queue hands it to nobody else until it expires."""
 
     call = models.OneToOneField(Call, primary_key=True, on_delete=models.CASCADE)
     reviewer = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
     expires_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"{self.call} claimed by {self.reviewer}"
 
 
 class Skip(Dated):
@@ -27,9 +24,6 @@ class Skip(Dated):
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="skips")
     reviewer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
-
-    def __str__(self) -> str:
-        return f"{self.call} skipped by {self.reviewer}"
 
 
 class Flag(Dated):
@@ -41,9 +35,6 @@ class Flag(Dated):
 
     class Meta:
         get_latest_by = "id"
-
-    def __str__(self) -> str:
-        return f"{self.call} flagged by {self.author}"
 
 
 class Audit(Dated):
@@ -60,11 +51,8 @@ class Audit(Dated):
         ordering = ["id"]
         constraints = [models.UniqueConstraint(name="audit_unique", fields=["call", "reviewer"])]
 
-    def __str__(self) -> str:
-        return f"Audit of {self.call} by {self.reviewer}"
 
-
-class Mark(models.Model):
+class Mark(Row):
     """An audit's answer on one criterion."""
 
     class Label(models.TextChoices):
@@ -80,9 +68,6 @@ class Mark(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(name="mark_unique", fields=["audit", "criterion"])]
-
-    def __str__(self) -> str:
-        return f"{self.criterion}: {self.label}"
 
 
 class ReviewQuerySet(models.QuerySet["Review"]):
@@ -191,7 +176,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         return self.filter(done_at=None)
 
 
-class Assignment(models.Model):
+class Assignment(Row):
     """A call's review, or its audit, is one person's to do. Handing it back deletes the row."""
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="assignments")
@@ -218,11 +203,8 @@ class Assignment(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"{self.call} assigned to {self.reviewer}"
 
-
-class Comment(models.Model):
+class Comment(Row):
     """Reach these through `qa.reviews.comments.comments_for`: they may tell a verdict."""
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="comments")
@@ -235,14 +217,11 @@ class Comment(models.Model):
     class Meta:
         ordering = ["id"]
 
-    def __str__(self) -> str:
-        return f"Comment on {self.call} by {self.author}"
-
     def get_absolute_url(self) -> str:
         return f"{reverse('calls:detail', args=[self.call_id])}#comment-{self.pk}"
 
 
-class Mention(models.Model):
+class Mention(Row):
     comment = models.ForeignKey(
         Comment, on_delete=models.CASCADE, related_name="mentions", db_index=False
     )
@@ -253,6 +232,3 @@ class Mention(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(name="mention_unique", fields=["comment", "user"])]
-
-    def __str__(self) -> str:
-        return f"Mention of {self.user}"

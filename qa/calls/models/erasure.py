@@ -1,8 +1,10 @@
 from django.db import models
 from django.utils import timezone
 
+from qa.rows import Row
 
-class Erased(models.Model):
+
+class Erased(Row):
     """A caller or a call's id that was deleted on purpose, and must not be stored again."""
 
     digest = models.CharField(primary_key=True, max_length=32, help_text="See ErasureKey.")
@@ -14,11 +16,8 @@ class Erased(models.Model):
     class Meta:
         verbose_name_plural = "erased"
 
-    def __str__(self) -> str:
-        return self.digest
 
-
-class ErasureKey(models.Model):
+class ErasureKey(Row):
     """Keys the digests of `Erased`. A backup holds it only encrypted: it would test a guess.
 
     A restore can add another installation's key. Any one may then have made a digest.
@@ -28,6 +27,3 @@ class ErasureKey(models.Model):
 
     class Meta:
         ordering = ["key"]
-
-    def __str__(self) -> str:
-        return "Erasure key"

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.calls.models.call import Call
+from qa.rows import Row
 from scoring.call import MAX_NAME_LENGTH
 
 READING = 2
@@ -57,7 +58,7 @@ class SourceEvent(models.Model):
         return f"{self.get_kind_display()} {self.pk}"
 
 
-class Alias(models.Model):
+class Alias(Row):
     """Another system's id for a call, such as Twilio's CallSid."""
 
     agent = models.ForeignKey(Agent, on_delete=models.PROTECT, related_name="+", db_index=False)
@@ -67,6 +68,3 @@ class Alias(models.Model):
     class Meta:
         verbose_name_plural = "aliases"
         constraints = [models.UniqueConstraint(name="alias_unique", fields=["agent", "name"])]
-
-    def __str__(self) -> str:
-        return self.name

@@ -9,6 +9,7 @@ from django.contrib.postgres.search import SearchVectorField
 from django.db import models
 
 from qa.calls.models.call import Call
+from qa.rows import Row
 from scoring.call import MAX_NAME_LENGTH
 
 
@@ -37,7 +38,7 @@ class Turn(models.Model):
         return f"Turn {self.number}"
 
 
-class ToolCall(models.Model):
+class ToolCall(Row):
     call = models.ForeignKey(
         Call,
         on_delete=models.CASCADE,
@@ -61,11 +62,8 @@ class ToolCall(models.Model):
         ordering = ["call_id", "number"]
         constraints = [models.UniqueConstraint(name="tool_call_unique", fields=["call", "number"])]
 
-    def __str__(self) -> str:
-        return f"Tool call {self.number}: {self.name}"
 
-
-class SearchText(models.Model):
+class SearchText(Row):
     """A call's words and fields, in a table of their own so that scoring never rewrites these."""
 
     call = models.OneToOneField(
@@ -79,6 +77,3 @@ class SearchText(models.Model):
             GinIndex(name="call_words", fields=["words"]),
             GinIndex(name="call_fields", fields=["fields"], opclasses=["jsonb_path_ops"]),
         ]
-
-    def __str__(self) -> str:
-        return f"Words of call {self.pk}"

@@ -5,6 +5,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.jobs.models import job_of
+from qa.rows import Row
 
 
 class Backfill(models.Model):
@@ -47,11 +48,8 @@ class Backfill(models.Model):
         return f"{counts}, {self.unreadable:,} unreadable" if self.unreadable else counts
 
 
-class BackfillSchedule(models.Model):
+class BackfillSchedule(Row):
     """While an agent has one, its calls are fetched every few minutes."""
 
     agent = models.OneToOneField(Agent, on_delete=models.CASCADE, related_name="backfill_schedule")
     covered_until = models.DateTimeField(help_text="Every call begun before this was looked at.")
-
-    def __str__(self) -> str:
-        return f"Scheduled backfill of {self.agent}"

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from qa.agents.models import Agent
 from qa.calls.bulk import execute_bound
+from qa.rows import Row
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError, printable
 
@@ -26,7 +27,7 @@ def body_path(delivery: "Delivery", name: str) -> str:
     return f"deliveries/{uuid.uuid4().hex}"
 
 
-class Delivery(models.Model):
+class Delivery(Row):
     """One authenticated request, byte for byte. Deleting it also deletes its file."""
 
     class Status(models.TextChoices):
@@ -79,9 +80,6 @@ class Delivery(models.Model):
             models.Index(name="delivery_by_caller", fields=["caller"], condition=~Q(caller="")),
             GinIndex(name="delivery_by_call", fields=["call_ids"], condition=~Q(call_ids=[])),
         ]
-
-    def __str__(self) -> str:
-        return f"Delivery {self.pk}"
 
     @classmethod
     def of(cls, agent: Agent, sender: str, body: bytes, **fields: Any) -> Self:

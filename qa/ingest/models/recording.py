@@ -8,7 +8,7 @@ from django.utils import timezone
 from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.calls.models import Call, Turn
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from scoring.call import MAX_NAME_LENGTH
 
 
@@ -23,7 +23,7 @@ class RecordingQuerySet(models.QuerySet["Recording"]):
         return self.filter(Exists(same))
 
 
-class Recording(models.Model):
+class Recording(Row):
     """A call's audio. Deleting it also deletes its file.
 
     It names its call by id and not by key, because it may arrive before the transcript.
@@ -78,9 +78,6 @@ class Recording(models.Model):
             ),
         ]
 
-    def __str__(self) -> str:
-        return f"Recording of {self.external_id}"
-
 
 class Mistranscription(Dated):
     """A reviewer's word that a turn's text is not what was said."""
@@ -88,11 +85,8 @@ class Mistranscription(Dated):
     turn = models.OneToOneField(Turn, on_delete=models.CASCADE, related_name="mistranscription")
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
 
-    def __str__(self) -> str:
-        return f"Mis-transcribed: {self.turn}"
 
-
-class Correction(models.Model):
+class Correction(Row):
     """A person's change to a transcript that was made here. Undoing it deletes it."""
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="corrections")
@@ -111,6 +105,3 @@ class Correction(models.Model):
         constraints = [
             models.UniqueConstraint(name="one_swap_a_call", fields=["call"], condition=Q(turn=None))
         ]
-
-    def __str__(self) -> str:
-        return f"Correction of {self.turn or 'the speakers'}"

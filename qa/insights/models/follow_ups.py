@@ -11,6 +11,3 @@ class Contact(Dated):
     call = models.OneToOneField(Call, on_delete=models.CASCADE, related_name="contact")
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     note = models.CharField(max_length=500, blank=True)
-
-    def __str__(self) -> str:
-        return f"Caller of {self.call} contacted by {self.user}"

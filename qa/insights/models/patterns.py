@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
+from qa.rows import Row
 from scoring.call import MAX_NAME_LENGTH
 from scoring.rubric import Rubric
 
@@ -36,7 +37,7 @@ class Pattern(models.Model):
         return f"{rubric.title_of(self.criterion)}{step}{calls}"
 
 
-class Occurrence(models.Model):
+class Occurrence(Row):
     """A pattern in one call, with its first finding there. Rebuilt when the call changes."""
 
     pattern = models.ForeignKey(
@@ -58,6 +59,3 @@ class Occurrence(models.Model):
             models.UniqueConstraint(name="occurrence_unique", fields=["call", "pattern"])
         ]
         indexes = [models.Index(name="occurrence_newest", fields=["pattern", "-occurred_at"])]
-
-    def __str__(self) -> str:
-        return f"Pattern {self.pattern_id} in call {self.call_id}"

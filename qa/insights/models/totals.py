@@ -5,10 +5,11 @@ from django.db.models import Q
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
+from qa.rows import Row
 from scoring.call import MAX_NAME_LENGTH
 
 
-class ChangedCall(models.Model):
+class ChangedCall(Row):
     """A live call to count again. A trigger on the calls' table adds these, so none is missed."""
 
     agent_id = models.BigIntegerField()
@@ -17,11 +18,8 @@ class ChangedCall(models.Model):
     class Meta:
         indexes = [models.Index(name="changed_call_by_agent", fields=["agent_id", "id"])]
 
-    def __str__(self) -> str:
-        return f"Call {self.call_id} changed"
 
-
-class CountedCall(models.Model):
+class CountedCall(Row):
     """What one call last added to the totals. It outlives the call, to be taken off them again."""
 
     call = models.OneToOneField(
@@ -64,11 +62,8 @@ class CountedCall(models.Model):
             ),
         ]
 
-    def __str__(self) -> str:
-        return f"Counts of call {self.pk}"
 
-
-class Calendar(models.Model):
+class Calendar(Row):
     """The time zone in which an agent's calls are sorted into days. With no row, it is UTC."""
 
     agent = models.OneToOneField(
@@ -76,11 +71,8 @@ class Calendar(models.Model):
     )
     time_zone = models.TextField()
 
-    def __str__(self) -> str:
-        return self.time_zone
 
-
-class DayTotal(models.Model):
+class DayTotal(Row):
     """The sum of the counts of one day's calls to one version of an agent."""
 
     agent = models.ForeignKey(Agent, on_delete=models.CASCADE, related_name="+", db_index=False)
@@ -95,6 +87,3 @@ class DayTotal(models.Model):
                 name="day_total_unique", fields=["agent", "day", "agent_version", "awaits_audit"]
             )
         ]
-
-    def __str__(self) -> str:
-        return f"Totals of {self.day}"

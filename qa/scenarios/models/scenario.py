@@ -11,7 +11,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.reviews.models import Finding
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from scoring.call import MAX_NAME_LENGTH
 from scoring.drafting.scenario.forms import Replacement
 from scoring.scenarios import scenario as plain
@@ -160,16 +160,13 @@ class StateChange(Dated):
         return self.state
 
 
-class Promotion(models.Model):
+class Promotion(Row):
     """What stands in for each detail of the source call. It is erased with that call."""
 
     scenario = models.OneToOneField(Scenario, primary_key=True, on_delete=models.CASCADE)
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="+")
     replacements = models.JSONField(default=list)
     notes = ArrayField(models.TextField(), default=list, help_text="What the draft had to guess.")
-
-    def __str__(self) -> str:
-        return f"Promotion of {self.call}"
 
     @property
     def stand_ins(self) -> list[Replacement]:
