@@ -203,9 +203,6 @@ class PlantedCase(Dated):
             ),
         ]
 
-    def __str__(self) -> str:
-        return f"{self.criterion} planted in {self.source}"
-
 
 class Revision(Row):
     """Raised whenever something changes that an agent's calibration figures rest on."""

@@ -1,7 +1,6 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone
 
 from qa.accounts.models import User
 from qa.agents.models import RubricVersion
@@ -204,14 +203,13 @@ class Assignment(Row):
         ]
 
 
-class Comment(Row):
+class Comment(Dated):
     """Reach these through `qa.reviews.comments.comments_for`: they may tell a verdict."""
 
     call = models.ForeignKey(Call, on_delete=models.CASCADE, related_name="comments")
     turn = models.PositiveSmallIntegerField()
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
     text = models.TextField()
-    created_at = models.DateTimeField(default=timezone.now)
     edited_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

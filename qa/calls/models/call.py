@@ -338,6 +338,3 @@ class Unblinding(Dated):
                 name="unblinding_for_all_unique", fields=["call"], condition=Q(user=None)
             ),
         ]
-
-    def __str__(self) -> str:
-        return self.get_reason_display()

@@ -11,7 +11,7 @@ from qa.accounts.models import User
 from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.models.call import Call
 from qa.calls.models.transcript import ToolCall, Turn
-from qa.rows import Dated
+from qa.rows import Dated, Row
 from scoring import scorecard as plain
 from scoring.call import MAX_NAME_LENGTH
 
@@ -126,7 +126,7 @@ class Scorecard(Dated):
         )
 
 
-class Deduction(models.Model):
+class Deduction(Row):
     scorecard = models.ForeignKey(Scorecard, on_delete=models.CASCADE, related_name="deductions")
     criterion = models.CharField(max_length=60)
     dimension = models.CharField(max_length=60)
@@ -144,9 +144,6 @@ class Deduction(models.Model):
 
     class Meta:
         ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"{self.criterion} -{self.points:g}"
 
     @cached_property
     def turn_numbers(self) -> list[int]:

@@ -15,7 +15,7 @@ READING = 2
 """Raise it when the readers are mended, so that a source that is read again replaces its call."""
 
 
-class SourceEvent(models.Model):
+class SourceEvent(Row):
     class Kind(models.TextChoices):
         TRANSCRIPT = "transcript"
         """A call without its turns, which are stored once, as `Turn` rows."""
@@ -53,9 +53,6 @@ class SourceEvent(models.Model):
                 name="only_evidence_waits", condition=Q(call__isnull=False) | Q(kind="evidence")
             )
         ]
-
-    def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.pk}"
 
 
 class Alias(Row):

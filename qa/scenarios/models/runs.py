@@ -80,9 +80,6 @@ class Trial(Dated):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"{self.scenario} on {self.under_test}"
-
 
 class Run(Dated):
     """One scenario played once. Never edited."""

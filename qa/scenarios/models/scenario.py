@@ -156,9 +156,6 @@ class StateChange(Dated):
     class Meta:
         ordering = ["-id"]
 
-    def __str__(self) -> str:
-        return self.state
-
 
 class Promotion(Row):
     """What stands in for each detail of the source call. It is erased with that call."""
