@@ -3,9 +3,6 @@
 import json
 from collections.abc import Sequence
 
-from django.db.models import F
-from django.utils import timezone
-
 from qa.calls import rows, shared_texts
 from qa.calls.models import Alias, Call, SourceEvent, ToolCall
 from qa.calls.signals import secrets_removed
@@ -35,14 +32,7 @@ def rebuild(
     # Turns that were withheld at first are already in `before`, but its flag still differs.
     if rows.load_call(call) == before and not has_new_turns:
         return False
-    Call.objects.filter(pk=call.pk).update(
-        **fields,
-        revision=F("revision") + 1,
-        scoring_due_at=timezone.now(),
-        scoring_is_bulk=bulk,
-        scoring_failures=0,
-        scoring_attempts=0,
-    )
+    Call.objects.filter(pk=call.pk).score_afresh(bulk=bulk, **fields)
     rows.index_changed_fields(call.pk, built)
     shared_texts.delete_unused(earlier_texts - {call.instructions_id, call.tools_id})
     if kinds_removed(built):

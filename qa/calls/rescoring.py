@@ -4,7 +4,6 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import F, Q
-from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role_if_user
@@ -36,13 +35,7 @@ def rescore(*, agent: Agent, user: User | None, since: datetime | None = None) -
     require_role_if_user(user, Role.ADMIN)
     # Calls that are being scored right now may be under the old rubric too.
     agent.calls.filter(scoring_due_at__isnull=False).update(revision=F("revision") + 1)
-    count = outdated_calls(agent, since).update(
-        revision=F("revision") + 1,
-        scoring_due_at=timezone.now(),
-        scoring_is_bulk=True,
-        scoring_failures=0,
-        scoring_attempts=0,
-    )
+    count = outdated_calls(agent, since).score_afresh(bulk=True)
     record_event(user=user, action="calls.rescored", subject=agent.slug, calls=count)
     queue_scoring(agent, bulk=True)
     return count

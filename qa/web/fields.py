@@ -5,6 +5,9 @@ from typing import Any
 
 from django import forms
 
+Json = dict[str, Any]
+LONGEST_PROMPT = 200_000
+
 
 class PercentField(forms.FloatField):
     """Typed as 0 to 100, and cleaned to a share from 0 to 1."""

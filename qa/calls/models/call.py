@@ -58,6 +58,17 @@ class CallQuerySet(models.QuerySet["Call"]):
         """Every call and no verdict, for what needs none."""
         return self.annotate(is_blind=models.Value(True))
 
+    def score_afresh(self, *, bulk: bool, **changes: Any) -> int:
+        """Make them due, with no failure held against them. Scoring under way is dropped."""
+        return self.update(
+            revision=models.F("revision") + 1,
+            scoring_due_at=timezone.now(),
+            scoring_is_bulk=bulk,
+            scoring_failures=0,
+            scoring_attempts=0,
+            **changes,
+        )
+
 
 def _blind_to(user: User) -> Q:
     seen = Unblinding.objects.filter(Q(user=user) | Q(user=None), call=OuterRef("pk"))

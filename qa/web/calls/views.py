@@ -2,8 +2,7 @@ import json
 
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase, QueryDict, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
@@ -16,7 +15,7 @@ from qa.calls.backlog import Count, backlog
 from qa.calls.models import Call, SourceEvent
 from qa.calls.rows import load_call
 from qa.insights.filters import CountedCallFilter
-from qa.web.access import Request, role_required
+from qa.web.access import Request, acts_on
 from qa.web.calls.controls import Controls
 from qa.web.calls.fields import TYPED, columns_of
 from qa.web.calls.lines import lines
@@ -97,17 +96,15 @@ def conflict_list(request: Request) -> HttpResponse:
     return render(request, "calls/conflicts.html", {"page": page, "pairs": pairs})
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def settle_conflict(request: Request, pk: int) -> HttpResponse:
-    conflict = get_object_or_404(SourceEvent, pk=pk, kind=SourceEvent.Kind.CONFLICT)
+@acts_on(SourceEvent.objects.filter(kind=SourceEvent.Kind.CONFLICT), Role.ADMIN)
+def settle_conflict(request: Request, conflict: SourceEvent) -> HttpResponse:
     if "discard" in request.POST:
         conflicts.discard(conflict=conflict, user=request.user)
         messages.success(request, "The later call was discarded.")
     else:
         new_id = conflicts.keep_both(conflict=conflict, user=request.user)
         messages.success(request, f"The later call is now stored as {new_id}.")
-    return redirect(reverse("calls:conflicts"))
+    return redirect("calls:conflicts")
 
 
 def _filled(parameters: QueryDict) -> QueryDict:

@@ -1,7 +1,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role
 from qa.agents.models import Agent
@@ -9,7 +9,7 @@ from qa.calls.storing import find_call
 from qa.ingest.deliveries import discard_delivery, replay_deliveries
 from qa.ingest.models import Delivery, Sender
 from qa.privacy.models import Retention
-from qa.web.access import Request, acts_on_agent, current_agent, role_required
+from qa.web.access import Request, acts_on, acts_on_agent, current_agent, role_required
 from qa.web.paging import keyset_page
 from scoring.errors import InputError
 from scoring.storable import storable
@@ -53,12 +53,11 @@ def delivery_detail(request: Request, pk: int) -> HttpResponse:
     return render(request, "connections/delivery.html", context)
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def replay(request: Request, pk: int) -> HttpResponse:
-    agent = get_object_or_404(Agent, deliveries=pk)
-    replay_deliveries(agent=agent, deliveries=Delivery.objects.filter(pk=pk), user=request.user)
-    return redirect("connections:delivery", pk)
+@acts_on(Delivery.objects.defer("body"), Role.ADMIN)
+def replay(request: Request, delivery: Delivery) -> HttpResponse:
+    one = Delivery.objects.filter(pk=delivery.pk)
+    replay_deliveries(agent=delivery.agent, deliveries=one, user=request.user)
+    return redirect("connections:delivery", delivery.pk)
 
 
 @acts_on_agent(Role.ADMIN)
@@ -78,10 +77,9 @@ def read_again(request: Request, agent: Agent) -> HttpResponse:
     return redirect(agent.page_url("connections:deliveries"))
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def discard(request: Request, pk: int) -> HttpResponse:
-    delivery = get_object_or_404(Delivery, pk=pk)
+@acts_on(Delivery, Role.ADMIN)
+def discard(request: Request, delivery: Delivery) -> HttpResponse:
+    pk = delivery.pk
     discard_delivery(delivery=delivery, user=request.user)
     messages.success(request, f"Delivery {pk} is discarded.")
     return _unreadable(delivery.agent)

@@ -10,9 +10,9 @@ from qa.agents.models import Agent
 from qa.deployments.models import Automation, Deployment
 from qa.fixes.models import Fix
 from qa.releases.models import Candidate
+from qa.web.fields import LONGEST_PROMPT
 from scoring.call import MAX_NAME_LENGTH
 
-LONGEST_PROMPT = 200_000
 RECENT = 20
 
 

@@ -17,15 +17,14 @@ from qa.releases.changes import Change, gate_change
 from qa.scenarios.models import AgentUnderTest
 from qa.scenarios.under_test import baseline_of
 from qa.web.access import Request, current_agent, role_required
+from qa.web.fields import LONGEST_PROMPT
 from scoring.errors import InputError
 from scoring.scenarios.manners import VARIATIONS
-
-MAX_PROMPT = 200_000
 
 
 def prompt_field(**options: Any) -> forms.CharField:
     widget = forms.Textarea({"rows": 18, "class": "gate-prompt", "spellcheck": "false"})
-    return forms.CharField(max_length=MAX_PROMPT, strip=False, widget=widget, **options)
+    return forms.CharField(max_length=LONGEST_PROMPT, strip=False, widget=widget, **options)
 
 
 class ChangeForm(forms.Form):

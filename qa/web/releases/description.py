@@ -1,7 +1,6 @@
 """Describing an agent in the browser: from an export, from its calls, or by pasting its prompt."""
 
 from contextlib import suppress
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -16,14 +15,13 @@ from qa.releases.baselines import first_baseline_obstacle, set_first_baseline
 from qa.releases.live_agent import seen_tools, shared_instructions
 from qa.scenarios.under_test import baseline_of, define
 from qa.web.access import Request, acts_on_agent, current_agent, role_required
+from qa.web.fields import Json
 from qa.web.forms import showing_refusals
 from qa.web.releases.changes import prompt_field
 from scoring.llm import PROVIDERS
 from scoring.scenarios.agents.imports import MAX_EXPORT_BYTES, read_export
 from scoring.scenarios.agents.imports.imported_agent import IN_TEXT
 from scoring.scenarios.agents.imports.models import UnknownModelError, model_keys
-
-Json = dict[str, Any]
 
 
 class ExportForm(forms.Form):

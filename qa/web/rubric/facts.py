@@ -36,9 +36,15 @@ class ZoneField(forms.ChoiceField):
     def __init__(self, **options: Any) -> None:
         super().__init__(label="Time zone", required=False, choices=_zones, **options)
 
+    def get_bound_field(self, form: forms.BaseForm, field_name: str) -> forms.BoundField:
+        """YAML may name a zone, such as CET, that the menu leaves out."""
+        if (zone := form.initial.get(field_name)) and "/" not in zone and zone != "UTC":
+            self.choices = [*_zones(), (zone, zone)]
+        return super().get_bound_field(form, field_name)
 
-def _currency_field(label: str) -> forms.CharField:
-    return forms.CharField(label=label, required=False, widget=forms.TextInput({"size": 4}))
+
+def _currency_field(**options: Any) -> forms.CharField:
+    return forms.CharField(required=False, widget=forms.TextInput({"size": 4}), **options)
 
 
 def _offer(field: Any, names: Iterable[str], blank: str | None = None) -> None:
@@ -62,18 +68,7 @@ class FactsForm(EntryForm):
 class BusinessForm(FactsForm):
     company = forms.CharField(label="Name of the business", required=False, max_length=200)
     time_zone = ZoneField(help_text="The clock that callers and opening hours go by.")
-    currency = _currency_field("Currency")
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.fields["currency"].help_text = "A code such as USD or EUR."
-        _keep_zone(self)
-
-
-def _keep_zone(form: forms.Form) -> None:
-    """YAML may name a zone, such as CET, that the menu leaves out."""
-    if (zone := form.initial.get("time_zone")) and "/" not in zone and zone != "UTC":
-        form.fields["time_zone"].choices = [*_zones(), (zone, zone)]  # type: ignore[attr-defined]
+    currency = _currency_field(help_text="A code such as USD or EUR.")
 
 
 class InstructionsForm(FactsForm):
@@ -99,7 +94,7 @@ class PriceForm(LocatedForm):
     name = forms.CharField(label="For", max_length=200)
     amount = AmountField(label="Price")
     up_to = AmountField(label="Up to", required=False)
-    currency = _currency_field("Currency")
+    currency = _currency_field()
     location = forms.ChoiceField(label="Location", required=False)
     valid_from = day_field("From")
     valid_until = day_field("Until")
@@ -134,10 +129,6 @@ class LocationForm(EntryForm):
     name = forms.CharField(label="Name", max_length=200)
     address = forms.CharField(label="Address", required=False)
     time_zone = ZoneField()
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        _keep_zone(self)
 
 
 class NoteForm(EntryForm):

@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from qa.web.fields import LinesField, TextField
+from qa.web.fields import Json, LinesField, TextField
 from qa.web.scenarios import rows
-from qa.web.scenarios.rows import ONCE, Json, MomentField, PairsField
+from qa.web.scenarios.rows import ONCE, MomentField, PairsField
 from qa.web.scenarios.wording import WRITE_RULES
 from qa.web.scenarios.world import shown_world
 from qa.web.templatetags.components import words

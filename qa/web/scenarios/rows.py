@@ -8,15 +8,13 @@ from typing import Any, ClassVar
 from django import forms
 from django.forms import BaseFormSet, formset_factory
 
-from qa.web.fields import LinesField
+from qa.web.fields import Json, LinesField
 from qa.web.scenarios.wording import FAULT_KINDS, WRITE_RULES, describe_visit, visits
 from qa.web.templatetags.components import words
 from scoring.domains.home_services.tool_names import visit_key
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.values import moment
-
-Json = dict[str, Any]
 
 MAX_ROWS = 300
 ONCE = "once"
