@@ -49,10 +49,6 @@ class Confusion:
     not_applicable: int = 0
 
     @classmethod
-    def of_counts(cls, *, tp: int = 0, fp: int = 0, fn: int = 0, tn: int = 0) -> Self:
-        return cls(Sample.of(tp), Sample.of(fp), Sample.of(fn), Sample.of(tn))
-
-    @classmethod
     def of(cls, pairs: Iterable[Pair], *, lowest_probability: float = 1) -> Self:
         """`lowest_probability` is that of any call which could be drawn, labelled yet or not."""
         seen = Counter(pairs)

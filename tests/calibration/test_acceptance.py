@@ -3,8 +3,9 @@ import random
 import pytest
 
 from calibration.acceptance import Limits, Look, assess, assess_once
-from calibration.confusion import Confusion, Pair
+from calibration.confusion import Pair
 from calibration.explain import explain, failures_needed
+from tests.support.confusion import confusion_of
 
 CAUGHT, MISSED = [Pair("fail", "fail")], [Pair("fail", "pass")]
 ALARM, CLEAN = [Pair("pass", "fail")], [Pair("pass", "pass")]
@@ -15,7 +16,7 @@ ALARM, CLEAN = [Pair("pass", "fail")], [Pair("pass", "pass")]
     [(28, 0.101466, "not_enough_evidence"), (29, 0.098145, "accepted")],
 )
 def test_one_look_needs_29_failures_with_no_miss(failures, upper, status):
-    result = assess_once(Confusion.of_counts(tp=failures, tn=10))
+    result = assess_once(confusion_of(tp=failures, tn=10))
     assert (result.false_pass.high, result.status) == (pytest.approx(upper, abs=1e-6), status)
 
 
@@ -38,7 +39,7 @@ def test_failures_needed_for_one_look_and_for_three():
     ],
 )
 def test_one_look_says_what_it_found(counts, status, words):
-    result = assess_once(Confusion.of_counts(**counts))
+    result = assess_once(confusion_of(**counts))
     assert result.status == status
     assert words in explain(result)
 

@@ -9,6 +9,7 @@ from calibration.confusion import Confusion, Pair
 from calibration.rates import Rate, Sample
 from calibration.reviewers import reviewer_agreement
 from calibration.splits import assign_split
+from tests.support.confusion import confusion_of
 
 close = partial(pytest.approx, abs=1e-6)
 
@@ -25,7 +26,7 @@ def flagged_and_audited(flagged_misses=2, audited_misses=1):
 
 
 def test_figures_of_a_plain_matrix():
-    matrix = Confusion.of_counts(tp=45, fp=15, fn=5, tn=135)
+    matrix = confusion_of(tp=45, fp=15, fn=5, tn=135)
     rates = matrix.precision(), matrix.recall(), matrix.false_pass(), matrix.agreement()
     assert [rate.value for rate in rates] == close([0.75, 0.9, 0.1, 0.9])
     assert matrix.kappa() == close(0.75)
@@ -98,7 +99,7 @@ def test_unsettled_labels_count_against_the_judge_and_abstentions_apart():
     assert (matrix.unsettled, matrix.abstained, matrix.not_applicable) == (2, 1, 1)
 
 
-@pytest.mark.parametrize("matrix", [Confusion.of([]), Confusion.of_counts(tn=50)])
+@pytest.mark.parametrize("matrix", [Confusion.of([]), confusion_of(tn=50)])
 def test_nothing_to_divide_by_is_undefined(matrix):
     assert matrix.false_pass() == matrix.precision() == Rate(0, 0, None, None, None)
     assert matrix.kappa() is None

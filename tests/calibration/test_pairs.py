@@ -7,6 +7,7 @@ from calibration.confusion import Confusion, Pair
 from calibration.pairs import read_pairs
 from calibration.report import figures, report_text
 from scoring.errors import InputError
+from tests.support.confusion import confusion_of
 
 
 def read(*rows):
@@ -50,7 +51,7 @@ def test_the_report_gives_weights_beside_the_calls_behind_them():
 
 
 def test_a_sample_with_no_failure_reports_undefined_rather_than_zero():
-    assessment = assess_once(Confusion.of_counts(tn=5))
+    assessment = assess_once(confusion_of(tn=5))
     keys = "precision", "recall", "kappa", "false_pass", "false_pass_upper"
     assert [figures(assessment)[key] for key in keys] == [None] * 5
     assert report_text({"loop": assessment}).count("undefined") == 5
