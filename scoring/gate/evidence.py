@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import starmap
+from itertools import chain, starmap
 from typing import NamedTuple
 
 from scoring.figures import counted
@@ -12,7 +12,6 @@ from scoring.gate.runs import SIDES
 from scoring.gate.thresholds import exceeds
 from scoring.gate.verdict import GateVerdict
 from scoring.scenarios.run import Run
-from scoring.scorecard import Scorecard
 
 MAX_CITED = 5
 
@@ -49,20 +48,17 @@ def count_criteria(runs: Runs, always: Iterable[str] = ()) -> dict[str, Criterio
 
     Only runs made on both sides count, so that extra runs on one side cannot tilt the rates.
     """
-    cards: dict[str, list[Scorecard]] = {side: [] for side in SIDES}
-    for baseline, candidate in _pairs(runs, "baseline"):
-        for run in (baseline, candidate):
-            cards[run.side] += [run.scorecard] if run.scorecard else []
+    pairs = list(_pairs(runs, "baseline"))
     fired: dict[str, Counter[str]] = {side: Counter() for side in SIDES}
     unchecked: dict[str, Counter[str]] = {side: Counter() for side in SIDES}
-    for side, found in cards.items():
-        for card in found:
+    for run in chain.from_iterable(pairs):
+        if card := run.scorecard:
             names = {item.criterion for item in card.deductions}
-            fired[side].update(names)
-            unchecked[side].update(set(card.unchecked) - names)
+            fired[run.side].update(names)
+            unchecked[run.side].update(set(card.unchecked) - names)
 
     def count(side: str, name: str) -> Count:
-        return Count(fired=fired[side][name], checked=len(cards[side]) - unchecked[side][name])
+        return Count(fired=fired[side][name], checked=len(pairs) - unchecked[side][name])
 
     return {
         name: CriterionCounts(baseline=count("baseline", name), candidate=count("candidate", name))

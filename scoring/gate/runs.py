@@ -69,10 +69,6 @@ class RunsNeeded:
     runs: dict[str, dict[Side, int]]
     """How many more runs to append, by scenario and side."""
 
-    @property
-    def total(self) -> int:
-        return sum(sum(sides.values()) for sides in self.runs.values())
-
 
 def dimensions_of(suite: Iterable[ScenarioRuns]) -> tuple[Dimension, ...]:
     """The usual dimensions, and then any of the rubric's own that the runs have."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean, median
-from typing import TypedDict, get_args
+from typing import get_args
 
 from scoring.gate.compare import Quantity, pass_k, sample_variance
 from scoring.gate.runs import Run, ScenarioRuns, dimensions_of
@@ -21,21 +21,14 @@ from scoring.scorecard import Dimension
 SHOWN_K = (1, 3, 5)
 
 
-class _Figures(TypedDict):
-    baseline: float | None
-    candidate: float | None
-    difference: float | None
-
-
 def scenario_result(scenario: ScenarioRuns, measure: Measure, ruling: Ruling) -> ScenarioResult:
     runs = ruling.planned[scenario.name]
     centre = median if measure == "median" else fmean
-    baseline, candidate = Quantity(measure).values(scenario, 0, runs)
+    sides = Quantity(measure).values(scenario, 0, runs)
+    figures = _comparison(*(centre(values) if values else None for values in sides))
     outcomes = {check.outcome for check in ruling.checks if check.scenario == scenario.name}
     return ScenarioResult(
-        **_figures(
-            centre(baseline) if baseline else None, centre(candidate) if candidate else None
-        ),
+        **dict(figures),
         name=scenario.name,
         safety_critical=scenario.safety_critical,
         outcome=min(outcomes, key=get_args(CheckOutcome).index, default=None),
@@ -50,7 +43,7 @@ def overall_result(scenarios: Sequence[ScenarioResult]) -> Comparison:
         for each in scenarios
         if each.baseline is not None and each.candidate is not None
     ]
-    return Comparison(**_figures(_mean([b for b, _ in pairs]), _mean([c for _, c in pairs])))
+    return _comparison(_mean([b for b, _ in pairs]), _mean([c for _, c in pairs]))
 
 
 def dimension_results(
@@ -64,7 +57,7 @@ def dimension_results(
         baseline, candidate = (
             _mean([fmean(pair[side]) for pair in shared or pairs if pair[side]]) for side in (0, 1)
         )
-        figures = _figures(baseline, candidate)
+        figures = dict(_comparison(baseline, candidate))
         if not shared:
             figures["difference"] = None
         if baseline is not None or candidate is not None:
@@ -95,14 +88,14 @@ def _side_summary(runs: Sequence[Run | None]) -> SideSummary | None:
     )
 
 
-def _figures(baseline: float | None, candidate: float | None) -> _Figures:
+def _comparison(baseline: float | None, candidate: float | None) -> Comparison:
     if baseline is None or candidate is None:
-        return {"baseline": baseline, "candidate": candidate, "difference": None}
-    return {
-        "baseline": round(baseline, 9),
-        "candidate": round(candidate, 9),
-        "difference": round(candidate - baseline, 9),
-    }
+        return Comparison(baseline=baseline, candidate=candidate, difference=None)
+    return Comparison(
+        baseline=round(baseline, 9),
+        candidate=round(candidate, 9),
+        difference=round(candidate - baseline, 9),
+    )
 
 
 def _mean(values: Sequence[float]) -> float | None:
