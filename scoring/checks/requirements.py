@@ -3,7 +3,7 @@
 from scoring.checks.findings import Finding, Findings
 from scoring.checks.records import Records, ToolUse
 from scoring.facts import Requirement
-from scoring.values import text_at
+from scoring.values import as_object, text_at
 
 
 def check_requirements(records: Records, findings: Findings) -> None:
@@ -38,7 +38,7 @@ def _changes(use: ToolUse) -> bool:
 
 
 def _meets(use: ToolUse, requirement: Requirement) -> bool:
-    result = use.result if isinstance(use.result, dict) else {}
+    result = as_object(use.result)
     refused = any(
         result.get(key) is False for key in ("verified", "valid", "match", "authenticated")
     )

@@ -12,7 +12,7 @@ from scoring.call import Call, EndReason
 from scoring.formats import plain_text
 from scoring.formats.briefing import language_of
 from scoring.formats.builder import CallBuilder
-from scoring.formats.payload import Epoch, Moment, NotACallError, Payload
+from scoring.formats.payload import Epoch, Moment, NotACallError, Payload, under
 from scoring.formats.speakers import side_of
 
 ACTION = "agent-action"
@@ -36,7 +36,7 @@ class BlandCall(Payload):
     started_at: Moment | None = None
     created_at: Moment | None = None
     inbound: bool | None = None
-    from_number: str = Field("", validation_alias="from")
+    from_number: str = under("from", default="")
     to: str = ""
     transcripts: list[Any] = []
     concatenated_transcript: str = ""

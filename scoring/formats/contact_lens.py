@@ -6,13 +6,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, ConfigDict, Field
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_pascal
 
 from scoring.call import Call
 from scoring.formats.briefing import language_of
 from scoring.formats.builder import CallBuilder
-from scoring.formats.payload import Epoch, NotACallError, Payload
+from scoring.formats.payload import Epoch, NotACallError, Payload, under
 from scoring.formats.speakers import Speech, add_speech
 
 ANALYSES = frozenset({"Categories", "Issues", "Event", "Attachments", "PostContactSummary"})
@@ -33,27 +33,16 @@ class Entry(Participant):
     type: str = "MESSAGE"
     begin_offset_millis: float | None = Field(None, ge=0)
     end_offset_millis: float | None = Field(None, ge=0)
-    time: Epoch = Field(
-        None, validation_alias=AliasChoices("AbsoluteTime", AliasPath("Time", "AbsoluteTime"))
-    )
+    time: Epoch = under("AbsoluteTime", "Time.AbsoluteTime")
 
 
 class Analysis(_Pascal):
-    id: str | None = Field(
-        None, validation_alias=AliasChoices(AliasPath("CustomerMetadata", "ContactId"), "ContactId")
-    )
+    id: str | None = under("CustomerMetadata.ContactId", "ContactId")
     job_status: str = "COMPLETED"
     language_code: str = ""
     participants: list[Participant] = []
-    transcript: list[Any] | None = Field(
-        None, validation_alias=AliasChoices("Transcript", "Segments")
-    )
-    millis: float | None = Field(
-        None,
-        validation_alias=AliasPath(
-            "ConversationCharacteristics", "TotalConversationDurationMillis"
-        ),
-    )
+    transcript: list[Any] | None = under("Transcript", "Segments")
+    millis: float | None = under("ConversationCharacteristics.TotalConversationDurationMillis")
 
 
 def recognises(data: dict[str, Any]) -> bool:

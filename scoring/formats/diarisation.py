@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, Field
+from pydantic import AliasPath, Field
 
 from scoring.call import Call
 from scoring.formats.briefing import language_of, text_in
 from scoring.formats.builder import CallBuilder
-from scoring.formats.payload import NotACallError, Payload, spans_in
+from scoring.formats.payload import NotACallError, Payload, spans_in, under
 from scoring.formats.speakers import Speech, add_speech
 from scoring.formats.words import role_of
 
@@ -17,9 +17,9 @@ _LONGEST_WORD_S = 20
 
 
 class Utterance(Payload):
-    speaker: str = Field("", validation_alias=AliasChoices("speaker", "speaker_id"))
+    speaker: str = under("speaker", "speaker_id", default="")
     channel: str = ""
-    text: str = Field("", validation_alias=AliasChoices(*_TEXT_KEYS))
+    text: str = under(*_TEXT_KEYS, default="")
     start: float | None = Field(None, ge=0)
     end: float | None = Field(None, ge=0)
     words: Any = None
@@ -41,10 +41,10 @@ class Channel(Payload):
 
 
 class Deepgram(Payload):
-    id: str | None = Field(None, validation_alias=AliasPath("metadata", "request_id"))
-    duration: float | None = Field(None, validation_alias=AliasPath("metadata", "duration"))
-    utterances: list[Any] | None = Field(None, validation_alias=AliasPath("results", "utterances"))
-    channels: list[Channel] = Field([], validation_alias=AliasPath("results", "channels"))
+    id: str | None = under("metadata.request_id")
+    duration: float | None = under("metadata.duration")
+    utterances: list[Any] | None = under("results.utterances")
+    channels: list[Channel] = under("results.channels", default=[])
 
 
 class AssemblyAI(Payload):

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from pydantic import AliasPath, Field
+from pydantic import Field
 
 from scoring.call import BuiltIn, Call, EndReason, LatencyPart
 from scoring.errors import InputError
@@ -18,9 +18,10 @@ from scoring.formats.briefing import direction_of, language_of, text_in
 from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
 from scoring.formats.messages import is_message
-from scoring.formats.payload import Moment, NotACallError, Payload
+from scoring.formats.payload import Moment, NotACallError, Payload, under
 from scoring.formats.words import role_of
 from scoring.tools import decoded
+from scoring.values import as_object
 
 NOT_CALLS = {
     "post_call_audio": "a recording. Import the post_call_transcription body of the same call",
@@ -92,22 +93,19 @@ class Entry(Payload):
     message: str = ""
     time_in_call_secs: float | None = None
     interrupted: bool = False
-    voices: list[dict[str, Any]] | None = Field(
-        None, validation_alias=AliasPath("multivoice_message", "parts")
-    )
+    voices: list[dict[str, Any]] | None = under("multivoice_message.parts")
     contextual_update_info: Any = None
     file_input: Any = None
     file_inputs: Any = None
     tool_calls: tuple[ToolRequest, ...] = ()
     tool_results: tuple[ToolResult, ...] = ()
     conversation_turn_metrics: dict[str, Any] = Field(default_factory=dict)
-    version_id: str | None = Field(None, validation_alias=AliasPath("agent_metadata", "version_id"))
+    version_id: str | None = under("agent_metadata.version_id")
 
     def seconds(self, name: str) -> float | None:
         """A metric, whether or not it sits under a `metrics` key."""
         metrics = self.conversation_turn_metrics.get("metrics") or self.conversation_turn_metrics
-        metric = metrics.get(name) if isinstance(metrics, dict) else None
-        elapsed = metric.get("elapsed_time") if isinstance(metric, dict) else None
+        elapsed = as_object(as_object(metrics).get(name)).get("elapsed_time")
         return elapsed if isinstance(elapsed, int | float) and 0 <= elapsed <= 86_400 else None
 
 
@@ -118,10 +116,7 @@ class Metadata(Payload):
     error: dict[str, Any] = {}
     main_language: str = ""
     phone_call: dict[str, Any] = {}
-    deleted_at: Any = Field(
-        None,
-        validation_alias=AliasPath("deletion_settings", "deleted_transcript_at_time_unix_secs"),
-    )
+    deleted_at: Any = under("deletion_settings.deleted_transcript_at_time_unix_secs")
 
 
 class Conversation(Payload):
@@ -133,16 +128,9 @@ class Conversation(Payload):
     user_message_count: int = 0
     agent_message_count: int = 0
     metadata: Metadata = Metadata()
-    summary: str | None = Field(None, validation_alias=AliasPath("analysis", "transcript_summary"))
-    variables: dict[str, Any] | None = Field(
-        None, validation_alias=AliasPath(_CLIENT_DATA, "dynamic_variables")
-    )
-    prompt: Any = Field(
-        None,
-        validation_alias=AliasPath(
-            _CLIENT_DATA, "conversation_config_override", "agent", "prompt", "prompt"
-        ),
-    )
+    summary: str | None = under("analysis.transcript_summary")
+    variables: dict[str, Any] | None = under(f"{_CLIENT_DATA}.dynamic_variables")
+    prompt: Any = under(f"{_CLIENT_DATA}.conversation_config_override.agent.prompt.prompt")
 
 
 def recognises(data: dict[str, Any]) -> bool:

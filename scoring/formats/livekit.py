@@ -6,12 +6,10 @@ it. Tools are always recorded.
 
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, Field
-
 from scoring.call import Call, EndReason
 from scoring.formats import chat
 from scoring.formats.messages import Step
-from scoring.formats.payload import Payload
+from scoring.formats.payload import Payload, under
 
 # "User" here is the program that runs the agent, and not the caller.
 ENDED_BY_THE_AGENT = ("user_initiated", "completed", "task_completed")
@@ -27,9 +25,7 @@ class Report(Payload):
     job_id: str | None = None
     room: str = ""
     agent_name: str = ""
-    items: list[Any] | None = Field(
-        None, validation_alias=AliasChoices(AliasPath("chat_history", "items"), "chat_history")
-    )
+    items: list[Any] | None = under("chat_history.items", "chat_history")
     events: list[Event] = []
     duration_ms: float | None = None
     close_reason: str = ""

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from scoring.formats.builder import CallBuilder
-from scoring.formats.payload import Epoch, Payload
+from scoring.formats.payload import Epoch, Payload, under
 from scoring.formats.words import role_of
 from scoring.tools import decoded
 
@@ -15,18 +15,14 @@ TIME_KEYS = ("created_at", "createdAt", "timestamp", "created_timestamp")
 _ARGUMENT_KEYS = ("arguments", "args", "input", "action", "queries", "code")
 
 
-def _under(*keys: str, default: Any = None) -> Any:
-    return Field(default, validation_alias=AliasChoices(*keys))
-
-
 class Function(Payload):
-    name: str = _under("name", "toolName", "tool_name", default="")
-    arguments: Any = _under(*_ARGUMENT_KEYS)
+    name: str = under("name", "toolName", "tool_name", default="")
+    arguments: Any = under(*_ARGUMENT_KEYS)
 
 
 class ToolRequest(Function):
     id: str = ""
-    function: Function | None = _under("function", "custom")
+    function: Function | None = under("function", "custom")
 
     def add_to(self, draft: CallBuilder) -> None:
         function = self.function or self
@@ -36,10 +32,10 @@ class ToolRequest(Function):
 class Step(Function):
     """What a message and a part of one share: either can be a tool's call or its result."""
 
-    id: str = _under(*ID_KEYS, "itemId", default="")
-    output: Any = _under("output", "result", "response", "results")
+    id: str = under(*ID_KEYS, "itemId", default="")
+    output: Any = under("output", "result", "response", "results")
     error: Any = None
-    is_error: bool | None = _under("is_error", "isError")
+    is_error: bool | None = under("is_error", "isError")
     status: str = ""
 
     @property
@@ -52,39 +48,39 @@ class Step(Function):
 
 class Part(Step):
     type: str = "text"
-    content: Any = _under("text", "refusal", "transcript", "content")
-    request: ToolRequest | None = _under("function_call", "functionCall")
-    reply: Step | None = _under("function_response", "functionResponse")
+    content: Any = under("text", "refusal", "transcript", "content")
+    request: ToolRequest | None = under("function_call", "functionCall")
+    reply: Step | None = under("function_response", "functionResponse")
     thought: bool = False
 
 
 class Metrics(Payload):
     """LiveKit's, in seconds."""
 
-    e2e_latency: float | None = _under("e2e_latency", "e2eLatency")
-    started: Epoch = _under("started_speaking_at", "startedSpeakingAt")
-    stopped: Epoch = _under("stopped_speaking_at", "stoppedSpeakingAt")
-    transcription_delay: Any = _under("transcription_delay", "transcriptionDelay")
-    llm_node_ttft: float | None = _under("llm_node_ttft", "llmNodeTtft")
-    tts_node_ttfb: float | None = _under("tts_node_ttfb", "ttsNodeTtfb")
+    e2e_latency: float | None = under("e2e_latency", "e2eLatency")
+    started: Epoch = under("started_speaking_at", "startedSpeakingAt")
+    stopped: Epoch = under("stopped_speaking_at", "stoppedSpeakingAt")
+    transcription_delay: Any = under("transcription_delay", "transcriptionDelay")
+    llm_node_ttft: float | None = under("llm_node_ttft", "llmNodeTtft")
+    tts_node_ttfb: float | None = under("tts_node_ttfb", "ttsNodeTtfb")
 
 
 class Message(Step):
-    role: str = _under("role", "speaker", "sender", default="")
+    role: str = under("role", "speaker", "sender", default="")
     type: str = "message"
-    content: Any = _under(*CONTENT_KEYS)
+    content: Any = under(*CONTENT_KEYS)
     audio: Any = None
-    tool_calls: Annotated[list[ToolRequest] | None, BeforeValidator(decoded)] = _under(
+    tool_calls: Annotated[list[ToolRequest] | None, BeforeValidator(decoded)] = under(
         "tool_calls", "toolCalls"
     )
     function_call: ToolRequest | None = None
-    time: Epoch = _under(*TIME_KEYS)
+    time: Epoch = under(*TIME_KEYS)
     at_s: float | None = Field(None, ge=0)
     latency_ms: float | None = Field(None, ge=0)
     interrupted: bool = False
     metrics: Metrics | None = None
     instructions: Any = None
-    tools: Any = _under("tools", "tools_added", "toolsAdded")
+    tools: Any = under("tools", "tools_added", "toolsAdded")
 
 
 def is_message(entry: object) -> bool:

@@ -3,7 +3,15 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import (
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
 
 from scoring.call import (
     MAX_SECONDS,
@@ -43,6 +51,12 @@ class Payload(BaseModel):
             for key, value in data.items()
             if value is not None and value != ""
         }
+
+
+def under(*paths: str, default: Any = None) -> Any:
+    """A field kept at the first of these dotted paths. With a default of `...` it is required."""
+    choices = (AliasPath(*path.split(".")) if "." in path else path for path in paths)
+    return Field(default, validation_alias=AliasChoices(*choices))
 
 
 def read_moment(value: object) -> datetime:

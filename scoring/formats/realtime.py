@@ -8,6 +8,7 @@ from typing import Any
 
 from scoring.formats import chat
 from scoring.formats.builder import CallBuilder
+from scoring.values import as_object
 
 _FAMILIES = (
     *("session.", "conversation.", "response.", "rate_limits.", "mcp_list_tools."),
@@ -44,7 +45,7 @@ def _fold(items: dict[object, Any], event: dict[str, Any], number: int) -> None:
     kind, item_id = event["type"], str(event.get("item_id") or number)
     if isinstance(session := event.get("session"), dict):
         items[number] = {**session, "type": "configuration_update"}
-    output = response.get("output") if isinstance(response := event.get("response"), dict) else []
+    output = as_object(event.get("response")).get("output")
     for place, item in enumerate(
         [event.get("item"), *(output if isinstance(output, list) else ())]
     ):

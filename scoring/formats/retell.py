@@ -9,14 +9,15 @@ transfer is left out.
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, Field
+from pydantic import AliasPath, Field
 
 from scoring.call import BuiltIn, Call, EndReason, LatencyPart
 from scoring.formats import plain_text
 from scoring.formats.briefing import direction_of, text_in
 from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
-from scoring.formats.payload import Epoch, Moment, NotACallError, Payload, spans_in, wait_ms
+from scoring.formats.payload import Epoch, Moment, NotACallError, Payload, spans_in, under, wait_ms
+from scoring.values import as_object
 
 FINAL_EVENTS = ("call_ended", "call_analyzed")
 TRANSFER_RESULTS = {"transfer_bridged": "answered", "transfer_cancelled": "canceled"}
@@ -44,7 +45,7 @@ BUILT_IN: dict[str, BuiltIn] = {
 
 def _or_scrubbed(part: str) -> Any:
     names = (f"{part}transcript_with_tool_calls", f"{part}message_with_tool_calls")
-    return Field(None, validation_alias=AliasChoices(*names, *(f"scrubbed_{n}" for n in names)))
+    return under(*names, *(f"scrubbed_{name}" for name in names))
 
 
 class Entry(Payload):
@@ -60,16 +61,14 @@ class Entry(Payload):
     type: str = ""
     arguments: Any = None
     successful: bool | None = None
-    is_backchannel: bool | None = Field(
-        None, validation_alias=AliasPath("metadata", "is_backchannel")
-    )
+    is_backchannel: bool | None = under("metadata.is_backchannel")
     created_timestamp: Epoch = None
     time_sec: float | None = Field(None, ge=0, le=86_400)
 
 
 class RetellCall(Payload):
-    call_id: str = Field(validation_alias=AliasChoices("call_id", "chat_id"))
-    call_status: str = Field("ended", validation_alias=AliasChoices("call_status", "chat_status"))
+    call_id: str = under("call_id", "chat_id", default=...)
+    call_status: str = under("call_status", "chat_status", default="ended")
     agent_id: str = ""
     agent_version: str = ""
     direction: str = ""
@@ -86,10 +85,8 @@ class RetellCall(Payload):
     transcript_object: list[Any] | None = None
     transcript: Any = None
     latency: Any = None
-    call_sid: str | None = Field(
-        None, validation_alias=AliasPath("telephony_identifier", "twilio_call_sid")
-    )
-    summary: str | None = Field(None, validation_alias=AliasPath("call_analysis", "call_summary"))
+    call_sid: str | None = under("telephony_identifier.twilio_call_sid")
+    summary: str | None = under("call_analysis.call_summary")
 
 
 def recognises(data: dict[str, Any]) -> bool:
@@ -120,7 +117,7 @@ def read(data: dict[str, Any]) -> Call:
         _Log(draft).read(call.after or ())
     draft.records_tools = call.with_tools is not None and bool(call.with_tools or not draft.turns)
     has_transcript = draft.turns or (call.with_tools, call.transcript_object) != (None, None)
-    for name, figures in call.latency.items() if isinstance(call.latency, dict) else ():
+    for name, figures in as_object(call.latency).items():
         if name in STAGES and isinstance(figures, dict):
             values = figures.get("values")
             for time in values if values and isinstance(values, list) else [figures.get("p50")]:
@@ -140,7 +137,7 @@ def read(data: dict[str, Any]) -> Call:
         variables=call.retell_llm_dynamic_variables,
         direction=direction_of(call.direction),
         metadata={
-            **(call.metadata if isinstance(call.metadata, dict) else {}),
+            **as_object(call.metadata),
             "source": "retell",
             "agent_id": call.agent_id,
             "direction": call.direction,

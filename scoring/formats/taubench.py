@@ -6,13 +6,11 @@
 import re
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, Field
-
 from scoring.call import Call, EndReason
 from scoring.fingerprint import fingerprint
 from scoring.formats import chat
 from scoring.formats.builder import CallBuilder
-from scoring.formats.payload import Payload
+from scoring.formats.payload import Payload, under
 
 HANDOFF_TOOL = "transfer_to_human_agents"
 _MARKER = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
@@ -22,14 +20,12 @@ class Simulation(Payload):
     id: str = ""
     task_id: int | str
     trial: int = 0
-    messages: list[dict[str, Any]] = Field(validation_alias=AliasChoices("traj", "messages"))
-    reward: float | None = Field(
-        None, validation_alias=AliasChoices("reward", AliasPath("reward_info", "reward"))
-    )
+    messages: list[dict[str, Any]] = under("traj", "messages", default=...)
+    reward: float | None = under("reward", "reward_info.reward")
     duration: float | None = None
     start_time: str = ""
     termination_reason: str = ""
-    model: str = Field("", validation_alias=AliasPath("info", "agent_info", "llm"))
+    model: str = under("info.agent_info.llm", default="")
 
 
 def recognises(data: dict[str, Any]) -> bool:

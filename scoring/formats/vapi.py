@@ -8,7 +8,7 @@ Latency is Vapi's own if every reply has one, and otherwise comes from timestamp
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, ConfigDict, Field
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from scoring.call import BuiltIn, Call, EndReason
@@ -17,8 +17,9 @@ from scoring.formats.briefing import direction_of, language_of, text_in
 from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
 from scoring.formats.messages import ToolRequest
-from scoring.formats.payload import Moment, NotACallError, Payload, span_of, wait_ms
+from scoring.formats.payload import Moment, NotACallError, Payload, span_of, under, wait_ms
 from scoring.formats.words import role_of
+from scoring.values import as_object
 
 REPORT = "end-of-call-report"
 TRANSFER_RESULTS = {
@@ -48,9 +49,9 @@ class _Camel(Payload):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-def _of_the_call(*path: str) -> Any:
+def _of_the_call(path: str) -> Any:
     """A field that a report keeps under `call` and a call object keeps at its top."""
-    return Field(None, validation_alias=AliasChoices(AliasPath("call", *path), AliasPath(*path)))
+    return under(f"call.{path}", path)
 
 
 class Entry(_Camel):
@@ -83,12 +84,8 @@ class Transfer(_Camel):
 
 class Tool(_Camel):
     type: str = ""
-    name: str | None = Field(
-        None, validation_alias=AliasChoices(AliasPath("function", "name"), "name")
-    )
-    description: str | None = Field(
-        None, validation_alias=AliasChoices(AliasPath("function", "description"), "description")
-    )
+    name: str | None = under("function.name", "name")
+    description: str | None = under("function.description", "description")
     destinations: list[dict[str, Any]] = []
 
     @property
@@ -105,12 +102,12 @@ class Model(_Camel):
 class Assistant(_Camel):
     model: Model = Model()
     variable_values: dict[str, Any] = {}
-    language: Any = Field(None, validation_alias=AliasPath("transcriber", "language"))
+    language: Any = under("transcriber.language")
 
 
 class Artifact(_Camel):
     messages: list[Any] | None = None
-    as_chat: list[Any] = Field([], validation_alias="messagesOpenAIFormatted")
+    as_chat: list[Any] = under("messagesOpenAIFormatted", default=[])
     transcript: Any = None
     performance_metrics: Performance = Performance()
     transfers: list[Transfer | str] = []
@@ -118,31 +115,24 @@ class Artifact(_Camel):
 
 
 class Report(_Camel):
-    id: str = Field(validation_alias=AliasChoices(AliasPath("call", "id"), "id"))
+    id: str = under("call.id", "id", default=...)
     assistant_id: str | None = _of_the_call("assistantId")
-    call_sid: str | None = _of_the_call("transport", "callSid")
+    call_sid: str | None = _of_the_call("transport.callSid")
     provider_id: str | None = _of_the_call("phoneCallProviderId")
     metadata: Any = _of_the_call("metadata")
     call_type: str | None = _of_the_call("type")
-    assistant: Assistant | None = Field(
-        None, validation_alias=AliasChoices("assistant", AliasPath("call", "assistant"))
-    )
+    assistant: Assistant | None = under("assistant", "call.assistant")
     overrides: Assistant | None = _of_the_call("assistantOverrides")
     org_id: str | None = _of_the_call("orgId")
     assistant_version: Any = None
-    caller: str | None = Field(
-        None,
-        validation_alias=AliasChoices(
-            AliasPath("customer", "number"), AliasPath("call", "customer", "number")
-        ),
-    )
+    caller: str | None = under("customer.number", "call.customer.number")
     started_at: Moment | None = None
     ended_at: Moment | None = None
     ended_reason: str = ""
     artifact: Artifact = Artifact()
     messages: list[Any] | None = None
     transcript: Any = None
-    summary: str | None = Field(None, validation_alias=AliasPath("analysis", "summary"))
+    summary: str | None = under("analysis.summary")
 
 
 def recognises(data: dict[str, Any]) -> bool:
@@ -193,7 +183,7 @@ def read(data: dict[str, Any]) -> Call:
         language=language_of(overrides.language, assistant.language),
         direction=direction_of(report.call_type),
         metadata={
-            **(report.metadata if isinstance(report.metadata, dict) else {}),
+            **as_object(report.metadata),
             "source": "vapi",
             "agent_id": report.assistant_id,
             "summary": report.summary,

@@ -10,5 +10,5 @@ class ElevenLabs(VendorClient):
 
     name = "ElevenLabs"
 
-    def __init__(self, api_key: str, base_url: str = DEFAULT_URL, timeout_s: float = 30) -> None:
-        super().__init__(f"{base_url.rstrip('/')}/v1/convai", {"xi-api-key": api_key}, timeout_s)
+    def __init__(self, api_key: str, base_url: str = DEFAULT_URL) -> None:
+        super().__init__(f"{base_url.rstrip('/')}/v1/convai", {"xi-api-key": api_key})

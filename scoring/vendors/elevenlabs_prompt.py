@@ -2,8 +2,9 @@
 
 from itertools import count
 
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import BaseModel
 
+from scoring.formats.payload import under
 from scoring.vendors.client import VendorError, path
 from scoring.vendors.elevenlabs import ElevenLabs
 from scoring.vendors.prompts import PromptChangedError, same_prompt
@@ -27,13 +28,11 @@ class _Procedures(BaseModel):
 
 class _BranchPage(BaseModel):
     results: list[Branch]
-    total: int | None = Field(default=None, validation_alias=AliasPath("meta", "total"))
+    total: int | None = under("meta.total")
 
 
 class LivePrompt(BaseModel):
-    text: str = Field(
-        validation_alias=AliasPath("conversation_config", "agent", "prompt", "prompt")
-    )
+    text: str = under("conversation_config.agent.prompt.prompt", default=...)
     version_id: str | None = None
     branch_id: str | None = None
     procedures: dict[str, Procedure] | None = None
