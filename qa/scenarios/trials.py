@@ -48,20 +48,17 @@ def request_trial(
 
 
 @transaction.atomic
-def baseline_changed(*, under_test: AgentUnderTest, user: User | None) -> list[Scenario]:
+def baseline_changed(*, under_test: AgentUnderTest, user: User | None) -> None:
     """Make it the baseline, and protect the open scenarios that it fixes.
 
-    Returns those whose stored runs already show that. The others get a stability check.
+    Those whose stored runs do not yet show that get a stability check.
     """
     set_baseline(under_test=under_test)
-    protected = []
     for scenario in under_test.agent.scenarios.filter(state=Scenario.State.OPEN):
-        if protect_if_stable(scenario=scenario, baseline=under_test, user=user):
-            protected.append(scenario)
-        elif under_test.is_here:
+        is_protected = protect_if_stable(scenario=scenario, baseline=under_test, user=user)
+        if not is_protected and under_test.is_here:
             purpose = Trial.Purpose.STABILITY
             request_trial(scenario=scenario, under_test=under_test, user=user, purpose=purpose)
-    return protected
 
 
 def _fail(problem: str, trial_id: int) -> None:
