@@ -4,11 +4,14 @@ import textwrap
 from argparse import RawDescriptionHelpFormatter
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from scoring.errors import InputError
+
+if TYPE_CHECKING:
+    from qa.agents.models import Agent
 
 BAD_USAGE = 2
 AGENT_OPTION: dict[str, Any] = {
@@ -41,11 +44,12 @@ class CallqaCommand(BaseCommand):
     """Results go to `self.stdout` and progress to `self.progress`.
 
     `UsageError` and `InputError` end the command with their message and status 2; `sys.exit`
-    gives any other status. A command that may run without a database overrides
-    `needs_database`, and starts fastest if it imports models inside the functions that use them.
+    gives any other status. A command that may run without a database clears `uses_database` or
+    overrides `needs_database`, and starts fastest if it imports models only where it uses them.
     """
 
     example = ""
+    uses_database = True
     migrate: Literal["if_safe", "never"] = "if_safe"
     requires_system_checks = []
     suppressed_base_arguments = {
@@ -63,7 +67,7 @@ class CallqaCommand(BaseCommand):
         return str(self.help).split(". ")[0].rstrip(".")
 
     def needs_database(self, options: dict[str, Any]) -> bool:
-        return True
+        return self.uses_database
 
     def progress(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
@@ -95,3 +99,17 @@ class CallqaCommand(BaseCommand):
             return super().execute(*args, **options)
         except InputError as error:
             raise UsageError(str(error)) from error
+
+
+class AgentCommand(CallqaCommand):
+    """A command about the one line of business that `--agent` names."""
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--agent", **AGENT_OPTION)
+        return parser
+
+    def agent(self, options: dict[str, Any]) -> "Agent":
+        from qa.agents.services import get_agent
+
+        return get_agent(options["agent"])

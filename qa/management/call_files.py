@@ -36,11 +36,9 @@ def add_agent_options(parser: ArgumentParser) -> None:
 
 
 class CallFilesCommand(CallqaCommand):
+    uses_database = False
     bad_records = 0
     bar: "tqdm[NoReturn] | None" = None
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

@@ -3,10 +3,10 @@ import time
 from argparse import ArgumentParser
 from typing import Any
 
-from qa.management.base import AGENT_OPTION, CallqaCommand
+from qa.management.base import AgentCommand
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = (
         "Fetch the calls that ElevenLabs holds and callqa lacks, and score them. It needs the "
         "agent id and API key from the Connections page, and goes on with a backfill that was "
@@ -15,18 +15,16 @@ class Command(CallqaCommand):
     example = "callqa backfill --days 30 --agent default"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--agent", **AGENT_OPTION)
         parser.add_argument(
             "--days", metavar="N", type=int, default=7, help="how far back (default: %(default)s)"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from qa.agents.services import get_agent
         from qa.ingest.backfills import start_backfill
         from qa.ingest.models import Backfill
         from qa.management.scoring import score_and_report
 
-        agent = get_agent(options["agent"])
+        agent = self.agent(options)
         if earlier := agent.backfills.filter(status=Backfill.Status.RUNNING).first():
             self.progress("Finishing the backfill that is under way first.")
             self._finish(earlier.pk)

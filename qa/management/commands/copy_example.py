@@ -14,12 +14,10 @@ class Command(CallqaCommand):
         "run without a key or a database."
     )
     example = "callqa copy_example my-suite"
+    uses_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", metavar="DIR", type=Path, help="where to put the copy")
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return False
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
         copied = copy_example(folder)

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from qa.management.base import AGENT_OPTION, CallqaCommand
+from qa.management.base import AgentCommand
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = (
         "Print stored calls, each with its scorecard. JSON Lines is the call format, which "
         "import_calls reads back; CSV has one row a call, for a spreadsheet."
@@ -12,7 +12,6 @@ class Command(CallqaCommand):
     example = "callqa export_calls --agent default > calls.jsonl"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--agent", **AGENT_OPTION)
         parser.add_argument(
             "--format", choices=["jsonl", "csv"], default="jsonl", help="default: %(default)s"
         )
@@ -22,12 +21,11 @@ class Command(CallqaCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.accounts.services import record_event
-        from qa.agents.services import get_agent
         from qa.calls.exports import export_lines
         from qa.calls.models import Call
         from qa.management.progress import progress_bar
 
-        agent = get_agent(options["agent"])
+        agent = self.agent(options)
         kind = Call.Kind.CHALLENGE if options["challenge"] else Call.Kind.LIVE
         calls = Call.objects.filter(agent=agent, kind=kind).order_by("pk")
         count = calls.count()

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import AGENT_OPTION, CallqaCommand
+from qa.management.base import AgentCommand
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = (
         "Write an agent's scenarios to a folder, for Git or pytest. One that was made from a call "
         "is left out until a person has approved its text."
@@ -15,13 +15,11 @@ class Command(CallqaCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", metavar="DIR", type=Path, help="where to write them")
-        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
-        from qa.agents.services import get_agent
         from qa.scenarios.folders import export_scenarios
 
-        agent = get_agent(options["agent"])
+        agent = self.agent(options)
         exported = export_scenarios(agent=agent, folder=folder)
         if held := agent.scenarios.count() - len(exported):
             self.progress(f"Left out, awaiting approval: {held}.")

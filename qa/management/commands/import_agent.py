@@ -15,6 +15,7 @@ class Command(CallqaCommand):
         "tools, and its tool calls go to each scenario's world. No address or secret is copied."
     )
     example = "callqa import_agent retell:agent_4f2a agents/live"
+    uses_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
@@ -23,9 +24,6 @@ class Command(CallqaCommand):
         add("--model", metavar="NAME", default="", help="run it on this model instead")
         add("--provider", choices=PROVIDERS, default="", help="default: by the model's name")
         add("--partial", action="store_true", help="leave out knowledge bases and the like")
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return False
 
     def handle(self, *args: Any, source: str, folder: Path, **options: Any) -> None:
         from scoring.scenarios.agents import imports

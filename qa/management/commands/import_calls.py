@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qa.management.base import AGENT_OPTION, BAD_USAGE, CallqaCommand, UsageError
+from qa.management.base import BAD_USAGE, AgentCommand, UsageError
 from qa.management.call_files import add_agent_options
 
 OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = (
         "Store calls from files, and score them. Reads every format that score_calls does. "
         "Bad records are reported and the good ones kept; the exit status is then 2."
@@ -22,7 +22,6 @@ class Command(CallqaCommand):
         parser.add_argument(
             "files", metavar="FILE", nargs="+", type=Path, help="or a folder of recordings"
         )
-        parser.add_argument("--agent", **AGENT_OPTION)
         parser.add_argument(
             "--audit-rate",
             metavar="SHARE",
@@ -40,7 +39,6 @@ class Command(CallqaCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from qa.agents.services import get_agent
         from qa.calls.imports import import_records
         from qa.calls.models import Call
         from qa.ingest.transcripts import import_recordings
@@ -51,7 +49,7 @@ class Command(CallqaCommand):
 
         if options["audit_rate"] is not None and not 0 <= options["audit_rate"] <= 1:
             raise UsageError("--audit-rate is a share from 0 to 1, such as 0.25.")
-        agent = get_agent(options["agent"])
+        agent = self.agent(options)
         # A batch is freed whole once stored, so searching it for cycles meanwhile is wasted.
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         has_problems = False

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import AGENT_OPTION, CallqaCommand
+from qa.management.base import AgentCommand
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = (
         "Import gold labels for calls that are already stored. "
         "The columns are call_id, criterion, label (pass or fail) and, optionally, turns and "
@@ -21,14 +21,12 @@ class Command(CallqaCommand):
             action="store_true",
             help="the failures were found without the judge, so they count towards accepting it",
         )
-        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from qa.agents.services import get_agent
         from qa.gold.files import import_labels
 
         report = import_labels(
-            agent=get_agent(options["agent"]),
+            agent=self.agent(options),
             source=options["file"],
             challenge=options["challenge"],
             user=None,

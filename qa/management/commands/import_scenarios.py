@@ -7,10 +7,10 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from qa.management.base import AGENT_OPTION, CallqaCommand
+from qa.management.base import AgentCommand
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = (
         "Store scenario files as an agent's suite. New ones are protected at once, and so gate "
         "releases, unless --baseline sorts them first. Any bad file refuses them all."
@@ -27,18 +27,16 @@ class Command(CallqaCommand):
             help="run each new scenario five times on this agent: those that it passes steadily "
             "are protected, and those that it fails are open",
         )
-        add("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.agents.connections import scenario_connections
-        from qa.agents.services import get_agent
         from qa.scenarios import folders, under_test
         from qa.scenarios.models import Scenario
         from qa.scenarios.rubric import adopt_rubric
         from scoring.scenarios.agents.files import load_agent
         from scoring.scenarios.files import rubric_beside
 
-        agent = get_agent(options["agent"])
+        agent = self.agent(options)
         file = options["baseline"] and load_agent(options["baseline"], scenario_connections(agent))
         state = Scenario.State.DRAFT if file else Scenario.State.PROTECTED
         beside = rubric_beside(options["paths"][0])

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import AGENT_OPTION, CallqaCommand, UsageError
+from qa.management.base import AgentCommand, UsageError
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = (
         "Let the server run scenarios against the agent in a file. The worker will import the "
         "code that the file names, so register only code that you trust."
@@ -18,16 +18,14 @@ class Command(CallqaCommand):
         parser.add_argument(
             "--baseline", action="store_true", help="it is live now, and there is no baseline yet"
         )
-        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, files: list[Path], **options: Any) -> None:
         from qa.agents.connections import scenario_connections
-        from qa.agents.services import get_agent
         from qa.scenarios.trials import baseline_changed
         from qa.scenarios.under_test import baseline_of, register
         from scoring.scenarios.agents.files import load_agent
 
-        agent = get_agent(options["agent"])
+        agent = self.agent(options)
         loaded = [load_agent(path, scenario_connections(agent)) for path in files]
         if options["baseline"]:
             if len(loaded) > 1:

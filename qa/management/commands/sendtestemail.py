@@ -11,12 +11,10 @@ class Command(CallqaCommand):
 
     help = "Try the mail server in CALLQA_EMAIL_URL. The message is sent as an alert is."
     example = "callqa sendtestemail you@example.com"
+    uses_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("addresses", metavar="ADDRESS", nargs="+", help="where to send it")
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return False
 
     def handle(self, *, addresses: list[str], **options: Any) -> None:
         for address in addresses:

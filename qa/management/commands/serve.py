@@ -13,6 +13,7 @@ _LOOPBACK = {"127.0.0.1", "::1", "localhost"}
 class Command(CallqaCommand):
     help = "Run callqa: database, migrations, worker, scheduler and web server. Ctrl-C stops all."
     example = "callqa serve --demo --port 8080"
+    uses_database = False  # Not yet: which one depends on --demo.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -31,9 +32,6 @@ class Command(CallqaCommand):
             metavar="N",
             help="the port to listen on (default: %(default)s)",
         )
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return False  # Not yet: which one depends on --demo.
 
     def handle(self, *, demo: bool, host: str, port: int, **options: Any) -> None:
         # Settings are read from the environment, by this process and by the worker.

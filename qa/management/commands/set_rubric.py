@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from qa.management.base import AGENT_OPTION, CallqaCommand
+from qa.management.base import AgentCommand
 from scoring.domains import TEMPLATES
 from scoring.figures import counted
 from scoring.rubric_text import RubricText
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = "Save a new version of an agent's rubric. Scored calls change only with --rescore."
     example = "callqa set_rubric rubric.yaml --agent default --rescore"
 
@@ -15,7 +15,6 @@ class Command(CallqaCommand):
         parser.add_argument(
             "file", metavar="FILE", help=f"a rubric file, or one of: {', '.join(TEMPLATES)}"
         )
-        parser.add_argument("--agent", **AGENT_OPTION)
         parser.add_argument("--note", default="", help="for the rubric's history")
         parser.add_argument(
             "--rescore", action="store_true", help="score the agent's calls again with it"
@@ -23,11 +22,11 @@ class Command(CallqaCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.agents.judges import current_judge
-        from qa.agents.services import get_agent, save_rubric
+        from qa.agents.services import save_rubric
         from qa.calls.rescoring import rescore
         from qa.management.scoring import score_and_report
 
-        agent = get_agent(options["agent"])
+        agent = self.agent(options)
         before, judge = agent.current_rubric(), current_judge(agent)
         text = RubricText.load(options["file"])
         saved = save_rubric(agent=agent, text=text, user=None, note=options["note"][:200])

@@ -12,6 +12,7 @@ class Command(CallqaCommand):
         "The verdict is verified, not_fixed or too_few."
     )
     example = "callqa verify_fix --before 60/200 --after 2/30"
+    uses_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         for when in ("before", "after"):
@@ -22,9 +23,6 @@ class Command(CallqaCommand):
                 help=f"K calls had the failure, of N eligible calls {when} the fix",
             )
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return False
 
     def handle(self, *args: Any, **options: Any) -> None:
         result = verify_counts(Window.parse(options["before"]), Window.parse(options["after"]))

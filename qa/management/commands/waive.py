@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from qa.management.base import AGENT_OPTION, CallqaCommand, UsageError
+from qa.management.base import AgentCommand, UsageError
 
 
-class Command(CallqaCommand):
+class Command(AgentCommand):
     help = (
         "Record an admin's waiver for the current judge. With every cap criterion waived, the "
         "release gate may pass until the waivers expire; its verdicts show them, and scores stay "
@@ -20,17 +20,15 @@ class Command(CallqaCommand):
         parser.add_argument("--all", action="store_true", help="every cap criterion of the judge")
         parser.add_argument("--reason", required=True, metavar="TEXT", help="shown on verdicts")
         parser.add_argument("--days", required=True, type=int, metavar="N", help="until it expires")
-        parser.add_argument("--agent", **AGENT_OPTION)
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.agents.acceptance import judge_standing
         from qa.agents.judges import current_judge
-        from qa.agents.services import get_agent
         from qa.gold.acceptance import waive
 
         if bool(options["criteria"]) == options["all"]:
             raise UsageError("Name the criteria to waive or give --all, but not both.")
-        agent = get_agent(options["agent"])
+        agent = self.agent(options)
         judge = current_judge(agent)
         waivers = waive(
             judge=judge,
