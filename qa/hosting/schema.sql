@@ -3031,6 +3031,7 @@ INSERT INTO public.django_migrations (app, name, applied) VALUES
     ('insights', '0006_local_days', now()),
     ('insights', '0007_partly_checked_band', now()),
     ('insights', '0008_deployment_branch', now()),
+    ('insights', '0009_more_follow_ups', now()),
     ('jobs', '0001_initial', now()),
     ('meaning', '0001_initial', now()),
     ('privacy', '0001_initial', now()),

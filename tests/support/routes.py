@@ -66,12 +66,11 @@ def _value(parameter):
 
 
 def number_rows_from(pk):
+    """Unlike `setval`, this is rolled back with the test."""
     with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT setval(sequencename::text, %s, false) FROM pg_sequences"
-            " WHERE schemaname = 'public'",
-            [pk],
-        )
+        cursor.execute("SELECT sequencename FROM pg_sequences WHERE schemaname = 'public'")
+        for (name,) in cursor.fetchall():
+            cursor.execute(f"ALTER SEQUENCE {name} RESTART WITH {pk}")
 
 
 def furnish():
