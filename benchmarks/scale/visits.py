@@ -52,7 +52,10 @@ def review_two_calls(send: Send) -> None:
         assert address, "The review queue is empty."
         assert scorecard
         decided = dict.fromkeys(re.findall(r'data-deduction="(\d+)"', screen), "confirmed")
-        draft = json.dumps({"scorecard": int(scorecard[1]), "deductions": decided})
+        seen = datetime.now(UTC).isoformat()
+        draft = json.dumps(
+            {"scorecard": int(scorecard[1]), "deductions": decided, "based_on": seen}
+        )
         name, save, headers = "Save and send the next call", unescape(address[1]), HTMX.copy()
         if is_ahead:
             _, answer = send("Fetch ahead", save.replace("/save/", "/ahead/"), None, {})
