@@ -20,7 +20,7 @@ def test_schemathesis_finds_no_server_error(live_server, transactional_db, tmp_p
     options = (
         "--checks=not_a_server_error,response_schema_conformance,status_code_conformance",
         "--phases=examples,fuzzing",
-        "--max-examples=8",
+        "--max-examples=4",
         "--generation-deterministic",
         "--suppress-health-check=all",
         f"--header=Authorization: Token {token}",

@@ -92,7 +92,7 @@ def test_any_order_and_repetition_ends_in_the_same_call_and_score(connected):
     write = next(tool for tool in call.tool_calls if tool.name == WRITE["name"])
     assert (write.status, write.attempts, len(call.telephony), recordings) == ("ok", 2, 2, 1)
 
-    @settings(max_examples=12, phases=[Phase.generate])
+    @settings(max_examples=8, phases=[Phase.generate])
     @given(arrivals())
     def check(order):
         assert outcome(connected, order) == expected

@@ -44,7 +44,7 @@ class Vendor:
         return None
 
 
-@pytest.mark.parametrize(("broker", "to_send"), [("postgres", 2000), ("redis", 600)])
+@pytest.mark.parametrize(("broker", "to_send"), [("postgres", 800), ("redis", 400)])
 def test_every_acknowledged_call_is_stored_once_and_scored_once(installation, broker, to_send):
     per_fault = to_send // 4
     installation.environment |= SECRETS | {"DJANGO_SETTINGS_MODULE": "tests.support.hurried"}

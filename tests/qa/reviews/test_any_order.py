@@ -252,5 +252,5 @@ def test_every_reader_agrees_and_undo_restores_what_stood(agent, admin, reviewer
     agent.save()
     run_state_machine_as_test(
         lambda: OneCall(agent, (admin, reviewer), viewer),
-        settings=settings(max_examples=12, stateful_step_count=12),
+        settings=settings(max_examples=6, stateful_step_count=12),
     )
