@@ -14,7 +14,7 @@ from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet, Revision
 from qa.gold.pairs import meanings, wording_of
-from qa.gold.review_labels import follow_reviews, ruled_label
+from qa.gold.review_labels import adjudicated, follow_reviews, ruled_label
 from qa.gold.tasks import check_agents_judges
 from qa.reviews.audits import lock_call, refuse_before_audit
 from qa.reviews.call_columns import restate
@@ -233,18 +233,8 @@ def _restore_before(label: GoldLabel) -> None:
 
 
 def _in_doubt(label: GoldLabel, user: User, note: str) -> GoldLabel:
-    return GoldLabel(
-        call=label.call,
-        criterion=label.criterion,
-        evidence=label.evidence,
-        label=Label.UNSURE,
-        turns=label.turns,
-        wording=label.wording,
-        origin=Origin.ADJUDICATION,
-        author=user,
-        note=note,
-        revealed=label.revealed,
-        constructed=label.constructed,
+    return adjudicated(
+        label, label=Label.UNSURE, turns=label.turns, wording=label.wording, author=user, note=note
     )
 
 

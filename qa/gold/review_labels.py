@@ -40,21 +40,28 @@ def follow_reviews(call: Call) -> None:
         Revision.advance(call.agent_id)
 
 
-def ruled_label(label: GoldLabel, ruling: Ruling) -> GoldLabel:
-    """The label that takes this one's place under a ruling."""
+def adjudicated(earlier: GoldLabel, **changes: object) -> GoldLabel:
+    """The label that takes this one's place, as part of the same body of evidence."""
     return GoldLabel(
-        call=label.call,
-        criterion=label.criterion,
-        evidence=label.evidence,
+        call=earlier.call,
+        criterion=earlier.criterion,
+        evidence=earlier.evidence,
+        origin=Origin.ADJUDICATION,
+        revealed=earlier.revealed,
+        constructed=earlier.constructed,
+        **changes,
+    )
+
+
+def ruled_label(label: GoldLabel, ruling: Ruling) -> GoldLabel:
+    return adjudicated(
+        label,
         label=ruling.label,
         turns=ruling.turns,
         wording=ruling.wording,
-        origin=Origin.ADJUDICATION,
         author_id=ruling.author_id,
         ruling=ruling,
         note=ruling.note,
-        revealed=label.revealed,
-        constructed=label.constructed,
     )
 
 
