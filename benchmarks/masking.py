@@ -19,7 +19,7 @@ from benchmarks.eva_convert import read_eva
 from scoring.call import Call
 from scoring.fingerprint import fingerprint
 from scoring.formats import read_calls
-from scoring.privacy.masking import Mask
+from scoring.privacy.mask import Mask
 from scoring.privacy.removal import call_without_secrets
 from scoring.tools import decoded
 

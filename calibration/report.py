@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from calibration.acceptance import Assessment
 from calibration.confusion import CELLS
-from calibration.explain import explain
+from calibration.explanation import explain
 from scoring.figures import percent, text_table
 
 

@@ -13,7 +13,7 @@ from qa.agents.secrets import get_secret, remove_secret, set_secret
 from qa.agents.services import lock_agent
 from scoring.errors import InputError
 from scoring.llm import PROVIDERS, Connection, Connections, make_model
-from scoring.llm.pricing import Price
+from scoring.llm.prices import Price
 
 
 @transaction.atomic

@@ -57,7 +57,7 @@ def agent_model(agent: Agent) -> Model:
 
 def drafting_model(agent: Agent) -> Model:
     """It masks as the agent does, and keeps to and counts towards the day's spending limit."""
-    from scoring.privacy.masking import masks
+    from scoring.privacy.mask import masks
 
     model = agent_model(agent)
     if model.obstacle:

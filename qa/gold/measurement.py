@@ -9,7 +9,7 @@ from django.db.models import Min
 from calibration import report
 from calibration.acceptance import Assessment, Limits, Look, Status, assess, assess_once
 from calibration.confusion import Confusion, Pair
-from calibration.explain import explain, failures_wanted
+from calibration.explanation import explain, failures_wanted
 from qa.agents.acceptance import limits_of, required_criteria
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.models import Call

@@ -17,7 +17,7 @@ from scoring.checks.task import needs_verdict
 from scoring.errors import InputError
 from scoring.gate.plan import Slot
 from scoring.gate.protocol import AgentDescription, Briefing, GateRequest, JudgeSettings
-from scoring.privacy.masking import masks
+from scoring.privacy.mask import masks
 from scoring.scenarios.grades import RECORDS_ONLY
 from scoring.scenarios.run import Run
 from scoring.tally import tally

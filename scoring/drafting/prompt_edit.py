@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from scoring.call import Call
 from scoring.llm import Message, Model, ModelError, Reply, Request, UnusableAnswerError, Usage
 from scoring.llm.data_lines import data_line
-from scoring.privacy.masking import Mask
+from scoring.privacy.mask import Mask
 from scoring.storable import Text
 
 MOST_EDITS = 3

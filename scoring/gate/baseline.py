@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scoring.gate.compare import Quantity
+from scoring.gate.quantities import Quantity
 from scoring.gate.runs import ScenarioRuns, dimensions_of
 from scoring.gate.thresholds import BaselineThresholds, exceeds
 from scoring.gate.verdict import Check, Ruling

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from scoring.gate.compare import Quantity, Spans
+from scoring.gate.quantities import Quantity, Spans
 from scoring.gate.runs import ScenarioRuns, Stage, dimensions_of
 from scoring.gate.thresholds import ConfirmThresholds, exceeds
 from scoring.gate.verdict import Check, CheckOutcome, Outcome, Round, Ruling

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean, median
 
-from scoring.gate.compare import Quantity, sample_variance
+from scoring.gate.quantities import Quantity, sample_variance
 from scoring.gate.runs import ScenarioRuns
 from scoring.gate.thresholds import PairedMedianThresholds, exceeds
 from scoring.gate.verdict import Check, Round, Ruling

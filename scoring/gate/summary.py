@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean, median
 from typing import get_args
 
-from scoring.gate.compare import Quantity, pass_k, sample_variance
+from scoring.gate.quantities import Quantity, pass_k, sample_variance
 from scoring.gate.runs import Run, ScenarioRuns, dimensions_of
 from scoring.gate.verdict import (
     CheckOutcome,

@@ -26,11 +26,11 @@ def make_judge(
 ) -> Judge:
     """A judge of this kind, or the default one. A key is needed only to observe a call.
 
-    `mask` is an agent's choice: see `scoring.privacy.masking.masks`. By default it masks.
+    `mask` is an agent's choice: see `scoring.privacy.mask.masks`. By default it masks.
     """
     if (kind := kind or default_kind()) != "local":
         from scoring.judges.llm import ModelJudge
-        from scoring.privacy.masking import masks
+        from scoring.privacy.mask import masks
 
         asked = make_model(kind, model, connections, masks=masks(mask))
         return ModelJudge(asked, examples=examples, lessons=lessons)

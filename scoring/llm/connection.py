@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scoring.llm.pricing import Price
+from scoring.llm.prices import Price
 
 
 @dataclass(frozen=True)

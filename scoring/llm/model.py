@@ -10,11 +10,11 @@ from scoring.errors import InputError
 from scoring.llm.connection import Connection, setting
 from scoring.llm.errors import ModelError, UnusableAnswerError
 from scoring.llm.messages import Message, Reply, Request
-from scoring.llm.pricing import BATCH_RATE, DEAR, Price, listed_cost, stated_prices
+from scoring.llm.prices import BATCH_RATE, DEAR, Price, listed_cost, stated_prices
 from scoring.llm.usage import Usage, total_usage
 
 if TYPE_CHECKING:
-    from scoring.privacy.masking import Mask
+    from scoring.privacy.mask import Mask
 
 T = TypeVar("T")
 TRY_AGAIN = "That answer cannot be used:\n{problems}\nAnswer again in full."
@@ -155,7 +155,7 @@ class Model(ABC):
     @contextmanager
     def masking(self, public: str = "", country: str | None = None) -> Iterator["Mask"]:
         """Callers' words go into a request only through this mask."""
-        from scoring.privacy.masking import Mask
+        from scoring.privacy.mask import Mask
         from scoring.privacy.name_model import CannotMaskError
 
         try:

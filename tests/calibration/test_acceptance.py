@@ -4,7 +4,7 @@ import pytest
 
 from calibration.acceptance import Limits, Look, assess, assess_once
 from calibration.confusion import Pair
-from calibration.explain import explain, failures_needed
+from calibration.explanation import explain, failures_needed
 from tests.support.confusion import confusion_of
 
 CAUGHT, MISSED = [Pair("fail", "fail")], [Pair("fail", "pass")]

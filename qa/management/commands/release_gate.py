@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from qa.management.base import AGENT_OPTION, CallqaCommand, UsageError, add_variations
-from scoring.gate import EXIT_CODES, RULES, GateVerdict, Thresholds, conclude, reports
+from scoring.gate import EXIT_CODES, RULES, GateVerdict, Thresholds, conclude, outputs
 from scoring.gate.thresholds import load_thresholds
 from scoring.rubric import DEFAULT_RUBRIC, load_rubric
 
@@ -121,8 +121,8 @@ class Command(CallqaCommand):
         return conclude(recording.suite, options["rule"], thresholds)
 
     def report(self, verdict: GateVerdict, options: dict[str, Any]) -> None:
-        self.stdout.write(reports.as_json(verdict) if options["json"] else reports.as_text(verdict))
-        for option, render in (("junit", reports.as_junit), ("markdown", reports.as_markdown)):
+        self.stdout.write(outputs.as_json(verdict) if options["json"] else outputs.as_text(verdict))
+        for option, render in (("junit", outputs.as_junit), ("markdown", outputs.as_markdown)):
             if options[option]:
                 path = Path(options[option])
                 try:

@@ -11,7 +11,7 @@ from scoring.failures import incomplete_scorecard
 from scoring.figures import counted
 from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Judge
-from scoring.judges.many import Judged, observe_each, observe_in_batches
+from scoring.judges.streams import Judged, observe_each, observe_in_batches
 from scoring.llm import FIRST_PROVIDER, Usage, default_provider, total_usage
 from scoring.rubric import Rubric, load_rubric
 from scoring.score import build_scorecard

@@ -13,7 +13,7 @@ from qa.agents.connections import remove_connection, save_connection
 from qa.web.access import Request, current_agent, role_required
 from qa.web.forms import showing_refusals
 from scoring.llm import PROVIDERS, Model, make_model
-from scoring.llm.pricing import Price
+from scoring.llm.prices import Price
 
 
 class ConnectionForm(forms.Form):

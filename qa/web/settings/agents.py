@@ -16,7 +16,7 @@ from qa.web.access import Request, role_required
 from qa.web.fields import PercentField
 from scoring.domains import TEMPLATES
 from scoring.judges import default_kind, judge_kinds
-from scoring.llm.pricing import DEAR
+from scoring.llm.prices import DEAR
 from scoring.rubric_text import RubricText
 
 SPEND_DAYS = 30

@@ -15,7 +15,7 @@ from qa.web.access import Request, role_required
 from qa.web.settings.agents import AgentForm
 from scoring.errors import InputError
 from scoring.llm import make_model
-from scoring.llm.pricing import DEAR
+from scoring.llm.prices import DEAR
 
 PANEL = "settings/judge_trial.html"
 

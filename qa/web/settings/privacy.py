@@ -26,7 +26,7 @@ from qa.privacy.traces import find_traces
 from qa.web.access import Request, role_required
 from scoring.figures import counted
 from scoring.phones import is_phone
-from scoring.privacy.masking import masks
+from scoring.privacy.mask import masks
 
 CALLS_SHOWN = 20
 MOST_COUNTED = 100_000

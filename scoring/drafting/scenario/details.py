@@ -20,7 +20,7 @@ from scoring.drafting.scenario.replacements import Replacer, is_id_key
 from scoring.drafting.scenario.stand_ins import StandIns
 from scoring.inference import name_words, understood
 from scoring.privacy.labels import snake
-from scoring.privacy.masking import ADDRESS_KEY, NAME_KEY
+from scoring.privacy.mask import ADDRESS_KEY, NAME_KEY
 from scoring.privacy.names import MISHEARD, folded
 from scoring.rubric import Rubric
 from scoring.tools import decoded

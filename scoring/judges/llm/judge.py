@@ -19,8 +19,7 @@ from scoring.llm import Message, Model, ModelError, Reply, Request, UnusableAnsw
 from scoring.llm.model import Batches, BatchProgress
 from scoring.llm.usage import CHARACTERS_A_TOKEN, total_usage
 from scoring.phones import country_of_zone
-from scoring.privacy import masking
-from scoring.privacy.masking import Mask
+from scoring.privacy.mask import REVISION, Mask
 from scoring.rubric import Rubric
 from scoring.verdict import Verdict
 
@@ -57,7 +56,7 @@ class ModelJudge(Judge):
     def version(self, rubric: Rubric) -> str:
         prefix = self._prefix(rubric, self._examples)
         prefix += self._lessons.digest if self._lessons else ""
-        masks = self.model.masks and masking.REVISION
+        masks = self.model.masks and REVISION
         parts = (self.model.name, prefix, prompt.REMINDER, prompt.CORRECTION, masks)
         return f"{self.model.provider}@{fingerprint(*parts)[:12]}"
 

@@ -6,8 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from scoring.gate import Run, ScenarioRuns, conclude
+from scoring.gate.outputs import as_json, as_junit, as_markdown, as_text
 from scoring.gate.report import Citation, Report
-from scoring.gate.reports import as_json, as_junit, as_markdown, as_text
 
 GOOD = Run(score=90, dimensions={"task": 100})
 BAD = Run(score=60, dimensions={"task": 0}, cap=40, caps=("wrong_write",))

@@ -13,7 +13,7 @@ from scoring.gate import (
     conclude,
     evaluate,
 )
-from scoring.gate.compare import pass_k, rank_test
+from scoring.gate.quantities import pass_k, rank_test
 
 close = partial(pytest.approx, abs=1e-6)
 TWO_ROUNDS = Thresholds().without_deciding_round()

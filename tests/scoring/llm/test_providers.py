@@ -15,7 +15,7 @@ from scoring.llm import (
     Usage,
     make_model,
 )
-from scoring.llm.pricing import Price
+from scoring.llm.prices import Price
 from tests.support.chat_server import ChatServer, completion
 from tests.support.messages_server import MessagesServer, Response, fails, says
 

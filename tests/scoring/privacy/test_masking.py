@@ -7,7 +7,7 @@ from scoring.drafting.prompt_edit import draft_edit
 from scoring.judges import make_judge
 from scoring.judges.base import JudgeError
 from scoring.llm import ModelError
-from scoring.privacy.masking import Mask
+from scoring.privacy.mask import Mask
 from scoring.rubric import load_rubric
 from tests.support.calls import booking
 from tests.support.messages_server import says, verdict
