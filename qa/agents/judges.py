@@ -2,26 +2,46 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from django.db.models import F
 from django.utils import timezone
 
 from qa.agents.models import Agent, JudgeSpend, JudgeVersion, LessonSet, RubricVersion
+from qa.agents.wordings import outdated_teaching
 from scoring.errors import InputError
 from scoring.judges import default_kind, judge_kinds
+from scoring.judges.base import Example, examples_apart_from
+from scoring.judges.lessons import Lessons
 from scoring.llm import FIRST_PROVIDER, Model, ModelError, Usage, default_provider, make_model
+
+_lessons_apart_from = lru_cache(maxsize=8)(Lessons.apart_from)  # Every page asks for the judge.
 
 
 def current_judge(agent: Agent, rubric_version: RubricVersion | None = None) -> JudgeVersion:
     """The judge that would score a call now. A new model, prompt or wording makes a new one."""
+    rubric_version = rubric_version or agent.current_rubric()
+    examples, lesson_set_id = agent.judge_examples, agent.judge_lesson_set_id
+    # The agent keeps all that it was taught, which returns with the wording or an admin's word.
+    if outdated := frozenset(outdated_teaching(agent, rubric_version.rubric)):
+        shown = examples_apart_from(outdated, map(Example.model_validate, examples))
+        examples = [each.model_dump(mode="json") for each in shown]
+        lessons = _lessons_apart_from(LessonSet.read(lesson_set_id), outdated)
+        lesson_set_id = lesson_set_of(agent, lessons).pk if lessons else None
     return judge_version(
         agent=agent,
-        rubric_version=rubric_version or agent.current_rubric(),
+        rubric_version=rubric_version,
         kind=judge_kind(agent),
         model=agent.judge_model,
-        examples=agent.judge_examples,
-        lesson_set_id=agent.judge_lesson_set_id,
+        examples=examples,
+        lesson_set_id=lesson_set_id,
     )
+
+
+def lesson_set_of(agent: Agent, lessons: Lessons) -> LessonSet:
+    if not (found := agent.lesson_sets.filter(digest=lessons.digest).defer("content").first()):
+        (found := LessonSet(agent=agent)).keep(lessons)
+    return found
 
 
 def judge_kind(agent: Agent) -> str:

@@ -51,6 +51,14 @@ class Agent(Dated):
     judge_lesson_set = models.ForeignKey(
         "LessonSet", null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
     )
+    judge_taught_under = models.ForeignKey(
+        "RubricVersion",
+        null=True,
+        editable=False,
+        on_delete=models.SET_NULL,
+        related_name="+",
+        help_text="The rubric whose wording those examples and lessons answer.",
+    )
     mask_for_judge = models.BooleanField(
         "mask callers' details",
         default=True,

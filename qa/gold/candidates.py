@@ -12,10 +12,10 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.judges import current_judge, judge_version
 from qa.agents.models import Agent, JudgeVersion, LessonSet
+from qa.agents.wordings import meanings
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_calls
 from qa.gold.models import Evidence, GoldCall, GoldLabel
-from qa.gold.pairs import meanings
 from qa.gold.runs import usable_rubric
 from scoring.errors import InputError
 from scoring.judges.base import Example
@@ -64,11 +64,12 @@ def add_candidate(
 def make_current(*, judge: JudgeVersion, user: User) -> None:
     """Score new calls with this version. Earlier calls keep their scorecards until rescored."""
     require_role(user, Role.ADMIN)
-    usable_rubric(judge)
     agent = judge.agent
+    agent.judge_taught_under = usable_rubric(judge)
     agent.judge_kind, agent.judge_model = judge.kind, judge.model
     agent.judge_examples, agent.judge_lesson_set_id = judge.examples, judge.lesson_set_id
-    agent.save(update_fields=["judge_kind", "judge_model", "judge_examples", "judge_lesson_set"])
+    taught = ["judge_examples", "judge_lesson_set", "judge_taught_under"]
+    agent.save(update_fields=["judge_kind", "judge_model", *taught])
     record_event(user=user, action="judge.made_current", subject=judge.version, agent=agent.slug)
 
 

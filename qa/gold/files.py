@@ -11,10 +11,10 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.agents.wordings import wording_of
 from qa.calls.models import Call
 from qa.gold.labels import save_labels
 from qa.gold.models import Evidence, GoldLabel, GoldLabelQuerySet
-from qa.gold.pairs import wording_of
 from qa.gold.review_labels import follow_reviews
 from scoring.call import MAX_NAME_LENGTH
 from scoring.errors import InputError

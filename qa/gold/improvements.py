@@ -10,7 +10,7 @@ from calibration.guidelines import MAX_LENGTH, Reviewed, draft_guideline
 from calibration.splits import assign_split
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.judges import budgeted, judge_version
+from qa.agents.judges import budgeted, judge_version, lesson_set_of
 from qa.agents.models import Agent, JudgeVersion, LessonSet
 from qa.agents.services import lock_agent
 from qa.calls.models import Call, Deduction
@@ -100,7 +100,7 @@ def learn(attempt: Attempt, pk: int) -> None:
         kept = agent.calls.filter(external_id__in=lessons.calls, expired_at=None)
         for gone in lessons.calls.difference(kept.values_list("external_id", flat=True)):
             lessons = lessons.without(gone)
-        improvement.proposal = _lesson_set(agent, lessons)
+        improvement.proposal = lesson_set_of(agent, lessons)
         improvement.calls = len(reviewed)
         improvement.corrections = Counter(name for each in reviewed for name in each.wrong)
         improvement.save(update_fields=["proposal", "calls", "corrections"])
@@ -138,7 +138,7 @@ def add_improved_version(
         kind=base.kind,
         model=base.model,
         examples=base.examples,
-        lesson_set_id=_lesson_set(agent, lessons).pk,
+        lesson_set_id=lesson_set_of(agent, lessons).pk,
     )
     record_event(user=user, action="judge.added", subject=judge.version, improves=base.version)
     return judge
@@ -199,9 +199,3 @@ def _for_the_local_judge(examples: Sequence[Example], rubric: Rubric) -> Lessons
     if not (model := sentence_model()):
         raise InputError("The local judge cannot learn until its sentence model has been fetched.")
     return learn_sentences(examples, rubric, model)
-
-
-def _lesson_set(agent: Agent, lessons: Lessons) -> LessonSet:
-    if not (found := agent.lesson_sets.filter(digest=lessons.digest).defer("content").first()):
-        (found := LessonSet(agent=agent)).keep(lessons)
-    return found

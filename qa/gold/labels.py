@@ -11,9 +11,9 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent
+from qa.agents.wordings import meanings, outdated_teaching, wording_of
 from qa.calls.models import Call
 from qa.gold.models import Evidence, GoldCall, GoldLabel, GoldLabelQuerySet, Revision
-from qa.gold.pairs import meanings, wording_of
 from qa.gold.review_labels import adjudicated, follow_reviews, ruled_label
 from qa.gold.tasks import check_agents_judges
 from qa.reviews.audits import lock_call, refuse_before_audit
@@ -192,12 +192,15 @@ def may_retract(label: GoldLabel, user: User) -> bool:
 
 @transaction.atomic
 def keep_labels(*, agent: Agent, criterion: str, user: User) -> None:
-    """Record that a criterion's new wording means what the old did, so its labels count again."""
+    """Record that a criterion's new wording means what the old did, for labels and lessons."""
     require_role(user, Role.ADMIN)
-    stale = stale_labels(agent, criterion)
-    if not (earlier := sorted(set(stale.values_list("wording", flat=True)))):
+    rubric = agent.current_rubric().rubric
+    stale = set(stale_labels(agent, criterion).values_list("wording", flat=True))
+    if criterion in rubric.criteria and (was := outdated_teaching(agent, rubric).get(criterion)):
+        stale.add(was)
+    if not stale:
         raise InputError("This criterion has no labels from an earlier wording.")
-    wording = wording_of(agent.current_rubric().rubric, criterion)
+    wording, earlier = wording_of(rubric, criterion), sorted(stale)
     agent.rewordings.create(criterion=criterion, wording=wording, earlier=earlier, author=user)
     record_event(user=user, action="labels.kept", subject=agent.slug, criterion=criterion)
     check_agents_judges.enqueue(agent.pk)

@@ -12,6 +12,7 @@ from calibration.confusion import Confusion, Pair
 from calibration.explanation import explain, failures_wanted
 from qa.agents.acceptance import limits_of, required_criteria
 from qa.agents.models import Agent, JudgeVersion
+from qa.agents.wordings import meanings
 from qa.calls.models import Call
 from qa.gold import pairs
 from qa.gold.models import Evidence, FrozenLook, GoldLabel
@@ -216,7 +217,7 @@ def measure(judge: JudgeVersion) -> Calibration:
     labels = {
         said: calls - lost for said, calls in standing.items() if said.criterion in rubric.criteria
     }
-    valid, limits = pairs.meanings(agent, rubric), limits_of(agent, rubric)
+    valid, limits = meanings(agent, rubric), limits_of(agent, rubric)
     audits = {said: calls for said, calls in labels.items() if said.evidence == Evidence.AUDIT}
     audited = set().union(*audits.values()).intersection(gold)
     lowest = min([lowest_waiting_probability(agent), *(gold[call].probability for call in audited)])

@@ -12,8 +12,6 @@ from calibration.confusion import HumanLabel, JudgeLabel, Pair
 from qa.agents.models import Agent, JudgeVersion, RubricVersion
 from qa.calls.models import Call, Deduction, Scorecard
 from qa.gold.models import Evidence, GoldCall, GoldLabel, RunResult
-from scoring.fingerprint import fingerprint
-from scoring.rubric import Rubric
 
 _HUMAN: dict[str, HumanLabel] = {"pass": "pass", "fail": "fail", "not_applicable": "not_applicable"}
 
@@ -74,20 +72,6 @@ class Labelled(NamedTuple):
     def pair(self, outcome: Outcome, probability: float) -> Pair:
         chance = probability if self.evidence == Evidence.AUDIT else 1
         return Pair(_HUMAN.get(self.label, "unsettled"), outcome.on(self.criterion), chance)
-
-
-def wording_of(rubric: Rubric, criterion: str) -> str:
-    """Names what a label answered. Wrapping the same words differently does not change it."""
-    return fingerprint(rubric.criteria[criterion].wording.split())
-
-
-def meanings(agent: Agent, rubric: Rubric) -> dict[str, set[str]]:
-    """For each criterion, the wordings whose labels hold under this rubric."""
-    valid = {name: {wording_of(rubric, name)} for name in rubric.criteria}
-    for rewording in agent.rewordings.filter(criterion__in=valid).order_by("-id"):
-        if rewording.wording in valid[rewording.criterion]:
-            valid[rewording.criterion].update(rewording.earlier)
-    return valid
 
 
 def rubric_of(judge: JudgeVersion) -> RubricVersion:

@@ -16,12 +16,12 @@ from qa.accounts.services import require_role
 from qa.agents.acceptance import required_criteria
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
+from qa.agents.wordings import wording_of
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_call
 from qa.calls.storing import store_calls
 from qa.gold.labels import make_gold, save_labels
 from qa.gold.models import Evidence, GoldCall, GoldLabel, PlantedCase, Revision
-from qa.gold.pairs import wording_of
 from qa.reviews.models import Review
 from scoring import call as plain
 from scoring.call import Speaker

@@ -9,9 +9,9 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from qa.agents.wordings import wording_of
 from qa.calls.models import Call
 from qa.gold.models import Evidence, GoldLabel, Revision
-from qa.gold.pairs import wording_of
 from qa.reviews.audits import audited_criteria
 from qa.reviews.models import Review, Ruling
 from qa.reviews.standing import label_of

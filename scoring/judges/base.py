@@ -1,6 +1,6 @@
 """The interface that judges share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Protocol, Self
 
 from scoring.call import Call
@@ -21,6 +21,19 @@ class Example(Frozen):
     failed: dict[str, tuple[int, ...]]
     """The turns of each criterion that the call fails."""
     passed: tuple[str, ...] = ()
+
+
+def examples_apart_from(criteria: Collection[str], examples: Iterable[Example]) -> list[Example]:
+    """Without their labels on these criteria. One that has no other label goes."""
+    kept = (
+        Example(
+            call=each.call,
+            failed={name: turns for name, turns in each.failed.items() if name not in criteria},
+            passed=tuple(name for name in each.passed if name not in criteria),
+        )
+        for each in examples
+    )
+    return [each for each in kept if each.failed or each.passed]
 
 
 class JudgeError(ModelError):

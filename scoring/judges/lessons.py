@@ -1,13 +1,13 @@
 """What a judge has learnt from a team's reviews. Each part names the calls that it came from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Literal
 
 from scoring.call import Speaker
 from scoring.fingerprint import fingerprint
 from scoring.frozen import Frozen
-from scoring.judges.base import Example
+from scoring.judges.base import Example, examples_apart_from
 
 SpecimenKind = Literal["shows", "rejected", "unremarked"]
 
@@ -78,6 +78,13 @@ class Lessons(Frozen):
             for topic in self.topics
         )
         return tuple(topic for topic in topics if topic.shown or topic.rejected)
+
+    def apart_from(self, criteria: Collection[str]) -> "Lessons":
+        return Lessons(
+            topics=tuple(each for each in self.topics if each.criterion not in criteria),
+            guidelines=tuple(each for each in self.guidelines if each.criterion not in criteria),
+            examples=tuple(examples_apart_from(criteria, self.examples)),
+        )
 
     def without(self, call: str) -> "Lessons":
         """A guideline goes with any call that it was drafted from, since it may retell it."""

@@ -9,6 +9,7 @@ from django.urls import reverse
 from calibration.confusion import Pair
 from qa.accounts.models import Role
 from qa.agents.models import Agent
+from qa.agents.wordings import outdated_teaching
 from qa.gold import figures
 from qa.gold.figure_cache import recall
 from qa.gold.labels import keep_labels
@@ -41,6 +42,7 @@ def detail(request: Request, name: str) -> HttpResponse:
         "judge": judge,
         "is_current": is_current,
         "measured": measured,
+        "is_untaught": name in outdated_teaching(judge.agent, calibration.rubric),
         "chosen": body,
         "cell": CELLS.get(cell),
         "failure_rate": figures.failure_rate(calibration, [name]),

@@ -2,18 +2,19 @@ import json
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.urls import reverse
 
 from qa.agents.judges import current_judge, spent_today
 from qa.agents.models import LessonSet
 from qa.gold import candidates, comparison, improvements, planted_faults, runs
-from qa.gold.labels import promote_review
+from qa.gold.labels import keep_labels, promote_review
 from qa.gold.measurement import measure
 from qa.privacy.erasure import erase_caller
 from qa.privacy.expiry import expire_calls
 from scoring.errors import InputError
 from tests.support.calls import LINES, booking, store
 from tests.support.columns import places_with
-from tests.support.gold import caller_in, clean_calls, import_rows
+from tests.support.gold import caller_in, clean_calls, edit_rubric, import_rows, reword_price
 from tests.support.messages_server import fails, says, verdict
 from tests.support.reviews import audit, review
 
@@ -151,6 +152,53 @@ def test_a_call_that_goes_takes_its_lessons_and_the_version_with_it(
     assert places_with("Maureen") == set()
     assert current_judge(agent) != judge
     assert current_judge(agent).lessons.calls == {"stays"}
+
+
+def reword_plea(agent):
+    edit_rubric(agent, "The caller asked to speak to a person", "The caller asked for a manager")
+
+
+@pytest.mark.parametrize("kind", ["local", "openai"])
+def test_lessons_of_a_reworded_criterion_hold_only_once_an_admin_keeps_them(
+    agent, admin, model, client, kind
+):
+    agent.judge_kind = kind
+    agent.save()
+    missed(admin, "taught")
+    judge = improved(agent, admin, **{PLEA: "Maureen counts."})
+    candidates.make_current(judge=judge, user=admin)
+    agent.refresh_from_db()
+
+    def taught():
+        lessons = current_judge(agent).lessons
+        labelled = {name for each in lessons.examples for name in (*each.failed, *each.passed)}
+        return labelled | {each.criterion for each in (*lessons.topics, *lessons.guidelines)}
+
+    before = taught()
+    assert PLEA in before
+    reword_price(agent)
+    assert taught() == before - {"invented_price"}
+    reword_plea(agent)
+    assert taught() == before - {"invented_price", PLEA}
+
+    client.force_login(admin)
+    assert "keep them" in client.get(reverse("calibration:criterion", args=[PLEA])).text
+    keep_labels(agent=agent, criterion=PLEA, user=admin)
+    assert taught() == before - {"invented_price"}
+    assert "keep them" not in client.get(reverse("calibration:criterion", args=[PLEA])).text
+
+
+def test_an_example_loses_its_label_on_a_reworded_criterion(agent, admin, model):
+    calls = [store(booking(name, caller=caller_in("examples"))) for name in ("one", "both")]
+    import_rows(agent, f"one,{PLEA},fail", f"both,{PLEA},fail", "both,invented_price,pass")
+    judge = candidates.add_candidate(
+        agent=agent, kind="openai", model="", examples=calls, user=admin
+    )
+    candidates.make_current(judge=judge, user=admin)
+    agent.refresh_from_db()
+    reword_plea(agent)
+    (left,) = current_judge(agent).examples
+    assert (left["call"]["id"], left["failed"], left["passed"]) == ("both", {}, ["invented_price"])
 
 
 def test_improving_is_an_admins_act_and_says_why_it_cannot(agent, admin, reviewer, model):
