@@ -17,6 +17,7 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
+_RANKS = {role: rank for rank, role in enumerate(Role.values)}
 _DERIVED = {"role": ("is_staff", "is_superuser", "agent_ids"), "is_active": ("deactivated_at",)}
 """The fields of a user that `save` sets from another."""
 
@@ -95,7 +96,7 @@ class User(auth.AbstractUser):
         return super().get_session_auth_hash() + since
 
     def has_role(self, role: str) -> bool:
-        return self.is_active and Role.values.index(self.role) >= Role.values.index(role)
+        return self.is_active and _RANKS[self.role] >= _RANKS[role]
 
     def may_see(self, agent_id: int) -> bool:
         return self.agent_ids is None or agent_id in self.agent_ids

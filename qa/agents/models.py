@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from qa.accounts.models import User
 from qa.agents.cipher import decrypt
+from qa.queries import prepared
 from qa.rows import Dated, Row
 from scoring.judges import judge_kinds, make_judge
 from scoring.judges.base import Example, Judge
@@ -91,7 +92,7 @@ class Agent(Dated):
         return reverse(name, args=args, query={"agent": self.slug, **query})
 
     def current_rubric(self) -> "RubricVersion":
-        return self.rubric_versions.latest()
+        return _latest_rubric(agent=self.pk)[0]
 
     def connections(self) -> Connections:
         """One that cannot be read is empty, so that its calls go to no other address instead."""
@@ -100,6 +101,11 @@ class Agent(Dated):
             name.removesuffix("_connection"): SAVED_CONNECTION.validate_json(decrypt(text) or "{}")
             for name, text in rows
         }
+
+
+@prepared
+def agent_names() -> models.QuerySet[Agent]:
+    return Agent.objects.only("slug", "name")
 
 
 class Secret(Dated):
@@ -148,6 +154,11 @@ class RubricVersion(Dated):
     @property
     def rubric(self) -> Rubric:
         return self.source.rubric
+
+
+@prepared
+def _latest_rubric(*, agent: int) -> models.QuerySet[RubricVersion]:
+    return RubricVersion.objects.filter(agent=agent)[:1]
 
 
 class RubricTrial(Dated):

@@ -63,7 +63,7 @@ def _open_to(user: User) -> QuerySet[Scorecard]:
 
 def _record(card: Scorecard) -> dict[str, Any]:
     record = card.to_plain(card.call).model_dump(mode="json")
-    for deduction, row in zip(record["deductions"], card.deductions.all(), strict=True):
+    for deduction, row in zip(record["deductions"], card.cited_deductions, strict=True):
         deduction["id"] = row.pk
     return {
         "id": card.pk,

@@ -1,15 +1,18 @@
 """What is holding calls up, for the notices above the list."""
 
-from collections import Counter
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
-from django.db.models import F, QuerySet, Value
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from qa.agents.judges import judge_kind
 from qa.agents.models import Agent
 from qa.calls.models import Call, SourceEvent
+from qa.queries import counts, prepared, prepared_counts
+
+LIMIT = 1000
 
 
 @dataclass(frozen=True)
@@ -20,19 +23,17 @@ class Count:
     is_more: bool = False
 
     @classmethod
-    def of(cls, rows: QuerySet[Any], limit: int = 1000) -> "Count":
-        found = rows.order_by().values("pk")[: limit + 1].count()
-        return cls(min(found, limit), found > limit)
+    def of(cls, rows: QuerySet[Any], limit: int = LIMIT) -> "Count":
+        return cls.of_each(rows, limit=limit)[0]
 
     @classmethod
-    def of_each(cls, *sets: QuerySet[Any], limit: int = 1000) -> list["Count"]:
+    def of_each(cls, *sets: QuerySet[Any], limit: int = LIMIT) -> list["Count"]:
         """In one statement."""
-        first, *others = (
-            rows.order_by().values_list(Value(index), flat=True)[: limit + 1]
-            for index, rows in enumerate(sets)
-        )
-        found = Counter(first.union(*others, all=True))
-        return [cls(min(found[index], limit), found[index] > limit) for index in range(len(sets))]
+        return cls.up_to(limit, counts(_just_past(limit, rows) for rows in sets))
+
+    @classmethod
+    def up_to(cls, limit: int, numbers: list[int]) -> list["Count"]:
+        return [cls(min(number, limit), number > limit) for number in numbers]
 
     def __bool__(self) -> bool:
         return self.value > 0
@@ -53,13 +54,25 @@ class Backlog:
 
 def backlog(agent: Agent | None = None) -> Backlog:
     """Of one agent, or of all."""
-    scope = {"agent": agent} if agent else {}
-    spent = Agent.objects.filter(
-        spend__day=timezone.now().date(), spend__cost_usd__gte=F("daily_spend_limit_usd")
-    )
-    stopped = (spent | Agent.objects.filter(daily_spend_limit_usd=0)).distinct()
-    return Backlog(
-        waiting=Count.of(Call.objects.filter(scoring_due_at__isnull=False, **scope)),
-        conflicts=Count.of(SourceEvent.objects.filter(kind=SourceEvent.Kind.CONFLICT, **scope)),
-        over_limit=[one for one in stopped if judge_kind(one) != "local" and agent in (None, one)],
-    )
+    waiting, conflicts = Count.up_to(LIMIT, _held_up(agent and agent.pk))
+    stopped = _out_of_money(day=timezone.now().date())
+    over_limit = [one for one in stopped if judge_kind(one) != "local" and agent in (None, one)]
+    return Backlog(waiting, conflicts, over_limit)
+
+
+def _just_past(limit: int, rows: QuerySet[Any]) -> QuerySet[Any]:
+    return rows.order_by().values("pk")[: limit + 1]
+
+
+@prepared_counts
+def _held_up(agent: int | None) -> list[QuerySet[Any]]:
+    waiting = Call.objects.filter(scoring_due_at__isnull=False)
+    conflicts = SourceEvent.objects.filter(kind=SourceEvent.Kind.CONFLICT)
+    scope = Q(agent=agent) if agent else Q()
+    return [_just_past(LIMIT, rows.filter(scope)) for rows in (waiting, conflicts)]
+
+
+@prepared
+def _out_of_money(*, day: date) -> QuerySet[Agent]:
+    spent = Q(spend__day=day, spend__cost_usd__gte=F("daily_spend_limit_usd"))
+    return Agent.objects.filter(spent | Q(daily_spend_limit_usd=0)).distinct()

@@ -5,8 +5,10 @@ from itertools import chain
 
 from django.db import connection
 from django.db.models import Model
-from psycopg import Cursor, sql
+from psycopg import sql
 from pydantic_core import to_json
+
+from qa.queries import bound_cursor
 
 
 def reserve_ids(model: type[Model], count: int) -> list[int]:
@@ -37,9 +39,7 @@ def copy_records(model: type[Model], records: Iterable[Mapping[str, object]]) ->
 
 
 def execute_bound(statement: str, values: Sequence[object]) -> None:
-    """Django would quote the values into the statement, for PostgreSQL to parse out again."""
-    connection.ensure_connection()
-    with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
+    with bound_cursor() as cursor:
         cursor.execute(statement, values)
 
 

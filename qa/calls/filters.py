@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import django_filters as filters
 from django import forms
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.dateparse import parse_datetime
 from django_filters.fields import IsoDateTimeField
 
@@ -20,6 +20,7 @@ from qa.agents.models import Agent, RubricVersion
 from qa.calls.fields import MOST_FIELDS, asked_values
 from qa.calls.models import Call, CallQuerySet, SourceEvent
 from qa.calls.search import search, with_field
+from qa.queries import prepared
 from scoring.call import MAX_NAME_LENGTH
 from scoring.rubric import Rubric
 from scoring.scorecard import BANDS
@@ -161,7 +162,9 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
         help_text="`name:value` of a variable, of metadata, or of `language`, `direction` or "
         "`end_reason`. Repeat it for other values or names. `name:` means that it is not set.",
     )
-    agent = filters.ModelChoiceFilter(queryset=Agent.objects.all(), to_field_name="slug")
+    agent = filters.ModelChoiceFilter(
+        label="Agent", queryset=Agent.objects.all(), to_field_name="slug"
+    )
     version = filters.CharFilter("agent_version", label="Agent version")
     since = _SinceFilter("occurred_at__gte", label="From", method="_moment")
     until = _UntilFilter("occurred_at__lt", label="Until", method="_moment")
@@ -224,6 +227,13 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
         model = Call
         fields: list[str] = []
 
+    def __init__(self, data: Any = None, *arguments: Any, **options: Any) -> None:
+        if data is not None:
+            # The library copies every filter and builds a field for it, which outlasts the query.
+            given = (name for name in self.base_filters if name in data)
+            self.base_filters: dict[str, Any] = {name: self.base_filters[name] for name in given}
+        super().__init__(data, *arguments, **options)
+
     @property
     def user(self) -> User:
         user: User = self.request.user
@@ -254,8 +264,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
     @cached_property
     def rubrics(self) -> dict[int, Rubric]:
         """The current rubric of each agent, by the agent's key."""
-        latest = RubricVersion.objects.order_by("agent_id", "-number").distinct("agent_id")
-        return {version.agent_id: version.rubric for version in latest}
+        return {version.agent_id: version.rubric for version in _current_rubrics()}
 
     @cached_property
     def zones(self) -> dict[str, list[int]]:
@@ -358,6 +367,11 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 
     def _review(self, calls: CallQuerySet, name: str, state: str) -> CallQuerySet:
         return calls.filter(REVIEW_STATES[state])
+
+
+@prepared
+def _current_rubrics() -> QuerySet[RubricVersion]:
+    return RubricVersion.objects.order_by("agent_id", "-number").distinct("agent_id")
 
 
 def _has_any(column: str, names: list[str]) -> Q:

@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
+from django.db.models import QuerySet
+
 from qa.calls import shared_texts
 from qa.calls.bulk import copy_rows, execute_bound, json_text
 from qa.calls.fields import fields_of
 from qa.calls.models import Call, SearchText, ToolCall, Turn
 from qa.calls.search_text import fold
+from qa.queries import prepared
 from scoring import call as plain
 from scoring.evidence import tool_call_keys
 
@@ -118,13 +121,12 @@ def load_call(call: Call) -> plain.Call:
 
 def load_calls(calls: Sequence[Call]) -> list[plain.Call]:
     """The same calls in the call format, in three queries at most."""
+    pks = [call.pk for call in calls]
     turns: dict[int, list[dict[str, Any]]] = defaultdict(list)
-    for turn in Turn.objects.filter(call__in=calls).values("call_id", *TURN_FIELDS):
+    for turn in _rows(Turn, TURN_FIELDS, calls=pks):
         turns[turn["call_id"]].append(turn)
     tool_calls: dict[int, list[dict[str, Any]]] = defaultdict(list)
-    for tool in ToolCall.objects.filter(call__in=calls).values(
-        "call_id", "key", *TOOL_CALL_COLUMNS
-    ):
+    for tool in _rows(ToolCall, ("key", *TOOL_CALL_COLUMNS), calls=pks):
         key = tool["key"] if tool["key"].startswith("service:") else None
         tool_calls[tool["call_id"]].append(tool | {"id": tool["external_id"] or None, "key": key})
     return [
@@ -141,6 +143,13 @@ def load_calls(calls: Sequence[Call]) -> list[plain.Call]:
         )
         for call, texts in zip(calls, shared_texts.load_texts(calls), strict=True)
     ]
+
+
+@prepared
+def _rows(
+    model: type[Turn | ToolCall], columns: Sequence[str], *, calls: list[int]
+) -> QuerySet[Any, dict[str, Any]]:
+    return model.objects.filter(call__in=calls).values("call_id", *columns)
 
 
 def _searched_text(call: plain.Call, fields: Mapping[str, str]) -> str:

@@ -56,5 +56,6 @@ def _letters() -> dict[str, str]:
     return {letter: _plain(letter) for letter in map(chr, _ACCENTED_LETTERS)}
 
 
+@lru_cache(maxsize=1000)
 def _accented(letter: str) -> str:
     return "".join(accented for accented, plain in _letters().items() if plain == letter)

@@ -35,7 +35,8 @@ def store_texts(agent_id: int, calls: Iterable[plain.Call]) -> list[dict[str, st
 def load_texts(calls: Sequence[Call]) -> list[dict[str, Any]]:
     """Each call's `instructions` and `tools`, in one query, or in none if no call has any."""
     keys = {key for call in calls for key in (call.instructions_id, call.tools_id) if key}
-    texts: dict[str | None, str] = dict(SharedText.objects.filter(pk__in=keys).values_list())
+    stored = SharedText.objects.filter(pk__in=keys).values_list() if keys else ()
+    texts: dict[str | None, str] = dict(stored)
     lists = {call.tools_id for call in calls}
     tools = {key: _TOOLS.validate_json(texts.get(key, "[]")) for key in lists}
     return [

@@ -22,6 +22,7 @@ from qa.ingest.recording_measures import measure_recording
 from qa.ingest.silences import check_recordings
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
+from qa.queries import prepared
 from scoring import evidence
 from scoring.errors import InputError
 from scoring.formats import audio_files
@@ -144,8 +145,12 @@ def _twilio_token(agent: Agent) -> str:
 
 def _held_by_twilio(call: Call) -> evidence.Recording | None:
     """The longest, since a short one is a voicemail or the leg after a transfer."""
-    reports = call.source_events.filter(
-        kind=SourceEvent.Kind.EVIDENCE, payload__recording__status="completed"
-    ).values_list("payload__recording", flat=True)
-    held = map(evidence.Recording.model_validate, reports)
+    held = map(evidence.Recording.model_validate, _reported(call=call.pk))
     return max(held, key=lambda one: (one.duration_s or 0, one.sid), default=None)
+
+
+@prepared
+def _reported(*, call: int) -> QuerySet[SourceEvent, object]:
+    return SourceEvent.objects.filter(
+        call=call, kind=SourceEvent.Kind.EVIDENCE, payload__recording__status="completed"
+    ).values_list("payload__recording", flat=True)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import IO
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
@@ -11,12 +12,23 @@ from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call
 from qa.ingest.models import Mistranscription, Recording
 from qa.ingest.recording_files import fetch_recording, origins, store_recording
+from qa.queries import prepared
 from scoring.errors import InputError
 from scoring.formats import audio_files as audio
 
 
 def recording_of(call: Call) -> Recording | None:
-    return Recording.objects.filter(agent=call.agent_id, external_id=call.external_id).first()
+    return next(iter(_recordings(agent=call.agent_id, external_id=call.external_id)), None)
+
+
+@prepared
+def _recordings(*, agent: int, external_id: str) -> QuerySet[Recording]:
+    return Recording.objects.filter(agent=agent, external_id=external_id)
+
+
+@prepared
+def mistranscribed_turns(*, call: int) -> QuerySet[Mistranscription, int]:
+    return Mistranscription.objects.filter(turn__call=call).values_list("turn__number", flat=True)
 
 
 @transaction.atomic

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call, CallQuerySet
+from qa.queries import prepared
 from qa.reviews.models import Assignment, Claim, Review
 from scoring.errors import InputError
 
@@ -75,8 +76,12 @@ def top_up(
 
 
 def assignee(call: Call) -> User | None:
-    held = call.assignments.open().filter(is_audit=False).select_related("reviewer")
-    return next((assignment.reviewer for assignment in held), None)
+    return next((assignment.reviewer for assignment in _open_on(call=call.pk)), None)
+
+
+@prepared
+def _open_on(*, call: int) -> QuerySet[Assignment]:
+    return Assignment.objects.open().filter(call=call, is_audit=False).select_related("reviewer")
 
 
 def reopen_assignment(review: Review) -> None:

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.models import Agent
-from qa.calls.models import Call, Unblinding
+from qa.calls.models import Call, CallQuerySet, Unblinding
+from qa.queries import prepared
 from qa.reviews.call_columns import restate
 from qa.reviews.models import Assignment, Audit, Mark
 from qa.reviews.signals import audit_submitted
@@ -115,8 +116,15 @@ def release_second_audits() -> None:
 
 def lock_call(call: Call) -> Call:
     """The call as it now stands, held until the transaction ends."""
+    if not (found := _locked(pk=call.pk)):
+        raise Call.DoesNotExist
+    return found[0]
+
+
+@prepared
+def _locked(*, pk: int) -> CallQuerySet:
     calls = Call.objects.select_related("agent").select_for_update(no_key=True, of=["self"])
-    return calls.get(pk=call.pk)
+    return calls.filter(pk=pk)
 
 
 def check_turns(call: Call, turns: Collection[int]) -> None:

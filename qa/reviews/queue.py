@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 from operator import attrgetter
+from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now, TruncDay
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
@@ -15,6 +17,7 @@ from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.models.call import REVIEW_BELOW
+from qa.queries import counts, prepared, prepared_counts
 from qa.reviews.models import Assignment, Audit, Claim, Review, Skip
 from scoring.rubric import Rubric
 
@@ -58,25 +61,25 @@ class Queue:
         # Audits picked by a filter would be no fair sample.
         if self.only == "flagged" or self.within is not None:
             return Call.objects.none()
-        return self._audits.all()
+        calls = self._calls.filter(self._audit_is_owed, self._is_theirs(is_audit=True))
+        return calls.with_blindness(self.reviewer).order_by("id")
 
     def flagged(self) -> CallQuerySet:
         """Calls that await this reviewer's audit are left out: their place would tell the score."""
         if self.only == "audits":
             return Call.objects.none()
-        return self._flagged.all()
+        calls = self._calls.filter(self._is_theirs(is_audit=False)).exclude(self._audit_is_owed)
+        calls = calls.open_to(self.reviewer)
+        if self.within is not None:
+            return calls.filter(NEEDS_REVIEW, expired_at=None, scorecard__isnull=False)
+        if self.only != "mine":
+            calls = calls.filter(severity__isnull=False)
+        return calls.order_by("severity", "-id")
 
     def progress(self) -> "Progress":
-        # One statement for both counts, since this runs on every save.
-        done = self._reviewed_today().values_list("call", Value(True))
-        met = done.union(self._skipped().values_list("call", Value(False)))
-        are_done = [is_done for _, is_done in met]
-        return Progress(
-            done=are_done.count(True),
-            skipped=are_done.count(False),
-            flagged=self.flagged().values("pk")[:COUNT_LIMIT].count(),
-            audits=self.audits().values("pk")[:COUNT_LIMIT].count(),
-        )
+        if self.within is None:
+            return Progress(*_progress(self.reviewer, self.agent, self.only))
+        return Progress(*counts(self._counted()))
 
     def take_next(self, done: int) -> Call | None:
         """Claim the next call for a reviewer who has `done` so many today."""
@@ -85,12 +88,18 @@ class Queue:
 
     def likely_after(self, pk: int) -> Call | None:
         """What `take_next` would give once that call is saved, as things stand. Claims nothing."""
-        done = self._reviewed_today().values("call").distinct().count()
+        [done] = _done(self.reviewer)
         return next(self._offers(done + 1, but=pk), None)
 
     def assigned(self) -> int:
         own = Assignment.objects.open().filter(reviewer=self.reviewer)
         return (own.filter(call__agent=self.agent) if self.agent else own).count()
+
+    def _counted(self) -> list[QuerySet[Any, Any]]:
+        """In the order of `Progress`."""
+        left = (calls.order_by().values("pk") for calls in (self.flagged(), self.audits()))
+        skipped = self._skipped().values("call").distinct()
+        return [self._reviewed_today(), skipped, *(calls[:COUNT_LIMIT] for calls in left)]
 
     def _skipped(self) -> QuerySet[Skip]:
         waiting = Q(call__severity__isnull=False) | Q(call__audits_due__gt=0)
@@ -98,39 +107,26 @@ class Queue:
             waiting |= ~Q(call__review_state=Call.ReviewState.REVIEWED)
         return self._skips().filter(waiting)
 
-    def _reviewed_today(self) -> QuerySet[Review]:
-        today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-        return Review.objects.standing().filter(reviewer=self.reviewer, created_at__gte=today)
+    def _reviewed_today(self) -> QuerySet[Review, Any]:
+        own = Review.objects.standing().filter(reviewer=self.reviewer)
+        return own.filter(created_at__gte=TruncDay(Now())).order_by().values("call").distinct()
 
-    def _offers(self, done: int, but: int | None = None) -> Iterator[Call]:
-        held = _live_claims().filter(call=OuterRef("pk"))
-        taken = Q(Exists(held.exclude(reviewer=self.reviewer)))
-        if but:
-            taken |= Q(pk=but)
-        sorts = [self.flagged(), self.audits()]
-        if done % AUDIT_EVERY == AUDIT_EVERY - 1:
-            sorts.reverse()
-        for calls in sorts:
+    def _offers(self, done: int, but: int = 0) -> Iterator[Call]:
+        is_audits_turn = done % AUDIT_EVERY == AUDIT_EVERY - 1
+        for is_audit in (is_audits_turn, not is_audits_turn):
             # A lost race shows as another's claim the next time that we look.
-            while call := calls.exclude(taken).select_related("agent").first():
-                yield call
+            while found := self._first(is_audit, but):
+                yield found[0]
 
-    # Built once for each request, since building these takes longer than running them.
+    def _first(self, is_audit: bool, but: int) -> list[Call]:
+        if self.within is None:
+            return _first(self.reviewer, self.agent, self.only, is_audit, but=but)
+        return list(self._free(is_audit, but))
 
-    @cached_property
-    def _audits(self) -> CallQuerySet:
-        calls = self._calls.filter(self._audit_is_owed, self._is_theirs(is_audit=True))
-        return calls.with_blindness(self.reviewer).order_by("id")
-
-    @cached_property
-    def _flagged(self) -> CallQuerySet:
-        calls = self._calls.filter(self._is_theirs(is_audit=False)).exclude(self._audit_is_owed)
-        calls = calls.open_to(self.reviewer)
-        if self.within is not None:
-            return calls.filter(NEEDS_REVIEW, expired_at=None, scorecard__isnull=False)
-        if self.only != "mine":
-            calls = calls.filter(severity__isnull=False)
-        return calls.order_by("severity", "-id")
+    def _free(self, is_audit: bool, but: int) -> CallQuerySet:
+        held = _live_claims().filter(call=OuterRef("pk")).exclude(reviewer=self.reviewer)
+        calls = self.audits() if is_audit else self.flagged()
+        return calls.exclude(Exists(held)).exclude(pk=but).select_related("agent")[:1]
 
     def _is_theirs(self, *, is_audit: bool) -> Q:
         """Assigned to this reviewer or, outside "mine", to nobody."""
@@ -147,13 +143,27 @@ class Queue:
         return calls.filter(agent=self.agent) if self.agent else calls
 
     def _skips(self) -> QuerySet[Skip]:
-        since = timezone.now() - SKIP_LASTS
-        return Skip.objects.filter(reviewer=self.reviewer, created_at__gt=since)
+        return Skip.objects.filter(reviewer=self.reviewer, created_at__gt=Now() - SKIP_LASTS)
 
     @cached_property
     def _audit_is_owed(self) -> Q:
         given = Audit.objects.filter(call=OuterRef("pk"), reviewer=self.reviewer)
         return Q(audits_due__gt=0) & ~Q(Exists(given))
+
+
+@prepared
+def _first(user: User, agent: Agent | None, only: str, is_audit: bool, *, but: int) -> CallQuerySet:
+    return Queue(user, agent, only)._free(is_audit, but)
+
+
+@prepared_counts
+def _progress(user: User, agent: Agent | None, only: str) -> list[QuerySet[Any, Any]]:
+    return Queue(user, agent, only)._counted()
+
+
+@prepared_counts
+def _done(user: User) -> list[QuerySet[Any, Any]]:
+    return [Queue(user)._reviewed_today()]
 
 
 @dataclass(frozen=True)
@@ -194,12 +204,16 @@ def with_holder(calls: CallQuerySet) -> CallQuerySet:
 
 
 def _live_claims() -> QuerySet[Claim]:
-    return Claim.objects.filter(expires_at__gt=timezone.now())
+    return Claim.objects.filter(expires_at__gt=Now())
 
 
 def holder(call: Call) -> User | None:
-    held = _live_claims().filter(call=call).select_related("reviewer")
-    return next((claim.reviewer for claim in held), None)
+    return next((claim.reviewer for claim in _claims_on(call=call.pk)), None)
+
+
+@prepared
+def _claims_on(*, call: int) -> QuerySet[Claim]:
+    return _live_claims().filter(call=call).select_related("reviewer")
 
 
 @transaction.atomic
@@ -212,7 +226,7 @@ def skip(*, call: Call, reviewer: User) -> None:
 def bring_back_skipped(*, reviewer: User) -> None:
     """The skips stay on record, since calibration reports how many audits were passed over."""
     require_role(reviewer, Role.REVIEWER)
-    Queue(reviewer)._skips().update(created_at=timezone.now() - SKIP_LASTS)
+    Queue(reviewer)._skips().update(created_at=Now() - SKIP_LASTS)
 
 
 def reasons(call: Call, rubric: Rubric) -> list[str]:

@@ -13,6 +13,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.calls.models import Call, Deduction, Scorecard
+from qa.calls.models.scorecard import scorecards_named
 from qa.calls.standing import StandingVerdict
 from qa.reviews.assignments import reopen_assignment
 from qa.reviews.audits import check_turns, lock_call, refuse_before_audit
@@ -69,7 +70,7 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
     before = work_on(call)
     if unseen := list(_unseen(before, reviewer, decisions, scorecard.rubric_version.rubric)):
         raise OvertakenError(" ".join(unseen), before.decided_at or timezone.now())
-    if {deduction.pk for deduction in scorecard.deductions.all()} != decisions.deductions.keys():
+    if {deduction.pk for deduction in scorecard.cited_deductions} != decisions.deductions.keys():
         raise InputError("Confirm, reject or mark as unsure each finding of this scorecard.")
 
     review = Review(call=call, scorecard=scorecard, reviewer=reviewer, note=decisions.note.strip())
@@ -81,7 +82,7 @@ def save_review(*, call: Call, reviewer: User, decisions: Decisions) -> Review:
 
     call.flagged_at = None
     if scorecard.pk != call.scorecard_id:
-        scorecard = call.scorecards.one_with_deductions().get(pk=call.scorecard_id or 0)
+        [scorecard] = scorecards_named(call=call.pk, pk=call.scorecard_id or 0)
     copy_to_call(call, scorecard, work)
     Claim.objects.filter(call=call).delete()
     call.assignments.open().filter(is_audit=False).update(done_at=review.created_at)
@@ -152,17 +153,16 @@ def _unseen(work: Work, reviewer: User, decisions: Decisions, rubric: Rubric) ->
 
 def _scorecard(call: Call, decisions: Decisions) -> Scorecard:
     # Any of the call's scorecards will do: late evidence must not cost a reviewer their work.
-    scorecard = call.scorecards.one_with_deductions().filter(pk=decisions.scorecard).first()
-    if scorecard is None:
+    if not (found := scorecards_named(call=call.pk, pk=decisions.scorecard)):
         raise InputError("That scorecard does not belong to this call.")
-    return scorecard
+    return found[0]
 
 
 def _findings(review: Review, decisions: Decisions) -> list[Finding]:
     check_turns(review.call, [turn for added in decisions.added for turn in added.turns])
     findings = [
         _decided(review, deduction, decisions.deductions.get(deduction.pk, "unsure"))
-        for deduction in review.scorecard.deductions.all()
+        for deduction in review.scorecard.cited_deductions
     ]
     for added in decisions.added:
         if added.criterion not in review.scorecard.rubric_version.rubric.criteria:

@@ -63,7 +63,7 @@ def unreviewed_caps(scorecard: Scorecard, work: Work) -> set[str]:
 
 def deductions_meant(findings: Sequence[Finding], scorecard: Scorecard) -> list[Deduction | None]:
     """Each finding's deduction on this scorecard. After rescoring, the one that cites the same."""
-    free = {deduction.pk: deduction for deduction in scorecard.deductions.all()}
+    free = {deduction.pk: deduction for deduction in scorecard.cited_deductions}
 
     def take(finding: Finding) -> Deduction | None:
         if (then := finding.deduction) is None:
@@ -83,7 +83,7 @@ def deductions_meant(findings: Sequence[Finding], scorecard: Scorecard) -> list[
 class _Weighing:
     def __init__(self, scorecard: Scorecard, rubric: Rubric, work: Work) -> None:
         self.rubric, self.work = rubric, work
-        self.machine = [deduction.to_plain() for deduction in scorecard.deductions.all()]
+        self.machine = [deduction.to_plain() for deduction in scorecard.cited_deductions]
         meant = deductions_meant(work.findings, scorecard)
         self.findings = list(zip(work.findings, meant, strict=True))
         self.unreviewed = work.unreviewed_marks
@@ -183,7 +183,7 @@ def _crediting(deductions: Iterable[StandingDeduction], source: Source) -> list[
 def _applicable(scorecard: Scorecard, work: Work, *, has_faults: bool) -> set[plain.Dimension]:
     if scorecard.status == Call.Status.SCORED:
         return {name for name, value in scorecard.dimensions.items() if value is not None}
-    found = {deduction.dimension for deduction in scorecard.deductions.all()}
+    found = {deduction.dimension for deduction in scorecard.cited_deductions}
     # Spam has nothing to score. A call that the judge failed on, or could not read, has.
     was_unjudged = scorecard.status == Call.Status.INCOMPLETE or scorecard.unchecked or found
     was_read = work.review or work.marks

@@ -43,6 +43,8 @@ def work_on_each(calls: Sequence[Call], current: Sequence[Review] | None = None)
     """By call. One that nobody has decided anything about costs no query."""
     work = {call.pk: Work() for call in calls}
     decided = [call for call in calls if call.decided_at]
+    if not decided:
+        return work
     findings = Prefetch("findings", Finding.objects.select_related("deduction"))
     if current is None:
         current = list(Review.objects.current().filter(call__in=decided).select_related("reviewer"))

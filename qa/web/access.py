@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from django.db.models import Exists, Model, OuterRef, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from django_htmx.middleware import HtmxDetails
@@ -14,6 +14,7 @@ from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
 from qa.agents.models import Agent
 from qa.calls.models import Call
+from qa.queries import prepared
 
 M = TypeVar("M", bound=Model)
 P = ParamSpec("P")
@@ -57,8 +58,18 @@ def current_agent(request: HttpRequest) -> Agent:
 
 def get_call(request: Request, pk: int) -> Call:
     """Sealed, if it is blind to this user."""
-    calls = Call.objects.with_blindness(request.user).select_related("agent")
-    return get_object_or_404(calls, pk=pk)
+    return only(_call(request.user, pk=pk))
+
+
+def only(rows: list[M]) -> M:
+    if not rows:
+        raise Http404
+    return rows[0]
+
+
+@prepared
+def _call(user: User, *, pk: int) -> QuerySet[Call]:
+    return Call.objects.with_blindness(user).select_related("agent").filter(pk=pk)
 
 
 def acts_on(

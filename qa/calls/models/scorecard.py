@@ -1,7 +1,6 @@
 """Stored scorecards. Rescoring adds one and leaves the earlier ones readable."""
 
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.contrib.postgres.fields import ArrayField
@@ -11,6 +10,7 @@ from qa.accounts.models import User
 from qa.agents.models import JudgeVersion, RubricVersion
 from qa.calls.models.call import Call
 from qa.calls.models.transcript import ToolCall, Turn
+from qa.queries import prepared
 from qa.rows import Dated, Row
 from scoring import scorecard as plain
 from scoring.call import MAX_NAME_LENGTH
@@ -46,21 +46,23 @@ class ScorecardQuerySet(models.QuerySet["Scorecard"]):
 
     def with_deductions(self) -> "ScorecardQuerySet":
         """Load what `Scorecard.to_plain` reads, in a fixed number of queries."""
-        return self.prefetch_related("rubric_version", "judge", _cited_deductions())
-
-    def one_with_deductions(self) -> "ScorecardQuerySet":
-        """The same for a single scorecard, where a join repeats no rubric and saves two queries."""
-        joined = self.select_related("rubric_version", "judge").defer("judge__examples")
-        return joined.prefetch_related(_cited_deductions())
+        cited = models.Prefetch("deductions", _with_numbers(), to_attr="cited_deductions")
+        return self.prefetch_related("rubric_version", "judge", cited)
 
 
-def _cited_deductions() -> "models.Prefetch[Any]":
-    return models.Prefetch("deductions", _with_numbers().all())
+@prepared
+def scorecards_named(*, call: int, pk: int) -> "ScorecardQuerySet":
+    """One or none, with its rubric and judge."""
+    joined = Scorecard.objects.select_related("rubric_version", "judge").defer("judge__examples")
+    return joined.filter(call=call, pk=pk)
 
 
-@cache
+@prepared
+def _deductions_of(*, scorecard: int) -> "models.QuerySet[Deduction]":
+    return _with_numbers().filter(scorecard=scorecard)
+
+
 def _with_numbers() -> "models.QuerySet[Deduction]":
-    """Built once: Django takes longer over these subqueries than PostgreSQL does."""
     cited = {"turn_numbers": Turn.objects, "tool_call_numbers": ToolCall.objects}
     return Deduction.objects.annotate(
         **{
@@ -115,11 +117,16 @@ class Scorecard(Dated):
             )
         ]
 
+    @cached_property
+    def cited_deductions(self) -> list["Deduction"]:
+        """Each with the numbers of the turns and tool calls that it cites."""
+        return _deductions_of(scorecard=self.pk)
+
     def to_plain(self, call: Call) -> plain.Scorecard:
         return plain.Scorecard(
             call_id=call.external_id,
             provisional=self.verdict is not None and not self.judge.is_accepted,
-            deductions=tuple(deduction.to_plain() for deduction in self.deductions.all()),
+            deductions=tuple(deduction.to_plain() for deduction in self.cited_deductions),
             rubric=self.rubric_version.version,
             judge=self.judge.version,
             **{name: getattr(self, name) for name in COPIED_FIELDS},

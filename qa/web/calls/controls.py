@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from django.contrib.postgres.aggregates import ArrayAgg
+from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 from qa.agents.models import Agent
 from qa.calls.models import Call
 from qa.insights.filters import CountedCallFilter, figure_title
+from qa.queries import prepared
 from qa.web.calls.fields import shown_value
 from qa.web.templatetags.components import words
 from qa.worklists.saved_views import without_paging
@@ -91,6 +92,12 @@ def _markup(options: tuple[tuple[str, str], ...], chosen: str) -> SafeString:
     )
 
 
+@prepared
+def _recent_versions() -> QuerySet[Call, str]:
+    newest = Call.objects.order_by("-occurred_at", "-id")
+    return newest.values_list("agent_version", flat=True)[:RECENT_CALLS]
+
+
 class Controls:
     def __init__(
         self, filterset: CountedCallFilter, parameters: QueryDict, agents: list[Agent]
@@ -112,11 +119,7 @@ class Controls:
         return "each agent's time" if others else first.rpartition("/")[2].replace("_", " ")
 
     def versions(self) -> list[str]:
-        recent = Call.objects.sealed().order_by("-occurred_at", "-id").values("agent_version")
-        found = recent[:RECENT_CALLS].aggregate(
-            versions=ArrayAgg("agent_version", distinct=True, default=[])
-        )
-        return sorted(set(found["versions"]) - {""})
+        return sorted(set(_recent_versions()) - {""})
 
     @cached_property
     def chips(self) -> list[Chip]:
@@ -185,7 +188,7 @@ class Controls:
         return Menu(name, self._label(name), _markup(tuple(options.items()), chosen))
 
     def _label(self, name: str) -> str:
-        return str(self._filterset.filters[name].label)
+        return str(CountedCallFilter.base_filters[name].label)
 
     def _given(self, name: str) -> list[str]:
         return [value for value in self._parameters.getlist(name) if value.strip()]

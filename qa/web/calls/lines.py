@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from qa.agents.models import JudgeVersion
 from qa.calls.fields import stored_fields
-from qa.calls.models import Call, CallQuerySet, Turn
+from qa.calls.models import Call, Turn
 from qa.calls.search_text import any_spelling, fold
+from qa.queries import prepared
 from qa.web.calls.fields import shown_value
 from qa.web.templatetags.components import words
 from qa.web.way_back import call_url
@@ -22,6 +23,13 @@ from scoring.transcript import sentences_in
 if TYPE_CHECKING:
     from scoring.meaning.passages import Match
 
+COLUMNS = (
+    *("agent", "external_id", "occurred_at", "duration_s", "caller", "agent_version", "judge"),
+    *("status", "score", "partly_checked", "intent", "outcome", "review_state", "severity"),
+    *("standing", "standing_score", "standing_band", "standing_caps", "standing_criteria"),
+    *("audits_due", "drawn_for_audit"),
+)
+"""All that `lines` reads of a call."""
 FINDINGS_SHOWN = 2
 EXCERPT_LENGTH = 130
 _LEAD_IN = 30
@@ -70,15 +78,23 @@ def lines(
     rubrics: Mapping[int, Rubric],
 ) -> list[Line]:
     """`agents` holds the names to show, if there is more than one."""
+    if not calls:
+        return []
     pattern = _sought(query)
-    listed = Call.objects.sealed().filter(pk__in=[call.pk for call in calls])
+    pks = [call.pk for call in calls]
     shown = {call.pk: matches[call.pk] for call in calls if call.pk in matches}
-    said = _from_the_match(shown) if shown else _telling_turns(listed, pattern)
+    said = (
+        _from_the_match(shown)
+        if shown
+        else dict(_telling_turns(bool(pattern), calls=pks, pattern=pattern))
+    )
     unexplained = [pk for pk, text in said.items() if not re.search(pattern, text or "", re.I)]
-    fields = stored_fields(listed) if columns or unexplained else {}
+    fields = (
+        stored_fields(Call.objects.sealed().filter(pk__in=pks)) if columns or unexplained else {}
+    )
     for pk in unexplained:
         said[pk] = _telling_field(fields.get(pk, {}), pattern) or said[pk]
-    judges = JudgeVersion.objects.filter(pk__in={call.judge_id for call in calls}).defer("examples")
+    judges = _judges(pks=list({call.judge_id for call in calls if call.judge_id}))
     provisional = {judge.pk for judge in judges if not judge.is_accepted}
     return [
         Line(
@@ -158,14 +174,24 @@ def _from_the_match(matches: Mapping[int, "Match"]) -> dict[int, str | None]:
     }
 
 
-def _telling_turns(listed: CallQuerySet, pattern: str) -> dict[int, str | None]:
+@prepared
+def _judges(*, pks: list[int]) -> QuerySet[JudgeVersion]:
+    return JudgeVersion.objects.filter(pk__in=pks).defer("examples")
+
+
+@prepared
+def _telling_turns(
+    is_search: bool, *, calls: list[int], pattern: str
+) -> QuerySet[Call, tuple[int, str | None]]:
     """The first turn of each call that matches the search, or else the caller's opening words."""
     turns = Turn.objects.filter(call=OuterRef("pk")).order_by("number").values("text")
     opening = Subquery(turns.filter(speaker=Turn.Speaker.CALLER)[:1])
     text = (
-        Coalesce(Subquery(turns.filter(text__iregex=pattern)[:1]), opening) if pattern else opening
+        Coalesce(Subquery(turns.filter(text__iregex=pattern)[:1]), opening)
+        if is_search
+        else opening
     )
-    return dict(listed.values_list("pk", text))
+    return Call.objects.filter(pk__in=calls).values_list("pk", text)
 
 
 def _excerpt(text: str, pattern: str) -> tuple[str, str, str]:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from qa.accounts.models import Role
 from qa.accounts.services import record_event
-from qa.agents.models import Agent
+from qa.agents.models import agent_names
 from qa.calls import conflicts, exports
 from qa.calls.backlog import Count, backlog
 from qa.calls.models import Call, SourceEvent
@@ -18,7 +18,7 @@ from qa.insights.filters import CountedCallFilter
 from qa.web.access import Request, acts_on
 from qa.web.calls.controls import Controls
 from qa.web.calls.fields import TYPED, columns_of
-from qa.web.calls.lines import lines
+from qa.web.calls.lines import COLUMNS, lines
 from qa.web.paging import keyset_page
 from scoring import call as plain
 from scoring.errors import InputError
@@ -32,10 +32,10 @@ def call_list(request: Request) -> HttpResponse:
         # A form sends its empty fields too, and people share these addresses.
         return redirect(f"{request.path}?{_filled(request.GET).urlencode()}".rstrip("?"))
     filterset = CountedCallFilter(request.GET, request=request)
-    agents = list(Agent.objects.only("slug", "name"))
+    agents = agent_names()
     controls = Controls(filterset, request.GET, agents)
-    page = keyset_page(filterset.qs.defer("details"), filterset.ordering, request.GET)
-    is_whole = bool(page.rows) and not page.before and not page.after
+    page = keyset_page(filterset.qs.only(*COLUMNS), filterset.ordering, request.GET)
+    is_whole = not (page.after or {"before", "after"} & request.GET.keys())
     context = {
         "filter": filterset,
         "controls": controls,

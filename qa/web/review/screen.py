@@ -14,6 +14,7 @@ from qa.accounts.models import User
 from qa.agents.models import Agent
 from qa.calls.models import Call, SourceEvent
 from qa.calls.rows import load_call
+from qa.queries import prepared
 from qa.reviews.assignments import assignee
 from qa.reviews.audits import audited_criteria, owes_audit
 from qa.reviews.comments import comments_for
@@ -60,10 +61,20 @@ def queue_of(request: Request) -> ChosenQueue:
     return ChosenQueue(request.user, agent, only if only in SORTS else "", within, view)
 
 
-def comments_on(call: Call, user: User) -> QuerySet[Comment]:
-    own = comments_for(user).filter(call=call) if call.audits_due else call.comments.all()
+def comments_on(call: Call, user: User) -> list[Comment]:
+    return _comments(user, call=call.pk)
+
+
+@prepared
+def _comments(user: User, *, call: int) -> QuerySet[Comment]:
     names = Mention.objects.filter(comment=OuterRef("pk")).values("user__username")
+    own = comments_for(user).filter(call=call)
     return own.select_related("author").annotate(mentioned=ArraySubquery(names))
+
+
+@prepared
+def _conflicts(*, call: int) -> QuerySet[SourceEvent]:
+    return SourceEvent.objects.filter(call=call, kind=SourceEvent.Kind.CONFLICT)[:CONFLICTS_SHOWN]
 
 
 def queue_query(queue: ChosenQueue) -> str:
@@ -128,7 +139,7 @@ def _call_context(
     """Nothing that rests on the verdict is even loaded while the call is blind to this user."""
     user, conversation = request.user, load_call(call)
     rubric = call.agent.current_rubric().rubric
-    conflicts = call.source_events.filter(kind=SourceEvent.Kind.CONFLICT)[:CONFLICTS_SHOWN]
+    conflicts = _conflicts(call=call.pk)
     list_query = list_query_of(request)
     context: dict[str, Any] = {
         "call": call,

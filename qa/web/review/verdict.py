@@ -3,17 +3,20 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
 
 from qa.accounts.models import User
 from qa.calls import models
 from qa.calls.models import Call, Scorecard
+from qa.calls.models.scorecard import scorecards_named
 from qa.calls.standing import StandingVerdict
 from qa.gold.models import GoldLabel
+from qa.queries import prepared
 from qa.reviews.models import Finding, Mark, Review
 from qa.reviews.standing import deductions_meant
 from qa.reviews.work import Work, work_on
-from qa.web.access import Request
+from qa.scenarios.models import Scenario
+from qa.web.access import Request, only
 from qa.web.fields import whole_number
 from qa.web.timeline import ToolEntry, timeline
 from scoring import call as plain
@@ -45,12 +48,12 @@ class SaidAndWritten:
 def verdict_context(
     request: Request, call: Call, conversation: plain.Call, undone: Review | None
 ) -> dict[str, Any]:
-    pk = whole_number(request.GET, "scorecard") or call.scorecard_id
-    stored = get_object_or_404(Scorecard.objects.one_with_deductions(), call=call, pk=pk)
+    pk = whole_number(request.GET, "scorecard") or call.scorecard_id or 0
+    stored = only(scorecards_named(call=call.pk, pk=pk))
     scorecard, rubric = stored.to_plain(call), stored.rubric_version.rubric
 
     is_earlier = stored.pk != call.scorecard_id
-    reviews = list(call.reviews.select_related("reviewer"))
+    reviews = _reviews(call=call.pk)
     work = _work_on_earlier(stored, reviews) if is_earlier else work_on(call, reviews)
     start = work
     if undone:
@@ -79,9 +82,8 @@ def verdict_context(
         "sought": None if is_earlier else _sought(request, call),
         "reviews": reviews,
         "added": added,
-        "history": call.scorecards.select_related("rubric_version", "judge")
-        .only("call", "created_at", "score", "status", "rubric_version__number", "judge__version")
-        .order_by("-pk"),
+        "history": _scorecards(call=call.pk),
+        "scenarios": _scenarios(call=call.pk),
         "start": {
             "deductions": {row.pk: row.decision for row in rows if row.decision},
             "added": added,
@@ -90,6 +92,23 @@ def verdict_context(
             "based_on": call.decided_at and call.decided_at.isoformat(),
         },
     }
+
+
+@prepared
+def _reviews(*, call: int) -> QuerySet[Review]:
+    return Review.objects.filter(call=call).select_related("reviewer")
+
+
+@prepared
+def _scorecards(*, call: int) -> QuerySet[Scorecard]:
+    shown = ("call", "created_at", "score", "status", "rubric_version__number", "judge__version")
+    own = Scorecard.objects.filter(call=call).select_related("rubric_version", "judge")
+    return own.only(*shown).order_by("-pk")
+
+
+@prepared
+def _scenarios(*, call: int) -> QuerySet[Scenario]:
+    return Scenario.objects.filter(source_call=call)
 
 
 def _work_on_earlier(stored: Scorecard, reviews: list[Review]) -> Work:
@@ -123,7 +142,7 @@ def _finding_rows(
             decision=decisions.get(row.pk, ""),
             own_mark=own.get(row.criterion, ""),
         )
-        for row in stored.deductions.all()
+        for row in stored.cited_deductions
     ]
     return sorted(
         rows,
@@ -133,7 +152,7 @@ def _finding_rows(
 
 def _added(stored: Scorecard, meant: Meant, work: Work, rubric: Rubric) -> list[dict[str, Any]]:
     """The faults that people have found and this scorecard lacks."""
-    found = {deduction.criterion for deduction in stored.deductions.all()}
+    found = {deduction.criterion for deduction in stored.cited_deductions}
     is_older = work.review and work.review.scorecard_id != stored.pk
     added = [
         {"criterion": finding.criterion, "turns": finding.turns, "reason": finding.reason}

@@ -14,7 +14,7 @@ from django.utils.dateformat import format as format_date
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
-from qa.agents.models import Agent
+from qa.agents.models import Agent, agent_names
 from qa.insights.models import Pattern
 from qa.web import timeline
 from scoring import figures
@@ -115,7 +115,7 @@ def nav_link(
 
 @register.inclusion_tag("components/agent_picker.html")
 def agent_picker(agent: Agent) -> dict[str, Any]:
-    return {"agent": agent, "agents": Agent.objects.only("slug", "name")}
+    return {"agent": agent, "agents": agent_names()}
 
 
 @register.inclusion_tag("components/diff.html")

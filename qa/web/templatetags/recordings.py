@@ -4,9 +4,8 @@ from django import template
 
 from qa.accounts.models import User
 from qa.calls.models import Call
-from qa.ingest.models import Mistranscription
 from qa.ingest.recording_files import origins
-from qa.ingest.recordings import recording_of
+from qa.ingest.recordings import mistranscribed_turns, recording_of
 from qa.ingest.silences import awaits_silence
 from scoring.formats.audio_files import MAX_MB
 
@@ -29,8 +28,7 @@ def player(call: Call, user: User) -> dict[str, Any]:
 
 @register.inclusion_tag("recordings/tagging.html")
 def tagging(call: Call, user: User) -> dict[str, Any]:
-    tags = Mistranscription.objects.filter(turn__call=call)
-    return {"call": call, "user": user, "tagged": tags.values_list("turn__number", flat=True)}
+    return {"call": call, "user": user, "tagged": mistranscribed_turns(call=call.pk)}
 
 
 @register.inclusion_tag("recordings/origin.html")
