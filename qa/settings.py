@@ -10,7 +10,7 @@ from qa.hosting import environment as env
 from qa.hosting.postgres import EmbeddedPostgres
 
 _PACKAGE = Path(__file__).resolve().parent
-_ASSETS = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").exists() else _PACKAGE.parent
+CALLQA_ASSETS = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").exists() else _PACKAGE.parent
 
 # callqa
 
@@ -96,7 +96,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_ASSETS / "templates"],
+        "DIRS": [CALLQA_ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -131,7 +131,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Files
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_ASSETS / "static"]
+STATICFILES_DIRS = [CALLQA_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = CALLQA_DATA_DIR / "media"
 FILE_UPLOAD_PERMISSIONS = 0o600

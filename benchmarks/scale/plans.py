@@ -8,26 +8,32 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from benchmarks.scale.server import logged_in_client
 from benchmarks.scale.visits import ADDRESSES, review_two_calls
 
 REPEATS = 5
+Statement = tuple[str, Any]
 
 
 def measure() -> None:
     client = logged_in_client()
-    costs: dict[str, list[tuple[float, list[str]]]] = {}
+    costs: dict[str, list[tuple[float, list[Statement]]]] = {}
 
     def send(
         name: str, address: str, form: dict[str, str] | None, headers: dict[str, str]
     ) -> tuple[str, Any]:
+        queries: list[Statement] = []
+
+        def note(execute: Any, sql: str, values: Any, *others: Any) -> Any:
+            queries.append((sql, values))
+            return execute(sql, values, *others)
+
         start = time.process_time()
-        with CaptureQueriesContext(connection) as queries:
+        with connection.execute_wrapper(note):
             response = client.post(address, form, headers=headers) if form else client.get(address)
         assert response.status_code == 200, f"{address} answered {response.status_code}"
-        cost = (time.process_time() - start, [str(query["sql"]) for query in queries])
+        cost = (time.process_time() - start, queries)
         costs.setdefault(address if name in ADDRESSES else name, []).append(cost)
         return response.text, response.headers
 
@@ -39,8 +45,8 @@ def measure() -> None:
 
     print(f"{'Page':<52}Queries  Python ms  SQL ms  Most rows looked at")
     for name, taken in costs.items():
-        python_s, statements = min(taken)
-        plans = [_plan(sql) for sql in statements if sql.startswith(("SELECT", "(", "WITH"))]
+        python_s, statements = min(taken, key=lambda cost: cost[0])
+        plans = [_plan(*each) for each in statements if each[0].startswith(("SELECT", "(", "WITH"))]
         sql_ms = sum(plan["Planning Time"] + plan["Execution Time"] for plan in plans)
         rows, step = max(scan for plan in plans for scan in _scans(plan["Plan"]))
         print(
@@ -49,9 +55,9 @@ def measure() -> None:
         )
 
 
-def _plan(sql: str) -> Any:
+def _plan(sql: str, values: Any) -> Any:
     with connection.cursor() as cursor:
-        cursor.execute(f"EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) {sql}")
+        cursor.execute(f"EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) {sql}", values)
         return cursor.fetchone()[0][0]
 
 

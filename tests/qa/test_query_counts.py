@@ -128,4 +128,4 @@ def test_the_call_list_makes_no_query_for_each_call(client, viewer):
         for number in numbers:
             store(false_booking(f"c-{number}"))
         assert all(client.get(path).text.count("data-line>") == numbers.stop for path in paths)
-        assert [queries_of(client, path) for path in paths] == [12, 12, 14]
+        assert [queries_of(client, path) for path in paths] == [11, 11, 13]

@@ -5,9 +5,11 @@ import json
 import re
 from collections.abc import Collection
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from django import template
+from django.conf import settings
 from django.template import Context
 from django.urls import reverse
 from django.utils.dateformat import format as format_date
@@ -21,6 +23,9 @@ from scoring import figures
 from scoring.call import Call
 from scoring.rubric import Rubric
 from scoring.tools import decoded
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 register = template.Library()
 
@@ -125,7 +130,23 @@ def diff(before: str, after: str) -> dict[str, Any]:
     return {"lines": list(lines)[3:]}
 
 
-@register.inclusion_tag("components/transcript.html")
+@register.simple_tag
+def rows(name: str, **context: Any) -> SafeString:
+    """A template of templates/rows. These are in Jinja, which is far quicker over a long loop."""
+    return SafeString(_jinja().get_template(f"{name}.html").render(context))
+
+
+@cache
+def _jinja() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader
+
+    loader = FileSystemLoader(settings.CALLQA_ASSETS / "templates" / "rows")
+    environment = Environment(loader=loader, autoescape=True, auto_reload=settings.DEBUG)
+    environment.filters.update(register.filters)
+    return environment
+
+
+@register.simple_tag
 def transcript(
     call: Call,
     rubric: Rubric,
@@ -133,14 +154,15 @@ def transcript(
     tool_calls: Collection[int] = (),
     prefix: str = "",
     key: int | None = None,
-) -> dict[str, Any]:
+) -> SafeString:
     """`turns` and `tool_calls` are lit up. `prefix` keeps ids apart when a page has two.
 
     With the stored call's `key`, each turn links to those like it.
     """
-    return {
-        "entries": timeline.timeline(call, rubric, turns, tool_calls),
-        "prefix": prefix,
-        "like_url": key and not call.transcript_withheld and f"{reverse('calls:list')}?like={key}",
-        "withheld": call.transcript_withheld,
-    }
+    return rows(
+        "transcript",
+        entries=timeline.timeline(call, rubric, turns, tool_calls),
+        prefix=prefix,
+        like_url=key and not call.transcript_withheld and f"{reverse('calls:list')}?like={key}",
+        withheld=call.transcript_withheld,
+    )
