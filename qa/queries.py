@@ -74,7 +74,8 @@ def counts(sets: Iterable[QuerySet[Any, Any]]) -> list[int]:
 
 
 def _counting(sets: Iterable[QuerySet[Any, Any]]) -> tuple[str, list[Any]]:
-    columns, parameters = [], []
+    columns: list[str] = []
+    parameters: list[Any] = []
     for rows in sets:
         columns.append("0")
         with suppress(EmptyResultSet):
@@ -105,7 +106,7 @@ def _fetcher(sql: str, parameters: Sequence[Any]) -> Run:
     def fetch(values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
         with bound_cursor() as cursor:
             cursor.execute(statement, [values[name] for name in names])
-            return cursor.fetchall()
+            return list(cursor.fetchall())
 
     return fetch
 
@@ -124,7 +125,7 @@ class _Shape:
     arguments: Sequence[Any] = field(compare=False)
 
 
-def _once(build: Callable[..., Any], compiled: Callable[..., Run]) -> Any:
+def _once(build: Callable[..., Any], compiled: Callable[..., Run]) -> Callable[..., Any]:
     @lru_cache(maxsize=256)
     def statement(shape: _Shape, *blanks: tuple[str, bool]) -> Run:
         return compiled(*shape.arguments, **{blank[0]: _Blank(*blank) for blank in blanks})

@@ -54,7 +54,7 @@ class Backlog:
 
 def backlog(agent: Agent | None = None) -> Backlog:
     """Of one agent, or of all."""
-    waiting, conflicts = Count.up_to(LIMIT, _held_up(agent and agent.pk))
+    waiting, conflicts = Count.up_to(LIMIT, _held_up(agent.pk if agent else None))
     stopped = _out_of_money(day=timezone.now().date())
     over_limit = [one for one in stopped if judge_kind(one) != "local" and agent in (None, one)]
     return Backlog(waiting, conflicts, over_limit)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from typing import Any
 
 from django.db import connection
 from django.db.models import Model
@@ -38,7 +39,7 @@ def copy_records(model: type[Model], records: Iterable[Mapping[str, object]]) ->
         copy_rows(model, first, (tuple(record.values()) for record in chain([first], records)))
 
 
-def execute_bound(statement: str, values: Sequence[object]) -> None:
+def execute_bound(statement: str, values: Sequence[Any]) -> None:
     with bound_cursor() as cursor:
         cursor.execute(statement, values)
 

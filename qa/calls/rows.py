@@ -149,7 +149,8 @@ def load_calls(calls: Sequence[Call]) -> list[plain.Call]:
 def _rows(
     model: type[Turn | ToolCall], columns: Sequence[str], *, calls: list[int]
 ) -> QuerySet[Any, dict[str, Any]]:
-    return model.objects.filter(call__in=calls).values("call_id", *columns)
+    rows: QuerySet[Any] = model.objects.filter(call__in=calls)
+    return rows.values("call_id", *columns)
 
 
 def _searched_text(call: plain.Call, fields: Mapping[str, str]) -> str:

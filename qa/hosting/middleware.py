@@ -1,6 +1,8 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.views.decorators.gzip import gzip_page
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -17,5 +19,16 @@ def content_security_policy(get_response: View) -> View:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
+
+    return middleware
+
+
+def compress_static_files(get_response: View) -> View:
+    """Not pages: they hold secrets beside a caller's words, which their size could give away."""
+    compressed = gzip_page(get_response)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        is_static = request.path.startswith(settings.STATIC_URL) and "Range" not in request.headers
+        return compressed(request) if is_static else get_response(request)
 
     return middleware

@@ -28,7 +28,6 @@ class _Word(NamedTuple):
 
 
 def standing_verdict(scorecard: Scorecard, work: Work) -> StandingVerdict:
-    """`scorecard` comes from `with_deductions`."""
     rubric = scorecard.rubric_version.rubric
     words = _Weighing(scorecard, rubric, work).words()
     decided = {name: word.decided for name, word in words.items() if word.decided}

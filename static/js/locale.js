@@ -34,7 +34,7 @@ function local(whole, weekday, firstDay, day, month, year, number) {
 }
 
 const done = new WeakSet();
-function localise(root) {
+export function localise(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const node = walker.currentNode;
@@ -43,9 +43,10 @@ function localise(root) {
     const text = node.data.replace(FIGURE, local);
     if (text !== node.data) node.data = text;
   }
+  done.add(root);
 }
 
 localise(document.body);
 new MutationObserver((changes) => {
-  for (const change of changes) change.addedNodes.forEach(localise);
+  for (const change of changes) change.addedNodes.forEach((node) => done.has(node) || localise(node));
 }).observe(document.body, { childList: true, subtree: true });

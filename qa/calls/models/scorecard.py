@@ -1,10 +1,9 @@
 """Stored scorecards. Rescoring adds one and leaves the earlier ones readable."""
 
-from functools import cached_property
-
 from django.contrib.postgres.expressions import ArraySubquery
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils.functional import cached_property  # The only kind that `Prefetch` fills.
 
 from qa.accounts.models import User
 from qa.agents.models import JudgeVersion, RubricVersion
@@ -47,7 +46,7 @@ class ScorecardQuerySet(models.QuerySet["Scorecard"]):
     def with_deductions(self) -> "ScorecardQuerySet":
         """Load what `Scorecard.to_plain` reads, in a fixed number of queries."""
         cited = models.Prefetch("deductions", _with_numbers(), to_attr="cited_deductions")
-        return self.prefetch_related("rubric_version", "judge", cited)
+        return self.prefetch_related("rubric_version", "judge", cited)  # type: ignore[no-redef]
 
 
 @prepared

@@ -94,7 +94,7 @@ def _markup(options: tuple[tuple[str, str], ...], chosen: str) -> SafeString:
 
 @prepared
 def _recent_versions() -> QuerySet[Call, str]:
-    newest = Call.objects.order_by("-occurred_at", "-id")
+    newest = Call.objects.sealed().order_by("-occurred_at", "-id")
     return newest.values_list("agent_version", flat=True)[:RECENT_CALLS]
 
 
@@ -188,7 +188,7 @@ class Controls:
         return Menu(name, self._label(name), _markup(tuple(options.items()), chosen))
 
     def _label(self, name: str) -> str:
-        return str(CountedCallFilter.base_filters[name].label)
+        return str(CountedCallFilter.declared_filters[name].label)
 
     def _given(self, name: str) -> list[str]:
         return [value for value in self._parameters.getlist(name) if value.strip()]

@@ -191,7 +191,7 @@ def _telling_turns(
         if is_search
         else opening
     )
-    return Call.objects.filter(pk__in=calls).values_list("pk", text)
+    return Call.objects.sealed().filter(pk__in=calls).values_list("pk", text)
 
 
 def _excerpt(text: str, pattern: str) -> tuple[str, str, str]:

@@ -2,6 +2,8 @@
 // once. The save still decides what comes next: if it is that call, unchanged, the answer is only
 // the bar.
 
+import { localise } from "../locale.js";
+
 const HEADER = "Screen-Ahead";
 
 let ahead;
@@ -9,7 +11,9 @@ let fetching;
 
 export function parse(html) {
   const template = Object.assign(document.createElement("template"), { innerHTML: html });
-  return template.content.firstElementChild;
+  const root = document.adoptNode(template.content.firstElementChild);
+  localise(root);
+  return root;
 }
 
 export async function fetchAhead(root) {
@@ -32,10 +36,22 @@ export function takeAhead() {
   return taken;
 }
 
+// Resolves once the next frame is on screen, or as soon as the reviewer acts. A hidden tab paints none.
+export function painted() {
+  return new Promise((resolve) => {
+    const waiting = new AbortController();
+    const go = () => resolve(waiting.abort());
+    for (const type of ["keydown", "pointerdown"]) addEventListener(type, go, { capture: true, signal: waiting.signal });
+    requestAnimationFrame(() => setTimeout(go));
+    setTimeout(go, 100);
+  });
+}
+
 // Never rejects. A `status` of 0 says that the server could not be reached.
 export async function saveBehind(form, submitter, name) {
   const body = new URLSearchParams(new FormData(form, submitter));
   body.set("in_queue", 1);
+  await painted();
   const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-Request": "true", [HEADER]: name };
   try {
     const response = await fetch(form.getAttribute("hx-post"), { method: "POST", body, headers });

@@ -1,7 +1,7 @@
 // Ties the review screen together, again each time that htmx swaps in another call.
 
 import { isShortcut } from "../app.js";
-import { fetchAhead, parse, saveBehind, takeAhead } from "./ahead.js";
+import { fetchAhead, painted, parse, saveBehind, takeAhead } from "./ahead.js";
 import { auditStep } from "./audit.js";
 import { reviewStep } from "./findings.js";
 import { Items } from "./items.js";
@@ -105,8 +105,8 @@ async function afterSave(act) {
 
 function show(root) {
   screen.root.replaceWith(root);
-  htmx.process(root);
   htmx.trigger(root, "htmx:load");
+  painted().then(() => htmx.process(root));
 }
 
 // The screen that is left is kept whole, with its draft and its place, until the save has worked.
