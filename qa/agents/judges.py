@@ -1,6 +1,6 @@
 """Which judge an agent uses, and what it has cost."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -75,23 +75,24 @@ def agent_model(agent: Agent) -> Model:
     return make_model(provider, agent.judge_model, agent.connections())
 
 
-def drafting_model(agent: Agent) -> Model:
+def drafting_model(agent: Agent, on_spend: Callable[[Usage], None] | None = None) -> Model:
     """It masks as the agent does, and keeps to and counts towards the day's spending limit."""
     from scoring.privacy.mask import masks
 
     model = agent_model(agent)
     if model.obstacle:
         raise InputError(model.obstacle)
-    return budgeted(replace(model, masks=masks(agent.mask_for_judge)), agent)
+    return budgeted(replace(model, masks=masks(agent.mask_for_judge)), agent, on_spend)
 
 
-def budgeted(model: Model, agent: Agent) -> Model:
-    return replace(model, budget=_DailyBudget(agent))
+def budgeted(model: Model, agent: Agent, on_spend: Callable[[Usage], None] | None = None) -> Model:
+    return replace(model, budget=_DailyBudget(agent, on_spend))
 
 
 @dataclass(frozen=True)
 class _DailyBudget:
     agent: Agent
+    on_spend: Callable[[Usage], None] | None
 
     def check(self) -> None:
         if spending_limit_reached(self.agent):
@@ -99,6 +100,8 @@ class _DailyBudget:
 
     def record(self, usage: Usage) -> None:
         record_spend(agent=self.agent, usage=usage)
+        if self.on_spend:
+            self.on_spend(usage)
 
 
 def record_spend(*, agent: Agent, usage: Usage | None) -> None:

@@ -10,7 +10,7 @@ from statistics import median_low
 
 from calibration.rates import Rate
 from qa.agents.models import Agent
-from qa.alerts.capped import settled_calls
+from qa.alerts.capped_calls import settled_calls
 from qa.alerts.models import Alert, Topic
 from qa.calls.backlog import Count
 from qa.calls.models import Call

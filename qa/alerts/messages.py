@@ -29,11 +29,9 @@ def compose_messages(now: datetime) -> None:
     new = list(waiting.select_for_update(of=["self"]).order_by("pk"))
     told: set[int] = set()
     for channel in Channel.objects.all() if new else ():
-        known = OUTAGE if _knows_of_an_outage(channel, now) else ()
+        wanted = set(channel.topics).difference(OUTAGE if _knows_of_an_outage(channel, now) else ())
         alerts = [
-            alert
-            for alert in new
-            if channel.wants(alert.kind, alert.agent_id) and alert.kind not in known
+            alert for alert in new if alert.kind in wanted and channel.hears_of(alert.agent_id)
         ]
         if alerts:
             _compose(channel, alerts, now)

@@ -79,8 +79,8 @@ class Channel(Dated):
     def __str__(self) -> str:
         return self.name
 
-    def wants(self, topic: str, agent_id: int) -> bool:
-        return topic in self.topics and self.agent_id in (None, agent_id)
+    def hears_of(self, agent_id: int) -> bool:
+        return self.agent_id in (None, agent_id)
 
 
 class Watch(Row):

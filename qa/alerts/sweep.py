@@ -10,7 +10,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from qa.agents.models import Agent
-from qa.alerts import capped, conditions, events
+from qa.alerts import conditions, events
+from qa.alerts.capped_calls import RECENT, notice_capped_calls
 from qa.alerts.digest import compose_due_digests
 from qa.alerts.messages import compose_messages
 from qa.alerts.models import Alert, Message, Topic
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 KEPT = timedelta(days=90)
 NOTICERS: tuple[Callable[[Agent, datetime], None], ...] = (
-    capped.notice_capped_calls,
+    notice_capped_calls,
     conditions.notice_conditions,
     events.notice_missed_caps,
     events.notice_suspended_judges,
@@ -59,6 +60,6 @@ def sweep(now: datetime) -> None:
 def forget_old_alerts(now: datetime) -> None:
     Message.objects.filter(created_at__lt=now - KEPT).delete()
     in_a_run = Q(
-        kind=Topic.CAPPED_CALL, state=Alert.State.QUIET, call__occurred_at__lt=now - capped.RECENT
+        kind=Topic.CAPPED_CALL, state=Alert.State.QUIET, call__occurred_at__lt=now - RECENT
     )
     Alert.objects.filter(in_a_run | Q(created_at__lt=now - KEPT, is_ongoing=False)).delete()

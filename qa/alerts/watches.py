@@ -7,13 +7,14 @@ from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.alerts.capped import RECENT
+from qa.alerts.capped_calls import RECENT
 from qa.alerts.messages import link
 from qa.alerts.models import Channel, Watch
 from qa.alerts.outbox import send_message
 from qa.worklists.models import SavedView
 from qa.worklists.saved_views import filter_of
 from scoring.errors import InputError, printable
+from scoring.figures import counted
 
 QUIET_FOR = timedelta(hours=1)
 
@@ -22,7 +23,7 @@ QUIET_FOR = timedelta(hours=1)
 def watch_view(*, view: SavedView, channel: Channel | None, user: User) -> None:
     """With no channel, the alert stops. Calls that the view already holds are no news."""
     require_role(user, Role.ADMIN)
-    if channel and channel.agent_id not in (None, view.agent_id):
+    if channel and not channel.hears_of(view.agent_id):
         raise InputError(f"{channel} hears only of {channel.agent}, and this view is not just its.")
     Watch.objects.filter(view=view).delete()
     if channel:
@@ -39,11 +40,11 @@ def notice_watched_views(now: datetime) -> None:
     )
     for watch in due.select_for_update(of=["self"]):
         view, channel = watch.view, watch.channel
-        if channel.agent_id not in (None, view.agent_id):
+        if not channel.hears_of(view.agent_id):
             continue  # The channel has since been given to another agent.
         matches = _matches(view, now)
         if count := len(set(matches) - set(watch.known)):
-            subject = printable(f"{view}: {count:,} new call{'s' * (count > 1)}")
+            subject = printable(f"{view}: {counted(count, 'new call')}")
             body = f"{subject}\n{link(channel, view.get_absolute_url())}"
             send_message.enqueue(
                 channel.messages.create(subject=subject, body=body, created_at=now).pk

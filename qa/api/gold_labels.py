@@ -12,7 +12,7 @@ from qa.api.access import Request
 from qa.api.agents import AGENT, ByCallFilter, named_agent
 from qa.api.parsers import posted_file
 from qa.api.schema import file_body
-from qa.gold.files import import_labels
+from qa.gold.files import LabelReceipt, import_labels
 from qa.gold.models import Evidence, GoldCall, GoldLabel
 
 
@@ -56,15 +56,6 @@ class ImportOptions(serializers.Serializer[Any]):
     )
 
 
-class LabelReceiptSerializer(serializers.Serializer[Any]):
-    imported = serializers.IntegerField()
-    replaced = serializers.IntegerField(help_text="Those imported in place of an earlier label.")
-    disputed = serializers.IntegerField(help_text="Those imported whose authors disagree.")
-    unchanged = serializers.IntegerField()
-    kept_out = serializers.IntegerField(help_text="Audits and reviews, which are no challenge.")
-    unused_columns = serializers.ListField(child=serializers.CharField())
-
-
 class GoldLabelList(GenericAPIView[GoldLabel]):
     queryset = GoldLabel.objects.none()
     filterset_class = GoldLabelFilter
@@ -81,7 +72,7 @@ class GoldLabelList(GenericAPIView[GoldLabel]):
     @extend_schema(
         parameters=[AGENT, ImportOptions],
         request=file_body(NewLabels),
-        responses=dict.fromkeys((200, 201), LabelReceiptSerializer),
+        responses=dict.fromkeys((200, 201), LabelReceipt),
     )
     def post(self, request: Request) -> Response:
         """Import labels, in any format that `import_labels` reads. One bad row refuses them all."""
@@ -92,4 +83,4 @@ class GoldLabelList(GenericAPIView[GoldLabel]):
             agent=agent, source=posted_file(request), user=request.user, **options.validated_data
         )
         code = status.HTTP_201_CREATED if report.imported else status.HTTP_200_OK
-        return Response(LabelReceiptSerializer(report).data, code)
+        return Response(report.model_dump(), code)

@@ -4,8 +4,7 @@ from io import BytesIO
 
 from qa.agents.acceptance import required_criteria
 from qa.calls.scoring import score_all_due
-from qa.demo.calls import DemoCall
-from qa.demo.reviews import LEFT_IN_THE_QUEUE
+from qa.demo.reviews import LEFT_IN_THE_QUEUE, true_answer
 from qa.demo.state import Demo
 from qa.gold.files import import_labels
 from qa.gold.models import GoldLabel
@@ -37,19 +36,13 @@ def _import_truth(demo: Demo) -> None:
         occurred_at__lt=demo.now - LEFT_IN_THE_QUEUE, drawn_for_audit=False
     )
     ids = older.order_by("-pk").values_list("external_id", flat=True)[:IMPORTED_CALLS]
+    answers = {(id_, name): true_answer(demo.calls[id_], name) for id_ in ids for name in criteria}
     rows = [
-        (call, name, *_truth(demo.calls[call], name), "constructed")
-        for call in ids
-        for name in criteria
+        (call, name, answer.label, " ".join(map(str, answer.turns)), "constructed")
+        for (call, name), answer in answers.items()
     ]
     # A second author who disagrees, so that there is something to adjudicate.
     failures = [row for row in rows if row[2] == "fail"]
     rows += [(call, name, "pass", "", "constructed dissent") for call, name, *_ in failures[:2]]
     table = "".join(csv_lines(("call_id", "criterion", "label", "turns", "author"), rows))
     import_labels(agent=demo.agent, source=BytesIO(table.encode()), challenge=False, user=None)
-
-
-def _truth(call: DemoCall, criterion: str) -> tuple[str, str]:
-    """A label and its turns."""
-    turns = [turn for fault in call.faults if fault.criterion == criterion for turn in fault.turns]
-    return "fail" if call.has(criterion) else "pass", " ".join(map(str, turns))

@@ -1,6 +1,5 @@
 """Filling an empty installation with the demo, through the services that real calls meet."""
 
-from collections.abc import Callable
 from random import Random
 
 from django.db.models import F
@@ -32,16 +31,6 @@ def import_and_score(demo: Demo) -> None:
     score_all_due(demo.agent)
 
 
-STEPS: tuple[Callable[[Demo], None], ...] = (
-    import_and_score,
-    construct_reviews,
-    construct_labels,
-    store_suite,
-)
-# Without the sentence model no gate can pass, so there is nothing to release or to verify.
-GATED_STEPS = (gate_releases, follow_fixes)
-
-
 def load_demo(admin: User) -> Demo:
     ensure_default_agent()
     agents = Agent.objects.filter(slug=DEFAULT_AGENT)
@@ -60,8 +49,13 @@ def load_demo(admin: User) -> Demo:
         calls={item.call.id: item for item in demo_calls(now)},
         released_at=release_times(now),
     )
-    for step in STEPS + (GATED_STEPS if sentence_model() else ()):
-        step(demo)
+    import_and_score(demo)
+    construct_reviews(demo)
+    construct_labels(demo)
+    store_suite(demo)
+    if sentence_model():  # Without it no gate can pass, so there is nothing to release or verify.
+        gate_releases(demo)
+        follow_fixes(demo)
     agents.update(second_audit_share=usual_share)
     User.objects.filter(pk=demo.author.pk).update(is_active=False)
     return demo

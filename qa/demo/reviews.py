@@ -21,7 +21,7 @@ def construct_reviews(demo: Demo) -> None:
     for call in older.filter(Q(severity__isnull=False) | Q(audits_due__gt=0)).order_by("pk"):
         truth = demo.calls[call.external_id]
         if call.audits_due:
-            answers = {name: _answer(truth, name) for name in criteria}
+            answers = {name: true_answer(truth, name) for name in criteria}
             submit_audit(call=call, reviewer=demo.author, answers=answers)
         save_review(call=call, reviewer=demo.author, decisions=_decisions(call, truth))
 
@@ -32,7 +32,7 @@ def construct_reviews(demo: Demo) -> None:
         model.objects.filter(reviewer=demo.author).update(created_at=Subquery(next_day))
 
 
-def _answer(truth: DemoCall, criterion: str) -> Answer:
+def true_answer(truth: DemoCall, criterion: str) -> Answer:
     turns = [turn for fault in truth.faults if fault.criterion == criterion for turn in fault.turns]
     return Answer(label="fail" if turns else "pass", turns=turns)
 

@@ -9,16 +9,11 @@ from qa.deployments.models import Deployment
 from qa.releases import baselines
 from qa.releases.models import Candidate, GateOutcome, GateRun, Release
 from qa.scenarios.models import AgentUnderTest
-from qa.scenarios.under_test import baseline_of
+from qa.scenarios.under_test import baseline_of, prompt_of
 from scoring.errors import InputError
 from scoring.vendors.prompts import same_prompt
 
 _NOT_TEXT = ("kind", "revision", "model", "settings")
-
-
-def prompt_of(under_test: AgentUnderTest) -> str:
-    """An agent with no prompt is steered by its rules, which then take the prompt's place."""
-    return under_test.prompt or under_test.rules
 
 
 def baseline_to_edit(agent: Agent) -> AgentUnderTest:

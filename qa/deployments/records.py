@@ -90,5 +90,10 @@ def create(
         live_at=live_at or timezone.now(),
         author=user,
     )
-    record_event(user=user, action=f"deployment.{method}", subject=f"deployment {deployment.pk}")
+    record_step(deployment, method, user)
     return deployment
+
+
+def record_step(deployment: Deployment, what: str, user: User | None, **details: str) -> None:
+    subject = f"deployment {deployment.pk}"
+    record_event(user=user, action=f"deployment.{what}", subject=subject, **details)

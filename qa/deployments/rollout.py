@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from qa.accounts.services import record_event
 from qa.addresses import site_address
 from qa.agents.elevenlabs import elevenlabs_client
 from qa.alerts.models import Topic
 from qa.alerts.services import raise_alert
 from qa.deployments.models import Deployment
 from qa.deployments.passes import follow_deployment, passing_run
+from qa.deployments.records import record_step
 from qa.deployments.routes import github_file
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.leases import minutes
@@ -151,7 +151,7 @@ def _move(deployment: Deployment, state: str, *, problem: str = "") -> None:
     deployment.state, deployment.problem = state, problem
     deployment.save()
     if is_news:
-        record_event(user=None, action=f"deployment.{state}", subject=f"deployment {deployment.pk}")
+        record_step(deployment, state, None)
     if is_news and deployment.reverts:
         outcome = {
             State.LIVE.value: "has been rolled back",

@@ -3,10 +3,11 @@
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role, require_role_if_user
+from qa.accounts.services import require_role, require_role_if_user
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.deployments.models import Deployment
+from qa.deployments.records import record_step
 from qa.deployments.rollout import UNDER_WAY, carry_out
 from qa.deployments.routes import automation_of, destination_of
 from scoring.errors import InputError
@@ -74,7 +75,3 @@ def lock_failed(deployment: Deployment, user: User) -> None:
 def refuse_if_busy(agent: Agent) -> None:
     if other := agent.deployments.filter(state__in=UNDER_WAY).first():
         raise InputError(f"{other} has not gone live yet, and one change goes out at a time.")
-
-
-def record_step(deployment: Deployment, what: str, user: User | None) -> None:
-    record_event(user=user, action=f"deployment.{what}", subject=f"deployment {deployment.pk}")

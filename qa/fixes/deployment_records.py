@@ -18,6 +18,7 @@ from qa.deployments.records import (
     create,
     link_candidate,
     link_to_gate,
+    record_step,
     undo_if_a_return,
 )
 from qa.fixes.models import Fix
@@ -93,8 +94,7 @@ def move(deployment: Deployment, live_at: datetime, user: User | None) -> None:
         return
     deployment.live_at = live_at
     deployment.save(update_fields=["live_at"])
-    subject = f"deployment {deployment.pk}"
-    record_event(user=user, action="deployment.moved", subject=subject, was=str(was))
+    record_step(deployment, "moved", user, was=str(was))
     theirs = Q(deployment=deployment) | Q(deployment=deployment.reverts_id or 0)
     for fix in Fix.objects.filter(theirs):
         count_afresh(fix)
@@ -123,7 +123,7 @@ def correct_deployment(
         include(deployment=deployment, fixes=fixes, user=user)
     link_to_gate(deployment)
     move(deployment, live_at, user)
-    record_event(user=user, action="deployment.corrected", subject=f"deployment {deployment.pk}")
+    record_step(deployment, "corrected", user)
 
 
 @transaction.atomic
@@ -133,7 +133,7 @@ def remove_deployment(*, deployment: Deployment, user: User) -> None:
     if deployment.method != Deployment.Method.RECORDED:
         raise InputError("Its calls show that it went live, so it can only be corrected.")
     _take_out(list(deployment.fixes.all()))
-    record_event(user=user, action="deployment.removed", subject=f"deployment {deployment.pk}")
+    record_step(deployment, "removed", user)
     # What came after it still happened.
     Deployment.objects.filter(reverts=deployment).update(reverts=None)
     deployment.delete()

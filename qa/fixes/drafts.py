@@ -13,7 +13,7 @@ from qa.agents.judges import drafting_model
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
 from qa.calls.rows import load_call
-from qa.deployments.passes import baseline_to_edit, prompt_of
+from qa.deployments.passes import baseline_to_edit
 from qa.fixes.candidates import candidate_with, send_to_gate
 from qa.fixes.models import Draft, Fix
 from qa.fixes.services import (
@@ -32,9 +32,10 @@ from qa.insights.totals import count_all_changes
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.leases import minutes
 from qa.jobs.models import Queue
+from qa.scenarios.under_test import prompt_of
 from scoring.drafting.prompt_edit import Evidence, PromptEditReply, draft_edit
 from scoring.errors import InputError
-from scoring.llm import ModelError
+from scoring.llm import ModelError, Usage
 from scoring.vendors.prompts import same_prompt
 
 FINDINGS_SHOWN = 10
@@ -104,8 +105,6 @@ def write_draft(attempt: Attempt, draft_id: int) -> None:
     except ModelError as error:
         mine.update(problem=str(error))
         raise
-    finally:
-        mine.update(cost_usd=draft.cost_usd)
 
 
 def draft_weekly(agent: Agent) -> Draft | None:
@@ -153,25 +152,21 @@ def _evidence(fix: Fix) -> list[Evidence]:
 
 
 def _ask(draft: Draft) -> PromptEditReply:
-    fix, usage = draft.fix, None
-    model = drafting_model(fix.agent)
+    def count(usage: Usage) -> None:
+        draft.cost_usd += usage.cost_usd
+        Draft.objects.filter(pk=draft.pk).update(cost_usd=draft.cost_usd)
+
+    fix = draft.fix
+    model = drafting_model(fix.agent, on_spend=count)
     draft.model, draft.unpriced = model.name, not model.is_priced
     criterion = fix.agent.current_rubric().rubric.criteria.get(fix.pattern.criterion)
-    try:
-        drafted = draft_edit(
-            model,
-            prompt=prompt_of(draft.baseline),
-            failure=f"{default_title(fix.pattern)}. {criterion.wording if criterion else ''}",
-            hypothesis=fix.hypothesis,
-            findings=_evidence(fix),
-        )
-        usage = drafted.usage
-        return drafted
-    except ModelError as error:
-        usage = error.usage
-        raise
-    finally:
-        draft.cost_usd += usage.cost_usd if usage else 0
+    return draft_edit(
+        model,
+        prompt=prompt_of(draft.baseline),
+        failure=f"{default_title(fix.pattern)}. {criterion.wording if criterion else ''}",
+        hypothesis=fix.hypothesis,
+        findings=_evidence(fix),
+    )
 
 
 def _adopt(draft: Draft, prompt: str) -> None:

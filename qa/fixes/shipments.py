@@ -7,9 +7,10 @@ from qa.accounts.services import require_role_if_user
 from qa.agents.models import Agent
 from qa.deployments.models import Deployment
 from qa.deployments.passes import passing_run, prompts_compared
+from qa.deployments.records import record_step
 from qa.deployments.rollout import NO_PASS, carry_out
 from qa.deployments.routes import automation_of, destination_of
-from qa.deployments.services import lock_failed, record_step, refuse_if_busy
+from qa.deployments.services import lock_failed, refuse_if_busy
 from qa.fixes.models import Fix
 from qa.fixes.services import hand_back, lock_in_hand
 from scoring.errors import InputError

@@ -9,17 +9,15 @@ from django.utils import timezone
 
 from calibration.acceptance import Limits
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role, require_role_if_user
+from qa.accounts.services import record_event, require_reason, require_role, require_role_if_user
 from qa.agents.acceptance import limits_of, waivers_in_force
 from qa.agents.judges import current_judge
 from qa.agents.models import Acceptance, Agent, JudgeVersion, Waiver
 from qa.gold.measurement import Calibration, Measured, measure
 from qa.gold.models import Evidence
 from scoring.errors import InputError
-from scoring.storable import storable
 
 MAX_WAIVER_DAYS = 365
-MAX_REASON_LENGTH = 1000
 
 
 def accept_judge(*, judge: JudgeVersion, user: User) -> Acceptance:
@@ -62,7 +60,7 @@ def waive(
 ) -> list[Waiver]:
     """Waive some cap criteria or, with None, all of them. `user` is None for a command."""
     require_role_if_user(user, Role.ADMIN)
-    reason = _reason(reason)
+    reason = require_reason(reason)
     if not 1 <= days <= MAX_WAIVER_DAYS:
         raise InputError(f"A waiver lasts from 1 to {MAX_WAIVER_DAYS} days.")
     _lock(judge)
@@ -99,7 +97,7 @@ def waive(
 def revoke(*, judge: JudgeVersion, reason: str, user: User) -> Acceptance:
     """End the acceptance and every waiver, so that no gate passes with this version."""
     require_role(user, Role.ADMIN)
-    reason = _reason(reason)
+    reason = require_reason(reason)
     _lock(judge)
     if not judge.is_accepted and not waivers_in_force(judge):
         raise InputError("This judge has no acceptance or waiver to revoke.")
@@ -225,10 +223,3 @@ def _copy_expiry(judge: JudgeVersion, calibration: Calibration, decision: Accept
 def _lock(judge: JudgeVersion) -> None:
     locked = JudgeVersion.objects.select_for_update(no_key=True)
     judge.refresh_from_db(fields=["accepted_at", "accepted_until"], from_queryset=locked)
-
-
-def _reason(text: str) -> str:
-    reason = str(storable(text)).strip()
-    if not 0 < len(reason) <= MAX_REASON_LENGTH:
-        raise InputError(f"Give a reason, in at most {MAX_REASON_LENGTH:,} characters.")
-    return reason

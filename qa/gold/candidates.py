@@ -27,7 +27,7 @@ MAX_EXAMPLES = 12
 
 def example_calls(agent: Agent) -> CallQuerySet:
     """The settled calls of the examples split, each with the criteria that it `failed`."""
-    settled = GoldLabel.objects.standing().filter(call=OuterRef("pk"), label__in=("pass", "fail"))
+    settled = GoldLabel.objects.settled().filter(call=OuterRef("pk"))
     failed = ArraySubquery(settled.filter(label="fail").values("criterion"))
     calls = Call.objects.filter(gold__agent=agent, gold__split=GoldCall.Split.EXAMPLES)
     return calls.filter(Exists(settled), expired_at=None).annotate(failed=failed).order_by("pk")

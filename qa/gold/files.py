@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Count
+from pydantic import BaseModel, Field
 
 from calibration.pairs import MAX_ERRORS_SHOWN
 from qa.accounts.models import Role, User
@@ -31,14 +32,12 @@ _ALIASES = {"call": "call_id", "turn": "turns", "reviewer": "author"}
 Key = tuple[int, str, str]
 
 
-@dataclass(frozen=True)
-class LabelImport:
+class LabelReceipt(BaseModel):
     imported: int
-    replaced: int
+    replaced: int = Field(description="Those imported in place of an earlier label.")
+    disputed: int = Field(description="Those imported whose authors disagree.")
     unchanged: int
-    disputed: int
-    kept_out: int
-    """Rows that were offered to the challenge set, and are audits or reviews."""
+    kept_out: int = Field(description="Audits and reviews, which are no challenge.")
     unused_columns: tuple[str, ...]
 
     def __str__(self) -> str:
@@ -55,7 +54,7 @@ class LabelImport:
 @transaction.atomic
 def import_labels(
     *, agent: Agent, source: Source, challenge: bool, user: User | None
-) -> LabelImport:
+) -> LabelReceipt:
     """Any bad row refuses the whole file, since leaving it out could hide a miss.
 
     A file cannot show that its calls were drawn at random, so its labels never join the audits.
@@ -89,7 +88,7 @@ def import_labels(
         follow_reviews(call)
     disputed = {_key(label) for label in stored.standing().filter(label=GoldLabel.Label.DISPUTED)}
     record_event(user=user, action="labels.imported", subject=agent.slug, labels=len(new))
-    return LabelImport(
+    return LabelReceipt(
         imported=len(new),
         replaced=len(new.keys() & standing.keys() - disputed),
         unchanged=len(reader.labels) - len(new),
@@ -97,11 +96,6 @@ def import_labels(
         kept_out=reader.kept_out,
         unused_columns=tuple(name for name in table.columns if name not in COLUMNS),
     )
-
-
-def importable(labels: GoldLabelQuerySet) -> GoldLabelQuerySet:
-    """Those that `import_labels` reads back."""
-    return labels.standing().filter(label__in=("pass", "fail"))
 
 
 def export_lines(labels: GoldLabelQuerySet, *, as_history: bool = False) -> Iterator[str]:
@@ -120,22 +114,21 @@ def export_lines(labels: GoldLabelQuerySet, *, as_history: bool = False) -> Iter
     return csv_lines(COLUMNS + HISTORY_COLUMNS if as_history else COLUMNS, rows)
 
 
+@dataclass
 class _Reader:
-    def __init__(
-        self,
-        agent: Agent,
-        rubric: Rubric,
-        calls: Mapping[str, Call],
-        lengths: Mapping[int, int],
-        standing: Collection[Key],
-        challenge: bool,
-        user: User | None,
-    ) -> None:
-        self.agent, self.calls, self.lengths = agent, calls, lengths
-        self.standing, self.challenge, self.user = standing, challenge, user
-        self.kept_out = 0
-        self.wordings = {name: wording_of(rubric, name) for name in rubric.criteria}
-        self.titles = {item.title.casefold(): name for name, item in rubric.criteria.items()}
+    agent: Agent
+    rubric: Rubric
+    calls: Mapping[str, Call]
+    lengths: Mapping[int, int]
+    standing: Collection[Key]
+    challenge: bool
+    user: User | None
+    kept_out: int = 0
+
+    def __post_init__(self) -> None:
+        criteria = self.rubric.criteria
+        self.wordings = {name: wording_of(self.rubric, name) for name in criteria}
+        self.titles = {item.title.casefold(): name for name, item in criteria.items()}
         self.labels: dict[Key, GoldLabel] = {}
         self._said: dict[tuple[Key, str], tuple[str, int]] = {}
 

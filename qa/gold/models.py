@@ -44,6 +44,10 @@ class GoldLabelQuerySet(models.QuerySet["GoldLabel"]):
     def standing(self) -> "GoldLabelQuerySet":
         return self.filter(ended_at=None)
 
+    def settled(self) -> "GoldLabelQuerySet":
+        """Those that stand as a pass or a fail."""
+        return self.standing().filter(label__in=("pass", "fail"))
+
     def of(self, agent: Agent) -> "GoldLabelQuerySet":
         return self.filter(call__in=agent.gold_calls.values("call"))
 

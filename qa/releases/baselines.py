@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role, require_role_if_user
+from qa.accounts.services import record_event, require_reason, require_role, require_role_if_user
 from qa.agents.judges import current_judge
 from qa.agents.models import Agent
 from qa.agents.services import lock_agent
@@ -205,12 +205,11 @@ def roll_back(*, agent: Agent, reason: str, user: User | None) -> Release:
     lock_agent(agent)
     if not (earlier := earlier_baseline(agent)):
         raise InputError("There is no earlier baseline to go back to.")
-    if not reason.strip():
-        raise InputError("Give a reason.")
+    reason = require_reason(reason)
     if (undone := _standing_release(agent)) and undone.gate_run:
         why = f"The release that fixed it was rolled back to {earlier}."
         _reopen(undone.gate_run, undone.improvement["fixed"], user, why)
-    return _release(earlier, Kind.ROLLED_BACK, user, reason=reason.strip())
+    return _release(earlier, Kind.ROLLED_BACK, user, reason=reason)
 
 
 def _standing_release(agent: Agent) -> Release | None:

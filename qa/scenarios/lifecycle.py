@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
-from qa.accounts.services import record_event, require_role, require_role_if_user
+from qa.accounts.services import record_event, require_reason, require_role, require_role_if_user
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from qa.rows import lock
@@ -54,7 +54,7 @@ def quarantine(*, scenario: Scenario, reason: str, days: int, user: User | None)
     if not 1 <= days <= MAX_QUARANTINE_DAYS:
         raise InputError(f"A quarantine lasts from 1 to {MAX_QUARANTINE_DAYS} days.")
     scenario.quarantined_until = timezone.now() + timedelta(days=days)
-    move(scenario, State.QUARANTINED, user, _required(reason))
+    move(scenario, State.QUARANTINED, user, require_reason(reason))
 
 
 @transaction.atomic
@@ -63,8 +63,9 @@ def end_quarantine(*, scenario: Scenario, user: User | None) -> None:
     move(scenario, State.PROTECTED, user, "The quarantine was lifted.")
 
 
+@job("End expired quarantines", Queue.LIVE, every=timedelta(minutes=5))
 @transaction.atomic
-def end_expired_quarantines() -> None:
+def sweep_scenarios(attempt: Attempt) -> None:
     expired = Scenario.objects.gating().filter(state=State.QUARANTINED)
     for scenario in expired.select_for_update(no_key=True):
         move(scenario, State.PROTECTED, None, "The quarantine expired.")
@@ -73,7 +74,7 @@ def end_expired_quarantines() -> None:
 @transaction.atomic
 def retire(*, scenario: Scenario, reason: str, user: User | None) -> None:
     _begin(scenario, user, State.DRAFT, State.OPEN, State.PROTECTED, State.QUARANTINED)
-    move(scenario, State.RETIRED, user, _required(reason))
+    move(scenario, State.RETIRED, user, require_reason(reason))
 
 
 @transaction.atomic
@@ -110,14 +111,3 @@ def _begin(scenario: Scenario, user: User | None, *allowed: str) -> None:
     lock(scenario)
     if scenario.state not in allowed:
         raise InputError(f"That cannot be done while {scenario} is {scenario.state}.")
-
-
-def _required(reason: str) -> str:
-    if not reason.strip():
-        raise InputError("Give a reason.")
-    return reason.strip()
-
-
-@job("End expired quarantines", Queue.LIVE, every=timedelta(minutes=5))
-def sweep_scenarios(attempt: Attempt) -> None:
-    end_expired_quarantines()

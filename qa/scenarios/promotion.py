@@ -9,7 +9,7 @@ from qa.agents.services import lock_agent
 from qa.calls.models import Call
 from qa.calls.models.call import REVIEW_BELOW
 from qa.calls.rows import load_call
-from qa.reviews.audits import owes_audit
+from qa.reviews.audits import refuse_before_audit
 from qa.reviews.models import Finding
 from qa.rows import lock
 from qa.scenarios.approval import COMMENT, as_deduction, promotion_of, reviewed_scorecard
@@ -94,8 +94,7 @@ def promote_unmet(*, call: Call, turn: int, user: User) -> Scenario:
 
 def _begin(call: Call, user: User) -> Rubric:
     require_role(user, Role.REVIEWER)
-    if call.is_blind_to(user) or owes_audit(call, user):
-        raise InputError("This call was drawn for audit. Submit your own marks first.")
+    refuse_before_audit(call, user)
     lock_agent(call.agent)
     call.refresh_from_db()
     return call.agent.current_rubric().rubric
@@ -137,9 +136,8 @@ def _draft(call: Call, rubric: Rubric, user: User, finding: Finding | None) -> S
 def _has_handlers(agent: Agent) -> bool:
     """Whether the baseline turns its tools into the fake CRM's operations, as far as is known."""
     baseline = baseline_of(agent)
-    if (
-        baseline is None or baseline.kind == "elevenlabs"
-    ):  # Its file maps them, and is slow to read.
+    # An ElevenLabs agent's file maps them, and is slow to read.
+    if baseline is None or baseline.kind == "elevenlabs":
         return True
     try:
         return bool(load(baseline).spec.routes)

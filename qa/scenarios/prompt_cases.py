@@ -17,7 +17,7 @@ from qa.jobs.models import Job, Queue
 from qa.scenarios.edits import create_draft
 from qa.scenarios.models import Scenario
 from qa.scenarios.tool_samples import tool_samples
-from qa.scenarios.under_test import baseline_of
+from qa.scenarios.under_test import baseline_of, prompt_of
 from scoring.drafting.prompt_cases import cases_from_prompt
 from scoring.errors import InputError
 from scoring.llm import ModelError
@@ -37,7 +37,7 @@ def prompt_obstacle(agent: Agent) -> str:
     if obstacle := agent_model(agent).obstacle:
         return obstacle
     baseline = baseline_of(agent)
-    if baseline is None or not (baseline.prompt or baseline.rules):
+    if baseline is None or not prompt_of(baseline):
         return "It needs a baseline that has a prompt."
     return "Today's spending limit is reached." if spending_limit_reached(agent) else ""
 
@@ -77,7 +77,7 @@ def draft_cases(attempt: Attempt, agent_id: int, user_id: int) -> None:
     try:
         cases = cases_from_prompt(
             drafting_model(agent),
-            prompt=baseline.prompt or baseline.rules,
+            prompt=prompt_of(baseline),
             rubric=agent.current_rubric().rubric,
             existing=list(existing.values_list("description", flat=True)[:200]),
             limit=MOST_FROM_PROMPT,

@@ -70,7 +70,7 @@ def _of_failures(rows: list[Cover], limit: int) -> list[Proposal]:
         proposal = Proposal(
             kind="Production failure" if failure.is_cap else "Known weakness",
             title=f"{row.name}: {failure.intent or 'unknown intent'}",
-            why=f"Confirmed on {failure.calls} call{'s' * (failure.calls > 1)}",
+            why=f"Confirmed on {counted(failure.calls, 'call')}",
             call_id=failure.latest_call,
             criterion=failure.criterion,
         )
@@ -95,7 +95,7 @@ def _handled_well(agent: Agent, rubric: Rubric, traffic: Traffic) -> list[Propos
         Proposal(
             kind="Handled well",
             title=f"{intent.replace('_', ' ').capitalize()}: {outcome}",
-            why=f"The best of {len(alike)} recent clean call{'s' * (len(alike) > 1)}",
+            why=f"The best of {counted(len(alike), 'recent clean call')}",
             call_id=best.pk,
         )
         for (intent, outcome), alike in sorted(groups.items(), key=lambda item: -len(item[1]))

@@ -93,6 +93,11 @@ def refuse_if_changed(under_test: AgentUnderTest) -> None:
         load(under_test)
 
 
+def prompt_of(under_test: AgentUnderTest) -> str:
+    """An agent with no prompt is steered by its rules, which then take the prompt's place."""
+    return under_test.prompt or under_test.rules
+
+
 def baseline_of(agent: Agent) -> AgentUnderTest | None:
     return agent.under_test.filter(is_baseline=True).first()
 

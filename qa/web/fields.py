@@ -54,3 +54,9 @@ class LinesField(TextField):
 
     def clean(self, value: Any) -> list[str]:
         return str(super().clean(value)).splitlines()
+
+
+def set_choices(form: forms.BaseForm, name: str, choices: Mapping[Any, str]) -> None:
+    field = form.fields[name]
+    assert isinstance(field, forms.ChoiceField)
+    field.choices = choices

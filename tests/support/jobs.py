@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection, transaction
@@ -45,6 +46,7 @@ def no_worker():
 
 
 _draining, _waiting = [], []
+_test = SimpleNamespace(is_rolled_back=False)
 
 
 def _run_once_stored(instance, **_):
@@ -57,7 +59,7 @@ def _run_once_stored(instance, **_):
             finally:
                 _draining.remove(instance.kind)
 
-    if not any(block._from_testcase for block in connection.atomic_blocks):
+    if not (_test.is_rolled_back and connection.in_atomic_block):
         transaction.on_commit(drain)
     elif connection.savepoint_ids:
         _waiting.append(drain)
@@ -75,7 +77,10 @@ def _run_after_release(execute, sql, *arguments):
 
 
 @pytest.fixture(autouse=True)
-def _inline_jobs(monkeypatch):
+def _inline_jobs(request, monkeypatch):
+    mark = request.node.get_closest_marker("django_db")
+    commits = {"transactional_db", "live_server"}.intersection(request.fixturenames)
+    _test.is_rolled_back = not (commits or (mark and mark.kwargs.get("transaction")))
     monkeypatch.setattr("qa.hosting.presence._expected_until", float("inf"))
     post_save.connect(_run_once_stored, sender=Job)
     with connection.execute_wrapper(_run_after_release):

@@ -13,13 +13,13 @@ class Command(AgentCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from qa.accounts.services import record_event
-        from qa.gold.files import export_lines, importable
+        from qa.gold.files import export_lines
         from qa.gold.models import GoldLabel
 
         agent = self.agent(options)
         record_event(user=None, action="labels.exported", subject=agent.slug)
         labels = GoldLabel.objects.of(agent).standing()
-        for line in export_lines(importable(labels)):
+        for line in export_lines(labels.settled()):
             self.stdout.write(line, ending="")
-        if left := labels.count() - importable(labels).count():
+        if left := labels.count() - labels.settled().count():
             self.stderr.write(f"Left out {counted(left, 'label')} with neither a pass nor a fail.")

@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from calibration.acceptance import Limits
 from qa.accounts.models import Role
+from qa.accounts.services import MAX_REASON_LENGTH
 from qa.agents.acceptance import judge_standing, waivers_in_force
 from qa.agents.models import JudgeVersion
 from qa.gold import acceptance
@@ -19,16 +20,14 @@ from qa.gold.figures import versions_seen
 from qa.gold.measurement import Calibration
 from qa.web.access import Request, acts_on
 from qa.web.calibration.frame import JUDGES, chosen_judge, show
-from qa.web.fields import PercentField
+from qa.web.fields import PercentField, set_choices
 from scoring.fingerprint import fingerprint
 
 RECORDS_SHOWN = 30
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(
-        max_length=acceptance.MAX_REASON_LENGTH, widget=forms.Textarea({"rows": 2})
-    )
+    reason = forms.CharField(max_length=MAX_REASON_LENGTH, widget=forms.Textarea({"rows": 2}))
 
 
 class WaiverForm(ReasonForm):
@@ -43,8 +42,7 @@ class WaiverForm(ReasonForm):
 
     def __init__(self, calibration: Calibration, data: Any = None, **options: Any) -> None:
         super().__init__(data, prefix="waiver", **options)
-        choices = [(each.name, each.criterion.title) for each in calibration.required]
-        self.fields["criteria"].choices = choices  # type: ignore[attr-defined]
+        set_choices(self, "criteria", {it.name: it.criterion.title for it in calibration.required})
 
 
 class LimitsForm(forms.Form):

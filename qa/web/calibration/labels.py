@@ -102,7 +102,7 @@ def export(request: Request) -> StreamingHttpResponse:
     labels = _filtered(request, agent, filters)
     as_history = bool(filters.cleaned_data.get("state"))
     if not as_history and not filters.cleaned_data.get("label"):
-        labels = files.importable(labels)
+        labels = labels.settled()
     name = f"{agent.slug}-labels"
     if hidden := len(blind_calls(request, agent)):
         name += f"-without-{hidden}-awaiting-your-audit"

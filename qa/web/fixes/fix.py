@@ -11,7 +11,7 @@ from calibration.rates import Rate
 from qa.agents.judges import agent_model
 from qa.calls.backlog import Count
 from qa.calls.models import Call
-from qa.deployments.passes import passing_run, prompt_of
+from qa.deployments.passes import passing_run
 from qa.deployments.routes import automation_of
 from qa.deployments.services import can_roll_back
 from qa.fixes.candidates import gate_runs_of
@@ -22,7 +22,7 @@ from qa.fixes.verdicts import standing_comparison
 from qa.insights.totals import catch_up
 from qa.releases.models import Candidate
 from qa.scenarios.models import AgentUnderTest
-from qa.scenarios.under_test import baseline_of
+from qa.scenarios.under_test import baseline_of, prompt_of
 from qa.web.access import Request, current_agent
 from qa.web.fields import whole_number
 from qa.web.fixes.forms import CandidateForm, IncludeForm

@@ -9,11 +9,12 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from qa.accounts.models import Role
-from qa.deployments.passes import baseline_to_edit, prompt_of
+from qa.deployments.passes import baseline_to_edit
 from qa.fixes import candidates, deployment_records, drafts, services, shipments, verdicts
 from qa.fixes.models import Fix
 from qa.insights.models import Pattern
 from qa.insights.patterns import occurrences
+from qa.scenarios.under_test import prompt_of
 from qa.web.access import Request, acts_on, role_required
 from qa.web.fixes.forms import CandidateForm, FixForm, IncludeForm, PromptForm
 from qa.web.forms import showing_refusals

@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from qa.accounts.models import Role
 from qa.web.access import Request, role_required
-from qa.web.fields import LinesField, TextField, whole_number
+from qa.web.fields import LinesField, TextField, set_choices, whole_number
 from qa.web.overview.topics import criterion_from_topic
 from qa.web.rubric.change import Editing
 from qa.web.rubric.entries import EntryForm, whole
@@ -68,7 +68,7 @@ class CriterionForm(EntryForm):
         super().__init__(data, entry=entry)
         self.initial["is_on"] = key in self.rubric.criteria
         self.initial["speaker"] = self.initial.get("speaker") or ""
-        self.fields["dimension"].choices = [(name, words(name)) for name in self.rubric.dimensions]  # type: ignore[attr-defined]
+        set_choices(self, "dimension", {name: words(name) for name in self.rubric.dimensions})
         self.is_own = key not in load_rubric().criteria
         if key is None:
             self.entry = {"decided_by": "judge", "speaker": "agent"}

@@ -10,7 +10,7 @@ from django.http import HttpResponse, QueryDict
 from qa.accounts.models import Role
 from qa.calls.survey import surveyed_calls
 from qa.web.access import Request, role_required
-from qa.web.fields import LinesField
+from qa.web.fields import LinesField, set_choices
 from qa.web.rubric.change import Editing, Part
 from qa.web.rubric.entries import Entry, EntryForm
 from qa.web.templatetags.components import words
@@ -96,7 +96,7 @@ class ToolForm(EntryForm):
                 f"{words(known.meaning)}: {', '.join(filter(None, parts))}"
             )
         blank = "Leave it to be inferred" if self.is_listed else "Not sure"
-        self.fields["does"].choices = [("", blank), *meanings.items()]  # type: ignore[attr-defined]
+        set_choices(self, "does", {"": blank, **meanings})
         self.fields["does"].widget.attrs["aria-label"] = f"What {seen.name} does"
         self.fields["confirmed"].widget.attrs["aria-label"] = f"Confirm {seen.name}"
 

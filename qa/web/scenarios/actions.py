@@ -10,9 +10,6 @@ from qa.scenarios.trials import request_trial
 from qa.web.access import Request, acts_on
 from qa.web.fields import whole_number
 from qa.web.scenarios.views import get_scenario
-from scoring.storable import storable
-
-MAX_REASON_LENGTH = 500
 
 
 @acts_on(get_scenario)
@@ -34,7 +31,7 @@ def protect(request: Request, scenario: Scenario) -> None:
 
 @acts_on(get_scenario)
 def quarantine(request: Request, scenario: Scenario) -> None:
-    reason, days = _reason(request), whole_number(request.POST, "days")
+    reason, days = request.POST.get("reason", ""), whole_number(request.POST, "days")
     lifecycle.quarantine(scenario=scenario, reason=reason, days=days, user=request.user)
 
 
@@ -45,7 +42,7 @@ def end_quarantine(request: Request, scenario: Scenario) -> None:
 
 @acts_on(get_scenario)
 def retire(request: Request, scenario: Scenario) -> None:
-    lifecycle.retire(scenario=scenario, reason=_reason(request), user=request.user)
+    lifecycle.retire(scenario=scenario, reason=request.POST.get("reason", ""), user=request.user)
 
 
 @acts_on(get_scenario)
@@ -58,7 +55,3 @@ def delete(request: Request, scenario: Scenario) -> HttpResponse:
     lifecycle.delete_draft(scenario=scenario, user=request.user)
     messages.success(request, f"Deleted the draft {scenario}.")
     return redirect("scenarios:list")
-
-
-def _reason(request: Request) -> str:
-    return str(storable(request.POST.get("reason", ""))[:MAX_REASON_LENGTH])

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from qa.web.fields import Json, LinesField, TextField
+from qa.web.fields import Json, LinesField, TextField, set_choices
 from qa.web.scenarios import rows
 from qa.web.scenarios.rows import ONCE, MomentField, PairsField
 from qa.web.scenarios.wording import WRITE_RULES
@@ -59,18 +59,15 @@ class DetailsForm(forms.Form):
     def __init__(self, data: QueryDict | None, document: Scenario, rubric: Rubric, **spare: str):
         super().__init__(data, initial=spare | _initial(document))
         intents = dict.fromkeys(filter(None, (*rubric.intents, document.intent)))
-        self._choices("intent", {"": ""} | {name: words(name) for name in intents})
+        set_choices(self, "intent", {"": ""} | {name: words(name) for name in intents})
         outcomes = filter(None, (*rubric.outcome_names, document.expect.outcome))
-        self._choices("outcome", {"": "Any"} | {name: words(name) for name in outcomes})
-        self._choices("never_fires", {name: item.title for name, item in rubric.criteria.items()})
-        self._choices("variations", VARIATIONS | {it: title(it) for it in document.variations})
+        set_choices(self, "outcome", {"": "Any"} | {name: words(name) for name in outcomes})
+        set_choices(
+            self, "never_fires", {name: item.title for name, item in rubric.criteria.items()}
+        )
+        set_choices(self, "variations", VARIATIONS | {it: title(it) for it in document.variations})
         for name in (*_CALLER, "variations") if document.request else ():
             del self.fields[name]
-
-    def _choices(self, name: str, choices: dict[str, str]) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = choices
 
     def apply(self, data: Json) -> None:
         """Only changed fields are written, so an untouched one never loses its exact form."""

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from django import forms
 from django.forms import BaseFormSet, formset_factory
 
-from qa.web.fields import Json, LinesField
+from qa.web.fields import Json, LinesField, set_choices
 from qa.web.scenarios.wording import FAULT_KINDS, WRITE_RULES, describe_visit, visits
 from qa.web.templatetags.components import words
 from scoring.domains.home_services.tool_names import visit_key
@@ -76,9 +76,7 @@ class Row(forms.Form):
         return {key: value for key, value in (self.item | changed).items() if value is not None}
 
     def choose(self, name: str, choices: dict[Any, str]) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = {"": "", **choices}
+        set_choices(self, name, {"": "", **choices})
 
 
 class WriteRow(Row):

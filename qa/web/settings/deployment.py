@@ -7,8 +7,9 @@ from django.shortcuts import redirect, render
 from qa.accounts.models import Role
 from qa.agents.models import Agent
 from qa.agents.secrets import secret_states
-from qa.deployments.passes import baseline_to_edit, prompt_of
+from qa.deployments.passes import baseline_to_edit
 from qa.deployments.routes import GITHUB_TOKEN, automation_of, live_prompt, save_automation
+from qa.scenarios.under_test import prompt_of
 from qa.web.access import Request, acts_on_agent, current_agent, role_required
 from qa.web.fixes.forms import AutomationForm
 from qa.web.forms import showing_refusals
