@@ -79,7 +79,7 @@ class Channel(Dated):
     def __str__(self) -> str:
         return self.name
 
-    def hears_of(self, agent_id: int) -> bool:
+    def hears_of(self, agent_id: int | None) -> bool:
         return self.agent_id in (None, agent_id)
 
 

@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def date_examples(apps, schema_editor):
+def date_examples(apps: Any, schema_editor: Any) -> None:
     """By today's rubric, so that the upgrade changes no agent's judge."""
     versions = apps.get_model("agents", "RubricVersion").objects.filter(agent=models.OuterRef("pk"))
     latest = models.Subquery(versions.order_by("-number").values("pk")[:1])
