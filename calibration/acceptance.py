@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from calibration.confusion import Confusion, Pair
 from calibration.rates import Rate
-from scoring.frozen import Frozen
+from scoring.frozen import Frozen, Strict
 
 Status = Literal["accepted", "rejected", "not_enough_evidence"]
 Cause = Literal[
@@ -28,9 +28,7 @@ Cause = Literal[
 ]
 
 
-class Limits(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Limits(Strict):
     false_pass: float = Field(default=0.10, gt=0, lt=1)
     precision: float = Field(default=0.5, ge=0, le=1)
     alpha: float = Field(default=0.05, gt=0, lt=0.5)

@@ -5,15 +5,13 @@ import smtplib
 from django.conf import settings
 from django.core.mail import EmailMessage
 
+from scoring.errors import AttemptError
+
 NO_MAIL_SERVER = "No mail server is set. Set CALLQA_EMAIL_URL and restart callqa."
 
 
-class SendError(Exception):
+class SendError(AttemptError):
     """Its message is shown to admins, so it never holds a webhook's address or a password."""
-
-    def __init__(self, message: str, *, retryable: bool) -> None:
-        super().__init__(message)
-        self.retryable = retryable
 
 
 def send_mail(*, to: str, subject: str, body: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from scoring.fingerprint import fingerprint
-from scoring.storable import Json, JsonObject, Text
+from scoring.storable import JsonObject, JsonValue, Text
 
 MAX_TURNS = 5_000
 MAX_TOOL_CALLS = 5_000
@@ -100,8 +100,8 @@ class Turn(_Record):
 class ToolCall(_Record):
     name: Name
     after_turn: int = Field(default=0, ge=0, description="0 means before the first turn.")
-    arguments: Json = Field(default_factory=dict)
-    result: Json = None
+    arguments: JsonValue = Field(default_factory=dict)
+    result: JsonValue = None
     status: ToolStatus = Field(
         default="ok", description="An `error` did nothing. An `unknown` write may have landed."
     )

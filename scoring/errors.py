@@ -1,9 +1,13 @@
-"""The error for anything that a user gave us and can put right."""
+"""The errors for what a user can put right, and for what another try may."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
 
 from pydantic import ValidationError
+
+from scoring.storable import TOO_DEEP
 
 MAX_CAUSES_SHOWN = 5
 _TYPE_NAME = re.compile(r"[a-z-]+\[.*\]|constrained-\w+|\[key\]")
@@ -12,6 +16,30 @@ _INTERNALS = re.compile(r" or instance of \w+| after validation")
 
 class InputError(ValueError):
     """Bad input. The message says where it is and what is wrong, and is shown as it stands."""
+
+
+@dataclass(eq=False)
+class AttemptError(Exception):
+    """Work that depends on another system failed. `retryable` says if a later try could help."""
+
+    message: str
+    _: KW_ONLY
+    retryable: bool = False
+    retry_after_s: float | None = None
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@contextmanager
+def explained(lead: str = "") -> Iterator[None]:
+    """Makes an `InputError` of what a model refuses, with `lead` before the causes."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(lead + explain(error)) from error
+    except RecursionError:
+        raise InputError(lead + TOO_DEEP) from None
 
 
 def field_path(location: Iterable[int | str]) -> str:

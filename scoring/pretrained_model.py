@@ -1,7 +1,6 @@
 """A published model: fetched and converted once for each machine, loaded once for each process."""
 
 import logging
-import os
 import shutil
 import threading
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from typing import Generic, TypeVar
 
 from platformdirs import user_cache_path
 
+from scoring.environment import setting
 from scoring.fingerprint import fingerprint
 
 logger = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ class Pretrained(Generic[Model]):
 
     @property
     def _named_folder(self) -> Path | None:
-        named = os.environ.get(self.variable, "").strip()
+        named = setting(self.variable)
         return Path(named).expanduser().absolute() if named else None
 
     def _published_files(self) -> Path:

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
+from scoring.frozen import Strict
 from scoring.speech.cues import check_cue
 
 Slug = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$", max_length=60)]
@@ -15,8 +16,5 @@ def optional(default: Any, **options: Any) -> Any:
     return Field(default=default, exclude_if=lambda value: value == default, **options)
 
 
-class Section(BaseModel):
-    # A misspelt key is refused, since it would otherwise switch a rule off unnoticed.
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
-    )
+class Section(Strict):
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 MAX_DEPTH = 64
+TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -27,5 +28,5 @@ def storable(value: Any, depth: int = 0) -> Any:
 
 
 Text = Annotated[str, BeforeValidator(storable)]
-Json = Annotated[Any, BeforeValidator(storable)]
+JsonValue = Annotated[Any, BeforeValidator(storable)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(storable)]

@@ -1,6 +1,5 @@
 """From a recording to a call."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,9 +15,9 @@ from scoring.audio.transcriber import Transcriber
 from scoring.audio.voices import separate
 from scoring.audio.whisper import MODELS, Whisper
 from scoring.call import MAX_NAME_LENGTH, Call, Speaker, Turn, Unread
-from scoring.errors import InputError
+from scoring.environment import setting
+from scoring.errors import InputError, explained
 from scoring.formats.audio_files import CannotTranscribeError, alias_of, content_type_of
-from scoring.formats.records import explained
 from scoring.formats.speakers import GUESSED, Speech, guess_agent
 from scoring.pretrained_model import ModelUnavailableError, Pretrained
 from scoring.vendors.client import VendorError
@@ -112,7 +111,7 @@ def _transcriber() -> AbstractContextManager[Transcriber]:
 
 
 def _setting(name: str) -> str:
-    return os.environ.get(f"CALLQA_TRANSCRIPTION_{name}", "").strip()
+    return setting(f"CALLQA_TRANSCRIPTION_{name}")
 
 
 def _voices_of_a_mix(sound: Sound, phrases: Sequence[Phrase]) -> list[Phrase] | None:

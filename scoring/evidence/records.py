@@ -7,17 +7,16 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
 from scoring.call import Milliseconds, Name, Seconds, ToolStatus
-from scoring.errors import InputError, explain
+from scoring.errors import explained
 from scoring.formats.cells import snake
 from scoring.formats.payload import Moment
 from scoring.formats.words import TOOL_STATUSES
-from scoring.storable import Json, JsonObject
+from scoring.storable import JsonObject, JsonValue
 from scoring.tools import decoded
 
 MAX_RECORDS = 500
@@ -37,8 +36,8 @@ class ServiceRecord(_Report):
         default=None, description="Unique to this execution. A later post under it is an update."
     )
     at: Moment | None = None
-    arguments: Annotated[Json, BeforeValidator(decoded)] = None
-    result: Annotated[Json, BeforeValidator(decoded)] = None
+    arguments: Annotated[JsonValue, BeforeValidator(decoded)] = None
+    result: Annotated[JsonValue, BeforeValidator(decoded)] = None
     status: ToolStatus = "ok"
     attempts: int = Field(default=1, ge=1, le=1000)
     latency_ms: Milliseconds | None = None
@@ -110,7 +109,5 @@ class Evidence(_Report):
 
 def read_evidence(data: object) -> Evidence:
     """Read a decoded JSON post. Raises InputError with the cause."""
-    try:
+    with explained():
         return Evidence.model_validate(data)
-    except ValidationError as error:
-        raise InputError(explain(error)) from error

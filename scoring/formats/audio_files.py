@@ -6,7 +6,7 @@ from typing import IO
 
 import filetype
 
-from scoring.errors import InputError
+from scoring.errors import AttemptError, InputError
 
 # By what the file's first bytes say it is. Its name and the browser's word count for nothing.
 PLAYABLE = {
@@ -26,12 +26,8 @@ LEEWAY_S = 0.25
 _LONGEST_OGG_PAGE = 65_307
 
 
-class CannotTranscribeError(InputError):
+class CannotTranscribeError(AttemptError, InputError):
     """The fault is not this recording's, so no other need be tried and none is given up."""
-
-    def __init__(self, message: str, *, retryable: bool = False) -> None:
-        super().__init__(message)
-        self.retryable = retryable
 
 
 def kind_of(file: IO[bytes]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import AliasPath, Field
+from pydantic import Field
 
 from scoring.call import Call
 from scoring.formats.briefing import language_of, text_in
@@ -26,11 +26,9 @@ class Utterance(Payload):
 
 
 class Channel(Payload):
-    words: list[Any] | None = Field(None, validation_alias=AliasPath("alternatives", 0, "words"))
-    paragraphs: list[dict[str, Any]] | None = Field(
-        None, validation_alias=AliasPath("alternatives", 0, "paragraphs", "paragraphs")
-    )
-    text: str | None = Field(None, validation_alias=AliasPath("alternatives", 0, "transcript"))
+    words: list[Any] | None = under("alternatives.0.words")
+    paragraphs: list[dict[str, Any]] | None = under("alternatives.0.paragraphs.paragraphs")
+    text: str | None = under("alternatives.0.transcript")
     detected_language: str = ""
 
     @property

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from scoring.call import Call
-from scoring.errors import InputError, printable
+from scoring.errors import InputError, explained, printable
 from scoring.formats import items, spans, traces
-from scoring.formats.records import explained, read_call, records_in
+from scoring.formats.records import read_call, records_in
 
 
 @dataclass(frozen=True)

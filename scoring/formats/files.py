@@ -12,13 +12,14 @@ from typing import IO, Any
 from pydantic_core import from_json
 
 from scoring.call import Call
-from scoring.errors import InputError
+from scoring.errors import InputError, explained
 from scoring.formats import call_rows, captions, plain_text, rows
 from scoring.formats.audio_files import is_audio
 from scoring.formats.file_records import BadRecord, Records
-from scoring.formats.records import KINDS, TOO_DEEP, explained
+from scoring.formats.records import KINDS
 from scoring.formats.sheets import MAX_BYTES, decode_text
 from scoring.formats.tables import MissingColumnError
+from scoring.storable import TOO_DEEP
 
 MAX_JSON_CHARACTERS = 100_000_000
 """Of one line of JSON Lines, or of a whole JSON document. JSON Lines files have no limit."""

@@ -12,6 +12,7 @@ from pydantic import (
     Field,
     model_validator,
 )
+from pydantic.alias_generators import to_camel
 
 from scoring.call import (
     MAX_SECONDS,
@@ -53,10 +54,15 @@ class Payload(BaseModel):
         }
 
 
-def under(*paths: str, default: Any = None) -> Any:
+class CamelPayload(Payload):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+def under(*paths: str, default: Any = None, **limits: Any) -> Any:
     """A field kept at the first of these dotted paths. With a default of `...` it is required."""
-    choices = (AliasPath(*path.split(".")) if "." in path else path for path in paths)
-    return Field(default, validation_alias=AliasChoices(*choices))
+    steps = ([int(p) if p.lstrip("-").isdecimal() else p for p in it.split(".")] for it in paths)
+    choices = (AliasPath(str(first), *rest) if rest else str(first) for first, *rest in steps)
+    return Field(default, validation_alias=AliasChoices(*choices), **limits)
 
 
 def read_moment(value: object) -> datetime:

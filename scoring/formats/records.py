@@ -1,20 +1,15 @@
 """Which source a decoded JSON record came from."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from pydantic import ValidationError
-
 from scoring.call import Call
-from scoring.errors import InputError, explain
+from scoring.errors import InputError, explained
 from scoring.formats import diarisation, items, native, spans, taubench, traces, wrappers
 from scoring.formats.messages import is_message
-from scoring.storable import MAX_DEPTH
 from scoring.tools import decoded
 
-TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 KINDS = (
     "callqa reads its own call format; ElevenLabs, Retell, Vapi, Bland, LiveKit, Pipecat and "
     "Contact Lens exports; OpenAI and Anthropic logs; Langfuse and OpenTelemetry traces; Deepgram "
@@ -43,16 +38,6 @@ def read_call(data: object, *, agent_speaker: str = "") -> Call:
     """
     with explained():
         return _read(data, agent_speaker)
-
-
-@contextmanager
-def explained() -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        raise InputError(explain(error)) from error
-    except RecursionError:
-        raise InputError(TOO_DEEP) from None
 
 
 def records_in(document: object) -> list[Any] | None:

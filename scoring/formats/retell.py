@@ -9,7 +9,7 @@ transfer is left out.
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import AliasPath, Field
+from pydantic import Field
 
 from scoring.call import BuiltIn, Call, EndReason, LatencyPart
 from scoring.formats import plain_text
@@ -51,10 +51,8 @@ def _or_scrubbed(part: str) -> Any:
 class Entry(Payload):
     role: str = ""
     content: Any = ""
-    start: float | None = Field(
-        None, ge=0, le=86_400, validation_alias=AliasPath("words", 0, "start")
-    )
-    end: float | None = Field(None, ge=0, le=86_400, validation_alias=AliasPath("words", -1, "end"))
+    start: float | None = under("words.0.start", ge=0, le=86_400)
+    end: float | None = under("words.-1.end", ge=0, le=86_400)
     digit: str = ""
     tool_call_id: str = ""
     name: str = ""
@@ -105,10 +103,8 @@ def made(keys: set[str], roles: set[str]) -> bool:
 
 def read(data: dict[str, Any]) -> Call:
     call = _finished_call(data)
-    entries, ending = (
-        call.with_tools or call.transcript_object,
-        end_reason_of(call.disconnection_reason),
-    )
+    entries = call.with_tools or call.transcript_object
+    ending = end_reason_of(call.disconnection_reason)
     if entries or not isinstance(call.transcript, str):
         entries = [*(call.before or ()), *(entries or ()), *(call.after or ())]
         draft = transcribe(entries, transferred=ending == EndReason.TRANSFERRED)

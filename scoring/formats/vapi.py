@@ -8,8 +8,7 @@ Latency is Vapi's own if every reply has one, and otherwise comes from timestamp
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import Field
 
 from scoring.call import BuiltIn, Call, EndReason
 from scoring.formats import chat, plain_text
@@ -17,7 +16,14 @@ from scoring.formats.briefing import direction_of, language_of, text_in
 from scoring.formats.builder import CallBuilder
 from scoring.formats.endings import end_reason_of
 from scoring.formats.messages import ToolRequest
-from scoring.formats.payload import Moment, NotACallError, Payload, span_of, under, wait_ms
+from scoring.formats.payload import (
+    CamelPayload,
+    Moment,
+    NotACallError,
+    span_of,
+    under,
+    wait_ms,
+)
 from scoring.formats.words import role_of
 from scoring.values import as_object
 
@@ -45,16 +51,12 @@ _UNKEPT_VARIABLES = ("call", "phoneNumber", "transport", "assistant")
 """Vapi's own objects, which can hold the carrier's credentials."""
 
 
-class _Camel(Payload):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
 def _of_the_call(path: str) -> Any:
     """A field that a report keeps under `call` and a call object keeps at its top."""
     return under(f"call.{path}", path)
 
 
-class Entry(_Camel):
+class Entry(CamelPayload):
     role: str = ""
     message: str = ""
     time: float | None = Field(None, ge=0, le=1e13)
@@ -67,22 +69,18 @@ class Entry(_Camel):
     error: Any = None
 
 
-class TurnLatency(_Camel):
+class TurnLatency(CamelPayload):
     turn_latency: float = 0
     transcriber_latency: Any = None
     model_latency: Any = None
     voice_latency: Any = None
 
 
-class Performance(_Camel):
-    turn_latencies: list[TurnLatency] = []
-
-
-class Transfer(_Camel):
+class Transfer(CamelPayload):
     status: str = ""
 
 
-class Tool(_Camel):
+class Tool(CamelPayload):
     type: str = ""
     name: str | None = under("function.name", "name")
     description: str | None = under("function.description", "description")
@@ -94,27 +92,27 @@ class Tool(_Camel):
         return "other" if between_bots else BUILT_IN.get(self.type)
 
 
-class Model(_Camel):
+class Model(CamelPayload):
     messages: list[dict[str, Any]] = []
     tools: list[Tool] = []
 
 
-class Assistant(_Camel):
+class Assistant(CamelPayload):
     model: Model = Model()
     variable_values: dict[str, Any] = {}
     language: Any = under("transcriber.language")
 
 
-class Artifact(_Camel):
+class Artifact(CamelPayload):
     messages: list[Any] | None = None
     as_chat: list[Any] = under("messagesOpenAIFormatted", default=[])
     transcript: Any = None
-    performance_metrics: Performance = Performance()
+    latencies: list[TurnLatency] | None = under("performanceMetrics.turnLatencies")
     transfers: list[Transfer | str] = []
     variable_values: dict[str, Any] = {}
 
 
-class Report(_Camel):
+class Report(CamelPayload):
     id: str = under("call.id", "id", default=...)
     assistant_id: str | None = _of_the_call("assistantId")
     call_sid: str | None = _of_the_call("transport.callSid")
@@ -217,13 +215,11 @@ def _finished_report(data: dict[str, Any]) -> Report:
 def _conversation(report: Report) -> CallBuilder:
     """From the fullest of the forms in which Vapi keeps it."""
     artifact = report.artifact
-    entries, text = (
-        artifact.messages or report.messages or [],
-        artifact.transcript or report.transcript,
-    )
+    entries = artifact.messages or report.messages or []
+    text = artifact.transcript or report.transcript
     is_chat = any(isinstance(entry, dict) and "content" in entry for entry in entries)
     if entries and not is_chat:
-        draft = _transcribe(entries, artifact.performance_metrics.turn_latencies)
+        draft = _transcribe(entries, artifact.latencies or [])
     else:
         draft = chat.transcribe(entries or artifact.as_chat)
     draft.records_tools = bool(entries or artifact.as_chat)

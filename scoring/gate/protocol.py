@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from scoring.call import Name
+from scoring.frozen import Strict
 from scoring.gate.plan import Party, Slot
 from scoring.gate.report import Report
 from scoring.gate.thresholds import RuleName, Thresholds
@@ -15,10 +16,6 @@ from scoring.scenarios.scenario import Variation
 from scoring.storable import JsonObject, Text
 
 MAX_RUNS_A_POST = 200
-
-
-class _Request(BaseModel):
-    model_config = ConfigDict(extra="forbid")
 
 
 class AgentDescription(BaseModel):
@@ -35,7 +32,7 @@ class AgentDescription(BaseModel):
     settings: JsonObject = {}
 
 
-class GateRequest(_Request):
+class GateRequest(Strict):
     candidate: AgentDescription
     baseline: AgentDescription | None = Field(default=None, description="By default, the server's.")
     pinned: AgentDescription | Annotated[int, Field(ge=1, lt=2**31)] | None = Field(
@@ -67,11 +64,11 @@ class Briefing(BaseModel):
     spending_limit_usd: float
 
 
-class PostedRuns(_Request):
+class PostedRuns(Strict):
     runs: tuple[Run, ...] = Field(min_length=1, max_length=MAX_RUNS_A_POST)
 
 
-class Evaluate(_Request):
+class Evaluate(Strict):
     problem: Text = Field(
         default="", max_length=2_000, description="Why no more runs will come for now, if so."
     )

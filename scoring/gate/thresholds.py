@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from scoring.errors import InputError
 from scoring.formats.sheets import decode_text
+from scoring.frozen import Strict
 from scoring.scenarios.document import validate
 from scoring.scorecard import Dimension
 from scoring.typed_yaml import YamlError, parse_mapping
 
 RuleName = Literal["confirm", "baseline", "paired-median"]
-RULES: tuple[RuleName, ...] = ("confirm", "baseline", "paired-median")
+RULES: tuple[RuleName, ...] = get_args(RuleName)
 
 Points = Annotated[float, Field(ge=0, le=100)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -25,11 +26,7 @@ def exceeds(drop: float, allowance: float) -> bool:
     return drop > allowance + 1e-4
 
 
-class _Thresholds(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class _PerDimension(_Thresholds):
+class _PerDimension(Strict):
     dimension_points: Points = Field(default=3, description="How far a dimension may fall.")
     dimensions: dict[Dimension, Points] = Field(
         default={}, description="A dimension's own allowance, such as `{escalation: 1}`."
@@ -99,7 +96,7 @@ class BaselineThresholds(_PerDimension):
     overall_points: Points = Field(default=0, description="How far the mean final score may fall.")
 
 
-class PairedMedianThresholds(_Thresholds):
+class PairedMedianThresholds(Strict):
     runs: RunCount = Field(default=5, description="Pairs of runs a scenario.")
     noisy_runs: RunCount = Field(default=7, description="Pairs where the baseline is noisy.")
     noisy_sd: Points = Field(
@@ -126,7 +123,7 @@ class PairedMedianThresholds(_Thresholds):
     broad_points: Points = Field(default=2, description="...by more than this on average.")
 
 
-class Thresholds(_Thresholds):
+class Thresholds(Strict):
     confirm: ConfirmThresholds = ConfirmThresholds()
     baseline: BaselineThresholds = BaselineThresholds()
     paired_median: PairedMedianThresholds = PairedMedianThresholds()

@@ -1,6 +1,5 @@
 """Where a provider is reached, and with which key."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -19,7 +18,3 @@ class Connection:
 
 Connections = Mapping[str, Connection]
 """By provider. One that is missing is taken from the environment."""
-
-
-def setting(name: str) -> str:
-    return os.environ.get(name, "").strip()

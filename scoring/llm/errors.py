@@ -1,23 +1,16 @@
 """Why a model gave no usable answer."""
 
+from dataclasses import dataclass
+
+from scoring.errors import AttemptError
 from scoring.llm.usage import Usage
 
 
-class ModelError(Exception):
-    """`retryable` says whether trying later could help. `usage` was paid for all the same."""
+@dataclass(eq=False, kw_only=True)
+class ModelError(AttemptError):
+    """`usage` was paid for all the same."""
 
-    def __init__(
-        self,
-        message: str,
-        *,
-        retryable: bool = False,
-        retry_after_s: float | None = None,
-        usage: Usage | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.retryable = retryable
-        self.retry_after_s = retry_after_s
-        self.usage = usage
+    usage: Usage | None = None
 
 
 class UnusableAnswerError(ModelError):

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
 
+from scoring.environment import setting
 from scoring.errors import InputError
-from scoring.llm.connection import Connection, setting
+from scoring.llm.connection import Connection
 from scoring.llm.errors import ModelError, UnusableAnswerError
 from scoring.llm.messages import Message, Reply, Request
 from scoring.llm.prices import BATCH_RATE, DEAR, Price, listed_cost, stated_prices

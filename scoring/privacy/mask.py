@@ -3,13 +3,13 @@
 A value gets the same stand-in however it is spelt, so a wrong number still shows as wrong.
 """
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from scoring.call import Call
+from scoring.environment import setting
 from scoring.errors import InputError
 from scoring.formats import cells
 from scoring.phones import country_of_number, is_phone, unpunctuated
@@ -38,9 +38,9 @@ def masks(choice: bool | None = None) -> bool:
     """`choice` is an agent's. The server's setting can overrule it only by turning masking on."""
     #: CALLQA_MASK_FOR_JUDGE: `1` masks whatever an agent's settings say. `0` turns masking off for
     #  commands that use no agent.
-    setting = os.environ.get("CALLQA_MASK_FOR_JUDGE", "").strip()
+    stated = setting("CALLQA_MASK_FOR_JUDGE")
     try:
-        asked = cells.boolean(setting) if setting else None
+        asked = cells.boolean(stated) if stated else None
     except ValueError as error:
         raise InputError(f"CALLQA_MASK_FOR_JUDGE {error}") from None
     return asked is not False if choice is None else bool(choice or asked)

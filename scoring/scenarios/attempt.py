@@ -105,13 +105,11 @@ class Attempt:
         )
 
     def _wait_or_raise(self, error: RunError | ModelError) -> None:
-        asked_s = None
-        if not isinstance(error, RunError):
+        if isinstance(error, ModelError):
             self._usage.append(error.usage)
-            asked_s = error.retry_after_s
         if not error.retryable or self._attempts > len(RETRY_WAITS_S):
             raise error
-        time.sleep(min(asked_s or RETRY_WAITS_S[self._attempts - 1], MAX_WAIT_S))
+        time.sleep(min(error.retry_after_s or RETRY_WAITS_S[self._attempts - 1], MAX_WAIT_S))
         self._attempts += 1
 
     def _play_until_done(self) -> AgentFailureError | None:

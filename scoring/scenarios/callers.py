@@ -11,6 +11,7 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from scoring.call import Turn
+from scoring.environment import setting
 from scoring.fingerprint import fingerprint
 from scoring.llm import (
     Connections,
@@ -23,7 +24,6 @@ from scoring.llm import (
     default_provider,
     make_model,
 )
-from scoring.llm.connection import setting
 from scoring.scenarios.errors import RunError
 from scoring.scenarios.manners import direction, is_pleasantry, manner
 from scoring.scenarios.scenario import Conversation

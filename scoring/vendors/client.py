@@ -1,6 +1,7 @@
 """What talking to any vendor's API takes: retries, size limits and errors that name the cause."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from io import BytesIO
 from json import loads
 from typing import IO, Any, Self, TypeVar
@@ -10,7 +11,7 @@ import httpx2
 import tenacity
 from pydantic import TypeAdapter, ValidationError
 
-from scoring.errors import InputError, explain, printable
+from scoring.errors import AttemptError, InputError, explain, printable
 from scoring.storable import storable
 
 MAX_REPLY_BYTES = 50 * 10**6
@@ -21,19 +22,11 @@ EXCERPT = 200
 T = TypeVar("T")
 
 
-class VendorError(InputError):
+@dataclass(eq=False, kw_only=True)
+class VendorError(AttemptError, InputError):
     """A request failed. `status` is None if there was no reply."""
 
-    def __init__(
-        self,
-        message: str,
-        *,
-        status: int | None = None,
-        retryable: bool = False,
-        retry_after_s: float | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.status, self.retryable, self.retry_after_s = status, retryable, retry_after_s
+    status: int | None = None
 
 
 def path(*parts: str) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel, HttpUrl
 
+from scoring.formats.payload import under
 from scoring.vendors.client import VendorClient, VendorError
 from scoring.vendors.prompts import PromptChangedError, same_prompt
 
@@ -30,13 +31,9 @@ class PullRequest(BaseModel):
     merge_commit_sha: str | None = None
 
 
-class _Commit(BaseModel):
-    sha: str
-
-
 class _Reference(BaseModel):
     ref: str
-    object: _Commit
+    sha: str = under("object.sha", default=...)
 
 
 class _File(BaseModel):
@@ -76,7 +73,7 @@ class GitHubFile(VendorClient):
         """Open a pull request, unless the file no longer holds `replacing`."""
         if opened := self._opened(proposal.branch):
             return opened
-        head = self.fetch(_Reference, "GET", f"git/ref/heads/{quote(self.base)}").object.sha
+        head = self.fetch(_Reference, "GET", f"git/ref/heads/{quote(self.base)}").sha
         if not same_prompt(self._file(head)[1], replacing):
             raise PromptChangedError(
                 f"{self.path} on {self.base} is not the prompt that the gate compared with."

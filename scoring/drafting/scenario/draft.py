@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import reduce
 
-from pydantic import ValidationError
-
 from scoring.call import Call
 from scoring.checks.records import Records
 from scoring.checks.voice import OVERLAPS
@@ -23,7 +21,7 @@ from scoring.drafting.scenario.replacements import Replacer
 from scoring.drafting.scenario.request import Wishes, main_write
 from scoring.drafting.scenario.tools import faults
 from scoring.drafting.scenario.world import WorldDrafter
-from scoring.errors import InputError, explain
+from scoring.errors import InputError, explained
 from scoring.inference import understood
 from scoring.judges.local.dialogue import Dialogue
 from scoring.rubric import Rubric
@@ -84,12 +82,9 @@ def draft_scenario(
     replacer = Replacer(replacements, rubric)
     lent = None if on_crm else [Records(other, fuller) for other in others]
     reason = replacer.text(finding.reason)[:LONGEST_REASON] if finding else ""
-    try:
-        scenario, notes = _scenario(
-            Dialogue(replacer.call(call), fuller), scorecard, finding, reason, lent
-        )
-    except ValidationError as error:
-        raise InputError(f"This call cannot be made a scenario: {explain(error)}") from error
+    with explained("This call cannot be made a scenario: "):
+        dialogue = Dialogue(replacer.call(call), fuller)
+        scenario, notes = _scenario(dialogue, scorecard, finding, reason, lent)
     return ScenarioDraft(scenario, replacements, notes)
 
 
@@ -125,10 +120,8 @@ def _scenario(
         setting, free_facts = {"world": world} if world.tools else {}, None
     subject = (scorecard.intent or "call").replace("_", " ")
     if finding:
-        criterion, expect = (
-            rubric.criteria[finding.criterion],
-            expecting.of_failure(finding, scorecard),
-        )
+        criterion = rubric.criteria[finding.criterion]
+        expect = expecting.of_failure(finding, scorecard)
         labels: Json = {
             "name": f"{subject} {finding.criterion}",
             "description": f"{criterion.title}, confirmed in review. {reason}".strip(),

@@ -7,21 +7,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from scoring.errors import InputError
 from scoring.figures import counted, percent
+from scoring.frozen import Strict
 
 FixVerdict = Literal["verified", "not_fixed", "too_few", "confounded", "regressed"]
 
 MAX_TYPED_CALLS = 10_000_000
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Plan(_Frozen):
+class Plan(Strict):
     """Fixed at deployment. The first look is also the fewest calls that a window may hold."""
 
     looks: tuple[PositiveInt, ...] = Field(default=(15, 30, 60, 120, 240, 480), min_length=1)
@@ -54,7 +51,7 @@ class Change:
     name: str
 
 
-class Window(_Frozen):
+class Window(Strict):
     """Counts over a stretch of calls. Store the one from before the fix at deployment."""
 
     failures: NonNegativeInt
@@ -102,14 +99,14 @@ class Window(_Frozen):
         return f"{self.failures:,} of {counted(self.calls, 'call')} ({percent(self.rate)})"
 
 
-class Look(_Frozen):
+class Look(Strict):
     after: Window
     p_fell: float
     p_above_half: float
     verdict: Literal["verified", "not_fixed", "too_few"]
 
 
-class Verification(_Frozen):
+class Verification(Strict):
     verdict: FixVerdict
     sentence: str
     before: Window

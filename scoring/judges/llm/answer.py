@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from scoring.frozen import Frozen
 from scoring.judges.citations import event_criteria
 from scoring.rubric import Rubric
 from scoring.storable import storable
@@ -14,10 +13,8 @@ MOST_ITEMS = 40
 MOST_CHARACTERS = 400
 
 
-class Answer(BaseModel):
+class Answer(Frozen):
     # Nothing has a default: an answer that leaves out `events` has not said that there are none.
-    model_config = ConfigDict(frozen=True)
-
     not_scorable: Literal["spam", "wrong_number", "silent_caller"] | None
     intents: tuple[str, ...]
     caller_declined: bool

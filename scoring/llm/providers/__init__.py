@@ -3,7 +3,8 @@
 from pkgutil import resolve_name
 from typing import Any
 
-from scoring.llm.connection import Connections, setting
+from scoring.environment import setting
+from scoring.llm.connection import Connections
 from scoring.llm.model import Model
 
 _CLASSES = (

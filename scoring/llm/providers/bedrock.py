@@ -3,7 +3,8 @@
 from types import ModuleType
 from typing import Any
 
-from scoring.llm.connection import Connection, setting
+from scoring.environment import setting
+from scoring.llm.connection import Connection
 from scoring.llm.errors import ModelError
 from scoring.llm.messages import Reply, Request
 from scoring.llm.providers.claude import MessagesModel

@@ -7,8 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from scoring.environment import setting
 from scoring.fingerprint import fingerprint
-from scoring.llm.connection import Connection, setting
+from scoring.llm.connection import Connection
 from scoring.llm.errors import ModelError
 from scoring.llm.messages import Message, Reply, Request, ToolUse
 from scoring.llm.model import Batches, BatchProgress

@@ -8,7 +8,8 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
-from scoring.llm.connection import Connection, setting
+from scoring.environment import setting
+from scoring.llm.connection import Connection
 from scoring.llm.errors import ModelError
 from scoring.llm.messages import Message, Reply, Request, ToolUse
 from scoring.llm.providers.sdk import CUT_OFF, OVER_CONTEXT, REFUSED, TOO_LONG, SdkModel

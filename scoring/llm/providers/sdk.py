@@ -10,7 +10,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar
 
-from scoring.llm.connection import Connection, setting
+from scoring.environment import setting
+from scoring.llm.connection import Connection
 from scoring.llm.errors import ModelError
 from scoring.llm.model import Model
 

@@ -52,12 +52,7 @@ def defined_agent(keys: Mapping[str, Any], prompt: str, connections: Connections
         spec=spec,
         name=name,
         identity=_identity(spec, prompt, "", ""),
-        revision="",
         prompt=prompt,
-        rules="",
-        python_digest="",
-        data_digest="",
-        hosted_digest="",
         connections=connections,
         definition=spec.model_dump(mode="json", include=_DEFINABLE, exclude_defaults=True),
     )

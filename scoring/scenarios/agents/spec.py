@@ -115,15 +115,15 @@ class AgentFile:
     name: str
     identity: str
     """A hash of the file, its prompt and rules, and `revision`, but not of its name or place."""
-    revision: str
-    """Any stated revision, with a hash of the code, its data files and its hosted settings."""
-    prompt: str
-    rules: str
-    python_digest: str
-    data_digest: str
-    hosted_digest: str
     connections: Connections
     """Keys to use in place of the environment's."""
+    prompt: str
+    rules: str = ""
+    revision: str = ""
+    """Any stated revision, with a hash of the code, its data files and its hosted settings."""
+    python_digest: str = ""
+    data_digest: str = ""
+    hosted_digest: str = ""
     definition: dict[str, Any] | None = None
     """Its keys, if it was described in the browser and so has no file."""
 

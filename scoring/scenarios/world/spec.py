@@ -9,7 +9,7 @@ from scoring.call import Milliseconds, Name
 from scoring.scenarios.patterns import Fields
 from scoring.scenarios.world.functions import Function
 from scoring.section import Section
-from scoring.storable import Json, JsonObject, Text
+from scoring.storable import JsonObject, JsonValue, Text
 from scoring.values import as_object
 
 Action = Literal["find", "list", "create", "change", "remove"]
@@ -33,7 +33,7 @@ Keys = Annotated[
 
 
 class Answer(Section):
-    result: Json = None
+    result: JsonValue = None
     error: Text | None = Field(default=None, description="Fail with this message instead.")
     refused: bool = Field(default=False, description="The result says that nothing was done.")
     unknown: bool = Field(default=False, description="There is no telling, so the run is an error.")
@@ -74,7 +74,7 @@ class Tool(Signature):
     takes: dict[Name, Keys] = Field(default={}, description="Other records that it uses up.")
     set: JsonObject = Field(default={}, description="Written along with the arguments.")
     new_id: dict[Name, int | Name] = Field(default={}, description="A field, and its first value.")
-    reply: Json = Field(default=None, description="By default, the record or records.")
+    reply: JsonValue = Field(default=None, description="By default, the record or records.")
     missing: Answer | None = Field(default=None, description="When there is no such record.")
     results: tuple[FixedAnswer, ...] = Field(default=(), description="The first match answers.")
 

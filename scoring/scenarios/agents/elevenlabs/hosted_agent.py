@@ -4,10 +4,10 @@ ElevenLabs never mocks system tools or a workflow's tool nodes. What is not know
 is refused, so that a kind of tool added after this was written does not run either.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from scoring.environment import key_and_address
 from scoring.errors import InputError
 from scoring.fingerprint import fingerprint
 from scoring.llm import Connections
@@ -17,7 +17,6 @@ from scoring.values import Json
 from scoring.vendors.client import path
 from scoring.vendors.elevenlabs import DEFAULT_URL, ElevenLabs
 
-_KEY_VARIABLES = ("CALLQA_ELEVENLABS_API_KEY", "ELEVENLABS_API_KEY")
 _MOCKED_TYPES = {"webhook", "client", "api_integration_webhook"}
 _HARMLESS_NODES = {"start", "end", "say", "override_agent", "update_state", "phone_number"}
 SYSTEM_TOOLS = {
@@ -48,10 +47,12 @@ class HostedAgent:
 def open_client(connections: Connections) -> ElevenLabs:
     if saved := connections.get("elevenlabs"):
         return ElevenLabs(saved.key, saved.address)
-    key = next(filter(None, (os.environ.get(name, "").strip() for name in _KEY_VARIABLES)), "")
+    key, address = key_and_address("ELEVENLABS", DEFAULT_URL)
     if not key:
-        raise InputError(f"an `elevenlabs` agent needs {' or '.join(_KEY_VARIABLES)}")
-    return ElevenLabs(key, os.environ.get("CALLQA_ELEVENLABS_URL") or DEFAULT_URL)
+        raise InputError(
+            "an `elevenlabs` agent needs CALLQA_ELEVENLABS_API_KEY or ELEVENLABS_API_KEY"
+        )
+    return ElevenLabs(key, address)
 
 
 def settings_digest(client: ElevenLabs, spec: HostedSettings) -> str:

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from scoring.errors import InputError, explain
+from scoring.environment import key_and_address
+from scoring.errors import InputError, explain, explained
 from scoring.formats.sheets import decode_text
 from scoring.scenarios.agents.imports.elevenlabs import ElevenLabs
 from scoring.scenarios.agents.imports.imported_agent import ImportedAgent, Platform
@@ -19,6 +20,7 @@ PLATFORMS: dict[str, Platform] = {
     each.name.lower(): each for each in (Retell(), Vapi(), ElevenLabs())
 }
 MAX_EXPORT_BYTES = 2 * 10**6
+_MISFIT = "It is not as {} writes one: "
 
 
 def read_export(data: bytes) -> ImportedAgent:
@@ -33,26 +35,15 @@ def read_export(data: bytes) -> ImportedAgent:
     export = export[0] if isinstance(export, list) else export
     for platform in PLATFORMS.values():
         if isinstance(export, dict) and platform.marks & export.keys():
-            with _as_written_by(platform):
+            with explained(_MISFIT.format(platform.name)):
                 return platform.read(export)
     raise InputError("It is not the export of a Retell, Vapi or ElevenLabs agent.")
 
 
 def fetch_agent(name: str, agent_id: str) -> ImportedAgent:
-    platform, prefix = PLATFORMS[name], name.upper()
-    #: RETELL_API_KEY, VAPI_API_KEY, ELEVENLABS_API_KEY: For `import_agent`, and the last for an
-    #  agent under test too. Each is also read with `CALLQA_` in front.
-    key = os.environ.get(f"CALLQA_{prefix}_API_KEY") or os.environ.get(f"{prefix}_API_KEY", "")
-    if not key.strip():
-        raise InputError(f"Set {prefix}_API_KEY, or give an export file.")
-    address = os.environ.get(f"CALLQA_{prefix}_URL") or platform.address
-    with _as_written_by(platform):
-        return platform.read(platform.fetch(agent_id, key.strip(), address))
-
-
-@contextmanager
-def _as_written_by(platform: Platform) -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        raise InputError(f"It is not as {platform.name} writes one: {explain(error)}") from error
+    platform = PLATFORMS[name]
+    key, address = key_and_address(name.upper(), platform.address)
+    if not key:
+        raise InputError(f"Set {name.upper()}_API_KEY, or give an export file.")
+    with explained(_MISFIT.format(platform.name)):
+        return platform.read(platform.fetch(agent_id, key, address))

@@ -2,21 +2,19 @@
 
 from typing import Any
 
-from pydantic import AliasPath, Field
-
-from scoring.formats.payload import Payload
+from scoring.formats.payload import Payload, under
 from scoring.scenarios.agents.elevenlabs.hosted_agent import SYSTEM_TOOLS, fetch_agent
-from scoring.scenarios.agents.imports.imported_agent import ImportedAgent, Platform, text_arguments
+from scoring.scenarios.agents.imports.imported_agent import (
+    ImportedAgent,
+    Named,
+    Platform,
+    text_arguments,
+)
 from scoring.values import Json
 from scoring.vendors import elevenlabs
 from scoring.vendors.client import path
 
 _TRANSFER_ARGUMENTS = ("transfer_number", "client_message", "agent_message", "reason")
-
-
-class _Named(Payload):
-    name: str = ""
-    type: str = ""
 
 
 class _Api(Payload):
@@ -25,7 +23,7 @@ class _Api(Payload):
     request_body_schema: Json = {}
 
 
-class _Tool(_Named):
+class _Tool(Named):
     description: str = ""
     api_schema: _Api = _Api()
     parameters: Json = {}
@@ -39,7 +37,7 @@ class _Prompt(Payload):
     tool_ids: list[str] = []
     tools: list[_Tool] = []
     built_in_tools: dict[str, _Tool | None] = {}
-    knowledge_base: list[_Named] = []
+    knowledge_base: list[Named] = []
     mcp_server_ids: list[str] = []
     native_mcp_server_ids: list[str] = []
 
@@ -47,17 +45,15 @@ class _Prompt(Payload):
 class _Speaker(Payload):
     first_message: str = ""
     prompt: _Prompt = _Prompt()
-    variables: Json | None = Field(
-        None, validation_alias=AliasPath("dynamic_variables", "dynamic_variable_placeholders")
-    )
-    sub_agents: Any = Field(None, validation_alias=AliasPath("subagent_config", "agents"))
+    variables: Json | None = under("dynamic_variables.dynamic_variable_placeholders")
+    sub_agents: Any = under("subagent_config.agents")
 
 
 class _Agent(Payload):
     name: str = "ElevenLabs agent"
-    speaker: _Speaker = Field(validation_alias=AliasPath("conversation_config", "agent"))
-    nodes: dict[str, _Named] | None = Field(None, validation_alias=AliasPath("workflow", "nodes"))
-    procedures: dict[str, _Named] = {}
+    speaker: _Speaker = under("conversation_config.agent", default=...)
+    nodes: dict[str, Named] | None = under("workflow.nodes")
+    procedures: dict[str, Named] = {}
 
 
 class ElevenLabs(Platform):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from scoring.errors import InputError, printable
+from scoring.formats.payload import Payload
 from scoring.scenarios.agents.imports.models import model_keys
 from scoring.scenarios.agents.model import ModelSpec
 from scoring.scenarios.agents.prompt import tells_the_time, unfilled, variables_in
@@ -27,6 +28,13 @@ IN_TEXT = (
 )
 _SCHEMA_KEYS = ("type", "description", "enum", "format", "pattern", "minimum", "maximum")
 _SET_BY_PLATFORM = ("const", "value", "constant_value", "dynamic_variable", "is_system_provided")
+
+
+class Named(Payload):
+    """Any part of an export of which only these are read."""
+
+    name: str = ""
+    type: str = ""
 
 
 @dataclass

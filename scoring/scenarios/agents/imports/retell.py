@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from pydantic import Field
-
-from scoring.formats.payload import Payload
-from scoring.scenarios.agents.imports.imported_agent import ImportedAgent, Platform, text_arguments
+from scoring.formats.payload import Payload, under
+from scoring.scenarios.agents.imports.imported_agent import (
+    ImportedAgent,
+    Named,
+    Platform,
+    text_arguments,
+)
 from scoring.values import Json
 from scoring.vendors.client import path
 
@@ -14,11 +17,7 @@ _WITHOUT_ARGUMENTS = {"transfer_call", "send_sms", "code"}
 _OF_THE_LINE = {"press_digit", "bridge_transfer", "cancel_transfer"}
 
 
-class _Named(Payload):
-    name: str = ""
-
-
-class _Variable(_Named):
+class _Variable(Named):
     description: str = ""
 
 
@@ -37,9 +36,9 @@ class _Llm(Payload):
     model: str = ""
     s2s_model: str = ""
     general_tools: list[_Tool] = []
-    states: list[_Named] = []
+    states: list[Named] = []
     knowledge_base_ids: list[str] = []
-    mcps: list[_Named] = []
+    mcps: list[Named] = []
     default_dynamic_variables: Json = {}
 
 
@@ -52,7 +51,7 @@ class _Engine(Payload):
 class _Agent(Payload):
     agent_name: str = "Retell agent"
     response_engine: _Engine = _Engine()
-    llm: _Llm | None = Field(default=None, validation_alias="retellLlmData")
+    llm: _Llm | None = under("retellLlmData")
     pre_session_tools: list[Any] = []
 
 

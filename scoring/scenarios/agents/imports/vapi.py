@@ -2,45 +2,35 @@
 
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, ConfigDict, Field
-from pydantic.alias_generators import to_camel
-
 from scoring.formats.briefing import text_in
-from scoring.formats.payload import Payload
-from scoring.scenarios.agents.imports.imported_agent import ImportedAgent, Platform, text_arguments
+from scoring.formats.payload import CamelPayload, under
+from scoring.scenarios.agents.imports.imported_agent import (
+    ImportedAgent,
+    Named,
+    Platform,
+    text_arguments,
+)
 from scoring.values import Json
 from scoring.vendors.client import path
 
 _OF_THE_LINE = {"dtmf", "voicemail", "sipRequest"}
 
 
-class _Camel(Payload):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
-class _Destination(_Camel):
-    type: str = ""
-
-
-class _Tool(_Camel):
+class _Tool(CamelPayload):
     type: str = "function"
-    name: str = Field("", validation_alias=AliasChoices("name", AliasPath("function", "name")))
-    description: str = Field(
-        "", validation_alias=AliasChoices("description", AliasPath("function", "description"))
-    )
-    schema_: Json | None = Field(
-        None, validation_alias=AliasChoices("body", AliasPath("function", "parameters"))
-    )
-    fixed: list[Json] = Field([], validation_alias="parameters")
-    destinations: list[_Destination] = []
+    name: str = under("name", "function.name", default="")
+    description: str = under("description", "function.description", default="")
+    schema_: Json | None = under("body", "function.parameters")
+    fixed: list[Json] = under("parameters", default=[])
+    destinations: list[Named] = []
     variable_extraction_plan: Json = {}
 
 
-class _Reference(_Camel):
+class _Reference(CamelPayload):
     tool_id: str
 
 
-class _Model(_Camel):
+class _Model(CamelPayload):
     provider: str = ""
     model: str = ""
     messages: list[Json] = []
@@ -51,7 +41,7 @@ class _Model(_Camel):
     knowledge_base_id: str = ""
 
 
-class _Assistant(_Camel):
+class _Assistant(CamelPayload):
     name: str = "Vapi assistant"
     model: _Model = _Model()
     first_message: str = ""
