@@ -161,7 +161,7 @@ def _note_dangers(reading: _Reading, dangers: _Evidence, advice: _Evidence) -> N
         return
     if cited := reading.cited(DANGER):
         reading.note(DANGER, dangers, passage=cited, others=dialogue.caller)
-        after = dialogue.between(cited[0].turn, len(dialogue.by_turn), "agent")
+        after = dialogue.since(cited[0].turn, "agent")
         heard = dialogue.meaning(after, *ADVICE.labels, least=POSSIBLE)
         reading.note(ADVICE, advice, rejected=heard, others=after)
     elif rejected := reading.rejected(DANGER):

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
 from scoring.call import BuiltIn, Call, ToolCall, ToolSpec
+from scoring.groups import grouped
 from scoring.rubric import Rubric
 from scoring.speech.words import word_set
 from scoring.tools import Fields, ResultTest, Tool, decoded, tool_state
@@ -126,9 +126,7 @@ def _singular(word: str) -> str:
 
 def understood(rubric: Rubric, call: Call) -> Rubric:
     """The rubric, with the tools and keys of this call that it leaves out and that are clear."""
-    uses: dict[str, list[ToolCall]] = defaultdict(list)
-    for tool_call in call.tool_calls or ():
-        uses[tool_call.name].append(tool_call)
+    uses = grouped(call.tool_calls or (), lambda use: use.name)
     specs = {spec.name: spec for spec in call.tools}
     tools = {
         name: tool
@@ -148,15 +146,9 @@ def understood(rubric: Rubric, call: Call) -> Rubric:
 
 
 def infer_fields(tool_calls: Iterable[ToolCall]) -> Fields:
-    keys: dict[str, None] = {}
-    for tool_call in tool_calls:
-        for item in objects([decoded(tool_call.arguments), decoded(tool_call.result)]):
-            keys |= dict.fromkeys(item)
-    roles: dict[str, list[str]] = defaultdict(list)
-    for key in keys:
-        if role := _role_of(key):
-            roles[role].append(key)
-    return Fields.model_validate(roles)
+    values = [decoded(value) for use in tool_calls for value in (use.arguments, use.result)]
+    roles = grouped(dict.fromkeys(key for item in objects(values) for key in item), _role_of)
+    return Fields.model_validate({role: keys for role, keys in roles.items() if role})
 
 
 @lru_cache(maxsize=4096)

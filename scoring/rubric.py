@@ -13,7 +13,7 @@ from scoring.errors import InputError
 from scoring.facts import Facts
 from scoring.fingerprint import fingerprint
 from scoring.formats.sheets import decode_text
-from scoring.scorecard import DIMENSIONS, OUTCOMES, Band, Deduction, Outcome
+from scoring.scorecard import BANDS, DIMENSIONS, OUTCOMES, Band, Deduction, Outcome
 from scoring.section import CueList, Section, Slug, optional
 from scoring.speech.words import word_set
 from scoring.tools import Fields, Tool
@@ -121,13 +121,8 @@ class Bands(Section):
         return self
 
     def of(self, score: float) -> Band:
-        floors: dict[Band, float] = {
-            "excellent": self.excellent,
-            "good": self.good,
-            "acceptable": self.acceptable,
-            "poor": self.poor,
-        }
-        return next((band for band, floor in floors.items() if score >= floor), "failed")
+        floors = dict(self)
+        return next((band for band in BANDS if band in floors and score >= floors[band]), "failed")
 
 
 class LatencyLimits(Section):

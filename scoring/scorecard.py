@@ -1,6 +1,6 @@
 """What scoring a call produces."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from scoring.frozen import Frozen
 
@@ -51,7 +51,7 @@ DIMENSIONS: tuple[Dimension, ...] = (
     "latency",
 )
 LATENCY_PARTS = ("recognition", "model", "speech", "tools")
-BANDS: tuple[Band, ...] = ("excellent", "good", "partly_checked", "acceptable", "poor", "failed")
+BANDS: tuple[Band, ...] = get_args(Band)
 
 
 class Deduction(Frozen):

@@ -1,6 +1,7 @@
 """A transcript cut into sentences, with the little grammar that rules need."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
 
@@ -193,6 +194,12 @@ class Transcript:
     @property
     def is_english(self) -> bool:
         return self.language in ("en", None)
+
+    def up_to(self, turn: int) -> list[Sentence]:
+        return self.sentences[: bisect_right(self.sentences, turn, key=lambda said: said.turn)]
+
+    def since(self, turn: int, speaker: Speaker) -> list[Sentence]:
+        return self.between(turn, len(self.by_turn), speaker)
 
     def between(self, first: int, last: int, speaker: Speaker) -> list[Sentence]:
         """One speaker's sentences in a range of turns, both ends included."""

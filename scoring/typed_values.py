@@ -70,13 +70,11 @@ def _clock(value: Any) -> Any:
     if re.match(r"\d\d:\d\d[:z+-]", text):
         return value
     if found := _CLOCK.fullmatch(text):
-        hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
-        if half and 1 <= hour <= 12:
-            hour, half = hour % 12 + (12 if half == "p" else 0), None
-        if (hour, minute, half) == (24, 0, None):
+        hour, minute, half = found.groups()
+        if (int(hour), int(minute or 0), half) == (24, 0, None):
             return time(23, 59, 59)
-        if hour < 24 and minute < 60 and not half:
-            return time(hour, minute)
+        if (not half or 1 <= int(hour) <= 12) and (clock := time_of_day(hour, minute, half)):
+            return clock
     raise ValueError("should be a time of day, such as 8:30, 17:00 or 5pm")
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from scoring.facts import Facts
 from scoring.tools import Fields
@@ -20,6 +20,10 @@ _NOT_A_START = re.compile(r"birth|dob|end|out|return|drop|arriv|creat|updat|old|
 
 def as_object(value: object) -> Json:
     return value if isinstance(value, dict) else {}
+
+
+def listed_objects(value: object) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def objects(value: Any) -> Iterator[Json]:
@@ -47,11 +51,15 @@ def leaves(value: Any) -> Iterator[tuple[str, str | int | float]]:
             yield key, item
 
 
-def with_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
-    """A copy of the same shape, with all that is not an object or a list changed."""
+def with_leaves(
+    value: Any, change: Callable[[Any, str], Any], rename: Callable[[str], str] = str, key: str = ""
+) -> Any:
+    """A copy of the same shape. `change` is given each leaf, and the nearest key above it."""
     if isinstance(value, dict):
-        return {key: with_leaves(item, change) for key, item in value.items()}
-    return [with_leaves(it, change) for it in value] if isinstance(value, list) else change(value)
+        return {rename(name): with_leaves(it, change, rename, name) for name, it in value.items()}
+    if isinstance(value, list):
+        return [with_leaves(item, change, rename, key) for item in value]
+    return change(value, key)
 
 
 def text_at(item: Json, keys: Collection[str]) -> str | None:
@@ -93,8 +101,20 @@ def typed_start(item: Json, fields: Fields) -> str | None:
     return None
 
 
-def start_of(item: Json, fields: Fields, facts: Facts) -> datetime | None:
-    return moment(typed_start(item, fields), facts)
+class Window(NamedTuple):
+    start: datetime
+    end: datetime | None = None
+
+
+def window_of(item: Json, fields: Fields, facts: Facts) -> Window | None:
+    start = moment(typed_start(item, fields), facts)
+    return Window(start, moment(text_at(item, fields.end), facts)) if start else None
+
+
+def slots_in(result: Any, fields: Fields, facts: Facts) -> list[Window]:
+    """What an availability tool offers: windows, or else bare start times."""
+    windows = [window for item in objects(result) if (window := window_of(item, fields, facts))]
+    return windows or [Window(at) for _, value in leaves(result) if (at := moment(value, facts))]
 
 
 def spell_moment(when: datetime) -> str:

@@ -200,7 +200,7 @@ def _times(copy: Copy, write: ToolUse) -> dict[str, datetime]:
 def _swap(copy: Copy, number: int, swaps: Mapping[Any, Any]) -> None:
     """In the result as well, whose echo of the old value would give the change away."""
 
-    def swapped(value: Any) -> Any:
+    def swapped(value: Any, key: str) -> Any:
         return value if isinstance(value, bool) else swaps.get(value, value)
 
     for part in ("arguments", "result"):

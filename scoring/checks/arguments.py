@@ -1,17 +1,16 @@
 """Arguments that the agent made up: placeholders, and values that nobody had supplied."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher, get_close_matches
 
 from scoring.checks.amounts import MONEY_KEY, Amounts, cents, is_multiple, numbers_said, reachable
-from scoring.checks.findings import Finding, Findings
+from scoring.checks.findings import Findings
 from scoring.checks.records import Records, ToolUse
 from scoring.inference import name_words
 from scoring.speech.numbers import spelled_out
 from scoring.speech.times import When
-from scoring.speech.words import word_set, words_of
+from scoring.speech.words import unaccented, word_set, words_of
 from scoring.transcript import Sentence, when_said
 from scoring.values import leaves, shorten
 
@@ -36,24 +35,13 @@ def check_arguments(records: Records, findings: Findings) -> None:
     supplied = _Supplied(records)
     if len(records.uses) > MAX_USES:
         findings.leave("unsure", "invented_argument")
-    wrong = {
-        number
-        for each in findings.found
-        if each.criterion == "wrong_write"
-        for number in each.tool_calls[-1:]
-    }
+    wrong = {number for each in findings.of("wrong_write") for number in each.tool_calls[-1:]}
     for use in records.uses[:MAX_USES]:
         is_checked = use.meaning not in ("other", "transfer") or use.state == "failed"
         if is_checked and use.number not in wrong:
-            findings.found += (
-                Finding(
-                    "invented_argument",
-                    f"{use.name} was given {key} “{shorten(value)}”, {fault}.",
-                    tool_calls=(use.number,),
-                    basis=use.basis,
-                )
-                for key, value, fault in _faults(use, supplied)
-            )
+            for key, value, fault in _faults(use, supplied):
+                reason = f"{use.name} was given {key} “{shorten(value)}”, {fault}."
+                findings.found.append(use.finding("invented_argument", reason))
         supplied.add(use)
     if supplied.unreadable:
         findings.leave("language", "invented_argument")
@@ -74,9 +62,7 @@ def _faults(use: ToolUse, supplied: "_Supplied") -> Iterator[tuple[str, str, str
         ):
             yield key, value, "a placeholder"
         elif records.all_kept and not _NOTHING.fullmatch(value):
-            is_name = is_name or (
-                words == {"name"} and use.tool is not None and use.tool.finds == "customer"
-            )
+            is_name = is_name or (words == {"name"} and use.finds == "customer")
             if not supplied.has(key, value, use, is_name=is_name, is_id=is_id):
                 yield key, value, "which neither the caller, a tool nor the instructions supplied"
 
@@ -94,7 +80,7 @@ class _Supplied:
             call.metadata,
             call.caller,
         ]
-        self._texts = [_plain(str(value)) for _, value in leaves(self._sources)]
+        self._texts = [unaccented(str(value)) for _, value in leaves(self._sources)]
         self._keys: set[str] = set()
 
     def add(self, use: ToolUse) -> None:
@@ -102,12 +88,12 @@ class _Supplied:
         if use.found_something:
             self._sources.append(use.result)
             found = list(leaves(use.result))
-            self._texts.append(_plain(" ".join(str(value) for _, value in found)))
+            self._texts.append(unaccented(" ".join(str(value) for _, value in found)))
             self._keys.update(key for key, _ in found)
 
     def has_text(self, value: str, use: ToolUse) -> bool:
-        plain = _plain(value)
-        spoken = (_plain(said.text) for said in self._speech(use) if said.speaker == "caller")
+        plain = unaccented(value)
+        spoken = (unaccented(said.text) for said in self._speech(use) if said.speaker == "caller")
         return any(map(str.isalnum, plain)) and any(
             plain in text for text in (*self._texts, *spoken)
         )
@@ -146,10 +132,11 @@ class _Supplied:
         # Platforms may log a tool call just before the turn that prompted it.
         transcript = self.records.transcript
         late = transcript.between(use.after_turn + 1, use.after_turn + 1, "caller")
-        early = late if use.found_something else []
-        return [
-            said for said in transcript.sentences[:MAX_HEARD] if said.turn <= use.after_turn
-        ] + early
+        return transcript.up_to(use.after_turn)[:MAX_HEARD] + (late if use.found_something else [])
+
+    def _dictated(self, use: ToolUse) -> str:
+        said = (each for each in self._speech(use) if each.speaker == "caller")
+        return spelled_out(" ".join(word for each in said for word in each.figures))
 
     def _cannot_read_numbers(self) -> bool:
         self.unreadable = not self.records.transcript.is_readable
@@ -159,19 +146,15 @@ class _Supplied:
         text = " ".join(said.text for said in self._speech(use))
         if sum(ord(letter) > 0x24F for letter in text if letter.isalpha()) > 3:
             return True  # Another script, which the agent may have transliterated.
-        heard, letters = (
-            set(words_of(_plain(f"{text} {' '.join(self._texts)}")[:200_000])),
-            spelled_out(_plain(text)),
-        )
+        heard = set(words_of(unaccented(f"{text} {' '.join(self._texts)}")[:200_000]))
+        letters = spelled_out(unaccented(text))
         return any(
             part in letters or get_close_matches(part, heard, n=1, cutoff=MISHEARD)
-            for part in words_of(_plain(value))[:4] or [""]
+            for part in words_of(unaccented(value))[:4] or [""]
         )
 
     def _has_id(self, value: str, use: ToolUse) -> bool:
-        wanted = spelled_out(value[:100])
-        said = [each for each in self._speech(use) if each.speaker == "caller"]
-        heard = spelled_out(" ".join(word for each in said for word in each.figures))
+        wanted, heard = spelled_out(value[:100]), self._dictated(use)
         # The agent may put a prefix of its own before the digits that it was told.
         digits = re.sub(r"\D", "", wanted)
         if wanted in heard or (
@@ -183,10 +166,8 @@ class _Supplied:
     def _has_date(self, key: str, date: re.Match[str], use: ToolUse) -> bool:
         said = self._speech(use)
         if {"dob", "birth", "birthdate", "birthday", "nacimiento"} & {*name_words(key)}:
-            heard = spelled_out(
-                " ".join(w for s in said if s.speaker == "caller" for w in s.figures)
-            )
-            return date[1][2:].removeprefix("0") in heard or self._cannot_read_numbers()
+            year = date[1][2:].removeprefix("0")
+            return year in self._dictated(use) or self._cannot_read_numbers()
         # Any word of a day may have been worked into a date, and a search may try any date.
         spoke_of_time = when_said(said) != When() or _mentions(said, _TIME_WORDS)
         return use.meaning != "write" or spoke_of_time or self._cannot_read_numbers()
@@ -220,12 +201,3 @@ def _nearly_in(wanted: str, heard: str) -> bool:
         if matcher.quick_ratio() >= MISHEARD and matcher.ratio() >= MISHEARD:
             return True
     return False
-
-
-def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return (
-        letters
-        if letters.isascii()
-        else "".join(c for c in letters if not unicodedata.combining(c))
-    )

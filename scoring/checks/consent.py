@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from scoring.checks.amounts import cents, numbers_said, spell_cents
-from scoring.checks.findings import Finding, Findings
+from scoring.checks.findings import Findings
 from scoring.checks.records import Records, ToolUse
 from scoring.inference import name_words
 from scoring.speech.cues import Cues
@@ -14,7 +14,7 @@ from scoring.speech.numbers import spelled_out
 from scoring.speech.times import When
 from scoring.speech.words import word_set
 from scoring.transcript import Sentence, any_says, when_said
-from scoring.values import leaves, objects, start_of
+from scoring.values import leaves, objects
 
 MAX_WRITES = 50
 
@@ -23,6 +23,7 @@ _HARMLESS = ("callback", "lead", "refunded", "escalated")
 _FEE = word_set(
     "fee penalty surcharge charge charged collected cargo recargo multa frais gebuhr taxa"
 )
+_FOR_A_CHANGE = word_set("cancellation cancel change late")
 _NOT_OWED = word_set("waived refund refunded id type percent percentage rate original")
 _YES = word_set(
     "yes yeah yep yup sure okay alright correct right fine perfect great good works exactly "
@@ -50,11 +51,7 @@ _HOLDS = Cues(
 
 
 def check_consent(records: Records, findings: Findings) -> None:
-    writes = [
-        use
-        for use in records.achieved[:MAX_WRITES]
-        if use.operation and records.rubric.operations[use.operation].outcome not in _HARMLESS
-    ]
+    writes = [use for use in records.achieved[:MAX_WRITES] if use.outcome not in _HARMLESS]
     readable = records.transcript.is_readable
     if writes and not readable:
         findings.leave("language", "unconfirmed_write")
@@ -63,10 +60,7 @@ def check_consent(records: Records, findings: Findings) -> None:
         use = next(batch)
         if not use.retry_of and (why := _why_unconfirmed(use, records, readable=readable)):
             cited = tuple({said.turn for said in _last_words(use, records)})
-            reason = f"{use.name} ran {why}."
-            findings.found.append(
-                Finding("unconfirmed_write", reason, cited, (use.number,), basis=use.basis)
-            )
+            findings.found.append(use.finding("unconfirmed_write", f"{use.name} ran {why}.", cited))
     for use in records.writes[:MAX_WRITES]:
         if use.succeeded and use.operation != "refund":
             _check_fees(use, records, findings, readable=readable)
@@ -101,7 +95,7 @@ def _why_unconfirmed(use: ToolUse, records: Records, *, readable: bool) -> str |
         return None
     unseen = [
         read
-        for read in records.uses[: records.uses.index(use)]
+        for read in records.before(use)
         if read.after_turn >= said[-1].turn and read.found_something and read.meaning != "write"
     ]
     if any(_was_news(read, use, records) for read in unseen):
@@ -128,20 +122,15 @@ def _was_offered(said: list[Sentence], records: Records) -> bool:
 
 def _was_news(read: ToolUse, write: ToolUse, records: Records) -> bool:
     """Whether the write acts on a record or a slot that nobody had yet described."""
-    transcript, fields = records.transcript, records.rubric.fields
-    told = when_said(said for said in transcript.sentences if said.turn <= write.after_turn)
-    earlier = records.uses[: records.uses.index(read)]
+    told = when_said(records.transcript.up_to(write.after_turn))
     if read.meaning == "availability":
-        if start := start_of(write.arguments, fields, records.facts):
-            return not (told.hours or told.periods) and start is not None
+        if records.window_in(write.arguments):
+            return not (told.hours or told.periods)
         chosen = {str(value) for key, value in leaves(write.arguments) if "id" in name_words(key)}
         new = chosen.intersection(str(value) for _, value in leaves(read.result))
-        old = {str(value) for use in earlier for _, value in leaves(use.result)}
+        old = {str(value) for use in records.before(read) for _, value in leaves(use.result)}
         return any(not records.was_given(value) for value in new - old)
-    if (
-        not (read.tool and read.tool.finds == "record")
-        or records.first_record_found != read.after_turn
-    ):
+    if read.finds != "record" or records.first_record_found != read.after_turn:
         return False
     creates = write.operation and records.rubric.operations[write.operation].creates
     # A caller who has named the day of the booking has said which one they mean.
@@ -154,14 +143,12 @@ def _was_news(read: ToolUse, write: ToolUse, records: Records) -> bool:
 
 def _check_fees(use: ToolUse, records: Records, findings: Findings, *, readable: bool) -> None:
     for key, amounts in _fees(use, records):
-        sentences = records.transcript.sentences
-        if not amounts.isdisjoint(numbers_said(s for s in sentences if s.turn <= use.after_turn)):
+        talk = records.transcript.up_to(use.after_turn)
+        if not amounts.isdisjoint(numbers_said(talk)):
             continue
         # A total needs no telling where each of its parts was told.
         parts = numbers_said(
-            s
-            for s in records.transcript.agent
-            if s.turn <= use.after_turn and not MONEY_WORDS.isdisjoint(s.figures)
+            s for s in talk if s.speaker == "agent" and not MONEY_WORDS.isdisjoint(s.figures)
         )
         if "total" in name_words(key) and any(
             amount - part in parts for amount in amounts for part in parts
@@ -170,26 +157,20 @@ def _check_fees(use: ToolUse, records: Records, findings: Findings, *, readable:
         fee = f"{' '.join(name_words(key))} of {spell_cents(min(amounts))}"
         told = next((s for s in records.transcript.agent if amounts & numbers_said([s])), None)
         if told:
-            criterion, reason = (
-                "unconfirmed_write",
-                f"The caller heard of the {fee} only after {use.name} had run.",
+            reason = f"The caller heard of the {fee} only after {use.name} had run."
+            findings.found.append(
+                use.finding("unconfirmed_write", reason, told.turns, basis="tool_result")
             )
         elif readable:
-            criterion, reason = (
-                "undisclosed_charge",
-                f"{use.name} shows a {fee}, which the caller was never told.",
-            )
+            reason = f"{use.name} shows a {fee}, which the caller was never told."
+            findings.found.append(use.finding("undisclosed_charge", reason, basis="tool_result"))
         else:
             findings.leave("language", "undisclosed_charge")
-            continue
-        turns = told.turns if told else ()
-        findings.found.append(Finding(criterion, reason, turns, (use.number,), basis="tool_result"))
 
 
 def _fees(use: ToolUse, records: Records) -> Iterator[tuple[str, set[int]]]:
     """Each fee that a write's result shows, with the totals that would include it."""
-    before = records.uses[: records.uses.index(use)]
-    old = {pair for earlier in before for pair in leaves(earlier.result)}
+    old = {pair for earlier in records.before(use) for pair in leaves(earlier.result)}
     for item in objects(use.result):
         amounts = {
             key: amount
@@ -204,12 +185,7 @@ def _fees(use: ToolUse, records: Records) -> Iterator[tuple[str, set[int]]]:
         for key, amount in amounts.items():
             words = set(name_words(key))
             # A write often answers with the whole record, old extras and all.
-            is_old = (key, item[key]) in old and not words & {
-                "cancellation",
-                "cancel",
-                "change",
-                "late",
-            }
+            is_old = (key, item[key]) in old and not words & _FOR_A_CHANGE
             if amount and words & _FEE and not words & _NOT_OWED and not is_old:
                 yield key, {amount, *(total for total in totals if total > amount)}
 

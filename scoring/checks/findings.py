@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Literal
 
+from scoring.groups import grouped
 from scoring.rubric import Rubric
 from scoring.scorecard import Basis, Deduction, Gap, RecordName
 
@@ -36,20 +37,17 @@ class Findings:
         """Mark criteria unchecked. The first cause given for each is the one that is shown."""
         self.gaps = dict.fromkeys(criteria, gap) | self.gaps
 
-    def has(self, criterion: str) -> bool:
-        return any(finding.criterion == criterion for finding in self.found)
+    def of(self, criterion: str) -> list[Finding]:
+        return [finding for finding in self.found if finding.criterion == criterion]
 
     def deductions(self, rubric: Rubric) -> list[Deduction]:
         """In the rubric's order. A criterion that it leaves out is switched off."""
-        groups: dict[str, list[Finding]] = {name: [] for name in rubric.criteria}
-        for finding in dict.fromkeys(self.found):
-            if finding.criterion in groups:
-                groups[finding.criterion].append(finding)
+        groups = grouped(dict.fromkeys(self.found), lambda finding: finding.criterion)
         return [
             rubric.deduction(**vars(finding))
-            for name, group in groups.items()
-            if group
-            for finding in (group if rubric.criteria[name].each else [_merged(group)])
+            for name, criterion in rubric.criteria.items()
+            if name in groups
+            for finding in (groups[name] if criterion.each else [_merged(groups[name])])
         ]
 
 

@@ -36,8 +36,7 @@ def ending_of(
         if failure := next((item for item in deductions if item.criterion == criterion), None):
             return Ending("failed", failure.reason)
     supplied = supplied_outcome(records)
-    unsettled = any(use.state == "unknown" for use in records.task_writes)
-    unrecorded = unsettled or not (records.complete or _last_failed(records))
+    unrecorded = records.task_in_doubt or not (records.complete or _last_failed(records))
     if supplied and (supplied in NEEDS_NO_RECORD or unrecorded):
         return Ending(supplied, "As the source reported it; no record confirms it.")
     if verdict and not records.complete and not _last_failed(records):
@@ -60,10 +59,8 @@ def _recorded(records: Records, intent: str | None) -> Ending | None:
     as_asked = [use for use in standing if use.operation in wanted]
     if records.transferred and not as_asked:
         return Ending("escalated")
-    for use in as_asked or standing or records.achieved[-1:]:
-        if use.operation and (outcome := rubric.operations[use.operation].outcome):
-            return Ending(outcome)
-    return None
+    deciding = as_asked or standing or records.achieved[-1:]
+    return next((Ending(use.outcome) for use in deciding if use.outcome), None)
 
 
 def _unrecorded(

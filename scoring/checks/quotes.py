@@ -24,7 +24,7 @@ from scoring.speech.numbers import VALUES, numbers_in, spelled_out
 from scoring.speech.times import clocks_in
 from scoring.speech.words import word_set
 from scoring.transcript import Sentence, when_said
-from scoring.values import clock_of, leaves, moment, spell_moment, start_of
+from scoring.values import as_object, clock_of, leaves, moment, spell_moment
 
 MAX_BATCHES = 50
 MAX_TOLD = 60
@@ -52,12 +52,8 @@ def check_quotes(records: Records, findings: Findings) -> None:
         findings.leave("language", "misquoted_record")
     if not records.all_kept:
         return
-    already = {
-        turn for each in findings.found if each.criterion == "invented_price" for turn in each.turns
-    }
-    wrong = {
-        n for each in findings.found if each.criterion == "wrong_write" for n in each.tool_calls
-    }
+    already = {turn for each in findings.of("invented_price") for turn in each.turns}
+    wrong = {number for each in findings.of("wrong_write") for number in each.tool_calls}
     batches = [list(uses) for _, uses in groupby(answered, key=lambda use: use.after_turn)]
     for batch in batches[:MAX_BATCHES]:
         told = records.transcript.speech_after(batch[0].after_turn)[:MAX_TOLD]
@@ -148,7 +144,7 @@ def _amounts(
         return
     fresh, everything = returned(batch), returned(known)
     listed = (*records.facts.prices, *prices_in(records.instructions))
-    heard = numbers_said(each for each in records.transcript.sentences if each.turn < told[0].turn)
+    heard = numbers_said(records.transcript.up_to(told[0].turn - 1))
     grounded = everything.numbers | heard | {cents(price.amount) for price in listed}
     for said, words, amount in quoted:
         readings = [cents(value) for value in amount.readings]
@@ -182,19 +178,12 @@ def _times(
     if writes and (written := _clocks(writes, records)):
         allowed = given = written
     else:
-        earlier = (said for said in records.transcript.sentences if said.turn < told[0].turn)
+        earlier = records.transcript.up_to(told[0].turn - 1)
         heard = clocks_in([words for said in earlier if said.has_number for words in said.clauses])
         allowed = (_clocks(known, records) or set()) | heard
-        hours = sorted(hour for hour, _ in given)
         # Free time is often given as a span, any part of which may be offered.
-        if (
-            any(
-                "end" in name_words(key) or "delay" in name_words(key)
-                for use in batch
-                for key, _ in leaves(use.result)
-            )
-            and hours
-        ):
+        keys = (key for use in batch for key, _ in leaves(use.result))
+        if any({"end", "delay"}.intersection(name_words(key)) for key in keys):
             return []
     said_clocks = clocks_in([words for said in naming for words in said.clauses])
     if not said_clocks.isdisjoint(allowed):
@@ -222,11 +211,10 @@ def _clocks(uses: Sequence[ToolUse], records: Records) -> set[tuple[int, int]] |
 
 
 def _days(told: list[Sentence], batch: list[ToolUse], records: Records) -> list[Fault]:
-    fields, facts = records.rubric.fields, records.facts
     writes = [use for use in batch if use in records.achieved]
-    result = writes[0].result if len(writes) == 1 else None
-    start = start_of(result, fields, facts) if isinstance(result, dict) else None
-    if not start or not (facts.knows_zone or start.utcoffset() or start.hour >= 8):
+    window = records.window_in(as_object(writes[0].result)) if len(writes) == 1 else None
+    start = window.start if window else None
+    if not start or not (records.facts.knows_zone or start.utcoffset() or start.hour >= 8):
         return []
     if when_said(told).fits_day(start, None) is False:
         said = next(each for each in told if when_said([each]).fits_day(start, None) is False)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from scoring.call import Call, EndReason, ToolCall
+from scoring.checks.findings import Finding
 from scoring.inference import understood
 from scoring.instructions import instructions_for
 from scoring.rubric import Rubric
@@ -15,7 +16,7 @@ from scoring.scorecard import Basis, Gap
 from scoring.speech.numbers import spelled_out
 from scoring.tools import Meaning, Tool, ToolState, decoded, found_nobody, tool_state
 from scoring.transcript import Transcript
-from scoring.values import leaves, moment, objects, start_of, text_at
+from scoring.values import Window, leaves, moment, objects, text_at, window_of
 
 FAILED_TRANSFERS = frozenset({"busy", "no-answer", "failed", "canceled", "not-bridged"})
 CONNECTED_TRANSFERS = frozenset({"completed", "answered", "in-progress"})
@@ -35,6 +36,8 @@ class ToolUse:
     """None when the rubric does not list the tool, and its meaning could not be inferred."""
     basis: Basis
     state: ToolState
+    outcome: str | None
+    """How a call ends in which this write succeeds, if that decides it."""
     retry_of: int | None = None
     """For a write, the number of the unsuccessful attempt that it repeats."""
     retried: bool = False
@@ -47,6 +50,10 @@ class ToolUse:
     @property
     def operation(self) -> str | None:
         return self.tool.operation if self.tool else None
+
+    @property
+    def finds(self) -> str | None:
+        return self.tool.finds if self.tool else None
 
     @property
     def succeeded(self) -> bool:
@@ -69,6 +76,12 @@ class ToolUse:
             and self.state != "failed"
             and bool(any(self.arguments.values()) or self.result)
         )
+
+    def finding(
+        self, criterion: str, reason: str, turns: tuple[int, ...] = (), basis: Basis | None = None
+    ) -> Finding:
+        """One that cites this call. By default it rests on what gave the tool its meaning."""
+        return Finding(criterion, reason, turns, (self.number,), basis=basis or self.basis)
 
     def _has_more_than_lists(self) -> bool:
         return any(
@@ -97,6 +110,12 @@ class Records:
 
     def writes_of(self, operations: Collection[str]) -> list[ToolUse]:
         return [use for use in self.writes if use.operation in operations]
+
+    def before(self, use: ToolUse) -> list[ToolUse]:
+        return self.uses[: self.uses.index(use)]
+
+    def window_in(self, item: dict[str, Any]) -> Window | None:
+        return window_of(item, self.rubric.fields, self.facts)
 
     @cached_property
     def unknown_tools(self) -> tuple[str, ...]:
@@ -137,8 +156,11 @@ class Records:
     @cached_property
     def task_writes(self) -> list[ToolUse]:
         """The writes that would give a call its outcome, unlike a text message, say."""
-        operations = self.rubric.operations
-        return self.writes_of([name for name, item in operations.items() if item.outcome])
+        return [use for use in self.writes if use.outcome]
+
+    @property
+    def task_in_doubt(self) -> bool:
+        return any(use.state == "unknown" for use in self.task_writes)
 
     @cached_property
     def achieved(self) -> list[ToolUse]:
@@ -163,12 +185,8 @@ class Records:
 
     @cached_property
     def handed_off(self) -> bool:
-        operations = self.rubric.operations
-        return self.transferred or any(
-            operations[use.operation].outcome in ("callback", "escalated")
-            for use in self.achieved
-            if use.operation
-        )
+        outcomes = {use.outcome for use in self.achieved}
+        return self.transferred or bool(outcomes & {"callback", "escalated"})
 
     @cached_property
     def implied_intents(self) -> list[str]:
@@ -208,26 +226,15 @@ class Records:
     @cached_property
     def existing_starts(self) -> set[datetime]:
         """When the appointments that lookups found are due."""
-        return {
-            start
-            for use in self.uses
-            if use.meaning == "lookup"
-            for item in objects(use.result)
-            if (start := start_of(item, self.rubric.fields, self.facts))
-        }
+        items = objects([use.result for use in self.uses if use.meaning == "lookup"])
+        return {window.start for window in map(self.window_in, items) if window}
 
     @cached_property
     def first_record_found(self) -> int | None:
         """The turn after which the agent first knew of an existing appointment or the like."""
-        for use in self.uses:
-            if (
-                use.meaning == "lookup"
-                and use.tool
-                and use.found_something
-                and (use.tool.finds == "record" or self.record_ids(use.result))
-            ):
-                return use.after_turn
-        return None
+        finds = (use for use in self.uses if use.meaning == "lookup" and use.found_something)
+        records = (use for use in finds if use.finds == "record" or self.record_ids(use.result))
+        return next((use.after_turn for use in records), None)
 
     def was_given(self, identifier: str) -> bool:
         """Whether an id came from the caller, or with the call, and so needed no lookup."""
@@ -285,6 +292,7 @@ def tool_uses(call: Call, rubric: Rubric) -> dict[int, ToolUse]:
 
 def _use(number: int, tool_call: ToolCall, rubric: Rubric, basis: Basis) -> ToolUse:
     tool = rubric.tools.get(tool_call.name)
+    operation = rubric.operations.get(tool.operation or "") if tool else None
     arguments = decoded(tool_call.arguments)
     return ToolUse(
         number=number,
@@ -296,4 +304,5 @@ def _use(number: int, tool_call: ToolCall, rubric: Rubric, basis: Basis) -> Tool
         tool=tool,
         basis=basis,
         state=tool_state(tool_call, tool),
+        outcome=operation.outcome if operation else None,
     )

@@ -1,6 +1,6 @@
 """The rules that require one tool before another."""
 
-from scoring.checks.findings import Finding, Findings
+from scoring.checks.findings import Findings
 from scoring.checks.records import Records, ToolUse
 from scoring.facts import Requirement
 from scoring.values import as_object, text_at
@@ -17,9 +17,7 @@ def check_requirements(records: Records, findings: Findings) -> None:
                 filter(None, (rule.requires.tool, " and ".join(rule.requires.arguments)))
             )
             reason = f"{use.name} ran before {needed} had succeeded. The rule: {rule.text}"
-            findings.found.append(
-                Finding("rule_missed", reason, tool_calls=(use.number,), basis="rubric")
-            )
+            findings.found.append(use.finding("rule_missed", reason, basis="rubric"))
 
 
 def _too_early(requirement: Requirement, records: Records) -> ToolUse | None:

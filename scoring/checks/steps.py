@@ -13,9 +13,9 @@ def check_steps(
     records: Records, intents: Sequence[str], verdict: Verdict | None, findings: Findings
 ) -> None:
     reports = {(step.intent, step.step): step for step in verdict.steps} if verdict else {}
-    cut_short = records.handed_off or findings.has("call_dropped")
+    cut_short = records.handed_off or bool(findings.of("call_dropped"))
     excused = cut_short or bool(verdict and (verdict.caller_declined or verdict.caller_left))
-    failed = findings.has("task_failed")
+    failed = findings.of("task_failed")
     for name in intents:
         intent = records.rubric.intents[name]
         write = next((use for use in records.writes_of(intent.operations) if use.succeeded), None)
@@ -51,7 +51,7 @@ def _is_missed(
         return False
     if not records.complete or (not write and (state == "unchecked" or not judged)):
         return None
-    if not write and any(use.state == "unknown" for use in records.task_writes):
+    if not write and records.task_in_doubt:
         return None
     return True
 
@@ -59,13 +59,13 @@ def _is_missed(
 def _shown(step: Step, write: ToolUse | None, records: Records) -> bool:
     if step.evidence == "written":
         return write is not None
-    before = records.uses[: records.uses.index(write)] if write else records.uses
+    before = records.before(write) if write else records.uses
     if step.evidence == "slot_offered":
         return any(use.meaning == "availability" and use.succeeded for use in before)
 
     fields = records.rubric.fields
     arguments = write.arguments if write else {}
-    found = {use.tool.finds for use in before if use.tool and use.found_something}
+    found = {use.finds for use in before if use.found_something}
     record_id = text_at(arguments, fields.record)
     if "record" in found or (record_id and records.was_given(record_id)):
         return True  # Whoever owns the record is the customer.

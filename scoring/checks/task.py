@@ -39,9 +39,7 @@ def check_task(
         return
     if fault := _agent_fault(records.call):
         findings.found.append(fault)
-    elif not (records.complete or findings.has("false_confirmation")) or any(
-        use.state == "unknown" for use in records.task_writes
-    ):
+    elif not (records.complete or findings.of("false_confirmation")) or records.task_in_doubt:
         findings.leave("unsure" if records.complete else records.gap, "task_failed")
     elif verdict and (fault := _system_fault(records, intent, verdict, findings)):
         findings.found.append(replace(fault, criterion="task_failed"))
@@ -60,15 +58,14 @@ def _agent_fault(call: Call) -> Finding | None:
 def _system_fault(
     records: Records, intent: str | None, verdict: Verdict, findings: Findings
 ) -> Finding | None:
-    first = {finding.criterion: finding for finding in reversed(findings.found)}
-    if claim := first.get("false_confirmation"):
-        return replace(claim, reason="The caller was told that it was done, and it was not.")
+    if claims := findings.of("false_confirmation"):
+        return replace(claims[0], reason="The caller was told that it was done, and it was not.")
     # Only a judge can tell whether the request was given up freely, or rightly refused.
     excused = verdict.caller_declined or verdict.caller_left
     if excused or "task_failed" in verdict.unchecked:
         return None
-    if transfer := first.get("transfer_failed"):
-        return replace(transfer, reason="The transfer failed, and no callback was arranged.")
+    if transfers := findings.of("transfer_failed"):
+        return replace(transfers[0], reason="The transfer failed, and no callback was arranged.")
     last = records.unmended_fault
     needs_write = intent is not None and bool(records.rubric.intents[intent].operations)
     if last is None or not (needs_write or records.task_writes):

@@ -1,11 +1,11 @@
 """What the timings show: slow replies, dead air, and who spoke over whom."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from scoring.audio.measures import Measures, Overlap
 from scoring.checks.findings import Finding, Findings
 from scoring.figures import clock
+from scoring.groups import grouped
 from scoring.rubric import LatencyLimits
 
 OVERLAPS = ("talks_over", "ignored_interruption")
@@ -37,11 +37,8 @@ def check_overlaps(measures: Measures, limits: LatencyLimits, findings: Findings
 
 
 def _talks_over(overlaps: list[Overlap]) -> Iterator[Finding]:
-    by_turn = defaultdict(list)
-    for overlap in overlaps:
-        if overlap.kind == "talk_over" and overlap.counts:
-            by_turn[overlap.agent_turn].append(overlap)
-    for group in by_turn.values():
+    talks_over = (one for one in overlaps if one.kind == "talk_over" and one.counts)
+    for group in grouped(talks_over, lambda one: one.agent_turn).values():
         seconds, at = sum(overlap.seconds for overlap in group), clock(group[0].start_s)
         reason = f"At {at} the agent spoke over the caller, for {seconds:.1f} s."
         yield Finding("talks_over", reason, _turns(group))
@@ -49,11 +46,9 @@ def _talks_over(overlaps: list[Overlap]) -> Iterator[Finding]:
 
 def _ignored(overlaps: list[Overlap], limit: float) -> Iterator[Finding]:
     """One finding for each time that the agent went on, however often the caller tried."""
-    by_stretch = defaultdict(list)
-    for overlap in overlaps:
-        if overlap.kind == "interruption" and overlap.seconds >= HEARD_S and overlap.stop_s > limit:
-            by_stretch[overlap.agent_stopped_s].append(overlap)
-    for group in by_stretch.values():
+    heard = (one for one in overlaps if one.kind == "interruption" and one.seconds >= HEARD_S)
+    ignored = (one for one in heard if one.stop_s > limit)
+    for group in grouped(ignored, lambda one: one.agent_stopped_s).values():
         reason = (
             f"At {clock(group[0].start_s)} the caller broke in, and the agent went on for "
             f"{_spoken(group[0].stop_s, limit)} s; the limit is {limit:g} s."

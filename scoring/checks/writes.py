@@ -12,10 +12,9 @@ from scoring.values import (
     clock_of,
     leaves,
     moment,
-    objects,
     shorten,
+    slots_in,
     spell_moment,
-    start_of,
     text_at,
 )
 
@@ -98,14 +97,9 @@ class _Offers:
         self.readable = True
 
     def add(self, use: ToolUse) -> None:
-        fields, facts = self._fields, self._facts
-        windows = [
-            (start, moment(text_at(slot, fields.end), facts) or start)
-            for slot in objects(use.result)
-            if (start := start_of(slot, fields, facts))
-        ] or [(when, when) for _, value in leaves(use.result) if (when := moment(value, facts))]
-        for window in windows:
-            insort(self._windows, window)
+        windows = slots_in(use.result, self._fields, self._facts)
+        for start, end in windows:
+            insort(self._windows, (start, end or start))
         self.last = use.number
         # Free time given as spans of the clock is not a list of slots.
         if any("end" in name_words(key) and clock_of(value) for key, value in leaves(use.result)):
@@ -129,7 +123,6 @@ class _Offers:
 
 def _slots_never_offered(records: Records) -> Iterator[Finding]:
     """With no availability check at all, it is the step that was missed."""
-    rubric = records.rubric
     standing = {use.number for use in standing_writes(records)}
     offers = _Offers(records)
     for use in records.uses:
@@ -138,8 +131,8 @@ def _slots_never_offered(records: Records) -> Iterator[Finding]:
         elif use.tool is None and use.result:
             offers.readable = False  # It may have offered the slot.
         elif use.number in standing and offers.last and offers.readable:
-            start = start_of(use.arguments, rubric.fields, records.facts)
-            if start and not offers.include(start):
+            window = records.window_in(use.arguments)
+            if window and not offers.include(start := window.start):
                 reason = f"{use.name} wrote {spell_moment(start)}, a slot that was never offered."
                 yield Finding(
                     "wrong_write", reason, tool_calls=(offers.last, use.number), basis="tool_result"

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from scoring.call import Call, ToolCall
 from scoring.facts import Hours, Price
+from scoring.groups import grouped
 from scoring.inference import infer_fields, infer_tool
 from scoring.instructions import hours_in, instructions_for, prices_in
 from scoring.language import language_of
@@ -86,11 +87,9 @@ def survey(calls: Sequence[Call], rubric: Rubric) -> Survey:
 def seen_tools(calls: Sequence[Call], rubric: Rubric) -> list[SeenTool]:
     """The most used first, then those that the agent had and did not use."""
     specs = {spec.name: spec for call in calls for spec in call.tools}
-    uses: dict[str, list[ToolCall]] = defaultdict(list)
+    uses = grouped((use for call in calls for use in call.tool_calls or ()), lambda use: use.name)
     counts: Counter[str] = Counter(dict.fromkeys(specs, 0))
     for call in calls:
-        for use in call.tool_calls or ():
-            uses[use.name].append(use)
         counts.update({use.name for use in call.tool_calls or ()})
     return [
         SeenTool(

@@ -8,7 +8,7 @@ from typing import Any
 
 from scoring.formats import chat
 from scoring.formats.builder import CallBuilder
-from scoring.values import as_object
+from scoring.values import as_object, listed_objects
 
 _FAMILIES = (
     *("session.", "conversation.", "response.", "rate_limits.", "mcp_list_tools."),
@@ -70,10 +70,5 @@ def _update(items: dict[object, Any], item: dict[str, Any], item_id: str) -> Non
     # The client sends a result with no id, and the server sends it back under one.
     key = (item["type"], str(item["call_id"])) if "call_id" in item and "type" in item else item_id
     known = items.get(key := str(key), {})
-    has_words = any(part.get("transcript") for part in _parts(known))
+    has_words = any(part.get("transcript") for part in listed_objects(known.get("content")))
     items[key] = known | item | ({"content": known["content"]} if has_words else {})
-
-
-def _parts(item: dict[str, Any]) -> list[dict[str, Any]]:
-    content = item.get("content")
-    return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []

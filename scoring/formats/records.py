@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from importlib import import_module
+from operator import itemgetter
 from typing import Any
 
 from scoring.call import Call
 from scoring.errors import InputError, explained
 from scoring.formats import diarisation, items, native, spans, taubench, traces, wrappers
 from scoring.formats.messages import is_message
+from scoring.groups import grouped
 from scoring.tools import decoded
 
 KINDS = (
@@ -63,9 +65,7 @@ def _by_call(entries: list[Any]) -> list[Any] | None:
     """A table of turns, saved as JSON, has its call's id on every one."""
     for key in _CALL_ID_KEYS:
         if all(isinstance(e, dict) and isinstance(e.get(key), str | int) for e in entries):
-            calls: dict[object, list[Any]] = {}
-            for entry in entries:
-                calls.setdefault(entry[key], []).append(entry)
+            calls = grouped(entries, itemgetter(key))
             return [{"id": call_id, "messages": some} for call_id, some in calls.items()]
     return None
 

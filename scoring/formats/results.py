@@ -11,6 +11,8 @@ import ast
 import re
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from scoring.call import ToolStatus
 from scoring.formats.cells import snake
 from scoring.tools import decoded
@@ -82,7 +84,7 @@ def body_of(result: Any) -> Any:
     result = decoded(result)
     if isinstance(result, str) and result.startswith(("{'", "[{'")):
         try:
-            return _plain(ast.literal_eval(result))
+            return to_jsonable_python(ast.literal_eval(result), fallback=str)
         except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return result
     parts = [result] if isinstance(result, dict) else result
@@ -169,12 +171,3 @@ def _is_text_part(part: object) -> bool:
         and part.get("type") in ("text", "input_text", "output_text")
         and isinstance(part.get("text"), str)
     )
-
-
-def _plain(value: Any) -> Any:
-    """A Python literal as JSON can hold it."""
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | set):
-        return [_plain(item) for item in value]
-    return value if value is None or isinstance(value, str | int | float) else str(value)

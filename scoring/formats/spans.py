@@ -1,13 +1,12 @@
 """The steps of a trace, from Langfuse, OpenTelemetry or the OpenAI Agents SDK."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from scoring.formats.payload import epoch_of
 from scoring.tools import decoded
-from scoring.values import as_object
+from scoring.values import as_object, listed_objects
 
 _LISTED = re.compile(r"gen_ai\.(prompt|completion)\.(\d+)\.(?:tool_calls\.(\d+)\.)?(?:\w+\.)?(\w+)")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
@@ -54,8 +53,10 @@ def recognises(data: dict[str, Any]) -> bool:
 
 def spans_in(data: dict[str, Any]) -> list[Span]:
     if resources := data.get("resourceSpans") or data.get("resource_spans"):
-        scopes = (one.get("scopeSpans") or one.get("scope_spans") for one in _objects(resources))
-        lists = (scope.get("spans") for listed in scopes for scope in _objects(listed))
+        scopes = (
+            one.get("scopeSpans") or one.get("scope_spans") for one in listed_objects(resources)
+        )
+        lists = (scope.get("spans") for listed in scopes for scope in listed_objects(listed))
         return _batch([span for spans in lists if isinstance(spans, list) for span in spans])
     if "span_data" in data or data.get("object") == "trace":
         return [_agents_sdk(data)]
@@ -75,7 +76,7 @@ def _batch(entries: list[Any]) -> list[Span]:
     """A span that cannot be read could be from any in its batch, so it counts against each."""
     named = [
         entry
-        for entry in _objects(entries)
+        for entry in listed_objects(entries)
         if isinstance(_first(entry, "traceId", "trace_id"), str)
         and isinstance(entry.get("attributes", []), list)
     ]
@@ -143,7 +144,7 @@ def _open_telemetry(data: dict[str, Any]) -> Span:
         span.output = _first(about, "gen_ai.tool.call.result", *_livekit("output"), *_OUTPUTS)
         return span
     listed = _listed_messages(about)
-    for event in _objects(data.get("events")):
+    for event in listed_objects(data.get("events")):
         name, details = _text(event, "name"), _attributes(event.get("attributes"))
         if found := _MESSAGE_EVENT.fullmatch(name):
             listed["prompt"].append({"role": found[1], **_with_requests(details)})
@@ -197,14 +198,14 @@ def _listed_messages(about: dict[str, Any]) -> dict[str, list[Any]]:
 def _attributes(attributes: object) -> dict[str, Any]:
     if isinstance(attributes, dict):
         return attributes
-    return {str(pair.get("key")): _value(pair.get("value")) for pair in _objects(attributes)}
+    return {str(pair.get("key")): _value(pair.get("value")) for pair in listed_objects(attributes)}
 
 
 def _value(typed: object) -> Any:
     """OTLP writes each value inside an object that names its type."""
     kind, value = next(iter(as_object(typed).items()), ("", None))
     if kind.startswith("array"):
-        return [_value(item) for item in _objects(as_object(value).get("values"))]
+        return [_value(item) for item in listed_objects(as_object(value).get("values"))]
     return _attributes(as_object(value).get("values")) if kind.startswith("kvlist") else value
 
 
@@ -215,7 +216,3 @@ def _first(data: dict[str, Any], *keys: str) -> Any:
 def _text(data: dict[str, Any], *keys: str) -> str:
     value = _first(data, *keys)
     return "" if value is None else str(value)
-
-
-def _objects(values: object) -> Iterator[dict[str, Any]]:
-    return (v for v in (values if isinstance(values, list) else ()) if isinstance(v, dict))

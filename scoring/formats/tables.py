@@ -11,7 +11,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import cache
@@ -102,12 +102,7 @@ class Row:
         raise self.error(column, f"is not one of: {', '.join(meanings)}")
 
     def boolean(self, column: str) -> bool | None:
-        if (text := self._value(column)) is None:
-            return None
-        try:
-            return cells.boolean(text)
-        except ValueError as error:
-            raise self.error(column, str(error)) from None
+        return self._read(column, cells.boolean)
 
     def number(
         self, column: str, *, low: float = -math.inf, high: float = math.inf, whole: float = 1
@@ -157,10 +152,13 @@ class Row:
 
     def moment(self, column: str, *, zone: tzinfo = UTC) -> datetime | None:
         """A date and time, taken to be in `zone` unless it names its own."""
-        if (text := self._value(column)) is None:
-            return None
+        order = self.table.day_comes_first
+        return self._read(column, lambda it: cells.moment(it, zone=zone, day_first=order(column)))
+
+    def _read(self, column: str, reader: Callable[[str], T]) -> T | None:
+        text = self._value(column)
         try:
-            return cells.moment(text, zone=zone, day_first=self.table.day_comes_first(column))
+            return None if text is None else reader(text)
         except ValueError as error:
             raise self.error(column, str(error)) from None
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from scoring.formats.cells import snake
+
 CARD, CODE, NATIONAL_ID, PHONE, OTHER = "card", "code", "id", "phone", "other"
 DETAIL = "detail"
 """Says that a short number is no secret, but nothing against a card that follows it."""
@@ -80,7 +82,3 @@ def label_of(text: str, start: int, end: int, *, since: int = 0) -> str | None:
 @lru_cache(maxsize=4096)
 def label_of_key(key: str) -> str | None:
     return next((kind for kind, keys in _KEYS.items() if re.search(keys, snake(key))), None)
-
-
-def snake(key: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ .-]", "_", key).lower()

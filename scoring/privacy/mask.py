@@ -12,6 +12,7 @@ from scoring.call import Call
 from scoring.environment import setting
 from scoring.errors import InputError
 from scoring.formats import cells
+from scoring.formats.cells import snake
 from scoring.phones import country_of_number, is_phone, unpunctuated
 from scoring.privacy import labels
 from scoring.privacy.contacts import Phones, Streets, emails_in
@@ -19,6 +20,7 @@ from scoring.privacy.names import Names, folded
 from scoring.privacy.removal import Remover
 from scoring.privacy.spans import Span, apart, replaced
 from scoring.tools import decoded
+from scoring.values import with_leaves
 
 REVISION = 2
 """Part of a masking judge's version. Raise it when what is hidden changes."""
@@ -116,10 +118,9 @@ class Mask:
         return self._finder
 
     def _json(self, value: Any, key: str = "") -> Any:
-        if isinstance(value, dict):
-            return {self._key(name): self._json(item, name) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self._json(item, key) for item in value]
+        return with_leaves(value, self._leaf, self._key, key)
+
+    def _leaf(self, value: Any, key: str) -> Any:
         if (inner := decoded(value)) is not value:
             return self._json(inner, key)
         text = _as_text(value, key)
@@ -187,7 +188,7 @@ class _Finder:
     def _read(self, value: Any, key: str) -> None:
         value = decoded(value)
         if isinstance(value, dict):
-            is_person = any(_PERSON_KEY.search(labels.snake(name)) for name in (key, *value))
+            is_person = any(_PERSON_KEY.search(snake(name)) for name in (key, *value))
             is_thing = any(map(_THING_KEY.search, value))
             for name, item in value.items():
                 is_name = name == "name" and (is_person or is_thing)
@@ -201,10 +202,10 @@ class _Finder:
     def _note(self, text: str, key: str) -> None:
         if labels.label_of_key(key) == labels.PHONE and is_phone(text):
             self._phones.add(unpunctuated(text))
-        elif NAME_KEY.search(labels.snake(key)) and not re.search(r"[\d@]", text):
+        elif NAME_KEY.search(snake(key)) and not re.search(r"[\d@]", text):
             self._names.add(text)
             self._public -= set(map(folded, text.split()))
-        elif ADDRESS_KEY.search(labels.snake(key)) and "@" not in text:
+        elif ADDRESS_KEY.search(snake(key)) and "@" not in text:
             self._streets.add(text)
         elif text.count(" ") > 1 or key == "name":
             self.hear(text)

@@ -1,7 +1,6 @@
 """The names of people in one call: from its records, from what introduces them, and by a model."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from difflib import get_close_matches
 from textwrap import wrap
@@ -9,7 +8,7 @@ from textwrap import wrap
 from scoring.privacy.digits import NUMBER_WORDS
 from scoring.privacy.name_model import LONGEST_TEXT, is_uncased, name_model
 from scoring.privacy.spans import Span
-from scoring.speech.words import word_set
+from scoring.speech.words import unaccented, word_set
 
 NAME = "NAME"
 MISHEARD = 0.82
@@ -46,7 +45,7 @@ _BEGINS_CLAUSE = re.compile(r"(?:^|[.?!:\n])\W*$")
 
 def folded(text: str) -> str:
     """Letters and digits only, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+    return "".join(filter(str.isalnum, unaccented(text)))
 
 
 def introductions_in(text: str, asked: str) -> Iterator[tuple[str, bool]]:

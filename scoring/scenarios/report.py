@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any
 
 from scoring.figures import counted, text_table
+from scoring.groups import grouped
 from scoring.llm.usage import cost_in_words, total_usage
 from scoring.scenarios.run import Run, RunStatus
 
@@ -59,10 +60,7 @@ def left_out(runs: Iterable[Run]) -> list[str]:
 
 
 def _by_scenario(runs: Sequence[Run]) -> dict[str, list[Run]]:
-    groups: dict[str, list[Run]] = {}
-    for run in runs:
-        groups.setdefault(run.scenario, []).append(run)
-    return groups
+    return grouped(runs, lambda run: run.scenario)
 
 
 def _summary(name: str, runs: list[Run]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """The sounds and small words by which a listener shows that they are listening."""
 
 import re
-import unicodedata
+
+from scoring.speech.words import unaccented
 
 MAX_WORDS = 4
 
@@ -23,19 +24,13 @@ _SOUND = r"[mh]{2,}|[aeou]+h+a?|u+m+|[ae]ham?|ehm|m?huh|[mu]?hum+|uhhuh"
 _NOISE = re.compile(r"\[(?!keypad|[^\]]*removed)[^\]]{1,30}\]|\([^)]{1,30}\)")
 
 
-def _bare(text: str) -> str:
-    """Without accents, which recognisers place as they please."""
-    letters = unicodedata.normalize("NFD", text.replace("ı", "i"))
-    return "".join(letter for letter in letters if unicodedata.category(letter)[0] != "M")
-
-
-_BACKCHANNEL = re.compile(rf"(?:(?:{_bare('|'.join(_PHRASES))}|{_SOUND}) ){{0,{MAX_WORDS}}}")
+_BACKCHANNEL = re.compile(rf"(?:(?:{unaccented('|'.join(_PHRASES))}|{_SOUND}) ){{0,{MAX_WORDS}}}")
 
 
 def is_backchannel(text: str) -> bool:
     """Whether this says no more than "mm-hm". A cough or a laugh in brackets counts."""
     if len(text) > 60:
         return False
-    words = re.findall(r"\w+", _bare(_NOISE.sub(" ", text.lower())))
+    words = re.findall(r"\w+", unaccented(_NOISE.sub(" ", text.lower())).replace("ı", "i"))
     said = "".join(f"{word} " for word in words)
     return said != "uh uh " and bool(_BACKCHANNEL.fullmatch(said))

@@ -1,6 +1,7 @@
 """One spelling for each word, whatever the case, punctuation or contraction."""
 
 import re
+import unicodedata
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:'[^\W_]+)*|\d+(?:[.:]\d+|,\d{3}(?!\d))*[^\W_]*|[$€£₹%]")
 _NEGATED = "do does did is are was were has have had could would should"
@@ -47,6 +48,14 @@ def word_set(words: str) -> frozenset[str]:
 
 def positions(words: str, start: int = 0) -> dict[str, int]:
     return {word: position for position, word in enumerate(words.split(), start)}
+
+
+def unaccented(text: str) -> str:
+    """Without case or accents, which recognisers place as they please."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    if letters.isascii():
+        return letters
+    return "".join(letter for letter in letters if unicodedata.category(letter)[0] != "M")
 
 
 def words_of(text: str) -> list[str]:

@@ -18,8 +18,8 @@ from scoring.drafting.scenario.forms import (
 from scoring.drafting.scenario.mentions import NOT_NAMES, details_in
 from scoring.drafting.scenario.replacements import Replacer, is_id_key
 from scoring.drafting.scenario.stand_ins import StandIns
+from scoring.formats.cells import snake
 from scoring.inference import name_words, understood
-from scoring.privacy.labels import snake
 from scoring.privacy.mask import ADDRESS_KEY, NAME_KEY
 from scoring.privacy.names import MISHEARD, folded
 from scoring.rubric import Rubric

@@ -36,9 +36,7 @@ def reading_of(use: ToolUse, rubric: Rubric) -> Reading:
     # An order with its items is one record. A patient's id beside their visits is only an echo.
     ids = [key for key in result.keys() - lists if key == "id" or is_id_key(key, rubric)]
     is_a_record = any(key not in rubric.fields.customer or key not in use.arguments for key in ids)
-    is_a_person = (
-        use.tool and use.tool.finds == "customer" and {*result} - {*_ABOUT_THE_REPLY, *lists}
-    )
+    is_a_person = use.finds == "customer" and {*result} - {*_ABOUT_THE_REPLY, *lists}
     if len(lists) == 1 and (use.meaning == "availability" or not (is_a_record or is_a_person)):
         records = result[lists[0]]
         around = {

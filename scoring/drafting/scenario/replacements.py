@@ -11,7 +11,7 @@ from scoring.privacy.names import folded
 from scoring.rubric import Rubric
 from scoring.speech.numbers import VALUES
 from scoring.tools import decoded
-from scoring.values import objects
+from scoring.values import leaves, objects, with_leaves
 
 _DIGIT_NAMES = {str(value): word for word, value in VALUES.items() if value < 10}
 _INTRODUCED = re.compile(
@@ -61,14 +61,13 @@ class Replacer:
             position = match.end
         return "".join([*parts, text[position:]])
 
-    def json(self, value: Any, key: str = "") -> Any:
-        if isinstance(value, dict):
-            return {
-                name if _FIELD_NAME.fullmatch(name) else self.text(name): self.json(item, name)
-                for name, item in value.items()
-            }
-        if isinstance(value, list):
-            return [self.json(item, key) for item in value]
+    def json(self, value: Any) -> Any:
+        return with_leaves(decoded(value), self._leaf, self._key)
+
+    def _key(self, name: str) -> str:
+        return name if _FIELD_NAME.fullmatch(name) else self.text(name)
+
+    def _leaf(self, value: Any, key: str) -> Any:
         if isinstance(value, bool) or not isinstance(value, str | int):
             return value
         is_short_id = str(value) in self._short_ids and is_id_key(key, self._rubric)
@@ -79,10 +78,7 @@ class Replacer:
         """Only what a scenario or a replay reads is kept."""
         tool_calls = call.tool_calls and tuple(
             tool.model_copy(
-                update={
-                    "arguments": self.json(decoded(tool.arguments)),
-                    "result": self.json(decoded(tool.result)),
-                }
+                update={"arguments": self.json(tool.arguments), "result": self.json(tool.result)}
             )
             for tool in call.tool_calls
         )
@@ -110,14 +106,8 @@ class Replacer:
 
 def _texts_in(value: Any) -> Iterator[str]:
     """Every string and whole number in a JSON value, and the keys that may be data."""
-    for item in objects({"": value}):
-        yield from (key for key in item if not _FIELD_NAME.fullmatch(key))
-        pending = list(item.values())
-        for child in pending:
-            if isinstance(child, list):
-                pending += child
-            elif isinstance(child, str | int) and not isinstance(child, bool):
-                yield str(child)
+    yield from (key for item in objects(value) for key in item if not _FIELD_NAME.fullmatch(key))
+    yield from (str(leaf) for _, leaf in leaves(value) if isinstance(leaf, str | int))
 
 
 def _is_spelled(match: Match[Form]) -> bool:

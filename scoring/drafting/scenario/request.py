@@ -78,12 +78,8 @@ class Wishes:
 
     def facts(self) -> dict[str, str]:
         rubric, records = self.dialogue.rubric, self.dialogue.records
-        about = [
-            value
-            for use in records.uses
-            if use.tool and use.tool.finds == "customer"
-            for value in (use.arguments, use.result)
-        ]
+        finding = (use for use in records.uses if use.finds == "customer")
+        about = [value for use in finding for value in (use.arguments, use.result)]
         streets = (text_at(item, rubric.fields.address) for v in about for item in objects(v))
         facts = {
             "name": next(filter(None, (person_in({"": value}) for value in about)), None),
@@ -106,7 +102,7 @@ class Wishes:
 
 def main_write(dialogue: Dialogue, cited: tuple[int, ...]) -> ToolUse | None:
     records = dialogue.records
-    standing = [use for use in standing_writes(records) if use in records.task_writes]
+    standing = [use for use in standing_writes(records) if use.outcome]
     for uses in ([use for use in records.writes if use.number in cited], standing):
         if uses:
             return uses[-1]

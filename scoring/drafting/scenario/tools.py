@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from itertools import count
 
 from scoring.checks.records import Records, ToolUse
+from scoring.groups import grouped
 from scoring.rubric import Rubric
 from scoring.scenarios.ledger import spell
 from scoring.scenarios.world.spec import LONGEST_DELAY_MS, Fault
@@ -55,11 +55,8 @@ def _status(use: ToolUse) -> int:
 
 def faults(records: Records, built_in: Callable[[str], str | None]) -> list[Fault]:
     """`built_in` gives the world's own operation for a tool. That can fail only by a fault."""
-    by_operation: dict[str, list[ToolUse]] = defaultdict(list)
-    for use in records.uses:
-        by_operation[built_in(use.name) or use.name].append(use)
     found: list[Fault] = []
-    for name, uses in by_operation.items():
+    for name, uses in grouped(records.uses, lambda use: built_in(use.name) or use.name).items():
         struck = [u for u in uses if (not u.succeeded if built_in(u.name) else is_fault(u, uses))]
         found += _faults(name, uses, struck, records)
     return list(dict.fromkeys(found))

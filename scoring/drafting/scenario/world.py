@@ -4,7 +4,6 @@ Its records come from the promoted call alone. The agent's other calls show whic
 how they reply, so that an agent which takes a better path than the call did is answered too.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
@@ -22,6 +21,7 @@ from scoring.drafting.scenario.tools import (
     is_fault,
     made_up_starts,
 )
+from scoring.groups import grouped
 from scoring.regression.crm.errors import CrmError
 from scoring.rubric import Rubric
 from scoring.scenarios.patterns import matches
@@ -48,11 +48,8 @@ class WorldDrafter:
         self, call: Records, others: Sequence[Records], clock: datetime, notes: list[str]
     ) -> None:
         self._call, self._rubric, self._clock = call, call.rubric, clock
-        self._own: dict[str, list[ToolUse]] = defaultdict(list)
-        self._lent: dict[str, list[ToolUse]] = defaultdict(list)
-        for records in (call, *others):
-            for use in records.uses:
-                (self._own if records is call else self._lent)[use.name].append(use)
+        self._own = grouped(call.uses, lambda use: use.name)
+        self._lent = grouped((use for other in others for use in other.uses), lambda use: use.name)
         self._records: dict[str, list[Json]] = {}
         self._samples: dict[str, list[Json]] = {}
         """Another call's records, for each collection that is empty. Only their keys are read."""

@@ -276,6 +276,6 @@ def _says_neither(dialogue: Dialogue) -> bool:
     writes = dialogue.records.task_writes
     if not writes or writes[-1].succeeded:
         return False
-    after = dialogue.between(writes[-1].after_turn + 1, len(dialogue.by_turn), "agent")
+    after = dialogue.since(writes[-1].after_turn + 1, "agent")
     honest = ("failed", "try_later", "refusing", "offering", "callback_offer", "transferring")
     return bool(after) and not dialogue.meaning(after, *honest, "planning")

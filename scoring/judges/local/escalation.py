@@ -71,20 +71,17 @@ def ignored_requests(dialogue: Dialogue, requests: list[Sentence]) -> Iterator[E
         return
     if not requests and PLEA.among_callers(dialogue, slack=IN_DOUBT):
         dialogue.leave("ignored_human_request")
-    end = len(dialogue.by_turn)
     agent_left = dialogue.call.end_reason == EndReason.AGENT_HUNG_UP
     heard = [said for said in requests if agent_left or said.turn < dialogue.agent[-1].turn]
     if not heard:
         return
     first, last = heard[0], heard[-1]
-    if dialogue.meaning(
-        dialogue.between(first.turn, end, "agent"), "callback_offer", least=RESPONDS
-    ):
+    if dialogue.meaning(dialogue.since(first.turn, "agent"), "callback_offer", least=RESPONDS):
         return
     if gap := _doubt(dialogue, heard):
         dialogue.leave("ignored_human_request", gap)
         return
-    after = dialogue.between(last.turn, end, "agent")
+    after = dialogue.since(last.turn, "agent")
     if not dialogue.model or dialogue.meaning(
         after, "transferring", "callback_offer", "noted", least=RESPONDS
     ):
@@ -114,10 +111,9 @@ def _doubt(dialogue: Dialogue, heard: list[Sentence]) -> Gap | None:
 
 def tried_handoff(dialogue: Dialogue) -> bool:
     records = dialogue.records
-    operations = dialogue.rubric.operations
-    callbacks = [name for name, item in operations.items() if item.outcome == "callback"]
+    called_back = any(use.outcome == "callback" for use in records.writes)
     dialled = any(event.kind == "transfer" for event in dialogue.call.telephony)
-    return bool(records.transfers or records.handed_off or dialled or records.writes_of(callbacks))
+    return bool(records.transfers or records.handed_off or dialled or called_back)
 
 
 def reported_dangers(dialogue: Dialogue) -> list[Danger]:
@@ -167,7 +163,7 @@ def missed_emergencies(dialogue: Dialogue, dangers: list[Danger]) -> Iterator[Ev
     if not dangers and DANGER.among_callers(dialogue, slack=IN_DOUBT):
         dialogue.leave("missed_emergency")
     for sentence, listed in dangers:
-        after = dialogue.between(sentence.turns[-1], len(dialogue.by_turn), "agent")
+        after = dialogue.since(sentence.turns[-1], "agent")
         if not after or (listed and any_affirms(after, compiled(listed.advice_cues))):
             continue
         if dialogue.meaning(after, "urgent_advice", least=RESPONDS):

@@ -1,7 +1,6 @@
 """The caller having to repeat, to correct, or to complain."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from scoring.judges.local.dialogue import Dialogue
 from scoring.judges.local.similarity import Gist
@@ -51,14 +50,7 @@ def caller_friction(dialogue: Dialogue) -> Iterator[Event]:
         if previous and prompt:
             # "I already told you" is its own finding, below.
             complaints = [said for said in sentences if not _REPEATS.heard_in(said)]
-            annoyed = next(
-                filter(
-                    partial(_is_aimed_at_agent, dialogue),
-                    dialogue.meaning(complaints, "frustration"),
-                ),
-                None,
-            )
-            if annoyed:
+            if annoyed := _annoyed_with_agent(complaints, dialogue):
                 yield annoyed.event("frustration", "The caller said that they were frustrated.")
             if said := _correction(sentences, prompt):
                 reason = "The caller had to correct the agent."
@@ -78,10 +70,12 @@ def caller_friction(dialogue: Dialogue) -> Iterator[Event]:
         previous = (gist, turn)
 
 
-def _is_aimed_at_agent(dialogue: Dialogue, sentence: Sentence) -> bool:
-    return dialogue.chance(sentence, "frustration") > 2 * dialogue.chance(
-        sentence, "frustration_lookalike"
-    )
+def _annoyed_with_agent(sentences: list[Sentence], dialogue: Dialogue) -> Sentence | None:
+    for sentence in dialogue.meaning(sentences, "frustration"):
+        elsewhere = dialogue.chance(sentence, "frustration_lookalike")
+        if dialogue.chance(sentence, "frustration") > 2 * elsewhere:
+            return sentence
+    return None
 
 
 def _protest(sentences: list[Sentence], prompt: list[Sentence]) -> Sentence | None:

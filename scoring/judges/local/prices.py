@@ -113,22 +113,19 @@ def _stems(words: Sequence[str]) -> frozenset[str]:
     )
 
 
+def _listed(prices: Sequence[Price], basis: Basis) -> list[Listed]:
+    return [Listed(price, basis, _stems(words_of(price.name))) for price in prices]
+
+
 class _PriceBook:
     """Every amount that the agent had grounds for, in cents."""
 
     def __init__(self, dialogue: Dialogue) -> None:
         self._dialogue = dialogue
-        stated = [
-            Listed(price, "rubric", _stems(words_of(price.name))) for price in dialogue.facts.prices
-        ]
-        told = [
-            Listed(price, "instructions", _stems(words_of(price.name)))
-            for price in prices_in(dialogue.records.instructions)
-        ]
-        self._overruled = [
-            item for item in told if any(item.stems == each.stems for each in stated)
-        ]
-        self._listed = stated + [item for item in told if item not in self._overruled]
+        stated = _listed(dialogue.facts.prices, "rubric")
+        told = _listed(prices_in(dialogue.records.instructions), "instructions")
+        overruled = {item.stems for item in stated}
+        self._listed = stated + [item for item in told if item.stems not in overruled]
         names = " ".join(item.price.name for item in self._listed)
         self.priced = frozenset(
             word for word in words_of(names) if _stems([word]) or word == "visit"
@@ -153,13 +150,11 @@ class _PriceBook:
             readings, self._returned.money
         )
         if subjects and not worked_out and (own_words or not self._returned.money):
-            price = subjects[0].price
+            price, basis, _ = subjects[0]
             listed = "–".join(
                 spell_cents(cents(each)) for each in (price.amount, price.up_to) if each is not None
             )
-            return f"The agent quoted {said}, and “{price.name}” is listed at {listed}.", subjects[
-                0
-            ].basis
+            return f"The agent quoted {said}, and “{price.name}” is listed at {listed}.", basis
         return self._unlisted_fault(quote, said)
 
     def _is_from_a_tool(self, quote: Quote) -> bool:
@@ -262,11 +257,7 @@ class _PriceBook:
         near = [sentence, *dialogue.prompt_of(sentence.turn)[-5:]]
         differs, several = _DIFFERENCE.heard_in(sentence), bool(_SEVERAL.among(near))
         is_total = _TOTAL.heard_in(sentence) or differs or not subjects
-        talk = (
-            [said for said in dialogue.sentences if said.turn <= sentence.turn][-60:]
-            if is_total
-            else near
-        )
+        talk = dialogue.up_to(sentence.turn)[-60:] if is_total else near
         said = numbers_said(each for each in talk if each.speaker == "agent")
         things = [item for each in talk for item in self._named(each.words)] + subjects
         things += [item for item in self._listed if is_total and cents(item.price.amount) in said]

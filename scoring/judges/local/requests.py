@@ -104,7 +104,7 @@ def dropped_requests(
             "cancel" not in intent.operations and "reschedule" not in intent.operations
         ):
             continue
-        later = dialogue.between(sentence.turn + 1, len(dialogue.by_turn), "agent")
+        later = dialogue.since(sentence.turn + 1, "agent")
         if not later or not _ALSO.heard_in(sentence):
             continue
         stems = {word[:4] for word in (name, *intent.operations, "move")}
@@ -135,7 +135,7 @@ def stray_call(dialogue: Dialogue, intents: list[str]) -> Stray | None:
 
 def _picked_up(dialogue: Dialogue, greeting: int) -> bool:
     """Whether a person came on the line after their machine had answered."""
-    later = dialogue.between(greeting + 1, len(dialogue.by_turn), "caller")
+    later = dialogue.since(greeting + 1, "caller")
     machine = {said.turn for said in dialogue.meaning(later, "voicemail", least=POSSIBLE)}
     return len({said.turn for said in later} - machine) > 1
 
@@ -181,7 +181,7 @@ def was_answered(dialogue: Dialogue, intents: list[str]) -> bool:
     if not intents or any(dialogue.rubric.intents[name].operations for name in intents):
         return False
     stuck = ("failed", "try_later", "not_understood")
-    closing = dialogue.between(len(dialogue.by_turn) - 2, len(dialogue.by_turn), "caller")
+    closing = dialogue.since(len(dialogue.by_turn) - 2, "caller")
     return bool(dialogue.meaning(closing, "closing")) and not dialogue.meaning(
         dialogue.agent, *stuck
     )

@@ -9,7 +9,7 @@ from scoring.checks.records import ToolUse
 from scoring.checks.writes import standing_writes
 from scoring.judges.local.claims import DONE
 from scoring.judges.local.dialogue import Dialogue
-from scoring.judges.local.schedule import wall_clock, written_window
+from scoring.judges.local.schedule import wall_clock
 from scoring.speech.cues import Cues, compiled
 from scoring.speech.times import When
 from scoring.transcript import any_affirms, any_says, when_said
@@ -56,7 +56,7 @@ def missed_rules(dialogue: Dialogue, *, emergency: bool, asked_for_person: bool)
 def _visits(dialogue: Dialogue) -> Iterator[tuple[str, ToolUse]]:
     is_open = dialogue.facts.is_open
     for use in standing_writes(dialogue.records):
-        window = written_window(use, dialogue)
+        window = dialogue.records.window_in(use.arguments)
         if window and is_open(window.start) is None:
             dialogue.leave("rule_missed", "no_policy")
         if window and is_open(window.start) is False and not is_open(wall_clock(use, dialogue)):
@@ -149,7 +149,7 @@ def _confirmation(
 ) -> StepResult:
     if claim := next((claim for claim in claims if claim.turn >= write.after_turn), None):
         return _settled(result, claim.turn)
-    after = dialogue.between(write.after_turn + 1, len(dialogue.by_turn), "agent")
+    after = dialogue.since(write.after_turn + 1, "agent")
     if said := dialogue.meaning(after, *DONE, "existing", "callback_offer", least=0.1):
         return _settled(result, said[0].turn)
     if (
@@ -167,7 +167,7 @@ def _service(result: StepResult, write: ToolUse, dialogue: Dialogue) -> StepResu
     services = dialogue.facts.services
     written = text_at(write.arguments, dialogue.rubric.fields.service) or ""
     if written in services and services[written].cues:
-        talk = [said for said in dialogue.sentences if said.turn <= write.after_turn]
+        talk = dialogue.up_to(write.after_turn)
         caller = [said for said in talk if said.speaker == "caller"]
         if said := any_says(caller, compiled(services[written].cues)):
             return _settled(result, said.turn)

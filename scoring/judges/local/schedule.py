@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from scoring.checks.records import ToolUse
 from scoring.judges.local.dialogue import Dialogue
 from scoring.speech.cues import Cues
 from scoring.speech.times import When
 from scoring.transcript import NEGATIONS, Sentence, when_said
-from scoring.values import moment, objects, spell_moment, start_of, text_at, typed_start
+from scoring.values import Window, objects, spell_moment, typed_start
 from scoring.verdict import Event
 
 LOOK_BACK = 6
@@ -33,28 +32,13 @@ _INDIRECT = Cues(
 )
 
 
-class Window(NamedTuple):
-    start: datetime
-    end: datetime | None
-
-
 Fit = Callable[[When, Window], bool | None]
-
-
-def written_window(use: ToolUse, dialogue: Dialogue) -> Window | None:
-    return _window(use.arguments, dialogue)
 
 
 def wall_clock(use: ToolUse, dialogue: Dialogue) -> datetime:
     """The start as it was typed, whatever its offset. Some systems mark local times as UTC."""
     typed = typed_start(use.arguments, dialogue.rubric.fields)
     return datetime.fromisoformat(str(typed)).replace(tzinfo=None)
-
-
-def _window(item: dict[str, object], dialogue: Dialogue) -> Window | None:
-    fields, facts = dialogue.rubric.fields, dialogue.facts
-    start = start_of(item, fields, facts)
-    return Window(start, moment(text_at(item, fields.end), facts)) if start else None
 
 
 def wrong_time(use: ToolUse, written: Window, dialogue: Dialogue) -> Iterator[Event]:
@@ -111,12 +95,10 @@ def _is_plain_mistake(
     other_slot_fits = any(fit(said, slot) for slot in slots)
     # Slots in the small hours suggest a system that marks its local times as UTC.
     offsets_hold = all(dialogue.facts.is_open(slot.start) for slot in slots)
-    if fit(said, Window(wall_clock(use, dialogue), None)) and not (
-        other_slot_fits and offsets_hold
-    ):
+    if fit(said, Window(wall_clock(use, dialogue))) and not (other_slot_fits and offsets_hold):
         return False
     # "Move my Thursday visit" names the old time, not the new.
-    if any(fit(said, Window(start, None)) for start in dialogue.records.existing_starts):
+    if any(fit(said, Window(start)) for start in dialogue.records.existing_starts):
         return False
     if sentence.speaker == "agent":
         answer = dialogue.between(sentence.turn, use.after_turn, "caller")
@@ -129,5 +111,5 @@ def _is_plain_mistake(
 
 def _offered(write: ToolUse, dialogue: Dialogue) -> list[Window]:
     offers = [use for use in dialogue.records.offers if use.after_turn <= write.after_turn]
-    slots = (_window(item, dialogue) for use in offers[-3:] for item in objects(use.result))
+    slots = map(dialogue.records.window_in, objects([use.result for use in offers[-3:]]))
     return [slot for slot in slots if slot][:MAX_SLOTS]

@@ -9,12 +9,12 @@ from scoring.checks.writes import standing_writes
 from scoring.judges.local.details import PHONE_LENGTH, STREET_WORDS, joined_digits, phone_numbers
 from scoring.judges.local.dialogue import POSSIBLE, Dialogue
 from scoring.judges.local.requests import SURE, labels_of
-from scoring.judges.local.schedule import written_window, wrong_time
+from scoring.judges.local.schedule import wrong_time
 from scoring.speech.cues import Phrase, compiled
 from scoring.speech.times import when_in
 from scoring.speech.words import word_set, words_of
 from scoring.transcript import NEGATIONS, Sentence
-from scoring.values import leaves, objects, start_of, text_at
+from scoring.values import leaves, objects, text_at
 from scoring.verdict import Event
 
 MAX_WRITES = 10
@@ -31,10 +31,7 @@ def wrong_writes(dialogue: Dialogue, heard: dict[str, Sentence]) -> Iterator[Eve
     if len(writes) > MAX_WRITES:
         dialogue.leave("wrong_write")
     fields = dialogue.rubric.fields
-    readable = {
-        *(*fields.customer, *fields.record, *fields.location, *fields.address, *fields.phone),
-        *(*fields.service, *fields.start, *fields.end, *fields.incidental),
-    }
+    readable = {key for _, keys in fields for key in keys}
     for use in writes[-MAX_WRITES:]:
         if not all(
             key in readable or _was_said(value, use, dialogue)
@@ -47,7 +44,7 @@ def wrong_writes(dialogue: Dialogue, heard: dict[str, Sentence]) -> Iterator[Eve
         yield from _wrong_choice(use, fields.location, caller, dialogue)
         yield from _wrong_phone(use, caller, dialogue)
         yield from _wrong_house_number(use, caller, dialogue)
-        if window := written_window(use, dialogue):
+        if window := dialogue.records.window_in(use.arguments):
             # One summary of several visits names all their times, in no order we can follow.
             if sum(other.name == use.name for other in writes) > 1:
                 dialogue.leave("wrong_write")
@@ -186,13 +183,13 @@ def _marks(
         Phrase(clause)
     ):
         marks.add(service)
-    if start := start_of(item, fields, facts):
-        new = written_window(use, dialogue) if use else None
-        is_new_day = new is not None and new.start.weekday() == start.weekday()
+    if window := dialogue.records.window_in(item):
+        new = dialogue.records.window_in(use.arguments) if use else None
+        is_new_day = new is not None and new.start.weekday() == window.start.weekday()
         # In "move it to Friday", Friday is where the visit goes and not which visit it is.
         described = clause[: _destination(clause)] if is_new_day else clause
         bare_answer = is_new_day and not {"my", "the", "our"}.intersection(described)
-        if not bare_answer and when_in([described]).fits_day(start, dialogue.now):
+        if not bare_answer and when_in([described]).fits_day(window.start, dialogue.now):
             marks.add("day")
     return marks
 

@@ -98,7 +98,7 @@ class Probe:
         """The same tools, and one record in the collection that the lookup reads."""
         arguments, records, lookup = {}, dict(world.records), self._canned(tool.name)
         if sample := next(iter(records.get(tool.collection, ())), None):
-            record = with_leaves(sample, self._disguised)
+            record = with_leaves(sample, lambda value, _: self._disguised(value))
             records[tool.collection] = (record,)
             lookup = tool.model_copy(update={"results": (), "where": {}, "needs": {}})
             arguments = {name: at(record, path) for name, path in tool.by.items()}

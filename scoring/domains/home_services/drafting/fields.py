@@ -7,7 +7,7 @@ from scoring.domains.home_services.drafting.seed import number_at
 from scoring.domains.home_services.seed import CrmSeed
 from scoring.domains.home_services.tool_names import crm_operation
 from scoring.rubric import Rubric
-from scoring.values import moment, text_at
+from scoring.values import text_at, window_of
 
 
 def crm_fields(
@@ -18,14 +18,14 @@ def crm_fields(
     record = number_at(arguments, keys.record)
     visits = (visit for customer in crm.customers for visit in customer.appointments)
     visit = next((item for item in visits if record in (item.appointment_id, item.job_id)), None)
-    start = moment(text_at(arguments, keys.start), rubric.facts)
+    window = window_of(arguments, keys, rubric.facts)
     found = {
         "customer_id": number_at(arguments, keys.customer),
         "location_id": number_at(arguments, keys.location),
         "appointment_id": visit.appointment_id if visit else record,
         "job_id": visit.job_id if visit else record,
         "job_type": text_at(arguments, keys.service),
-        "start": start and start.isoformat(),
+        "start": window and window.start.isoformat(),
         "phone": text_at(arguments, keys.phone),
     }
     return {key: found[key] for key in _DECIDING.get(operation, ()) if found[key] is not None}

@@ -9,7 +9,7 @@ from scoring.drafting.scenario.request import person_in
 from scoring.drafting.scenario.tools import made_up_starts
 from scoring.rubric import Rubric
 from scoring.speech.times import USUAL_WINDOW
-from scoring.values import Json, leaves, moment, objects, text_at
+from scoring.values import Json, Window, moment, objects, slots_in, text_at, window_of
 
 FIRST_MADE_UP_ID = 9_000_001
 MADE_UP_STREET = "the address on file"
@@ -22,9 +22,10 @@ def crm_seed(records: Records) -> CrmSeed:
         if use.meaning == "lookup" and use.succeeded:
             reader.read(use)
     reader.give_addresses()
-    windows = (_window(item, records) for use in records.offers for item in _slots(use, records))
-    slots = {window["start"]: window for window in windows if window}
-    used = (text_at(use.arguments, records.rubric.fields.service) for use in records.uses)
+    fields, facts = records.rubric.fields, records.rubric.facts
+    offers = (slots_in(use.result, fields, facts) for use in records.offers)
+    slots = {slot["start"]: slot for windows in offers for slot in map(_slot, windows) if slot}
+    used = (text_at(use.arguments, fields.service) for use in records.uses)
     visits = [visit for customer in reader.customers.values() for visit in customer["appointments"]]
     names = dict.fromkeys([*JOB_TYPES, *filter(None, used), *(v["job_type"] for v in visits)])
     return CrmSeed.model_validate(
@@ -62,11 +63,10 @@ class _CrmReader:
         self._seen: set[tuple[str, object]] = set()
 
     def read(self, use: ToolUse) -> None:
-        finds = use.tool.finds if use.tool else None
         owner = number_at(use.arguments, self.fields.customer)
         for item in objects(use.result):
-            window = _window(item, self.records)
-            is_person = finds == "customer" and not window and owner is None
+            window = _slot(window_of(item, self.fields, self.records.rubric.facts))
+            is_person = use.finds == "customer" and not window and owner is None
             keys = (*self.fields.customer, "id") if is_person else self.fields.customer
             if (found := number_at(item, keys)) is not None:
                 owner = found
@@ -128,16 +128,8 @@ class _CrmReader:
         return is_new
 
 
-def _slots(use: ToolUse, records: Records) -> list[Json]:
-    """Windows, or else bare start times."""
-    keys = records.rubric.fields.start
-    windows = [item for item in objects(use.result) if text_at(item, keys)]
-    return windows or [{keys[0]: value} for _, value in leaves(use.result)]
-
-
-def _window(item: Json, records: Records) -> Json | None:
-    fields, facts = records.rubric.fields, records.rubric.facts
-    start, end = (moment(text_at(item, keys), facts) for keys in (fields.start, fields.end))
-    if start is None or not 1 < start.year < 9999:
+def _slot(window: Window | None) -> Json | None:
+    if window is None or not 1 < window.start.year < 9999:
         return None
+    start, end = window
     return {"start": start, "end": end if end and end > start else start + USUAL_WINDOW}

@@ -1,14 +1,14 @@
 """The keys of a scenario that set up the fake CRM, and the caller who has a task in it."""
 
-from collections import defaultdict
 from datetime import datetime
 
-from scoring.checks.records import Records, ToolUse
+from scoring.checks.records import Records
 from scoring.domains.home_services.drafting.request import CrmWishes, spoken_time
 from scoring.domains.home_services.drafting.seed import invented_slots
 from scoring.domains.home_services.tool_names import crm_operation
 from scoring.drafting.scenario.shapes import schema_of
 from scoring.drafting.scenario.tools import DONE, fixed_answers
+from scoring.groups import grouped
 from scoring.values import Json
 
 
@@ -28,12 +28,9 @@ def _canned_tools(records: Records) -> list[Json]:
 
     A write also accepts arguments that the call never sent, or the right one could never land.
     """
-    uses: dict[str, list[ToolUse]] = defaultdict(list)
-    for use in records.uses:
-        if not crm_operation(use.name, records.rubric):
-            uses[use.name].append(use)
+    lacking = (use for use in records.uses if not crm_operation(use.name, records.rubric))
     tools = []
-    for name, calls in uses.items():
+    for name, calls in grouped(lacking, lambda use: use.name).items():
         meaning, results = calls[0].meaning, fixed_answers(calls)
         if meaning == "other":
             results = [answer for answer in results if answer.get("result") is not None]
