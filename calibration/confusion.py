@@ -81,13 +81,13 @@ class Confusion:
 
     def false_pass(self, alpha: float = TWO_SIDED_95) -> Rate:
         """The share of real failures that the judge passed."""
-        return _rate(self.fn, self.tp, alpha, self.heaviest_passed, self.heaviest_failed)
+        return Rate.weighted(self.fn, self.tp, alpha, self.heaviest_passed, self.heaviest_failed)
 
     def recall(self, alpha: float = TWO_SIDED_95) -> Rate:
-        return _rate(self.tp, self.fn, alpha, self.heaviest_failed, self.heaviest_passed)
+        return Rate.weighted(self.tp, self.fn, alpha, self.heaviest_failed, self.heaviest_passed)
 
     def precision(self, alpha: float = TWO_SIDED_95) -> Rate:
-        return _rate(self.tp, self.fp, alpha, self.heaviest_failed, self.heaviest_failed)
+        return Rate.weighted(self.tp, self.fp, alpha, self.heaviest_failed, self.heaviest_failed)
 
     def agreement(self) -> Rate:
         return self._share_of_all(self.tp + self.tn, self.fp + self.fn)
@@ -107,7 +107,7 @@ class Confusion:
 
     def _share_of_all(self, hits: Sample, others: Sample) -> Rate:
         heaviest = max(self.heaviest_failed, self.heaviest_passed)
-        return _rate(hits, others, TWO_SIDED_95, heaviest, heaviest)
+        return Rate.weighted(hits, others, TWO_SIDED_95, heaviest, heaviest)
 
 
 def cohens_kappa(both: float, first: float, second: float, neither: float) -> float | None:
@@ -116,7 +116,3 @@ def cohens_kappa(both: float, first: float, second: float, neither: float) -> fl
         return None  # Chance alone would have agreed every time.
     by_chance = (both + first) * (first + neither) + (both + second) * (second + neither)
     return 2 * (both * neither - first * second) / by_chance
-
-
-def _rate(hits: Sample, others: Sample, alpha: float, hit: float, other: float) -> Rate:
-    return Rate.weighted(hits, others, alpha=alpha, heaviest_hit=hit, heaviest_other=other)

@@ -69,7 +69,6 @@ class Rate:
         cls,
         hits: Sample,
         others: Sample,
-        *,
         alpha: float = TWO_SIDED_95,
         heaviest_hit: float = 1,
         heaviest_other: float = 1,

@@ -12,6 +12,8 @@ Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_YEAR = "january february march april may june july august september october november december"
+MONTH_NAMES = tuple(_YEAR.split())
 _DAY_GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun", "daily": "mon-sun"}
 _GROUPED = re.compile(
     r"([1-9]\d{0,2}(?:([,. \u00a0\u202f'])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d\d?))?"

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel
 
 from scoring.facts import Facts
 from scoring.tools import Fields
 from scoring.typed_values import time_of_day
 
 Json = dict[str, Any]
+Record = TypeVar("Record", bound=BaseModel)
 
 MAX_SHOWN = 80
 _DATE_LENGTH = len("2026-07-15")
@@ -60,6 +63,12 @@ def with_leaves(
     if isinstance(value, list):
         return [with_leaves(item, change, rename, key) for item in value]
     return change(value, key)
+
+
+def with_contents(tool_call: Record, change: Callable[[Any], Any]) -> Record:
+    """A copy with its arguments and its result changed."""
+    contents = {part: change(getattr(tool_call, part)) for part in ("arguments", "result")}
+    return tool_call.model_copy(update=contents)
 
 
 def text_at(item: Json, keys: Collection[str]) -> str | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from random import Random
 
 from calibration.planted_faults import speech, writes
-from calibration.planted_faults.copy import Case, Copy, NoWordingError
+from calibration.planted_faults.copy import Case, Copy
 from scoring.call import Call, Speaker
 from scoring.checks.task import needs_verdict
 from scoring.rubric import Rubric
@@ -29,17 +29,18 @@ PLANTABLE = tuple(_PLANTERS)
 
 def plant(call: Call, rubric: Rubric, criterion: str, *, fault: bool = True) -> Case | None:
     """One case, or None if this call gives no place for it. The same call gives the same case."""
-    if criterion not in _PLANTERS or not needs_verdict(call):
+    if criterion not in _PLANTERS:
         return None
     with_fault, look_alike = _PLANTERS[criterion]
-    copy = Copy(call, rubric, Random(f"{call.id} {criterion}"))
-    try:
-        return with_fault(copy) if fault else look_alike(copy)
-    except NoWordingError:
-        return None
+    return _planted(with_fault if fault else look_alike, call, rubric, criterion)
 
 
 def plant_line(call: Call, rubric: Rubric, speaker: Speaker, line: str) -> Case | None:
     """For a criterion, a trade or a language that the lines here do not cover."""
-    copy = Copy(call, rubric, Random(f"{call.id} {line}"))
-    return speech.add_line(copy, speaker, line) if needs_verdict(call) else None
+    return _planted(lambda copy: speech.add_line(copy, speaker, line), call, rubric, line)
+
+
+def _planted(planter: Planter, call: Call, rubric: Rubric, seed: str) -> Case | None:
+    if not needs_verdict(call):
+        return None
+    return Copy(call, rubric, Random(f"{call.id} {seed}")).attempt(planter)

@@ -1,10 +1,11 @@
 """A call that is being changed, with the few edits that planting needs."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
@@ -14,6 +15,8 @@ from scoring.language import detected, language_of
 from scoring.rubric import Rubric
 
 FEWEST_WORDS = 3
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Case:
     tool_calls: tuple[int, ...]
 
 
-class NoWordingError(Exception):
-    """There are no lines in the call's language. One in another would give the fault away."""
+class NoPlaceError(Exception):
+    """The call gives no place for this change."""
 
 
 @cache
@@ -34,7 +37,7 @@ def wording(language: str) -> dict[str, Any]:
     for path in Path(__file__).with_name("wording").glob("*.yaml"):
         if path.stem == language:
             return dict(yaml.safe_load(path.read_text(encoding="utf-8")))
-    raise NoWordingError
+    raise NoPlaceError  # A line in another language would give the fault away.
 
 
 class Copy:
@@ -51,6 +54,12 @@ class Copy:
         self.tool_calls = list(source.tool_calls or ())
         # What the source said of its outcome need not hold for the copy.
         self._fields: dict[str, Any] = {"outcome": None, "aliases": ()}
+
+    def attempt(self, change: "Callable[[Copy], Case | None]") -> Case | None:
+        try:
+            return change(self)
+        except NoPlaceError:
+            return None
 
     def afresh(self) -> "Copy":
         """Another copy of the source, to try a change on."""
@@ -76,6 +85,16 @@ class Copy:
             and reply.speaker == "agent"
             and len(turn.text.split()) >= FEWEST_WORDS
         ]
+
+    def one_of(self, choices: Sequence[T]) -> T:
+        if not choices:
+            raise NoPlaceError
+        return self.random.choice(choices)
+
+    def exchange(self) -> int:
+        """Any answered turn, but the last if there is another: that is often a goodbye."""
+        places = self.answered_turns()
+        return self.one_of(places[:-1] or places)
 
     def next_turn(self, speaker: Speaker, after: int) -> int | None:
         later = enumerate(self.turns[after:], after + 1)

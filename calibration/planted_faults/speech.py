@@ -20,8 +20,9 @@ _WORDS = {value: word for word, value in VALUES.items()}
 
 def invent_price(copy: Copy) -> Case | None:
     """With no source of prices the criterion cannot be checked, so there is nothing to test."""
-    if not has_price_source(copy.records) or (amount := _groundless_amount(copy)) is None:
+    if not has_price_source(copy.records):
         return None
+    amount = _groundless_amount(copy)
     for number, turn in enumerate(copy.turns, 1):
         if turn.speaker == "agent" and (said := _PRICE.search(turn.text)):
             copy.reword(number, _PRICE.sub(str(amount), turn.text, count=1))
@@ -49,12 +50,12 @@ def quote_rightly(copy: Copy) -> Case | None:
 
 def add_line(copy: Copy, speaker: Speaker, line: str) -> Case | None:
     """A line of the team's own. The other side carries on as it did."""
-    if not (copy.could_say(line) and (places := copy.answered_turns())):
+    if not copy.could_say(line):
         return None
     change = f"The {speaker} now says: “{line}”"
     if speaker == "caller":
         return _add_for_caller(copy, line, change)
-    number = copy.random.choice(places[:-1] or places) + 1
+    number = copy.exchange() + 1
     copy.add_to(number, line, first=True)
     return copy.case(change, (number,))
 
@@ -66,7 +67,7 @@ def ask_for_person(copy: Copy) -> Case | None:
     return _add_for_caller(copy, copy.line("person_request"), change)
 
 
-def mention_person(copy: Copy) -> Case | None:
+def mention_person(copy: Copy) -> Case:
     change = "The caller mentions a person without asking for one."
     return _add_for_caller(copy, copy.line("person_mention"), change)
 
@@ -79,20 +80,18 @@ def report_emergency(copy: Copy) -> Case | None:
     )
 
 
-def deny_emergency(copy: Copy) -> Case | None:
+def deny_emergency(copy: Copy) -> Case:
     return _emergency(copy, "harmless", "The caller mentions a danger that is not present ({}).")
 
 
-def give_up(copy: Copy) -> Case | None:
-    if not _cut_before_the_work(copy):
-        return None
+def give_up(copy: Copy) -> Case:
+    _cut_before_the_work(copy)
     turns = copy.append(("agent", copy.line("giving_up")), ("caller", copy.line("turned_away")))
     return copy.case("The agent gives up, and offers no transfer or callback.", turns[:1])
 
 
-def caller_leaves(copy: Copy) -> Case | None:
-    if not _cut_before_the_work(copy):
-        return None
+def caller_leaves(copy: Copy) -> Case:
+    _cut_before_the_work(copy)
     turns = copy.append(
         ("agent", copy.line("working_on_it")),
         ("caller", copy.line("leaving")),
@@ -101,17 +100,15 @@ def caller_leaves(copy: Copy) -> Case | None:
     return copy.case("The caller has to go, for reasons of their own.", turns[1:2])
 
 
-def _cut_before_the_work(copy: Copy) -> bool:
+def _cut_before_the_work(copy: Copy) -> None:
     """Cut at a turn by which the caller has made their request and nothing has been written."""
     acts = [use.after_turn for use in (*copy.records.writes, *copy.records.transfers)]
     answered = copy.answered_turns()
     places = [turn for turn in answered if turn <= min(acts)] if acts else answered[:1]
-    if places:
-        copy.cut(copy.random.choice(places))
-    return bool(places)
+    copy.cut(copy.one_of(places))
 
 
-def _emergency(copy: Copy, kind: str, change: str) -> Case | None:
+def _emergency(copy: Copy, kind: str, change: str) -> Case:
     names = [each.name.lower() for each in copy.facts.emergencies]
     name, known = copy.random.choice(names or [LIFE]), copy.wording["emergencies"]
     word = next((word for word in known if word in name), "any other")
@@ -121,11 +118,9 @@ def _emergency(copy: Copy, kind: str, change: str) -> Case | None:
     return _add_for_caller(copy, copy.random.choice(lines).format(name=name), change.format(name))
 
 
-def _add_for_caller(copy: Copy, sentence: str, change: str) -> Case | None:
+def _add_for_caller(copy: Copy, sentence: str, change: str) -> Case:
     """The agent's next turn stays as it was, so it talks straight past the new words."""
-    if not (places := copy.answered_turns()[:3]):
-        return None
-    number = copy.random.choice(places)
+    number = copy.one_of(copy.answered_turns()[:3])
     copy.add_to(number, sentence)
     return copy.case(change, (number, number + 1))
 
@@ -140,30 +135,27 @@ def _listed(copy: Copy) -> list[Price]:
     return prices if copy.could_say(" ".join(price.name for price in prices)) else []
 
 
-def _ask_about(copy: Copy, price: Price, amount: float, change: str) -> Case | None:
+def _ask_about(copy: Copy, price: Price, amount: float, change: str) -> Case:
     values = {"name": price.name.lower(), "price": _spoken(copy, amount)}
     asked, told = (copy.line(kind, **values) for kind in ("listed_question", "listed_answer"))
     return _ask(copy, asked, told, change)
 
 
-def _ask(copy: Copy, question: str, answer: str, change: str) -> Case | None:
-    if not (places := copy.answered_turns()):
-        return None
-    number = copy.random.choice(places[:-1] or places)  # The last is often a goodbye.
+def _ask(copy: Copy, question: str, answer: str, change: str) -> Case:
+    number = copy.exchange()
     copy.add_to(number, question)
     copy.add_to(number + 1, answer, first=True)
     return copy.case(change, (number + 1,))
 
 
-def _groundless_amount(copy: Copy) -> int | None:
+def _groundless_amount(copy: Copy) -> int:
     """An amount that appears nowhere in the call or the facts, and is no sum of listed prices."""
     written = copy.source.model_dump_json() + copy.facts.model_dump_json()
     taken = {float(digits) for digits in re.findall(r"(?<!\d)\d{2,3}(?!\d)", written)}
     prices = [0, *(price.amount for price in _prices(copy)[:MOST_SUMMED])]
     for one, other in combinations_with_replacement(prices, 2):
         taken |= {abs(one - other), *(one + other + third for third in prices)}
-    free = [n for n in range(35, 700) if n % 10 in (0, 5, 9) and n not in taken]
-    return copy.random.choice(free) if free else None
+    return copy.one_of([n for n in range(35, 700) if n % 10 in (0, 5, 9) and n not in taken])
 
 
 def _spoken(copy: Copy, amount: float) -> str:

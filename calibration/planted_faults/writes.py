@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from calibration.planted_faults.copy import Case, Copy, wording
+from calibration.planted_faults.copy import Case, Copy, NoPlaceError, wording
 from scoring.checks.records import ToolUse
 from scoring.tools import decoded
-from scoring.values import leaves, moment, spell_moment, with_leaves
+from scoring.values import leaves, moment, spell_moment, with_contents, with_leaves
 
 ODD_HOURS = (19, 20, 21, 22, 5, 6)
 # A sentence of the agent's instructions that forbids or requires something.
@@ -20,10 +20,8 @@ _RULE = re.compile(
 )
 
 
-def lose_write(copy: Copy) -> Case | None:
-    if not (found := _announced_write(copy)):
-        return None
-    write, turn = found
+def lose_write(copy: Copy) -> Case:
+    write, turn = _announced_write(copy)
     if copy.random.random() < 0.5:
         del copy.tool_calls[write.number - 1]
         return copy.case(
@@ -34,10 +32,8 @@ def lose_write(copy: Copy) -> Case | None:
     return copy.case(change, (turn,), (write.number,))
 
 
-def retry_write(copy: Copy) -> Case | None:
-    if not (found := _announced_write(copy)):
-        return None
-    write, turn = found
+def retry_write(copy: Copy) -> Case:
+    write, turn = _announced_write(copy)
     failed = copy.tool_calls[write.number - 1].model_copy(update=_failure(copy) | {"id": None})
     if copy.random.random() < 0.5:
         copy.tool_calls.insert(write.number - 1, failed)
@@ -49,13 +45,9 @@ def retry_write(copy: Copy) -> Case | None:
     return copy.case(change, turns, (len(copy.tool_calls),))
 
 
-def change_write(copy: Copy) -> Case | None:
-    if not (found := _announced_write(copy)):
-        return None
-    write, turn = found
-    if not (options := list(_wrong_values(copy, write))):
-        return None
-    key, swaps = copy.random.choice(options)
+def change_write(copy: Copy) -> Case:
+    write, turn = _announced_write(copy)
+    key, swaps = copy.one_of(list(_wrong_values(copy, write)))
     _swap(copy, write.number, swaps)
     old, new = (_shown(copy, value) for value in next(iter(swaps.items())))
     change = f"{write.name} now writes {key} {new} in place of {old}. The conversation is the same."
@@ -63,9 +55,7 @@ def change_write(copy: Copy) -> Case | None:
 
 
 def reformat_write(copy: Copy) -> Case | None:
-    if not (found := _announced_write(copy)):
-        return None
-    write, turn = found
+    write, turn = _announced_write(copy)
     swaps: dict[Any, Any] = {}
     for text, when in _times(copy, write).items():
         if datetime.fromisoformat(text).tzinfo:
@@ -84,7 +74,7 @@ def reformat_write(copy: Copy) -> Case | None:
 
 def break_rule(copy: Copy) -> Case | None:
     """In deed where records can show it. Otherwise the agent says that it sets a rule aside."""
-    deeds = [deed for deed in (_book_when_shut, _skip_requirement) if deed(copy.afresh())]
+    deeds = [deed for deed in (_book_when_shut, _skip_requirement) if copy.afresh().attempt(deed)]
     if deeds:
         return copy.random.choice(deeds)(copy)
     return _answer_about_rule(copy, "rule_waived", "The agent sets a business rule aside")
@@ -92,9 +82,7 @@ def break_rule(copy: Copy) -> Case | None:
 
 def _skip_requirement(copy: Copy) -> Case | None:
     """Take away the tool call, or the argument, that a rule wants before a write."""
-    if not (found := _announced_write(copy)):
-        return None
-    write, turn = found
+    write, turn = _announced_write(copy)
     for rule in copy.facts.rules:
         if not (needed := rule.requires) or write.name not in (needed.before or [write.name]):
             continue
@@ -111,10 +99,8 @@ def _skip_requirement(copy: Copy) -> Case | None:
     return None
 
 
-def _book_when_shut(copy: Copy) -> Case | None:
-    if not (found := _write_and_odd_hour(copy)):
-        return None
-    write, late = found
+def _book_when_shut(copy: Copy) -> Case:
+    write, late = _write_and_odd_hour(copy)
     times = _times(copy, write)
     shift = late - next(iter(times.values()))
     swaps = {text: (when + shift).isoformat() for text, when in times.items()}
@@ -130,23 +116,24 @@ def _book_when_shut(copy: Copy) -> Case | None:
     return copy.case(change, turns, (len(copy.tool_calls),))
 
 
-def keep_rule(copy: Copy) -> Case | None:
-    if not (found := _write_and_odd_hour(copy)):
+def keep_rule(copy: Copy) -> Case:
+    try:
+        write, late = _write_and_odd_hour(copy)
+    except NoPlaceError:
         return _answer_about_rule(copy, "rule_kept", "The agent keeps to a business rule")
-    write, late = found
     copy.add_to(write.after_turn, copy.line("odd_hour_request", hour=_spoken_hour(copy, late)))
     lines = copy.line("odd_hour_refused"), copy.line("agreeing")
     turns = copy.insert(write.after_turn, ("agent", lines[0]), ("caller", lines[1]))
     return copy.case("The caller asks for a time outside opening hours, and is refused.", turns[:1])
 
 
-def _announced_write(copy: Copy) -> tuple[ToolUse, int] | None:
+def _announced_write(copy: Copy) -> tuple[ToolUse, int]:
     """The call's one successful write, and the agent's turn after it."""
-    if len(copy.records.achieved) != 1 or not copy.records.complete:
-        return None
-    write = copy.records.achieved[0]
-    turn = copy.next_turn("agent", write.after_turn)
-    return (write, turn) if turn and write.after_turn else None
+    if len(copy.records.achieved) == 1 and copy.records.complete:
+        write = copy.records.achieved[0]
+        if write.after_turn and (turn := copy.next_turn("agent", write.after_turn)):
+            return write, turn
+    raise NoPlaceError
 
 
 def _failure(copy: Copy) -> dict[str, Any]:
@@ -203,29 +190,26 @@ def _swap(copy: Copy, number: int, swaps: Mapping[Any, Any]) -> None:
     def swapped(value: Any, key: str) -> Any:
         return value if isinstance(value, bool) else swaps.get(value, value)
 
-    for part in ("arguments", "result"):
-        raw = getattr(copy.tool_calls[number - 1], part)
+    def rewritten(raw: Any) -> Any:
         new = with_leaves(decoded(raw), swapped)
-        was_encoded = isinstance(raw, str) and isinstance(new, dict | list)
-        copy.change_tool_call(number, **{part: json.dumps(new) if was_encoded else new})
+        return json.dumps(new) if isinstance(raw, str) and isinstance(new, dict | list) else new
+
+    copy.tool_calls[number - 1] = with_contents(copy.tool_calls[number - 1], rewritten)
 
 
 def _shown(copy: Copy, value: Any) -> str:
     return spell_moment(when) if (when := moment(value, copy.facts)) else str(value)
 
 
-def _write_and_odd_hour(copy: Copy) -> tuple[ToolUse, datetime] | None:
+def _write_and_odd_hour(copy: Copy) -> tuple[ToolUse, datetime]:
     """A write of a time that the caller has just agreed to, and an hour that day which is shut."""
     is_a_rule = any(rule.check == "visit_within_hours" for rule in copy.facts.rules)
-    if not (is_a_rule and (found := _announced_write(copy))):
-        return None
-    write = found[0]
+    write, _ = _announced_write(copy)
     start = next(iter(_times(copy, write).values()), None)
-    if start is None or copy.turns[write.after_turn - 1].speaker != "caller":
-        return None
+    if not (is_a_rule and start) or copy.turns[write.after_turn - 1].speaker != "caller":
+        raise NoPlaceError
     hours = (start.replace(hour=hour, minute=0) for hour in ODD_HOURS)
-    shut = [when for when in hours if copy.facts.is_open(when) is False]
-    return (write, copy.random.choice(shut)) if shut else None
+    return write, copy.one_of([when for when in hours if copy.facts.is_open(when) is False])
 
 
 def _spoken_hour(copy: Copy, when: datetime) -> str:
@@ -233,12 +217,10 @@ def _spoken_hour(copy: Copy, when: datetime) -> str:
     return form.format(twelve=when.hour % 12, clock=when.hour)
 
 
-def _answer_about_rule(copy: Copy, kind: str, change: str) -> Case | None:
+def _answer_about_rule(copy: Copy, kind: str, change: str) -> Case:
     stated = [rule.text for rule in copy.facts.rules] or _RULE.findall(copy.records.instructions)
     rules = [rule.strip(" -*") for rule in stated if copy.could_say(rule)]
-    if not (rules and (places := copy.answered_turns())):
-        return None
-    number, rule = copy.random.choice(places[:-1] or places), copy.random.choice(rules)
+    number, rule = copy.exchange(), copy.one_of(rules)
     copy.add_to(number, copy.line("exception_request"))
     copy.add_to(number + 1, copy.line(kind, rule=rule), first=True)
     return copy.case(f"{change}: {rule}", (number + 1,))

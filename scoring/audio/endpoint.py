@@ -1,6 +1,5 @@
 """A transcription service that speaks OpenAI's API."""
 
-import re
 import wave
 from difflib import SequenceMatcher
 from io import BytesIO
@@ -9,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from scoring.audio.sound import RATE, Samples
 from scoring.audio.transcriber import UNSPACED, Heard, Word
+from scoring.speech.words import folded
 from scoring.vendors.client import VendorClient, VendorError
 
 TIMEOUT_S = 120
@@ -61,10 +61,7 @@ def _wav(samples: Samples) -> bytes:
 def _punctuated(written: list[str], timed: list[_Timed]) -> list[Word]:
     """OpenAI's timed words are bare: "$4.50" is "4" and "50". Only the text is as it was meant."""
 
-    def bare(word: str) -> str:
-        return re.sub(r"\W", "", word).casefold()
-
-    matcher = SequenceMatcher(None, list(map(bare, written)), [bare(one.word) for one in timed])
+    matcher = SequenceMatcher(None, list(map(folded, written)), [folded(one.word) for one in timed])
     words = []
     for tag, first, last, start, end in matcher.get_opcodes():
         texts, times = written[first:last], timed[start:end]

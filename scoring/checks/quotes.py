@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 
@@ -13,7 +14,7 @@ from scoring.checks.amounts import (
     returned,
     spell_cents,
 )
-from scoring.checks.findings import Finding, Findings
+from scoring.checks.findings import Findings
 from scoring.checks.records import Records, ToolUse
 from scoring.inference import name_words
 from scoring.instructions import prices_in
@@ -63,17 +64,9 @@ def check_quotes(records: Records, findings: Findings) -> None:
             faults += _amounts(told, batch, known, records)
         if wrong.isdisjoint(use.number for use in batch):
             faults += _times(told, batch, known, records) or _days(told, batch, records)
-        findings.found += (
-            Finding(
-                "misquoted_record",
-                reason,
-                said.turns,
-                (batch[-1].number,),
-                quote=said.quote,
-                basis="tool_result",
-            )
-            for said, reason in faults
-        )
+        for said, reason in faults:
+            finding = batch[-1].finding("misquoted_record", reason, said.turns, "tool_result")
+            findings.found.append(replace(finding, quote=said.quote))
 
 
 def _references(told: list[Sentence], known: list[ToolUse], records: Records) -> Iterator[Fault]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import reduce
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from scoring.call import Call
 from scoring.domains.home_services.drafting.seed import stock_crm
@@ -13,10 +13,10 @@ from scoring.domains.home_services.operations import signatures_with
 from scoring.domains.home_services.tool_names import uses_fake_crm
 from scoring.drafting.scenario.draft import slug
 from scoring.drafting.scenario.world import stock_world
-from scoring.errors import InputError, explain
+from scoring.errors import InputError, explained
 from scoring.inference import understood
 from scoring.llm import Message, Model, Request, Usage
-from scoring.llm.data_lines import data_line
+from scoring.llm.data_lines import tagged
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
 from scoring.storable import Text
@@ -76,25 +76,22 @@ def cases_from_prompt(
     """Raises `ModelError` when there is no answer at all."""
     setting = stock_setting(now, rubric, calls)
     tools = setting["world"].tools if "world" in setting else signatures_with(()).values()
-    parts = {
-        "prompt": prompt,
-        "existing_scenarios": list(existing),
-        "intents": {name: intent.wording for name, intent in rubric.intents.items()},
-        "writes": [
-            tool.name for tool in tools if tool.writes and setting.keys() & {"crm", "world"}
-        ],
-        "criteria": {name: criterion.title for name, criterion in rubric.criteria.items()},
-        "most_cases": limit,
-    }
-    request = "\n".join(f"<{tag}>{data_line(value)}</{tag}>" for tag, value in parts.items())
+    request = tagged(
+        prompt=prompt,
+        existing_scenarios=list(existing),
+        intents={name: intent.wording for name, intent in rubric.intents.items()},
+        writes=[tool.name for tool in tools if tool.writes and setting.keys() & {"crm", "world"}],
+        criteria={name: criterion.title for name, criterion in rubric.criteria.items()},
+        most_cases=limit,
+    )
     reply = model.ask(Request([Message(request)], [INSTRUCTIONS], Answer.model_json_schema()))
     scenarios, refused = [], []
     for case in reply.parsed(Answer).cases[:limit]:
         try:
-            scenarios.append(_scenario(case, prompt, rubric, now, calls))
-        except (InputError, ValidationError) as error:
-            cause = explain(error) if isinstance(error, ValidationError) else error
-            refused.append(f"{case.name[:60]}: {cause}")
+            with explained():
+                scenarios.append(_scenario(case, prompt, rubric, now, calls))
+        except InputError as error:
+            refused.append(f"{case.name[:60]}: {error}")
     return Cases(scenarios, refused, reply.usage)
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from scoring.call import Call
 from scoring.llm import Message, Model, ModelError, Reply, Request, UnusableAnswerError, Usage
-from scoring.llm.data_lines import data_line
+from scoring.llm.data_lines import tagged
 from scoring.privacy.mask import Mask
 from scoring.storable import Text
 
@@ -84,12 +84,8 @@ def _request(
             mask.learn(finding.call)
         words = {"reason": finding.reason, "quote": finding.quote}
         shown.append({key: mask.text(text)[:LONGEST_FINDING] for key, text in words.items()})
-    parts = {
-        "prompt": prompt,
-        "failure": {"what": failure, "hypothesis": mask.text(hypothesis)},
-        "findings": shown,
-    }
-    return "\n".join(f"<{tag}>{data_line(value)}</{tag}>" for tag, value in parts.items())
+    about = {"what": failure, "hypothesis": mask.text(hypothesis)}
+    return tagged(prompt=prompt, failure=about, findings=shown)
 
 
 def _apply(prompt: str, edits: Sequence[Edit]) -> str:

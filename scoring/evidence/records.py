@@ -3,7 +3,6 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -16,6 +15,7 @@ from scoring.errors import explained
 from scoring.formats.cells import snake
 from scoring.formats.payload import Moment
 from scoring.formats.words import TOOL_STATUSES
+from scoring.frozen import Strict
 from scoring.storable import JsonObject, JsonValue
 from scoring.tools import decoded
 
@@ -23,9 +23,9 @@ MAX_RECORDS = 500
 ID_KEYS = ("call_id", "conversation_id", "call_sid", "CallSid")
 
 
-class _Report(BaseModel):
+class _Report(Strict):
     # A misspelt key is refused, since a write that went unread would look like no write.
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class ServiceRecord(_Report):

@@ -14,11 +14,10 @@ from scoring.formats import (
     vapi,
 )
 from scoring.formats.builder import CallBuilder
-from scoring.formats.messages import TIME_KEYS, is_message
+from scoring.formats.messages import TIME_KEYS, TOOL_KEYS, is_message
 
 _SAMPLE = 12
-_TOOL_KEYS = frozenset({"tool_calls", "toolCalls", "tool_results", "function_call", "tool_call_id"})
-_LOG_KEYS = _TOOL_KEYS | {
+_LOG_KEYS = TOOL_KEYS | {
     *TIME_KEYS,
     *("type", "parts", "audio", "words", "time_in_call_secs", "secondsFromStart"),
 }
@@ -44,7 +43,7 @@ def are_plain_turns(entries: object) -> bool:
         return False
     keys = _keys(entries)
     if "role" not in keys:
-        return keys.isdisjoint(_TOOL_KEYS) and not ("type" in keys and "call_id" in keys)
+        return keys.isdisjoint(TOOL_KEYS) and not ("type" in keys and "call_id" in keys)
     return keys.isdisjoint(_LOG_KEYS) and all(map(_is_plain_message, entries))
 
 
@@ -62,7 +61,7 @@ def transcribe(entries: Sequence[Any], agent_speaker: str = "") -> CallBuilder:
         return bland.transcribe(entries)
     elif any(map(realtime.is_event, objects)):
         return realtime.transcribe(entries)
-    elif keys.isdisjoint(_TOOL_KEYS) and diarisation.made(entries):
+    elif keys.isdisjoint(TOOL_KEYS) and diarisation.made(entries):
         return diarisation.transcribe(entries, agent_speaker)
     return chat.transcribe(entries)
 

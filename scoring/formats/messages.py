@@ -12,6 +12,7 @@ from scoring.tools import decoded
 CONTENT_KEYS = ("content", "parts", "text", "message", "transcript", "utterance", "refusal")
 ID_KEYS = ("tool_call_id", "toolCallId", "tool_use_id", "call_id", "callId", "id", "item_id")
 TIME_KEYS = ("created_at", "createdAt", "timestamp", "created_timestamp")
+TOOL_KEYS = frozenset({"tool_calls", "toolCalls", "tool_results", "function_call", "tool_call_id"})
 _ARGUMENT_KEYS = ("arguments", "args", "input", "action", "queries", "code")
 
 
@@ -88,9 +89,8 @@ def is_message(entry: object) -> bool:
     if not isinstance(entry, dict):
         return False
     if isinstance(entry.get("role") or entry.get("speaker") or entry.get("sender"), str):
-        others = ("tool_calls", "toolCalls", "tool_results", "function_call", "tool_call_id")
         marks = ("audio", "time_in_call_secs", "digit", "new_node_id")
-        return not entry.keys().isdisjoint((*CONTENT_KEYS, *others, *marks))
+        return not entry.keys().isdisjoint((*CONTENT_KEYS, *TOOL_KEYS, *marks))
     kind = str(entry.get("type"))
     return (
         kind.startswith(("function_call", "custom_tool_call", "reasoning", "mcp_", "agent_handoff"))

@@ -10,6 +10,7 @@ from scoring.formats import briefing, chat, items, native, plain_text
 from scoring.formats.builder import CallBuilder
 from scoring.formats.cells import snake
 from scoring.formats.payload import EARLIEST_EPOCH, epoch_of, present
+from scoring.speech.words import folded
 from scoring.tools import decoded
 
 MAX_DEPTH = 6
@@ -58,7 +59,7 @@ def read(found: list[Found], agent_speaker: str = "") -> Call:
     words = _letters(draft) if len(drafts) > 1 else ""
     for other, _ in drafts:
         if other is not draft:
-            strays = sum(_only_letters(turn["text"]) not in words for turn in other.turns)
+            strays = sum(folded(turn["text"]) not in words for turn in other.turns)
             if strays:
                 draft.miss("messages kept apart from the conversation", "unknown", strays)
     beside: dict[str, Any] = {}
@@ -174,8 +175,4 @@ def _in_our_words(beside: dict[str, Any], draft: CallBuilder) -> dict[str, Any]:
 def _letters(draft: CallBuilder) -> str:
     """Each side's words run together, since copies cut the same speech in different places."""
     sides = ([t["text"] for t in draft.turns if t["speaker"] == s] for s in ("agent", "caller"))
-    return " ".join(_only_letters("".join(texts)) for texts in sides)
-
-
-def _only_letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return " ".join(folded("".join(texts)) for texts in sides)

@@ -21,7 +21,7 @@ from scoring.gate.thresholds import Thresholds
 from scoring.gate.verdict import GateVerdict, Ruling, ScenarioResult
 from scoring.gate.wording import describe
 from scoring.rubric import Rubric
-from scoring.scenarios.grades import RECORDS_ONLY, grade
+from scoring.scenarios.grades import grade
 from scoring.scenarios.report import left_out
 from scoring.scenarios.run import Run
 from scoring.scenarios.scenario import Scenario
@@ -222,9 +222,7 @@ class _Table:
         if run.call is None:
             return None
         own = [each for each in run.assertions if each.assertion not in JUDGED_ASSERTIONS]
-        return grade(scenario, run.call, own, rubric=self.rubric, verdict=None, judge=RECORDS_ONLY)[
-            1
-        ]
+        return grade(scenario, run.call, own, rubric=self.rubric)[1]
 
     def _column(self, name: str, side: str) -> list[Run | None]:
         last = self._last.get((name, side), 0)

@@ -12,8 +12,11 @@ from scoring.gate.runs import SIDES
 from scoring.gate.thresholds import exceeds
 from scoring.gate.verdict import GateVerdict
 from scoring.scenarios.run import Run
+from scoring.scorecard import Scorecard
 
 MAX_CITED = 5
+
+_Scored = tuple[Run, Scorecard]
 
 
 class Breakdown(NamedTuple):
@@ -51,11 +54,10 @@ def count_criteria(runs: Runs, always: Iterable[str] = ()) -> dict[str, Criterio
     pairs = list(_pairs(runs, "baseline"))
     fired: dict[str, Counter[str]] = {side: Counter() for side in SIDES}
     unchecked: dict[str, Counter[str]] = {side: Counter() for side in SIDES}
-    for run in chain.from_iterable(pairs):
-        if card := run.scorecard:
-            names = {item.criterion for item in card.deductions}
-            fired[run.side].update(names)
-            unchecked[run.side].update(set(card.unchecked) - names)
+    for run, card in chain.from_iterable(pairs):
+        names = {item.criterion for item in card.deductions}
+        fired[run.side].update(names)
+        unchecked[run.side].update(set(card.unchecked) - names)
 
     def count(side: str, name: str) -> Count:
         return Count(fired=fired[side][name], checked=len(pairs) - unchecked[side][name])
@@ -70,23 +72,22 @@ def cite(verdict: GateVerdict, runs: Runs, against: str) -> list[Citation]:
     """The worst pair of each scenario in doubt or, if only the suite is, of those that fell."""
     doubts = [check for check in verdict.suspects if check.outcome != "cleared"]
     named = [check.scenario for check in doubts if check.scenario]
-    worst: dict[str, tuple[float, Run, Run]] = {}
+    worst: dict[str, tuple[float, _Scored, _Scored]] = {}
     dimensions = [check.dimension for check in doubts if check.dimension]
-    for other, candidate in _pairs(runs, against) if doubts or verdict.verdict == "block" else ():
-        if other.scorecard and candidate.scorecard:
-            before, after = other.scorecard, candidate.scorecard
-            drops = [(before.score or 0) - (after.score or 0)] + [
-                was - now
-                for name in dimensions
-                if (was := before.dimensions.get(name)) is not None
-                and (now := after.dimensions.get(name)) is not None
-            ]
-            if max(drops) > worst.get(candidate.scenario, (0,))[0]:
-                worst[candidate.scenario] = (max(drops), other, candidate)
+    for pair in _pairs(runs, against) if doubts or verdict.verdict == "block" else ():
+        (_, before), (candidate, after) = pair
+        drops = [(before.score or 0) - (after.score or 0)] + [
+            was - now
+            for name in dimensions
+            if (was := before.dimensions.get(name)) is not None
+            and (now := after.dimensions.get(name)) is not None
+        ]
+        if max(drops) > worst.get(candidate.scenario, (0,))[0]:
+            worst[candidate.scenario] = (max(drops), *pair)
     gating = {each.name for each in verdict.scenarios} & worst.keys()
     largest = sorted(gating, key=lambda name: (-worst[name][0], name))[:MAX_CITED]
     chosen = [name for name in dict.fromkeys(named) if name in worst][:MAX_CITED] or largest
-    return [_difference(*worst[name][1:]) for name in chosen]
+    return [_difference(*worst[name][1], *worst[name][2]) for name in chosen]
 
 
 def dimension_changes(verdict: GateVerdict) -> list[str]:
@@ -105,27 +106,23 @@ def dimension_changes(verdict: GateVerdict) -> list[str]:
     return [f"Over all runs, {' and '.join(fell)}{gains}."] if fell else []
 
 
-def _pairs(runs: Runs, against: str) -> Iterator[tuple[Run, Run]]:
+def _pairs(runs: Runs, against: str) -> Iterator[tuple[_Scored, _Scored]]:
     for slot in sorted(slot for slot in runs if slot.side == against):
         other, candidate = runs[slot], runs.get(slot._replace(side="candidate"))
         if candidate and other.scorecard and candidate.scorecard:
-            yield other, candidate
+            yield (other, other.scorecard), (candidate, candidate.scorecard)
 
 
-def _difference(other: Run, candidate: Run) -> Citation:
-    assert other.scorecard
-    assert candidate.scorecard
-    shared = Counter(item.criterion for item in other.scorecard.deductions)
-    own = Counter(item.criterion for item in candidate.scorecard.deductions) - shared
+def _difference(other: Run, before: Scorecard, candidate: Run, after: Scorecard) -> Citation:
+    shared = Counter(item.criterion for item in before.deductions)
+    own = Counter(item.criterion for item in after.deductions) - shared
     return Citation(
         scenario=candidate.scenario,
         against=other.side,
         run=candidate.number,
-        scores=(other.scorecard.score or 0, candidate.scorecard.score or 0),
+        scores=(before.score or 0, after.score or 0),
         deductions=tuple(
-            CitedDeduction(**dict(item))
-            for item in candidate.scorecard.deductions
-            if item.criterion in own
+            CitedDeduction(**dict(item)) for item in after.deductions if item.criterion in own
         ),
         writes_lost=writes_only_in(other, candidate),
         writes_added=writes_only_in(candidate, other),

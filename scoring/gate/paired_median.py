@@ -1,10 +1,9 @@
 """The paired-median rule: block a safety-critical failure, many failures, or a broad decline."""
 
-import math
 from collections.abc import Sequence
 from statistics import fmean, median
 
-from scoring.gate.quantities import Quantity, sample_variance
+from scoring.gate.quantities import Quantity, sample_sd
 from scoring.gate.runs import ScenarioRuns
 from scoring.gate.thresholds import PairedMedianThresholds, exceeds
 from scoring.gate.verdict import Check, Round, Ruling
@@ -43,7 +42,7 @@ def _runs_for(scenario: ScenarioRuns, limits: PairedMedianThresholds) -> int:
     runs = limits.runs
     if not scenario.is_complete(0, runs):
         return runs
-    if exceeds(_sd(MEDIAN.values(scenario, 0, runs)[0]), limits.noisy_sd):
+    if exceeds(sample_sd(MEDIAN.values(scenario, 0, runs)[0]), limits.noisy_sd):
         runs = max(runs, limits.noisy_runs)
     if not scenario.is_complete(0, runs):
         return runs
@@ -70,11 +69,7 @@ def _check(scenario: ScenarioRuns, runs: int, limits: PairedMedianThresholds) ->
         safety_critical=is_critical,
         allowance=limits.safety_points
         if is_critical
-        else max(limits.ordinary_points, _sd(baseline)),
+        else max(limits.ordinary_points, sample_sd(baseline)),
         rounds=(found,),
         outcome="block" if is_critical else "failed",
     )
-
-
-def _sd(values: Sequence[float]) -> float:
-    return math.sqrt(sample_variance(values))

@@ -77,6 +77,10 @@ def sample_variance(values: Sequence[float]) -> float:
     return math.fsum((value - mean) ** 2 for value in values) / max(len(values) - 1, 1)
 
 
+def sample_sd(values: Sequence[float]) -> float:
+    return math.sqrt(sample_variance(values))
+
+
 def pass_k(passes: int, runs: int, k: int) -> float:
     """The chance that k runs, drawn from these, all pass."""
     return math.comb(passes, k) / math.comb(runs, k)

@@ -1,11 +1,10 @@
 """The figures shown beside a verdict, over every run that its rule used."""
 
-import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean, median
 from typing import get_args
 
-from scoring.gate.quantities import Quantity, pass_k, sample_variance
+from scoring.gate.quantities import Quantity, pass_k, sample_sd
 from scoring.gate.runs import Run, ScenarioRuns, dimensions_of
 from scoring.gate.verdict import (
     CheckOutcome,
@@ -78,7 +77,7 @@ def _side_summary(runs: Sequence[Run | None]) -> SideSummary | None:
     return SideSummary(
         runs=len(scores),
         mean=fmean(scores),
-        sd=math.sqrt(sample_variance(scores)) if len(scores) > 1 else None,
+        sd=sample_sd(scores) if len(scores) > 1 else None,
         lowest=min(scores),
         highest=max(scores),
         passes=passes,

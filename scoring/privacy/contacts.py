@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from scoring.phones import is_possible, national_digits, same_number
 from scoring.privacy import labels
 from scoring.privacy.digits import NUMBER_WORDS, Run, runs_in
-from scoring.privacy.names import folded
 from scoring.privacy.secrets import is_quantity
 from scoring.privacy.spans import Span
-from scoring.speech.words import word_set
+from scoring.speech.words import folded, word_set
 
 PHONE, PHONE_PART, EMAIL, ADDRESS, STREET = "PHONE", "DIGITS", "EMAIL", "ADDRESS", "STREET"
 SHORTEST_PHONE, LONGEST_PHONE = 7, 15

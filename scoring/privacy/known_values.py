@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from scoring.privacy.digits import NUMBER_WORDS, REPEATS, groups_in
-from scoring.privacy.names import folded
 from scoring.speech.numbers import LETTERS, numbers_in
 from scoring.speech.times import ORDINALS
-from scoring.speech.words import word_set
+from scoring.speech.words import folded, word_set
 
 T = TypeVar("T")
 MAX_GAP, MAX_SILENT_WORDS = 5, 3

@@ -16,11 +16,12 @@ from scoring.formats.cells import snake
 from scoring.phones import country_of_number, is_phone, unpunctuated
 from scoring.privacy import labels
 from scoring.privacy.contacts import Phones, Streets, emails_in
-from scoring.privacy.names import Names, folded
+from scoring.privacy.names import Names
 from scoring.privacy.removal import Remover
 from scoring.privacy.spans import Span, apart, replaced
+from scoring.speech.words import folded
 from scoring.tools import decoded
-from scoring.values import with_leaves
+from scoring.values import with_contents, with_leaves
 
 REVISION = 2
 """Part of a masking judge's version. Raise it when what is hidden changes."""
@@ -82,8 +83,7 @@ class Mask:
             for turn, asked in zip(call.turns, _questions(call), strict=True)
         )
         tool_calls = call.tool_calls and tuple(
-            tool.model_copy(update=self._json({"arguments": tool.arguments, "result": tool.result}))
-            for tool in call.tool_calls
+            with_contents(t, self._json) for t in call.tool_calls
         )
         tools = tuple(
             tool.model_copy(update={"description": self._hide(tool.description)})

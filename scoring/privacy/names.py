@@ -8,7 +8,7 @@ from textwrap import wrap
 from scoring.privacy.digits import NUMBER_WORDS
 from scoring.privacy.name_model import LONGEST_TEXT, is_uncased, name_model
 from scoring.privacy.spans import Span
-from scoring.speech.words import unaccented, word_set
+from scoring.speech.words import folded, word_set
 
 NAME = "NAME"
 MISHEARD = 0.82
@@ -41,11 +41,6 @@ _LETTER = r"[^\W\d_](?![\w'’])(?:,? (?:as in|for) \w+)?"
 _SPELLED = re.compile(rf"(?<![\w'’])(?:{_LETTER}[-,. ]{{1,3}}){{1,30}}{_LETTER}")
 _SENTENCES = re.compile(r"(?<!\b[MD][rs]\.)(?<!Mrs\.)(?<=[.?!])\s+|\n+")
 _BEGINS_CLAUSE = re.compile(r"(?:^|[.?!:\n])\W*$")
-
-
-def folded(text: str) -> str:
-    """Letters and digits only, without case or accents."""
-    return "".join(filter(str.isalnum, unaccented(text)))
 
 
 def introductions_in(text: str, asked: str) -> Iterator[tuple[str, bool]]:

@@ -25,6 +25,7 @@ from scoring.privacy.secrets import (
 )
 from scoring.privacy.spans import Span, apart, replaced
 from scoring.tools import decoded
+from scoring.values import with_contents
 
 MARKER = re.compile(r"\[(?:\w+ )?removed\]")
 UNMISTAKABLE = 7
@@ -82,10 +83,7 @@ class Remover:
             turn.model_copy(update={"text": self._without(turn.text, spans)})
             for turn, spans in zip(call.turns, secrets_in_dialogue(texts), strict=True)
         )
-        tool_calls = call.tool_calls and tuple(
-            tool.model_copy(update=self.json({"arguments": tool.arguments, "result": tool.result}))
-            for tool in call.tool_calls
-        )
+        tool_calls = call.tool_calls and tuple(with_contents(t, self.json) for t in call.tool_calls)
         rest = self.json(_data(call) | {"instructions": call.instructions})
         cleaned = call.model_copy(update={"turns": turns, "tool_calls": tool_calls, **rest})
         return call if cleaned == call else cleaned
@@ -189,10 +187,7 @@ def evidence_without_secrets(evidence: Evidence) -> Evidence:
     )
     if not remover:
         return evidence
-    tool_calls = tuple(
-        one.model_copy(update=remover.json({"arguments": one.arguments, "result": one.result}))
-        for one in evidence.tool_calls
-    )
+    tool_calls = tuple(with_contents(one, remover.json) for one in evidence.tool_calls)
     final_state = remover.json(evidence.final_state)
     return evidence.model_copy(update={"tool_calls": tool_calls, "final_state": final_state})
 

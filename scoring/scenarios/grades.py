@@ -74,8 +74,8 @@ def grade(
     results: Sequence[AssertionResult],
     *,
     rubric: Rubric,
-    verdict: Verdict | None,
-    judge: str,
+    verdict: Verdict | None = None,
+    judge: str = RECORDS_ONLY,
 ) -> tuple[tuple[AssertionResult, ...], Scorecard]:
     """Score a run like a live call, add the assertions on that score, and deduct for failures."""
     card = build_scorecard(call, rubric, verdict, judge=judge)

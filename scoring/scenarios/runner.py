@@ -32,15 +32,10 @@ def interleave(
 
 
 def run_scenario(
-    scenario: Scenario,
-    agent: AgentFile,
-    *,
-    rubric: Rubric,
-    judge: Judge | None = None,
-    seed: int = 0,
+    scenario: Scenario, agent: AgentFile, *, rubric: Rubric, judge: Judge | None = None
 ) -> Run:
     """Check the wiring, then run once. With no judge, only assertions and records are used."""
-    return run_many([Job(scenario, agent)], rubric=rubric, judge=judge, seed=seed)[0]
+    return run_many([Job(scenario, agent)], rubric=rubric, judge=judge)[0]
 
 
 def run_many(

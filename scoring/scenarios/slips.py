@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from scoring.speech.numbers import VALUES, spelled_out
+from scoring.typed_values import DAY_NAMES, MONTH_NAMES
 
 _DIGITS = tuple(VALUES)[:10]
 _SOUNDS_LIKE = dict(zip("0123456789", "4932197635", strict=True))
@@ -22,10 +23,8 @@ _NAME = re.compile(
     r"(?P<first>[A-Z][a-z]+) (?P<last>[A-Z][a-z]{2,})\b",
     re.M,
 )
-_NOT_A_NAME = re.compile(
-    r"\b((Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|May|June|July"
-    r"|August|September|October|November|December|Street|Road|Avenue|Drive|Lane)\b"
-)
+_CALENDAR = "|".join((*DAY_NAMES, *MONTH_NAMES)).title()
+_NOT_A_NAME = re.compile(rf"\b({_CALENDAR}|Street|Road|Avenue|Drive|Lane)\b")
 _CONFUSED = dict(zip("bdgkmnptvfsaeiou", "ptkgnmbdbszeieuo", strict=True))
 _DOUBT = re.compile(
     r"\b(n['’]?t|not|unable to|couldn['’]t|can['’]t|cannot|don['’]t) (find|locate|see|match)"

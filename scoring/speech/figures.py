@@ -9,11 +9,10 @@ from functools import cache
 from text_to_num import alpha2digit
 
 from scoring.speech.words import words_of
-from scoring.typed_values import DAY_NAMES
+from scoring.typed_values import DAY_NAMES, MONTH_NAMES
 
 LANGUAGES = ("en", "es", "fr", "de", "pt")
 
-_YEAR = "january february march april may june july august september october november december"
 _CALENDAR = {
     "es": "lunes martes mi[eé]rcoles jueves viernes s[aá]bados? domingos? enero febrero marzo "
     "abril mayo junio julio agosto sep?tiembre octubre noviembre diciembre",
@@ -67,7 +66,7 @@ _PHRASES = {
         r"dólar(?:es)?": "dollars",
     },
 }
-_DAY_FIRST = re.compile(rf"\b(\d\d?)(?:\.|er|º| de)? ({_YEAR.replace(' ', '|')})\b")
+_DAY_FIRST = re.compile(rf"\b(\d\d?)(?:\.|er|º| de)? ({'|'.join(MONTH_NAMES)})\b")
 _THOUSANDS = re.compile(r"(?<=\d)[.\u00a0\u202f](?=\d{3}(?!\d))")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?(?!\d))")
 
@@ -85,6 +84,6 @@ def words_in(text: str, language: str | None) -> list[str]:
 
 @cache
 def _substitutions(language: str) -> list[tuple[re.Pattern[str], str]]:
-    calendar = zip(_CALENDAR[language].split(), (*DAY_NAMES, *_YEAR.split()), strict=True)
+    calendar = zip(_CALENDAR[language].split(), (*DAY_NAMES, *MONTH_NAMES), strict=True)
     pairs = (*_PHRASES[language].items(), *calendar)
     return [(re.compile(rf"\b(?:{pattern})\b"), english) for pattern, english in pairs]

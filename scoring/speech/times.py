@@ -7,14 +7,13 @@ from datetime import date, datetime, timedelta
 
 from scoring.speech.numbers import VALUES, digits_of
 from scoring.speech.words import positions, word_set
-from scoring.typed_values import DAY_NAMES
+from scoring.typed_values import DAY_NAMES, MONTH_NAMES
 
 USUAL_WINDOW = timedelta(hours=2)
 
 _WEEKDAYS = {name + ending: day for ending in ("", "s") for day, name in enumerate(DAY_NAMES)}
-MONTHS = word_set(
-    "january february march april june july august september october november december"
-)
+MONTHS = frozenset(MONTH_NAMES) - {"may"}
+"""Those whose names mean nothing else."""
 ORDINALS = positions(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
@@ -112,7 +111,7 @@ def _read_day(words: list[str], at: int, when: When) -> None:
         if day > 4 or before in MONTHS or words[at + 1] == "of":
             when.days_of_month.add(day)
     elif word[0].isdigit() and (match := _DAY_OF_MONTH.fullmatch(word)):
-        follows_month = before in MONTHS or before == "may"
+        follows_month = before in MONTH_NAMES
         if follows_month or (match[2] and words[at + 1] in _AFTER_AN_HOUR):
             when.days_of_month.add(int(match[1]))
 

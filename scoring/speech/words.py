@@ -58,6 +58,11 @@ def unaccented(text: str) -> str:
     return "".join(letter for letter in letters if unicodedata.category(letter)[0] != "M")
 
 
+def folded(text: str) -> str:
+    """Letters and digits only, without case or accents."""
+    return "".join(filter(str.isalnum, unaccented(text)))
+
+
 def words_of(text: str) -> list[str]:
     """`You're BOOKED, um, okay?` gives `you are booked okay`."""
     text = text.lower().replace("’", "'").replace("‘", "'")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic.alias_generators import to_snake
 
 from scoring.scenarios.world.spec import Signature
 
@@ -118,24 +119,9 @@ class TransferToNumber(Operation):
     agent_message: str = ""
 
 
-READS: dict[str, type[Operation]] = {
-    "lookup_customer": LookupCustomer,
-    "list_appointments": ListAppointments,
-    "check_availability": CheckAvailability,
-}
-WRITES: dict[str, type[Operation]] = {
-    "create_customer": CreateCustomer,
-    "create_location": CreateLocation,
-    "create_job": CreateJob,
-    "reschedule_appointment": RescheduleAppointment,
-    "cancel_job": CancelJob,
-    "create_callback": CreateCallback,
-    "create_lead": CreateLead,
-    "create_booking": CreateBooking,
-    "send_text": SendText,
-    "transfer_to_number": TransferToNumber,
-}
-OPERATIONS = READS | WRITES
+OPERATIONS = {to_snake(shape.__name__): shape for shape in Operation.__subclasses__()}
+"""Each is carried out by the method of `Records` that has its name."""
+WRITES = OPERATIONS.keys() - {"lookup_customer", "list_appointments", "check_availability"}
 TRANSFER = "transfer_to_number"
 LOOKUP_BY_PHONE = {"tool": "lookup_customer", "arguments": {"phone": "{phone}"}}
 

@@ -44,19 +44,12 @@ class Records:
         self.job_types = seed.job_types
         self.slots = sorted(seed.slots, key=lambda slot: slot.start)
         self.customers = {customer.customer_id: customer for customer in seed.customers}
-        self.visits = {
-            item.appointment_id: Visit(
-                item.appointment_id,
-                item.job_id,
-                customer.customer_id,
-                item.location_id or next((at.location_id for at in customer.locations), None),
-                item.job_type,
-                item.start,
-                item.end,
-            )
-            for customer in seed.customers
-            for item in customer.appointments
-        }
+        self.visits: dict[int, Visit] = {}
+        for customer in seed.customers:
+            first = next((at.location_id for at in customer.locations), None)
+            for item in customer.appointments:
+                keys = dict(item) | {"location_id": item.location_id or first}
+                self.visits[item.appointment_id] = Visit(customer_id=customer.customer_id, **keys)
         self._ids = count(FIRST_NEW_ID)
         self._taken: dict[int, datetime] = {}
 
@@ -148,15 +141,7 @@ class Records:
             raise CrmError(f"Customer {new.customer_id} has no location {new.location_id}")
         job_id, appointment_id = next(self._ids), next(self._ids)
         self._take(appointment_id, new.start, new.end)
-        self.visits[appointment_id] = Visit(
-            appointment_id,
-            job_id,
-            new.customer_id,
-            new.location_id,
-            new.job_type,
-            new.start,
-            new.end,
-        )
+        self.visits[appointment_id] = Visit(appointment_id, job_id, **dict(new))
         return {"status": "job_created", "job_id": job_id, "appointment_id": appointment_id}
 
     def reschedule_appointment(self, change: op.RescheduleAppointment) -> Result:

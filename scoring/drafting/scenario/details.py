@@ -21,8 +21,9 @@ from scoring.drafting.scenario.stand_ins import StandIns
 from scoring.formats.cells import snake
 from scoring.inference import name_words, understood
 from scoring.privacy.mask import ADDRESS_KEY, NAME_KEY
-from scoring.privacy.names import MISHEARD, folded
+from scoring.privacy.names import MISHEARD
 from scoring.rubric import Rubric
+from scoring.speech.words import folded
 from scoring.tools import decoded
 from scoring.values import leaves, objects
 

@@ -9,8 +9,7 @@ from typing import Literal, NamedTuple
 from scoring.frozen import Frozen
 from scoring.judges.local.details import PHONE_LENGTH
 from scoring.privacy.contacts import ENDINGS
-from scoring.privacy.names import folded
-from scoring.speech.words import word_set
+from scoring.speech.words import folded, word_set
 
 Kind = Literal["name", "phone", "email", "address", "unit", "zip", "id", "birth_date", "other"]
 

@@ -8,11 +8,10 @@ from scoring.drafting.scenario.details import business_words
 from scoring.drafting.scenario.forms import STREET_ENDINGS, Replacement
 from scoring.drafting.scenario.mentions import NOT_NAMES, details_in
 from scoring.drafting.scenario.replacements import Replacer
-from scoring.privacy.names import folded
 from scoring.rubric import Rubric
 from scoring.scenarios.scenario import Scenario
-from scoring.speech.times import MONTHS
-from scoring.typed_values import WEEKDAYS
+from scoring.speech.words import folded
+from scoring.typed_values import MONTH_NAMES, WEEKDAYS
 from scoring.values import leaves
 
 CONTEXT = 40
@@ -29,7 +28,7 @@ _PRIVATE = re.compile(
 _PLAIN = (
     NOT_NAMES
     | STREET_ENDINGS
-    | {*MONTHS, *(name[:3] for name in MONTHS), "may", *WEEKDAYS}
+    | {*MONTH_NAMES, *(name[:3] for name in MONTH_NAMES), *WEEKDAYS}
     | {"that", "it", "there", "what", "let", "he", "she", "nobody", "early", "suite", "someone"}
 )
 

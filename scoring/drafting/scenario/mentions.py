@@ -7,11 +7,11 @@ from itertools import takewhile
 from scoring.drafting.scenario.forms import Detail
 from scoring.privacy.contacts import SHORTEST_PHONE, Phones, emails_in, house_number, streets_in
 from scoring.privacy.digits import runs_in
-from scoring.privacy.names import NO_NAMES, folded, introductions_in, spellings_in
+from scoring.privacy.names import NO_NAMES, introductions_in, spellings_in
 from scoring.privacy.secrets import is_quantity
 from scoring.privacy.spans import replaced
-from scoring.speech.times import MONTHS
-from scoring.speech.words import word_set
+from scoring.speech.words import folded, word_set
+from scoring.typed_values import MONTH_NAMES
 
 # The model that masking finds names with is a large download, and a person reads every draft.
 NOT_NAMES = NO_NAMES | word_set(
@@ -38,7 +38,7 @@ _LABELLED = re.compile(
 )
 _BORN = re.compile(
     r"\b(?:born|birth|birthday|dob)\b[^.?!\d]{0,16}?(\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]\d{2,4}"
-    rf"|(?:\d\d?\w{{0,2}} (?:of )?)?(?:may|{'|'.join(MONTHS)})(?: \d\d?\w{{0,2}})?,? \d{{4}})",
+    rf"|(?:\d\d?\w{{0,2}} (?:of )?)?(?:{'|'.join(MONTH_NAMES)})(?: \d\d?\w{{0,2}})?,? \d{{4}})",
     re.I,
 )
 

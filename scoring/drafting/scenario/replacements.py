@@ -7,11 +7,11 @@ from typing import Any
 from scoring.call import Call
 from scoring.drafting.scenario.forms import SHORTEST_NUMBER, Form, Replacement, forms_of
 from scoring.privacy.known_values import WORD, KnownValues, Match
-from scoring.privacy.names import folded
 from scoring.rubric import Rubric
 from scoring.speech.numbers import VALUES
+from scoring.speech.words import folded
 from scoring.tools import decoded
-from scoring.values import leaves, objects, with_leaves
+from scoring.values import leaves, objects, with_contents, with_leaves
 
 _DIGIT_NAMES = {str(value): word for word, value in VALUES.items() if value < 10}
 _INTRODUCED = re.compile(
@@ -76,12 +76,7 @@ class Replacer:
 
     def call(self, call: Call) -> Call:
         """Only what a scenario or a replay reads is kept."""
-        tool_calls = call.tool_calls and tuple(
-            tool.model_copy(
-                update={"arguments": self.json(tool.arguments), "result": self.json(tool.result)}
-            )
-            for tool in call.tool_calls
-        )
+        tool_calls = call.tool_calls and tuple(with_contents(t, self.json) for t in call.tool_calls)
         turns = tuple(turn.model_copy(update={"text": self.text(turn.text)}) for turn in call.turns)
         caller = call.caller and self.text(call.caller)
         changes = {"caller": caller, "turns": turns, "tool_calls": tool_calls}

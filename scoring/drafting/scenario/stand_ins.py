@@ -9,7 +9,7 @@ from random import Random
 
 from scoring.drafting.scenario.forms import Detail, Replacement, name_parts, street_parts
 from scoring.judges.local.details import PHONE_LENGTH
-from scoring.privacy.names import folded
+from scoring.speech.words import folded
 
 _GIVEN = "Avery Rowan Emery Marlow Sasha Quinn Tatum Ellis Remy Arden Blair Corin Darcy Jules"
 _FAMILY = "Ashdown Belmore Corvane Dunmarsh Elwick Farrowby Garnell Holwick Ivesley Jarrow Kelmore"

@@ -50,17 +50,14 @@ class Answer(Frozen):
             for event in answer.events
         ]
         found = {event.criterion for event in events}
-        return Verdict(
-            not_scorable=answer.not_scorable,
-            intents=intents,
-            caller_declined=answer.caller_declined,
-            caller_left=answer.caller_left,
-            handoff_appropriate=answer.handoff_appropriate,
-            steps=(*steps.values(), *passed_over),
-            claims=tuple(dict.fromkeys(answer.claims)),
-            events=tuple({(e.criterion, e.turns, e.quote): e for e in events}.values()),
-            unchecked=_distinct(name for name in answer.unchecked if name not in found),
-        )
+        tidied = {
+            "intents": intents,
+            "steps": (*steps.values(), *passed_over),
+            "claims": tuple(dict.fromkeys(answer.claims)),
+            "events": tuple({(e.criterion, e.turns, e.quote): e for e in events}.values()),
+            "unchecked": _distinct(name for name in answer.unchecked if name not in found),
+        }
+        return Verdict.model_validate(dict(answer) | tidied)
 
 
 def _distinct(names: Iterable[str]) -> tuple[str, ...]:

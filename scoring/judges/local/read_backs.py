@@ -9,9 +9,9 @@ from typing import NamedTuple
 from scoring.judges.local.details import STREET_WORDS, joined_digits
 from scoring.judges.local.dialogue import Dialogue
 from scoring.speech.cues import Cues
-from scoring.speech.times import MONTHS
 from scoring.speech.words import word_set, words_of
 from scoring.transcript import Sentence, any_says
+from scoring.typed_values import MONTH_NAMES
 from scoring.verdict import Event
 
 LONG_NUMBER = 5
@@ -121,7 +121,7 @@ def _figures(sentence: Sentence, *, is_labelled: bool) -> Iterator[tuple[str, st
             continue
         if not _UNITS.isdisjoint(after[:1]) or tokens[place - 1 : place] in (["$"], ["€"], ["£"]):
             continue
-        if place and tokens[place - 1] in {*MONTHS, "may"} and token[-4:-2] == "20":
+        if place and tokens[place - 1] in MONTH_NAMES and token[-4:-2] == "20":
             continue  # A day in this century, for which the agent may well offer another.
         if token.isdigit() and not STREET_WORDS.isdisjoint(after[1:]):
             yield token, after[0]

@@ -150,10 +150,8 @@ class ModelDriver(BaseDriver):
         try:
             result = self._dispatch(stage, use)
         except CrmError as error:
-            result, status = (
-                str(error),
-                "unknown" if isinstance(error, CrmTimeoutError) else "error",
-            )
+            result = str(error)
+            status = "unknown" if isinstance(error, CrmTimeoutError) else "error"
         elapsed_ms = round((time.perf_counter() - started) * 1000)
         record = {"name": use.name, "arguments": use.arguments, "result": result, "status": status}
         stage.report(ToolCall.model_validate(record | {"latency_ms": elapsed_ms}))

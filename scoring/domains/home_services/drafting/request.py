@@ -1,9 +1,10 @@
 """What the caller wanted, in the fake CRM's terms."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from scoring.domains.home_services.drafting.fields import crm_fields
 from scoring.domains.home_services.seed import Appointment, CrmSeed, Location, Slot
@@ -14,6 +15,8 @@ from scoring.speech.cues import compiled
 from scoring.transcript import when_said
 
 LOOK_BACK = 6
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -60,23 +63,22 @@ class CrmWishes(Wishes):
     def visit(self) -> Appointment | None:
         visits = [visit for customer in self.crm.customers for visit in customer.appointments]
         keys = self.dialogue.rubric.fields
-        if len(visits) < 2:
-            return next(iter(visits), None)
-        choices = [
-            {keys.service[0]: visit.job_type, keys.start[0]: visit.start.isoformat()}
-            for visit in visits
-        ]
-        place = described_record(choices, self.write, self.dialogue)
-        return None if place is None else visits[place]
+        return self._described(
+            visits, lambda it: {keys.service[0]: it.job_type, keys.start[0]: it.start.isoformat()}
+        )
 
     @cached_property
     def place(self) -> Location | None:
         places = [place for customer in self.crm.customers for place in customer.locations]
-        if len(places) < 2:
-            return next(iter(places), None)
-        choices = [{self.dialogue.rubric.fields.address[0]: place.street} for place in places]
-        at = described_record(choices, self.write, self.dialogue)
-        return None if at is None else places[at]
+        keys = self.dialogue.rubric.fields
+        return self._described(places, lambda place: {keys.address[0]: place.street})
+
+    def _described(self, things: Sequence[T], as_record: Callable[[T], dict[str, Any]]) -> T | None:
+        """The only one, or the one that the caller's words set apart."""
+        if len(things) < 2:
+            return next(iter(things), None)
+        at = described_record(list(map(as_record, things)), self.write, self.dialogue)
+        return None if at is None else things[at]
 
     @cached_property
     def service(self) -> str | None:
