@@ -11,8 +11,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 
 from qa.api.errors import TooLarge
-from scoring.formats.records import TOO_DEEP
-from scoring.storable import storable
+from scoring.storable import TOO_DEEP, storable
 
 
 def read_body(stream: IO[bytes] | None) -> bytes:

@@ -32,9 +32,8 @@ from scoring.call import MAX_NAME_LENGTH, Call
 from scoring.errors import InputError, explain
 from scoring.evidence import Evidence
 from scoring.formats import NotACallError
-from scoring.formats.records import TOO_DEEP
 from scoring.phones import unpunctuated
-from scoring.storable import storable
+from scoring.storable import TOO_DEEP, storable
 
 logger = logging.getLogger(__name__)
 

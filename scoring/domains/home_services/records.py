@@ -48,7 +48,7 @@ class Records:
         for customer in seed.customers:
             first = next((at.location_id for at in customer.locations), None)
             for item in customer.appointments:
-                keys = dict(item) | {"location_id": item.location_id or first}
+                keys: Result = dict(item) | {"location_id": item.location_id or first}
                 self.visits[item.appointment_id] = Visit(customer_id=customer.customer_id, **keys)
         self._ids = count(FIRST_NEW_ID)
         self._taken: dict[int, datetime] = {}
