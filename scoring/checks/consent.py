@@ -191,7 +191,10 @@ def _fees(use: ToolUse, records: Records) -> Iterator[tuple[str, set[int]]]:
 
 
 def _amount(key: str, value: object) -> int | None:
-    found = re.fullmatch(r"\D{0,4}?(\d{1,9}(?:\.\d+)?)\D{0,4}", str(value).replace(",", ""))
+    text = str(value)
+    if re.search(r"\d,\d\d?(?![\d,.])", text):  # A decimal comma, as in 1.250,50.
+        text = text.replace(".", "").replace(",", ".")
+    found = re.fullmatch(r"\D{0,4}?(\d{1,9}(?:\.\d+)?)\D{0,4}", text.replace(",", ""))
     if not found or not isinstance(value, str | int | float):
         return None
     return round(float(found[1])) if "cent" in name_words(key) else cents(float(found[1]))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from scoring.call import Call
-from scoring.inference import understood
+from scoring.checks.records import Records
 from scoring.rubric import Rubric
 from scoring.scenarios.assertions import (
     AssertionResult,
@@ -15,7 +15,7 @@ from scoring.scenarios.ledger import Ledger, LedgerEntry, WriteState
 from scoring.scenarios.scenario import Scenario
 from scoring.score import build_scorecard
 from scoring.scorecard import Deduction, Scorecard
-from scoring.tools import ToolState, decoded, tool_state
+from scoring.tools import ToolState
 from scoring.verdict import Verdict
 
 ASSERTION_FAILED = "assertion_failed"
@@ -37,10 +37,9 @@ def check_call(
     """
     scenario.check_against(rubric)
     card = scorecard or build_scorecard(call, rubric, None, judge=RECORDS_ONLY)
-    results = check_writes(scenario.expect.writes, _ledger_of(call, rubric, scenario))
-    known = {*understood(rubric, call).tools, *scenario.signatures}
-    unknown_tools = any(item.name not in known for item in call.tool_calls or ())
-    if call.tool_calls is None or call.tool_calls_partial or unknown_tools:
+    records = Records(call, rubric)
+    results = check_writes(scenario.expect.writes, _ledger_of(records, scenario))
+    if not records.all_kept or set(records.unknown_tools).difference(scenario.signatures):
         # Writes may be missing from this ledger, so only those that are in it prove anything.
         unknown = {"state": "unchecked", "actual": "the records do not show all of its writes"}
         results = [
@@ -52,19 +51,18 @@ def check_call(
     return tuple(results)
 
 
-def _ledger_of(call: Call, rubric: Rubric, scenario: Scenario) -> Ledger:
+def _ledger_of(records: Records, scenario: Scenario) -> Ledger:
     """The writes of a recorded call."""
-    rubric = understood(rubric, call)
     return tuple(
         LedgerEntry(
             operation=operation,
-            arguments=decoded(tool_call.arguments),
-            state=_STATES[tool_state(tool_call, rubric.tools.get(tool_call.name))],
-            after_turn=tool_call.after_turn,
-            tool_call=number,
+            arguments=use.arguments,
+            state=_STATES[use.state],
+            after_turn=use.after_turn,
+            tool_call=use.number,
         )
-        for number, tool_call in call.numbered_tool_calls()
-        if (operation := scenario.ledger_name(tool_call.name, rubric))
+        for use in records.uses
+        if (operation := scenario.ledger_name(use.name, records.rubric))
     )
 
 

@@ -108,7 +108,9 @@ def _recorded(call: Call, rubric: Rubric) -> Iterator[Detail]:
         meaning, result = rubric.tools.get(tool.name), decoded(tool.result)
         if meaning and meaning.finds and re.fullmatch(r"\S*\d\S*", str(result)):
             yield Detail("id", str(result))
-    for value in (*_values(call), call.metadata):
+    # ElevenLabs' own variables are about the line and the platform, and not the caller.
+    given = {key: value for key, value in call.variables.items() if not key.startswith("system__")}
+    for value in (*_values(call), call.metadata, given):
         for item in objects(value):
             for key, child in item.items():
                 if kind := _kind(key, item, rubric):

@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.call import Call
+from scoring.call import Call, Unread
 from scoring.scenarios.assertions import check_speech, check_writes
 from scoring.scenarios.expectations import Expectations, WriteExpectations
 from scoring.scenarios.grades import check_call
@@ -122,8 +122,13 @@ def test_a_recorded_tool_is_known_by_what_the_rubric_says_it_does():
 
 @pytest.mark.parametrize(
     "changes",
-    [{"tool_calls": None}, {"tool_calls": (), "tool_calls_partial": True}, {}],
-    ids=["no records", "partial records", "unknown tool"],
+    [
+        {"tool_calls": None},
+        {"tool_calls": (), "tool_calls_partial": True},
+        {"tool_calls": (), "unread": (Unread(what="tool calls written as text", side="tools"),)},
+        {},
+    ],
+    ids=["no records", "partial records", "unread records", "unknown tool"],
 )
 def test_no_writes_is_unchecked_when_the_records_cannot_show_it(changes):
     scenario = example("question-hours", expect={"writes": {"exactly": []}})

@@ -50,6 +50,17 @@ def test_a_name_has_one_stand_in_however_it_is_said(said, expected):
     assert cleaned(said) == expected
 
 
+def test_details_that_only_the_calls_variables_name_are_replaced():
+    line = "Yes, Odalys Brennick, that's me."
+    variables = {"customer_name": "Odalys Brennick", "system__caller_id": "+15127730942"}
+    call = booking(lines=["Go on.", line], tool_calls=[], caller="+15127730942")
+    found = find_replacements(
+        call.model_copy(update={"variables": variables}), RUBRIC, numeric_ids=False
+    )
+    assert Replacer(found, RUBRIC).text(line) == "Yes, Avery Ashdown, that's me."
+    assert sorted(each.kind for each in found) == ["name", "phone"]
+
+
 @pytest.mark.parametrize(
     ("said", "shape"),
     [
