@@ -7,6 +7,7 @@ headings of Vapi's dashboard export.
 
 import re
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from scoring.errors import InputError
@@ -32,6 +33,13 @@ _NAMES = {
     "instructions": ("system_prompt",),
 }
 """Where a file has several of a column's names, the first of them here is the one."""
+KNOWN = frozenset(
+    (
+        *chain(_NAMES, *_NAMES.values()),
+        *("ended_at", "duration_ms", "call_length", "to", "from", "output", "summary"),
+        "assistant_id",
+    )
+)
 _TOTALS = ("total", "totals", "sum", "grand_total")
 
 

@@ -16,6 +16,7 @@ from scoring.errors import InputError, explained
 from scoring.formats import call_rows, captions, plain_text, rows
 from scoring.formats.audio_files import is_audio
 from scoring.formats.file_records import BadRecord, Records
+from scoring.formats.own_columns import with_own_columns
 from scoring.formats.records import KINDS
 from scoring.formats.sheets import MAX_BYTES, decode_text
 from scoring.formats.tables import MissingColumnError
@@ -142,7 +143,11 @@ def _rows_of_calls(
         for done, row in enumerate(filterfalse(call_rows.is_total, table)):
             place = f"{table.unit} {row.line}"
             try:
-                yield from records.read_one(call_rows.record_of(row), place)
+                for read in records.read_one(call_rows.record_of(row), place):
+                    if isinstance(read, Call):
+                        yield with_own_columns(read, [row], call_rows.KNOWN)
+                    else:
+                        yield read
             except InputError as error:
                 yield _located(error, records.file, place)
             records.report(done / len(table))

@@ -16,6 +16,7 @@ from typing import Any
 from scoring.call import MAX_SECONDS, Call
 from scoring.errors import InputError
 from scoring.formats import cells, native
+from scoring.formats.own_columns import with_own_columns
 from scoring.formats.payload import present
 from scoring.formats.records import read_call
 from scoring.formats.results import status_of
@@ -38,6 +39,12 @@ ALIASES = {
     "tool": "tool_name",
 }
 CALL_TEXTS = ("agent_version", "caller", "intent", "outcome", "end_reason")
+_KNOWN = frozenset(
+    (
+        *(*REQUIRED, *ALIASES, *ALIASES.values(), *CALL_TEXTS),
+        *("latency_ms", "interrupted", "arguments", "result", "status", "attempts"),
+    )
+)
 _CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d+)?)")
 
 
@@ -77,7 +84,7 @@ def read(rows: list[Row]) -> Call:
             turns.append(_turn(row, at_s))
         if is_tool or row.text("tool_name"):
             tool_calls.append(_tool_call(row, len(turns), is_tool=is_tool))
-    return read_call(
+    call = read_call(
         {
             **{key: _shared(rows, key, [row.text(key) for row in rows]) for key in CALL_TEXTS},
             "id": call_id,
@@ -87,6 +94,7 @@ def read(rows: list[Row]) -> Call:
             "duration_s": _shared(rows, "duration_s", [seconds_in(r, "duration_s") for r in rows]),
         }
     )
+    return with_own_columns(call, rows, _KNOWN)
 
 
 def _call_id(rows: list[Row]) -> str:

@@ -1,6 +1,7 @@
 """A call's own fields: found, filtered, shown, exported and counted."""
 
 import csv
+import io
 from html import unescape
 from importlib import import_module
 
@@ -13,7 +14,9 @@ from django.db.models import Value
 from qa.calls import search
 from qa.calls.fields import MOST_FIELDS, fields_of
 from qa.calls.models import SearchText
+from qa.calls.storing import store_calls
 from qa.privacy.expiry import expire_calls
+from scoring.formats import read_calls
 from tests.support.api import api_client, results
 from tests.support.calls import booking, false_booking, store
 
@@ -116,3 +119,32 @@ def test_the_upgrade_indexes_stored_calls(calls, client):
     migration.index_fields(apps, connection.schema_editor())
     found = listed(client, q='clinica "warm air"', field="clinic:Clínica Northside")
     assert found == {"north", "capped"}
+
+
+OWN = "Clinic,Source,Language,Speakers,Card number,Notes,<b>x:y</b>"
+SAYS = f"=North\0side,recording,Spanish,2,4111111111111111,{'long ' * 99},n/a"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "call_id,speaker,text{0},Mood\nc-1,agent,Hello.{1},calm\nc-1,caller,Hi.{1},cross",
+        'transcript{0}\n"Agent: Hello.\nCaller: Hi."{1}',
+    ],
+    ids=["a row a turn", "a row a call, with no id"],
+)
+def test_a_tables_other_columns_become_fields_also_of_calls_stored_without_them(table, agent):
+    def imported(*more):
+        calls = list(read_calls(io.BytesIO(table.format(*more).encode()), "calls.csv"))
+        return store_calls(agent=agent, calls=calls)[0].result
+
+    results = [imported("", ""), *(imported(f",{OWN}", f",{SAYS}") for _ in range(2))]
+
+    assert results == ["created", "updated", "duplicate"]
+    assert SearchText.objects.get().fields == {
+        "clinic": "=North\ufffdside",
+        "source_column": "recording",
+        "speakers_column": "2",
+        "card_number": "[card removed]",
+        "language": "es",
+    }
