@@ -4,9 +4,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from qa.calls.imports import ImportReport, import_records
+from qa.calls.models import Erased
+from qa.ingest.files import delete_on_commit
 from qa.ingest.models import Upload
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
@@ -27,6 +30,11 @@ def under_way(pk: int) -> QuerySet[Upload]:
 
 
 def fail_upload(problem: str, pk: int) -> None:
+    """Its file is kept for another try, unless it could hold a caller who has been erased."""
+    for upload in under_way(pk).filter(has_recordings=False):
+        if Erased.objects.filter(has_expired=False, erased_at__gte=upload.created_at).exists():
+            under_way(pk).update(file="")
+            delete_on_commit(upload.file)
     under_way(pk).update(status=Upload.Status.FAILED, summary=problem)
 
 
@@ -43,18 +51,21 @@ def import_upload(attempt: Attempt, pk: int) -> None:
             file, upload.name, progress=progress, agent_speaker=upload.agent_speaker
         )
         report = import_records(agent=upload.agent, records=records, audit_rate=upload.audit_rate)
-    finish_upload(row, upload, report)
+    finish_upload(row, report)
 
 
-def finish_upload(row: QuerySet[Upload], upload: Upload, report: ImportReport) -> None:
-    row.update(
-        status=Upload.Status.DONE,
-        file="",
-        summary=str(report),
-        problems=report.problems,
-        problem_count=report.bad_records + report.counts["conflict"],
-    )
-    upload.file.delete(save=False)
+def finish_upload(row: QuerySet[Upload], report: ImportReport) -> None:
+    with transaction.atomic():
+        upload = row.select_for_update().first()  # An erasure may have replaced its file.
+        row.update(
+            status=Upload.Status.DONE,
+            file="",
+            summary=str(report),
+            problems=report.problems,
+            problem_count=report.bad_records + report.counts["conflict"],
+        )
+    if upload:
+        upload.file.delete(save=False)
 
 
 def _now_and_then(report: Callable[[int], None]) -> Callable[[int], None]:

@@ -41,7 +41,7 @@ def transcribe_upload(attempt: Attempt, pk: int) -> None:
     except InputError as error:
         row.update(summary=f"{error} It will be tried again.")  # Or else it fails for good.
         raise
-    finish_upload(row, upload, report)
+    finish_upload(row, report)
 
 
 def _load_model(pk: int) -> None:

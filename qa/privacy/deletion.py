@@ -13,6 +13,7 @@ from qa.ingest.files import delete_on_commit
 from qa.ingest.models import Delivery, Recording, Upload
 
 CALLS_A_LOCK = 25
+UNIMPORTED = "It was deleted for privacy before it was imported."
 
 CallId = tuple[int, str]
 """An agent's key, and an id or alias by which a source names one of its calls."""
@@ -70,7 +71,7 @@ def rename_uploads_of(pks: Collection[int], name: str) -> None:
 def delete_failed_files(uploads: QuerySet[Upload]) -> None:
     """A file that could not be imported, or that nobody said to import, could hold anyone."""
     uploads.filter(status=Upload.Status.HELD).update(
-        status=Upload.Status.FAILED, summary="It was deleted for privacy before it was imported."
+        status=Upload.Status.FAILED, summary=UNIMPORTED
     )
     for upload in uploads.filter(status=Upload.Status.FAILED).exclude(file=""):
         delete_on_commit(upload.file)

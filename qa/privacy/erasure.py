@@ -14,11 +14,12 @@ from qa.agents.services import lock_agent
 from qa.alerts.models import Message
 from qa.calls.erased_calls import refuse_caller, refuse_ids
 from qa.calls.models import SourceEvent
+from qa.calls.storing import find_call
 from qa.fixes.models import Fix
 from qa.ingest.models import Delivery, Upload
-from qa.privacy import deletion
+from qa.privacy import deletion, waiting_uploads
 from qa.privacy.quotations import ERASED, forget_what_was_made_from
-from qa.privacy.traces import Traces, agents_countries, checked, find_traces
+from qa.privacy.traces import Traces, agents_countries, checked, find_traces, traces_of
 from qa.reviews.models import Comment
 from qa.worklists.models import SavedView
 
@@ -38,7 +39,11 @@ def erase_caller(*, caller: str, user: User | None) -> dict[str, int]:
 
 def erase(traces: Traces) -> None:
     refuse_ids(traces.ids)
+    waiting = waiting_uploads.take_out(traces.mention, traces.ids)
     _wait_for_intake()
+    if stored := {call.pk for pk, name in waiting if (call := find_call(Agent(pk=pk), [name]))}:
+        # The worker may have got to one of them since the search.
+        erase(traces_of(traces.caller, stored, ()))
     _clear_typed_text(traces)
     deletion.recordings_of(traces.ids).delete()
     Delivery.objects.filter(pk__in=traces.deliveries).defer("body").delete()

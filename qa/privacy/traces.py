@@ -13,7 +13,7 @@ from qa.gold.candidates import example_ids
 from qa.gold.models import GoldCall, PlantedCase
 from qa.ingest.models import Delivery
 from qa.ingest.reading import interpret
-from qa.privacy import deletion
+from qa.privacy import deletion, waiting_uploads
 from qa.privacy.deletion import CallId
 from qa.privacy.mentions import Mention
 from qa.reviews.models import Audit, Review
@@ -42,7 +42,8 @@ class Traces:
         """What erasing would delete."""
         return {
             "calls": len(self.calls),
-            "recordings": deletion.recordings_of(self.ids).count(),
+            "recordings": deletion.recordings_of(self.ids).count()
+            + waiting_uploads.count_named(self.mention),
             "raw_deliveries": len(self.deliveries),
             "conflicts_and_waiting_events": len(self.events),
             "reviews": Review.objects.filter(call__in=self.calls).count(),

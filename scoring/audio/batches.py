@@ -79,7 +79,7 @@ def read_recordings(
     """What `read` makes of each recording's file and name. Both report the share that is done."""
     with ExitStack() as stack:
         try:
-            entries, others = _entries(source, name, stack)
+            entries, others = stack.enter_context(recordings_in(source, name))
         except InputError as error:
             yield BadRecord(name, "", str(error))
             return
@@ -105,8 +105,14 @@ def read_recordings(
             progress(done / total)
 
 
+@contextmanager
+def recordings_in(source: Source, name: str) -> Iterator[tuple[list[Entry], list[str]]]:
+    """The recordings, and the names of any other files. Raises InputError."""
+    with ExitStack() as stack:
+        yield _entries(source, name, stack)
+
+
 def _entries(source: Source, name: str, stack: ExitStack) -> tuple[list[Entry], list[str]]:
-    """The recordings, and the names of any other files."""
     if isinstance(source, Path) and source.is_dir():
         found = [
             Entry(str(path.relative_to(source)), path.stat().st_size, partial(_opened, path))

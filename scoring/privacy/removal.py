@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
+from scoring.audio.batches import SOURCE
 from scoring.call import Call
 from scoring.evidence import Evidence
 from scoring.privacy.digits import Run, runs_in
@@ -59,16 +60,16 @@ class Remover:
     @classmethod
     def of(cls, call: Call) -> "Remover":
         remover = cls()
-        remover.hear([turn.text for turn in call.turns])
+        remover.hear([turn.text for turn in call.turns], may_be_misheard=_was_transcribed(call))
         remover.read(
             [[(tool.arguments, tool.result) for tool in call.tool_calls or ()], _data(call)]
         )
         remover._learn(_secrets_in_prompt(call.instructions or ""))
         return remover
 
-    def hear(self, turns: Sequence[str]) -> None:
+    def hear(self, turns: Sequence[str], *, may_be_misheard: bool = False) -> None:
         if may_hold_secrets("\n".join(turns)):
-            for spans in secrets_in_dialogue(turns):
+            for spans in secrets_in_dialogue(turns, may_be_misheard=may_be_misheard):
                 self._learn(spans)
 
     def read(self, value: Any) -> None:
@@ -79,9 +80,10 @@ class Remover:
         if not self:
             return call
         texts = [turn.text for turn in call.turns]
+        found = secrets_in_dialogue(texts, may_be_misheard=_was_transcribed(call))
         turns = tuple(
             turn.model_copy(update={"text": self._without(turn.text, spans)})
-            for turn, spans in zip(call.turns, secrets_in_dialogue(texts), strict=True)
+            for turn, spans in zip(call.turns, found, strict=True)
         )
         tool_calls = call.tool_calls and tuple(with_contents(t, self.json) for t in call.tool_calls)
         rest = self.json(_data(call) | {"instructions": call.instructions})
@@ -227,6 +229,11 @@ def _stretches(digits: str, shortest: int) -> Iterator[str]:
     """Every part that could be a secret. Looking these up costs the same however many are known."""
     for length in range(shortest, min(len(digits), max(LENGTHS[CARD])) + 1):
         yield from (digits[at : at + length] for at in range(len(digits) - length + 1))
+
+
+def _was_transcribed(call: Call) -> bool:
+    """From a recording, with no agent there to ask again for a number that is wrong."""
+    return call.metadata.get("source") in (SOURCE, "deepgram", "assemblyai", "contact-lens")
 
 
 def _data(call: Call) -> dict[str, Any]:

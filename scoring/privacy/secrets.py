@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 
 from stdnum import luhn
 from stdnum.br import cpf
@@ -22,7 +23,9 @@ from scoring.privacy.labels import (
 )
 from scoring.privacy.spans import Span, apart
 
-LONGEST_CARD = 19
+SHORTEST_CARD, LONGEST_CARD = 13, 19
+PARTS_APART = 2
+"""Turns, which leaves room for the other side's "yes"."""
 SHORT_TURN = 8
 """Words. A turn like "mm-hm, go on" does not change the subject."""
 AFTER_A_CARD = 6
@@ -50,7 +53,7 @@ _DOUBLED = re.compile(r"(?:\d )?(?:(\d) \1 )+\d(?: \d)?")
 _GLUED = re.compile(r"(?:[A-Za-z]-|[+=]|\D/|%2B)$")
 
 
-def secrets_in_dialogue(turns: Sequence[str]) -> list[list[Span]]:
+def secrets_in_dialogue(turns: Sequence[str], *, may_be_misheard: bool = False) -> list[list[Span]]:
     """For each turn. A number answers the question before it, and may come a part at a time."""
     found: list[list[Span]] = []
     asked: set[str] = set()
@@ -75,6 +78,8 @@ def secrets_in_dialogue(turns: Sequence[str]) -> list[list[Span]]:
         # "Let me go and get my wallet from the car" can come between a question and its answer.
         if labels or ("?" in text and len(text.split()) > SHORT_TURN):
             asked = labels
+    for turn, span in _misheard_cards(turns, found) if may_be_misheard else ():
+        found[turn].insert(0, span)
     return [apart(spans) for spans in found]
 
 
@@ -158,6 +163,41 @@ def _may_be_a_part(text: str, words: int, run: Run) -> bool:
         and fewest <= len(run.digits) <= 12
         and not (is_labelled or is_quantity(text, run))
     )
+
+
+def _misheard_cards(turns: Sequence[str], found: list[list[Span]]) -> list[tuple[int, Span]]:
+    """Once a card has come up, whatever is as long as one, in one breath or turn after turn."""
+    numbers: list[list[tuple[int, Run]]] = []
+    has_come_up, last_part = False, -PARTS_APART - 1
+    for at, text in enumerate(turns):
+        if not (has_come_up := has_come_up or CARD in labels_in(text)):
+            continue
+        if "?" in text and labels_in(text) - {CARD}:
+            last_part = -PARTS_APART - 1  # What follows answers another question.
+        words, runs = len(text.split()), runs_in(text)
+        for run in runs:
+            if any(span.start < run.end and run.start < span.end for span in found[at]):
+                continue
+            if len(run.digits) >= SHORTEST_CARD:
+                numbers.append([(at, run)])
+                last_part = -PARTS_APART - 1
+            elif _may_be_a_part(text, words, run):
+                if at - last_part > PARTS_APART:
+                    numbers.append([])
+                numbers[-1].append((at, run))
+                last_part = at
+    return [
+        (at, Span(run.start, run.end, CARD, run.digits))
+        for parts in numbers
+        if _is_as_long_as_a_card(parts)
+        for at, run in parts
+    ]
+
+
+def _is_as_long_as_a_card(parts: Sequence[tuple[int, Run]]) -> bool:
+    """A part that comes again was echoed, as a phone number is."""
+    said = "".join(digits for digits, _ in groupby(run.digits for _, run in parts))
+    return len(said) >= SHORTEST_CARD and (len(parts) > 1 or len(said) in LENGTHS[CARD])
 
 
 def _is_paying(asked: Collection[str], found: Sequence[list[Span]]) -> bool:

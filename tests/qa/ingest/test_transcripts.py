@@ -16,6 +16,7 @@ from qa.calls.models import Call, Deduction
 from qa.calls.rows import load_call
 from qa.ingest.models import Correction, Recording, Upload
 from qa.ingest.recordings import recording_of
+from qa.ingest.upload_import import fail_upload
 from qa.ingest.uploads import accept_uploads
 from qa.jobs.models import Job
 from qa.privacy.erasure import erase_caller
@@ -26,6 +27,7 @@ from tests.support.api import api_client
 from tests.support.calls import booking, store
 from tests.support.columns import places_with
 from tests.support.jobs import no_worker, run_due
+from tests.support.sounds import encode, tones
 from tests.support.transcription_server import BOOKING, SAID
 from tests.support.users import make_user
 from tests.support.vendor_server import Reply
@@ -227,6 +229,39 @@ def test_a_file_named_for_its_caller_loses_its_name_with_the_call(
     else:
         expire_calls(agent, [Call.objects.get().pk])
     assert "Okafor" not in str(Upload.objects.values().get())
+
+
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_erasure_reaches_a_zip_that_waits(
+    agent, admin, transcription, is_alone, django_capture_on_commit_callbacks
+):
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
+        archive.writestr("in/512-555-0199.wav", theirs := encode([tones()]))
+        archive.writestr("callers.csv", "5125550199,Quill")
+        if not is_alone:
+            archive.write(BOOKING, "in/512-555-0142.flac")
+    with no_worker(), django_capture_on_commit_callbacks(execute=True):
+        file = SimpleUploadedFile("calls.zip", zipped.getvalue())
+        (first,) = accept_uploads(agent=agent, user=admin, files=[file])
+        assert erase_caller(caller="+15125550199", user=None)["recordings"] == 1
+    left = Upload.objects.get().file
+    assert left != first.file
+    assert is_alone or zipfile.ZipFile(left.path).namelist() == ["in/512-555-0142.flac"]
+    run_due()
+    names = Call.objects.values_list("details__metadata__file", flat=True)
+    assert list(names) == ["512-555-0142.flac"] * (not is_alone)
+    assert not any(left.storage.listdir("uploads"))
+    (again,) = accept_uploads(agent=agent, user=admin, files=[SimpleUploadedFile("a.wav", theirs)])
+    again.refresh_from_db()
+    assert "1 erased earlier" in again.summary
+
+
+def test_a_file_that_waited_through_an_erasure_is_not_kept_when_it_fails(agent, admin):
+    with no_worker():
+        (one,) = accept_uploads(agent=agent, user=admin, files=[SimpleUploadedFile("a.csv", b"a")])
+        erase_caller(caller="+15125550199", user=None)
+    fail_upload("It was cancelled.", one.pk)
+    assert not Upload.objects.get().file
 
 
 def test_audio_that_was_never_transcribed_is_kept_no_longer_than_other_audio(agent, admin):

@@ -84,6 +84,26 @@ def test_other_numbers_survive(asked, said):
     assert call_without_secrets(call) is call
 
 
+@pytest.mark.parametrize(
+    ("lines", "left"),
+    [
+        (["And the name and address on it?", "Dana, and 4539 1488 0343 6461."], None),
+        (["Is it the one on your account? Or a new booking number?", "453914880343646"], None),
+        (["Thanks. And what is the expiry date?", "4539 1488", "Yes.", "0343 646"], None),
+        (["What is your phone number?", "512 555 0142", "512 555 0142?", "Yes."], "5550142"),
+        (["Your phone?", "512 555 0142", "And your zip code?", "78701"], "78701"),
+    ],
+)
+def test_a_transcribed_number_as_long_as_a_card_goes_once_a_card_has_come_up(lines, left):
+    def digits(opening):
+        call = booking(lines=("Hello.", opening, *lines), metadata={"source": "recording"})
+        said = " ".join(turn.text for turn in call_without_secrets(call).turns)
+        return "".join(filter(str.isdigit, said))
+
+    assert left in digits("I'll pay by card.") if left else not digits("I'll pay by card.")
+    assert len(digits("I'll pay later.")) >= 15
+
+
 def test_a_card_in_parts_goes_with_its_echoes():
     lines = ("Your card number?", "4539", "4539.", "1488", "Mm-hm.", "0343", "Yes.", "6467")
     ending = "Thanks. The card ending in 6467 is charged $120."
