@@ -1,6 +1,7 @@
 """Comments on a turn, and the colleagues whom they mention."""
 
 import re
+from collections.abc import Collection
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -102,6 +103,14 @@ def email_mention(attempt: Attempt, mention_id: int) -> None:
                 body=f"{comment.author} mentioned you in a comment on {where}.\n"
                 f"{site_address()}{comment.get_absolute_url()}",
             )
+
+
+def unreached(comment: Comment, mentioned: Collection[str]) -> list[str]:
+    """The names in it that told nobody. It does not say whether there is such a user."""
+    known = {name.casefold() for name in (*mentioned, comment.author.username)}
+    typed = (name for name in _MENTION.findall(comment.text) if name.casefold() not in known)
+    names = dict.fromkeys(name.rstrip(".-") for name in typed)
+    return [name for name in names if name[:1].isalpha() and name.casefold() not in known]
 
 
 def _checked(text: str) -> str:

@@ -18,6 +18,7 @@ from django.utils.safestring import SafeString
 
 from qa.agents.models import Agent, agent_names
 from qa.insights.models import Pattern
+from qa.reviews import comments
 from qa.web import timeline
 from scoring import figures
 from scoring.call import Call
@@ -166,3 +167,9 @@ def transcript(
         like_url=key and not call.transcript_withheld and f"{reverse('calls:list')}?like={key}",
         withheld=call.transcript_withheld,
     )
+
+
+@register.filter
+def unreached(comment: Any) -> list[str]:
+    """For a comment of `comments_on`, which says whom it mentions."""
+    return comments.unreached(comment, comment.mentioned)

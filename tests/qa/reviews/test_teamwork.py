@@ -1,5 +1,7 @@
 """Assignments, rules, comments, and saved views as queues and alerts."""
 
+import re
+
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
@@ -218,3 +220,15 @@ def test_a_watched_view_tells_of_new_calls_once_an_hour_and_of_no_blind_verdict(
         sweep_after(minutes=minutes)
     link = f"https://qa.example.com/views/{view.pk}/"
     assert chat.texts == [f"Capped: 1 new call\n{link}", f"Capped: 2 new calls\n{link}"]
+
+
+def test_its_author_sees_whom_a_comment_did_not_reach(agent, admin, reviewer, client):
+    outsider = make_user("outsider")
+    team.limit_user(by=admin, user=outsider, agent_ids=[create_agent(slug="b", name="B").pk])
+    call = store(booking())
+    text = f"@{reviewer}. @outsider, @nobody. @{admin} said @5pm, to ann@example.com"
+    client.force_login(admin)
+    page = client.post(f"/review/{call.pk}/comments/", {"turn": 1, "text": text}).text
+    assert re.findall(r"@(\w+)</span> was not told", page) == ["outsider", "nobody"]
+    client.force_login(reviewer)
+    assert "</span> was not told" not in client.get(call.get_absolute_url()).text
