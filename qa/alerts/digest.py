@@ -88,7 +88,7 @@ def _figures(figures: Figures, conversion: str) -> dict[str, str]:
 def _fixes(channel: Channel, history: History) -> Iterator[str]:
     """Named from the rubric alone: a finding's own wording can hold a caller's details."""
     rubric = history.agent.current_rubric().rubric
-    if top := ranked_patterns(history)[:TOP_FIXES]:
+    if top := ranked_patterns(history, rubric)[:TOP_FIXES]:
         yield ""
         yield f"Fix these first, from the last {FIXES_DAYS} days"
     for place, ranked in enumerate(top, 1):

@@ -1,6 +1,6 @@
 """An agent's totals over a period, as one person may see them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, tzinfo
@@ -14,6 +14,11 @@ from qa.insights.days import zone_of
 from qa.insights.figures import Figures
 from qa.insights.models import CountedCall, DayTotal
 from qa.insights.periods import Period
+
+WEEK = 7
+STRAY_CALLS = 20
+"""Fewer than this may be late arrivals or trials, and not the agent's traffic."""
+FULL_ENOUGH = 0.75
 
 
 def hides_audits(user: User | None) -> bool:
@@ -67,6 +72,20 @@ class History:
 
     def during(self, period: Period) -> Figures:
         return Figures.sum(total.counts for total in self.totals if total.day in period)
+
+    def latest_week(self) -> Period:
+        """A few calls that come long after the others do not take the week with them."""
+        calls = Counter[date]()
+        for total in self.totals:
+            calls[total.day] += total.counts.get("calls", 0)
+        weeks, later = {}, 0
+        for day in sorted(calls, reverse=True) or [self.period.last]:
+            if later >= STRAY_CALLS:
+                break
+            week = Period.ending(day, days=WEEK, zone=self.period.zone)
+            weeks[week] = sum(count for other, count in calls.items() if other in week)
+            later += calls[day]
+        return next(week for week in weeks if weeks[week] >= FULL_ENOUGH * max(weeks.values()))
 
     def last_day_with(self, count: str) -> date | None:
         return max((total.day for total in self.totals if count in total.counts), default=None)

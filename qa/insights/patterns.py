@@ -10,10 +10,14 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from qa.accounts.models import User
 from qa.insights.counts import TENTHS
 from qa.insights.figures import Figures, Prevalence
+from qa.insights.follow_ups import EMERGENCY
 from qa.insights.history import History, hides_audits
 from qa.insights.models import Occurrence, Pattern
 from qa.insights.periods import Period
+from scoring.rubric import Rubric
 
+DANGEROUS_CAP = 30
+"""That of a missed emergency, unless a rubric moves it."""
 Trend = Literal["rising", "falling", "no_clear_change", "not_seen_lately"]
 
 
@@ -77,12 +81,14 @@ class Ranked:
         return self.history.overall.counts[f"pattern.{self.pattern.pk}.{name}"]
 
 
-def ranked_patterns(history: History) -> list[Ranked]:
-    """The patterns seen in the period: most lost bookings first, then most points."""
+def ranked_patterns(history: History, rubric: Rubric | None = None) -> list[Ranked]:
+    """Those seen in the period: dangers first, then by lost bookings, then by points."""
+    dangers = _dangers(rubric or history.agent.current_rubric().rubric)
     keys = {name.partition(".")[0] for name in history.overall.named("pattern")}
     thirds = _thirds(history)
     ranked = [Ranked(pattern, history, thirds) for pattern in Pattern.objects.filter(pk__in=keys)]
-    return sorted(ranked, key=lambda item: (-item.lost_bookings, -item.points, -item.calls))
+    ranked.sort(key=lambda item: (-item.lost_bookings, -item.points, -item.calls))
+    return sorted(ranked, key=lambda item: item.pattern.criterion not in dangers)
 
 
 def rank(pattern: Pattern, history: History) -> Ranked:
@@ -104,6 +110,12 @@ def latest_examples(patterns: list[Pattern], history: History) -> dict[int, Occu
         example=Subquery(newest.values("pk")[:1])
     )
     return {item.pattern_id: item for item in Occurrence.objects.filter(pk__in=chosen)}
+
+
+def _dangers(rubric: Rubric) -> set[str]:
+    """A missed emergency loses no booking, and is rare. So may be what a rubric holds as grave."""
+    caps = {name: it.cap for name, it in rubric.criteria.items() if it.cap is not None}
+    return {EMERGENCY, *(name for name, cap in caps.items() if cap <= DANGEROUS_CAP)}
 
 
 def _thirds(history: History) -> tuple[Figures, Figures]:

@@ -1,5 +1,6 @@
 """The topics of the requests that were not met."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,10 @@ from scoring.transcript import sentences_in
 
 FEWEST_CALLS = 2
 MOST_TOPICS = 6
+_NAMED = re.compile(
+    r"\b(?i:this is|name is|name['’]s|it['’]s|i['’]m|i am|mrs?\.?|ms\.?|soy|llamo|appelle|heiße)"
+    r"((?: [A-ZÀ-Þ]\w+)+)"
+)
 UNMET = Q(standing_score__isnull=False) & (
     Q(outcome__in=("failed", "abandoned", "declined"))
     | Q(outcome__in=("escalated", "callback")) & ~Q(intent="callback")
@@ -29,6 +34,7 @@ class Request:
     call: int
     turn: int
     words: str
+    caller: str
 
 
 @dataclass(frozen=True)
@@ -81,12 +87,38 @@ def typical_requests(
         .filter(rank__lte=each)
         .order_by("rank")
         .values_list(
-            "vectors__topic", "pk", "turns__number", "vectors__request_place", "turns__text"
+            *("vectors__topic", "pk", "caller"),
+            *("turns__number", "vectors__request_place", "turns__text"),
         )
     )
     requests: dict[Any, list[Request]] = defaultdict(list)
-    for topic, pk, turn, place, text in rows:
+    for topic, pk, caller, turn, place, text in rows:
         requests[topic].append(
-            Request(pk, turn, next(islice(sentences_in(text), place, None), text))
+            Request(pk, turn, next(islice(sentences_in(text), place, None), text), caller)
         )
     return requests
+
+
+def anonymous_words(requests: Sequence[Request]) -> list[str]:
+    """For a rubric, which outlives its calls. Where each could identify its caller, that is cut.
+
+    A capitalised word that several callers use is a product or a place, and no one's name.
+    """
+    from scoring.meaning.topics import PARTICULARS
+
+    callers: dict[str, set[object]] = defaultdict(set)
+    for one in requests:
+        for found in PARTICULARS.findall(one.words):
+            callers[found.strip()].add(one.caller or one.call)
+    # Calls with no number may all be one person's.
+    names = {
+        word for one in requests for name in _NAMED.findall(one.words) for word in name.split()
+    }
+    shared = {word for word, who in callers.items() if len(who) > 1 and word.isalpha()} - names
+
+    def cut(words: str) -> str:
+        left = PARTICULARS.sub(lambda it: it[0] if it[0].strip() in shared else " …", words)
+        return re.sub("( …)+", " …", left).strip()
+
+    said = {one.words: cut(one.words) for one in requests}
+    return [words for words in said if said[words] == words] or list(dict.fromkeys(said.values()))

@@ -14,7 +14,7 @@ from qa.agents.models import Agent
 from qa.insights.changes import changes_in
 from qa.insights.conversion import conversion_title
 from qa.insights.figures import Figures
-from qa.insights.history import History, load_history, version_periods
+from qa.insights.history import STRAY_CALLS, History, load_history, version_periods
 from qa.insights.periods import Period
 from qa.insights.totals import catch_up
 from qa.web.access import Request, current_agent
@@ -42,7 +42,7 @@ class Scope:
 
     @classmethod
     def of(cls, request: Request, agent: Agent | None = None) -> Self:
-        """Without `?period=`: the last eight weeks, or all time if no call is that recent."""
+        """Without `?period=`: the last eight weeks, or all time if few calls are that recent."""
         agent = agent or current_agent(request)
         is_up_to_date = catch_up(agent)
         rubric = agent.current_rubric().rubric
@@ -52,12 +52,16 @@ class Scope:
         first = min((span.first for span in versions.values()), default=today)
         last = max((span.last for span in versions.values()), default=today)
         choice = request.GET.get("period", "")
-        if choice not in PERIODS:
+        if is_default := choice not in PERIODS:
             usual = Period.ending(today, days=PERIODS[DEFAULT_PERIOD][1])
             choice = DEFAULT_PERIOD if usual.first <= last and first <= today else "all"
         days = PERIODS[choice][1]
         period = Period.ending(today, days=days, zone=zone) if days else Period(first, last, zone)
         history = load_history(agent, period, request.user)
+        if is_default and first < period.first and (recent := _calls(history)) < STRAY_CALLS:
+            whole = load_history(agent, Period(first, last, zone), request.user)
+            if _calls(whole) > 2 * recent:
+                choice, history = "all", whole
         return cls(agent, choice, history, versions, is_up_to_date, rubric)
 
     @property
@@ -104,3 +108,7 @@ class Scope:
     @cached_property
     def _call_list(self) -> str:
         return reverse("calls:list")
+
+
+def _calls(history: History) -> int:
+    return history.overall.calls + history.withheld

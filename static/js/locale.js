@@ -1,5 +1,5 @@
 // Pages are written with dates as "14 Jul 2026, 16:05" and numbers as "1,234.5". This puts them
-// in the browser's own form. The clock stays the one that the page chose, and what a person said,
+// in the browser's own form. The time zone stays the one that the page chose, and what a person said,
 // typed or named (anything under translate="no") stays as it is.
 
 const VERBATIM = "[translate=no], .turn-text, .comment-text, .tool-call, .reason, .example, q, blockquote, pre, code, kbd, textarea, option, script, style";
@@ -7,7 +7,10 @@ const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const LEAP_YEAR = 2000;
 const DAY = `(?<![\\w.:-])(?:(Mon|Tue|Wed|Thu|Fri|Sat|Sun) )?(?:(\\d\\d?) – )?(\\d\\d?) (${MONTHS.join("|")})\\b(?: (\\d{4})\\b)?`;
 const NUMBER = String.raw`(?<=^|[\s(<>≥≤+−-])(?<!\w-)(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.\d+)(?=$|[\s%;:)]|[.,](?!\w))`;
-const FIGURE = new RegExp(`“[^”]*”|${DAY}|${NUMBER}`, "g");
+// "12:30" alone is a place in a call. A time of day has its date or zone, or is one end of a span.
+const HOUR = String.raw`(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?![\d:]| [AP]M)`;
+const CLOCK = String.raw`(?<![\w:+-])((?<=\d (?:${MONTHS.join("|")})(?: \d{4})?, |\d\d:\d\d to )${HOUR}|${HOUR}(?= (?:[A-Z]{3,5}\b|[+-]\d\d|to \d\d:\d\d)))`;
+const FIGURE = new RegExp(`“[^”]*”|${DAY}|${NUMBER}|${CLOCK}`, "g");
 
 const formats = new Map();
 function format(Kind, options) {
@@ -16,7 +19,12 @@ function format(Kind, options) {
   return formats.get(key);
 }
 
-function local(whole, weekday, firstDay, day, month, year, number) {
+function local(whole, weekday, firstDay, day, month, year, number, clock) {
+  if (clock) {
+    const parts = clock.split(":");
+    const options = { timeZone: "UTC", timeStyle: parts[2] ? "medium" : "short" };
+    return format(Intl.DateTimeFormat, options).format(Date.UTC(LEAP_YEAR, 0, 1, ...parts));
+  }
   if (!day && !number) return whole; // A quotation.
   if (number) {
     const places = number.split(".")[1]?.length ?? 0;

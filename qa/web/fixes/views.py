@@ -27,7 +27,7 @@ PATTERNS_A_PAGE = 12
 @require_safe
 def ranked_list(request: Request) -> HttpResponse:
     scope = Scope.of(request)
-    ranked = ranked_patterns(scope.history)
+    ranked = ranked_patterns(scope.history, scope.rubric)
     page = Paginator(ranked, PATTERNS_A_PAGE).get_page(request.GET.get("page"))
     patterns = [item.pattern for item in page]
     examples = latest_examples(patterns, scope.history)

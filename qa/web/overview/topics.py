@@ -12,27 +12,23 @@ from qa.accounts.models import Role
 from qa.agents.models import Agent
 from qa.calls.models import CallQuerySet
 from qa.insights.days import zone_of
-from qa.insights.history import hides_audits
+from qa.insights.history import WEEK, hides_audits
 from qa.insights.periods import Period
 from qa.meaning.index import WINDOW
 from qa.meaning.topics import Request as CallersRequest
-from qa.meaning.topics import typical_requests, unmet_topics
+from qa.meaning.topics import anonymous_words, typical_requests, unmet_topics
 from qa.scenarios.promotion import promote_unmet
 from qa.web.access import Request, current_agent, get_call, role_required
 from qa.web.scenarios.sources import next_page
 from qa.web.scope import Scope
 from scoring.errors import InputError
 
-DAYS = 7
 REQUESTS_READ = 50
 MOST_EXAMPLES = 8
 
 
 def unmet_requests(scope: Scope, request: Request) -> dict[str, Any]:
-    period = scope.history.period
-    # An export that ends before this week has topics too.
-    last = scope.history.last_day_with("calls") or period.last
-    week = Period.ending(last, days=DAYS, zone=period.zone)
+    week = scope.history.latest_week()
     found = unmet_topics(_counted(request, scope.agent, week))
     return {
         "week": week,
@@ -49,11 +45,7 @@ def unmet_requests(scope: Scope, request: Request) -> dict[str, Any]:
 
 def criterion_from_topic(request: Request, topic: int) -> dict[str, Any]:
     """What the form for a new criterion opens with. It costs no points until someone says so."""
-    from scoring.meaning.topics import PARTICULARS
-
-    said = dict.fromkeys(one.words for one in _requests(request, topic))
-    # A rubric outlives its calls, so a sentence that could identify a caller stays out of it.
-    examples = [words for words in said if not PARTICULARS.search(words)][:MOST_EXAMPLES]
+    examples = anonymous_words(_requests(request, topic))[:MOST_EXAMPLES]
     form = {"dimension": "task", "points": 0, "speaker": "caller", "examples": examples}
     if examples:
         form["title"] = f"Asked: {Truncator(examples[0]).chars(60)}"
@@ -75,7 +67,7 @@ def _requests(request: Request, topic: int) -> list[CallersRequest]:
         last = date.fromisoformat(request.GET.get("until", ""))
     except ValueError:
         raise InputError("Choose a topic on the overview.") from None
-    week = Period.ending(last, days=DAYS, zone=zone_of(agent.pk))
+    week = Period.ending(last, days=WEEK, zone=zone_of(agent.pk))
     found = typical_requests(_counted(request, agent, week), [topic], each=REQUESTS_READ)[topic]
     if not found:
         raise InputError("That topic has no unmet request any more.")

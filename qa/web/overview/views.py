@@ -31,7 +31,7 @@ def index(request: Request) -> HttpResponse:
             "figures": scope.history.overall,
             "tasks": attention.tasks_for(scope.agent, request.user),
             "obstacles": coverage.obstacles(scope, request.user),
-            "top_fixes": ranked_patterns(scope.history)[:TOP_FIXES],
+            "top_fixes": ranked_patterns(scope.history, scope.rubric)[:TOP_FIXES],
             "panels": panels.Panels(scope),
             "unmet": topics.unmet_requests(scope, request),
             "by_field": breakdown.by_field(scope, request.GET.get("by", "")),

@@ -60,6 +60,18 @@ def test_rejected_finding_drops_out_and_returns_under_the_same_key(agent, review
     assert [item.pattern for item in ranked_patterns(history(agent))] == before
 
 
+def test_one_missed_emergency_comes_before_any_number_of_lost_bookings(agent, admin, client):
+    for number in range(3):
+        store(false_booking(f"c-{number}"))
+    missed = {"criterion": "missed_emergency", "turns": [2], "reason": "A smell of gas"}
+    review(store(booking("gas", intent="question")), admin, added=[missed])
+    client.force_login(admin)
+
+    first, second, *_ = client.get("/").context["top_fixes"]
+
+    assert (first.pattern.criterion, second.lost_bookings) == ("missed_emergency", 3)
+
+
 def test_fault_that_a_reviewer_adds_costs_the_booking(agent, reviewer):
     call = store(booking())
     assert history(agent).overall.conversion().count == 1

@@ -2,7 +2,7 @@
 
 import re
 import weakref
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 from django.db.models.functions import Now
@@ -10,9 +10,12 @@ from playwright.sync_api import expect
 
 from qa.calls.models import Call
 from qa.ingest.corrections import Wording, correct_turns
+from qa.insights.history import History
+from qa.insights.models import DayTotal
 from qa.meaning import index
 from qa.meaning.index import index_meanings
 from qa.meaning.models import CallVectors
+from qa.meaning.topics import Request, anonymous_words
 from qa.privacy.deletion import delete_calls
 from qa.privacy.expiry import expire_calls
 from qa.scenarios.models import Scenario
@@ -20,6 +23,7 @@ from scoring.audio.batches import SOURCE
 from scoring.meaning import model
 from tests.support.browser import assert_accessible, log_in
 from tests.support.calls import booking, store
+from tests.support.insights import JULY
 from tests.support.jobs import run_now
 
 REQUESTS = {
@@ -50,10 +54,47 @@ def found(client, **query):
 
 
 def test_export_that_ends_before_this_week_has_topics(calls, client, admin):
-    Call.objects.update(occurred_at=Now() - timedelta(days=10))
+    Call.objects.update(started_at=Now() - timedelta(days=10))
     client.force_login(admin)
     shown = client.get("/").context["unmet"]
     assert [topic.unmet.count for topic, _ in shown["topics"]] == [4]
+
+
+@pytest.mark.parametrize("days", [4, 10, 100])
+def test_one_late_call_does_not_take_the_week_away(days, calls, client, admin):
+    Call.objects.exclude(external_id="booked").update(started_at=Now() - timedelta(days=days + 3))
+    Call.objects.filter(external_id="booked").update(started_at=Now())
+    client.force_login(admin)
+    shown = client.get("/").context["unmet"]
+    assert [topic.unmet.count for topic, _ in shown["topics"]] == [4]
+
+
+@pytest.mark.parametrize(
+    ("daily", "last"), [([50] * 9 + [1], 10), ([500, *[0] * 8, 20], 10), ([9] * 7 + [0, 0, 1], 7)]
+)
+def test_the_week_follows_steady_or_new_traffic(daily, last):
+    days = enumerate(daily, 1)
+    totals = [DayTotal(day=date(2026, 7, day), counts={"calls": n}) for day, n in days if n]
+    assert History(None, JULY, None, totals, 0).latest_week().last.day == last
+
+
+@pytest.mark.parametrize(
+    ("said", "examples"),
+    [
+        (
+            ["Do you do Invisalign?", "Is Invisalign covered?"],
+            ["Do you do Invisalign?", "Is Invisalign covered?"],
+        ),
+        (
+            ["Do you do Invisalign?", "Dr Wu said to ask about Invisalign."],
+            ["Do you do Invisalign?"],
+        ),
+        (["This is Dana Pruitt, on 555 0142.", "I'm Dana Pruitt."], ["This is …, on ….", "I'm …."]),
+        (["Do you take Aetna?", "Do you take Cigna?"], ["Do you take …?"]),
+    ],
+)
+def test_examples_keep_what_callers_share_and_lose_what_names_one(said, examples):
+    assert anonymous_words([Request(n, 2, words, "") for n, words in enumerate(said)]) == examples
 
 
 def test_vectors_follow_corrections_expiry_and_erasure(calls, client, admin, agent):
@@ -148,6 +189,7 @@ def test_from_a_field_and_a_meaning_to_a_criterion_and_a_scenario(page, calls, a
     page.locator("#fields").get_by_role("button", name="Apply").click()
     expect(rows.locator(".field-cell")).to_have_text(["Northside"] * 5)
     expect(rows.first).to_contain_text("Jul 14, 2026")
+    expect(rows.first).to_contain_text("11:00 AM CDT")
 
     page.get_by_label("Meaning").fill("callers who wanted a refund")
     page.keyboard.press("Enter")
@@ -185,4 +227,8 @@ def test_from_a_field_and_a_meaning_to_a_criterion_and_a_scenario(page, calls, a
     german.goto(overview)
     expect(german.locator(".page-head")).to_contain_text("14. Juli")
     expect(german.locator(".stat-value").nth(1)).to_have_text(re.compile(r"^\d+,\d$"))
+    written = "14 Jul 2026, 16:05:07 | 09:00 to 17:30 | 16:05 UTC | 12:30 | “16:05 UTC”"
+    page.locator("h1").evaluate("(h1, text) => h1.innerHTML = `<b>${text}</b>`", written)
+    shown = "Jul 14, 2026, 4:05:07 PM | 9:00 AM to 5:30 PM | 4:05 PM UTC | 12:30 | “16:05 UTC”"
+    expect(page.locator("h1")).to_have_text(shown)
     german.context.close()
