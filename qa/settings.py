@@ -60,7 +60,7 @@ INSTALLED_APPS = [
     "qa.ingest",
     "qa.privacy",
     "qa.web",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # qa.urls finds its pages; commands need none.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

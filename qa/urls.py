@@ -4,6 +4,7 @@ from django.urls import include, path
 from qa.api.monitoring import Metrics
 from qa.hosting.health import healthz, server_error
 
+admin.autodiscover()
 handler500 = server_error
 urlpatterns = [
     path("admin/", admin.site.urls),

@@ -4,7 +4,8 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    # A command uses few of the models that it imports, so each is built when first needed.
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Strict(Frozen):

@@ -10,7 +10,6 @@ from scoring.domains import GENERAL, TEMPLATES, Document, base_of, overlaid, sta
 from scoring.formats.sheets import decode_text
 from scoring.rubric import Rubric, load_rubric, parse_rubric, rubric_file
 from scoring.typed_yaml import dump_mapping, parse_mapping
-from scoring.yaml_edits import edit_yaml
 
 Place = tuple[str, ...]
 
@@ -64,14 +63,19 @@ class RubricText:
         return edited if edited.extends == self.extends else self.read(text)
 
     def with_template(self, template: str) -> "RubricText":
-        return self.read(edit_yaml(self.text, parse_mapping(self.text) | {"extends": template}))
+        return self.read(self._saying(parse_mapping(self.text) | {"extends": template}))
 
     def with_values(self, values: dict[Place, Any]) -> "RubricText":
         """Each value takes its place whole, and None removes what is there. Comments are kept."""
         own, base = parse_mapping(self.text), self.inherited
         for place, value in values.items():
             own = _placed(own, base, place, deepcopy(value))
-        return RubricText(edit_yaml(self.text, own), self.base)
+        return RubricText(self._saying(own), self.base)
+
+    def _saying(self, own: Document) -> str:
+        from scoring.yaml_edits import edit_yaml  # Slow to import, and seldom needed.
+
+        return edit_yaml(self.text, own)
 
     @property
     def inherited(self) -> Document:

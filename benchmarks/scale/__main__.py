@@ -1,6 +1,6 @@
 """How callqa holds up with many calls.
 
-    python -m benchmarks.scale [MEASURE...] [--calls N] [--data DIR]
+    python -m benchmarks.scale [MEASURE...] [--calls N] [--copies N] [--data DIR]
 
 import    stored and searchable, with peak memory
 scoring   scored by the local judge and stored, in one process
@@ -34,6 +34,9 @@ def main() -> None:
     )
     parser.add_argument("measures", metavar="MEASURE", nargs="*", default=MEASURES)
     parser.add_argument("--calls", metavar="N", type=int, default=10_000, help="default: 10000")
+    parser.add_argument(
+        "--copies", metavar="N", type=int, default=1, help="hold each scored call N times"
+    )
     parser.add_argument("--data", metavar="DIR", type=Path, help="default: a temporary folder")
     options = parser.parse_args()
     if unknown := set(options.measures) - set(MEASURES):
@@ -45,7 +48,7 @@ def main() -> None:
         folder = options.data or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         _use(folder.resolve())
         if on_calls := [name for name in MEASURES[:-3] if name in options.measures]:
-            _measure_on_calls(on_calls, options.calls)
+            _measure_on_calls(on_calls, options.calls, options.copies)
         for name in set(MEASURES[-3:]) & set(options.measures):
             import_module(f"benchmarks.scale.{name}").measure()
 
@@ -58,14 +61,18 @@ def _use(folder: Path) -> None:
     django.setup()
 
 
-def _measure_on_calls(measures: list[str], count: int) -> None:
+def _measure_on_calls(measures: list[str], count: int, copies: int) -> None:
     from benchmarks.scale import load
+    from benchmarks.scale.copies import copy_calls
+    from qa.calls.models import Call
     from qa.hosting.database import open_database
 
     with open_database():
-        load.import_calls(count)
+        load.import_calls(count, copies)
         if measures != ["import"]:
             load.score_calls()
+            if copies > 1 and Call.objects.count() == count:
+                copy_calls(copies)
         if on_pages := [name for name in measures if name not in ("import", "scoring")]:
             load.settle()
             for name in on_pages:

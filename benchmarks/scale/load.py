@@ -19,6 +19,7 @@ from qa.calls.scoring import score_due_calls
 from qa.calls.search import search
 from qa.insights.totals import count_all_changes
 from qa.management.progress import progress_bar
+from qa.meaning.index import index_batch
 from qa.reviews.audits import Answer, audited_criteria, submit_audit
 from qa.reviews.models import Audit
 
@@ -26,10 +27,10 @@ AUDITS = 1000
 """Some two months of one reviewer's audits. People, not the number of calls, set this."""
 
 
-def import_calls(count: int) -> None:
+def import_calls(count: int, copies: int) -> None:
     if stored := Call.objects.count():
         print(f"Reusing {stored:,} calls")
-        if stored != count:
+        if stored not in (count, count * copies):
             sys.exit(f"That folder does not hold {count:,} calls. Give --calls, or another folder.")
         return
     path = settings.CALLQA_DATA_DIR.parent / "calls.jsonl"
@@ -69,6 +70,8 @@ def settle() -> None:
         }
         submit_audit(call=call, reviewer=auditor, answers=answers)
     count_all_changes(agent)
+    while index_batch(agent.pk):
+        pass
     with connection.cursor() as cursor:
         cursor.execute("VACUUM ANALYZE")
 

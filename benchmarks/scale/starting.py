@@ -10,6 +10,7 @@ import psutil
 
 from benchmarks.scale.server import Server, serving
 from qa.hosting.postgres import EmbeddedPostgres
+from scoring.meaning.model import HELD_S
 
 IDLE_AFTER_S = 20
 """Long enough for the worker to start, and for its frequent sweeps to have run."""
@@ -26,10 +27,20 @@ def measure(*, demo: bool = False) -> None:
                 print(f"{name}{label}: {elapsed:.1f} s ({spent:.1f} of processor time)")
                 if name == "Restart":
                     time.sleep(IDLE_AFTER_S)
-                    print(f"Idle memory{label}: {_memory_mib(server, Path(folder)):.0f} MiB")
+                    early = _memory_mib(server, Path(folder))
+                    _wait_for_rest(server)
+                    idle = _memory_mib(server, Path(folder))
+                    print(f"Memory{label}: {early:.0f} MiB at first, {idle:.0f} MiB idle")
                 elif demo:
                     _wait_for_demo(Path(folder, "demo", "loading"))
                     print(f"The demo is whole after {time.perf_counter() - start:.1f} s")
+
+
+def _wait_for_rest(server: Server) -> None:
+    """Until the worker has had nothing to do for long enough to let go of its second model."""
+    [worker] = server.process.children()
+    while worker.cpu_percent(HELD_S * 1.5) > 2:
+        pass
 
 
 def _wait_for_demo(marker: Path) -> None:

@@ -7,9 +7,8 @@ from django.db import transaction
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.elevenlabs import API_KEY
 from qa.agents.models import SAVED_CONNECTION, Agent
-from qa.agents.secrets import get_secret, remove_secret, set_secret
+from qa.agents.secrets import ELEVENLABS_KEY, get_secret, remove_secret, set_secret
 from qa.agents.services import lock_agent
 from scoring.errors import InputError
 from scoring.llm import PROVIDERS, Connection, Connections, make_model
@@ -42,7 +41,7 @@ def remove_connection(*, agent: Agent, provider: str, user: User) -> None:
 
 def scenario_connections(agent: Agent) -> Connections:
     """All that an agent under test may need of what the Connections page holds."""
-    key = get_secret(agent, API_KEY)
+    key = get_secret(agent, ELEVENLABS_KEY)
     hosted = {"elevenlabs": Connection(settings.CALLQA_ELEVENLABS_URL, key)} if key else {}
     return {**agent.connections(), **hosted}
 

@@ -8,12 +8,10 @@ from django.db import transaction
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.models import Agent
-from qa.agents.secrets import get_secret, set_secret
+from qa.agents.secrets import ELEVENLABS_KEY, get_secret, set_secret
 from scoring.errors import InputError
 from scoring.vendors.elevenlabs import ElevenLabs
 from scoring.vendors.elevenlabs_prompt import read_prompt
-
-API_KEY = "elevenlabs_api_key"
 
 
 @transaction.atomic
@@ -24,7 +22,7 @@ def link_elevenlabs(*, agent: Agent, agent_id: str, api_key: str, user: User | N
     if not re.fullmatch(r"[\w-]{1,100}", agent_id, re.ASCII):
         raise InputError("An ElevenLabs agent id looks like agent_01jx…, without the address.")
     if api_key:
-        set_secret(agent=agent, name=API_KEY, value=api_key, user=user)
+        set_secret(agent=agent, name=ELEVENLABS_KEY, value=api_key, user=user)
     if agent_id != agent.elevenlabs_agent_id:
         agent.elevenlabs_agent_id = agent_id
         agent.save(update_fields=["elevenlabs_agent_id"])
@@ -32,7 +30,7 @@ def link_elevenlabs(*, agent: Agent, agent_id: str, api_key: str, user: User | N
 
 
 def elevenlabs_client(agent: Agent) -> ElevenLabs:
-    if not (key := get_secret(agent, API_KEY)):
+    if not (key := get_secret(agent, ELEVENLABS_KEY)):
         raise InputError(f"{agent} has no ElevenLabs API key. Save one on the Connections page.")
     return ElevenLabs(key, settings.CALLQA_ELEVENLABS_URL)
 

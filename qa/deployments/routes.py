@@ -7,10 +7,10 @@ from django.forms.models import model_to_dict
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.elevenlabs import API_KEY, elevenlabs_client
+from qa.agents.elevenlabs import elevenlabs_client
 from qa.agents.judges import agent_model
 from qa.agents.models import Agent
-from qa.agents.secrets import get_secret, set_secret
+from qa.agents.secrets import ELEVENLABS_KEY, get_secret, set_secret
 from qa.deployments.models import Automation
 from qa.deployments.passes import baseline_to_edit
 from scoring.errors import InputError
@@ -50,7 +50,7 @@ def destination_of(automation: Automation) -> dict[str, str]:
     """Kept with each deployment, so that its rollback goes to the same place."""
     agent = automation.agent
     if automation.route == Automation.Route.ELEVENLABS:
-        if not (agent.elevenlabs_agent_id and get_secret(agent, API_KEY)):
+        if not (agent.elevenlabs_agent_id and get_secret(agent, ELEVENLABS_KEY)):
             raise InputError("Save the ElevenLabs agent's id and key on the Connections page.")
         return {"agent_id": agent.elevenlabs_agent_id}
     if automation.route == Automation.Route.GITHUB:

@@ -1,8 +1,10 @@
 """Gives a command a database that is running and up to date."""
 
+import pkgutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Literal
 
 import django
@@ -11,7 +13,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import OperationalError, connection, connections
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from qa.collector import loading_modules
 from qa.hosting.backups import back_up_before_upgrade
@@ -56,9 +58,9 @@ def _load_apps() -> None:
 def _migrate(*, may_upgrade_external: bool) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            if executor.loader.applied_migrations:
+        applied = MigrationRecorder(connection).applied_migrations()
+        if _migration_names() - applied.keys():
+            if applied:
                 _prepare_for_upgrade(may_upgrade_external=may_upgrade_external)
             elif settings.CALLQA_EMBEDDED_DATABASE and not connection.introspection.table_names():
                 load_schema()
@@ -66,6 +68,16 @@ def _migrate(*, may_upgrade_external: bool) -> None:
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         # After a failure, closing the connection releases the lock.
         cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+
+
+def _migration_names() -> set[tuple[str, str]]:
+    """From the files' names: Django's loader would import every one, at every start."""
+    return {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+        if not module.name.startswith(("_", "~"))
+    }
 
 
 def _prepare_for_upgrade(*, may_upgrade_external: bool) -> None:

@@ -7,9 +7,8 @@ from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role, require_role_if_user
-from qa.agents.elevenlabs import API_KEY
 from qa.agents.models import Agent
-from qa.agents.secrets import get_secret
+from qa.agents.secrets import ELEVENLABS_KEY, get_secret
 from qa.ingest.backfill_pages import fetch_page, reopen_backfill
 from qa.ingest.models import Backfill, BackfillSchedule
 from qa.jobs.services import cancel_job
@@ -71,7 +70,7 @@ def schedule_backfill(*, agent: Agent, on: bool, user: User) -> None:
 
 def _require_link(agent: Agent) -> None:
     # Without an agent's id, ElevenLabs would list the calls of every agent in the workspace.
-    if not (agent.elevenlabs_agent_id and get_secret(agent, API_KEY)):
+    if not (agent.elevenlabs_agent_id and get_secret(agent, ELEVENLABS_KEY)):
         raise InputError(
             f"Save an ElevenLabs agent id and API key for {agent} on the Connections page first."
         )

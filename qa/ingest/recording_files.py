@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from qa.agents import elevenlabs
 from qa.agents.models import Agent
-from qa.agents.secrets import get_secret
+from qa.agents.secrets import ELEVENLABS_KEY, get_secret
 from qa.calls.models import Call, SourceEvent
 from qa.ingest.files import delete_on_commit, save_durably
 from qa.ingest.models import Recording, Sender
@@ -53,7 +53,7 @@ def origins(call: Call) -> list[Origin]:
     """The platform's copy comes first, since the transcript's times were taken from it."""
     found = []
     is_hosted = call.details.get("metadata", {}).get("source") == Sender.ELEVENLABS
-    if is_hosted and get_secret(call.agent, elevenlabs.API_KEY):
+    if is_hosted and get_secret(call.agent, ELEVENLABS_KEY):
         audio = path("conversations", call.external_id, "audio")
         found.append(Origin(Recording.Source.ELEVENLABS, audio))
     if (held := _held_by_twilio(call)) and held.account_sid and _twilio_token(call.agent):

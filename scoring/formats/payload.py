@@ -40,7 +40,7 @@ class NotACallError(InputError):
 class Payload(BaseModel):
     """Part of a vendor's body. Vendors write "nothing" as null, as empty or by leaving it out."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -9,7 +9,6 @@ from scoring.errors import InputError
 from scoring.scenarios.document import read_text, validate
 from scoring.scenarios.scenario import Scenario
 from scoring.typed_yaml import dump_mapping, parse_mapping
-from scoring.yaml_edits import edit_yaml
 
 SUFFIXES = (".yaml", ".yml")
 RUBRIC_NAME = "rubric.yaml"
@@ -27,6 +26,8 @@ def dump_scenario(scenario: Scenario) -> str:
 
 def edit_text(text: str, edited: Scenario) -> str:
     """The scenario file `text`, changed to say `edited`. Its comments and layout stay."""
+    from scoring.yaml_edits import edit_yaml  # Slow to import, and seldom needed.
+
     before = parse_scenario(text)
     if edited.to_json() == before.to_json():
         return text

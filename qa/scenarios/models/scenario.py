@@ -1,5 +1,5 @@
 from functools import lru_cache
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -13,10 +13,12 @@ from qa.calls.models import Call
 from qa.reviews.models import Finding
 from qa.rows import Dated, Row
 from scoring.call import MAX_NAME_LENGTH
-from scoring.drafting.scenario.forms import Replacement
 from scoring.scenarios import scenario as plain
 from scoring.scenarios.files import parse_scenario
 from scoring.scenarios.manners import VARIATIONS
+
+if TYPE_CHECKING:
+    from scoring.drafting.scenario.forms import Replacement
 
 _parsed = lru_cache(maxsize=1024)(parse_scenario)
 
@@ -166,5 +168,7 @@ class Promotion(Row):
     notes = ArrayField(models.TextField(), default=list, help_text="What the draft had to guess.")
 
     @property
-    def stand_ins(self) -> list[Replacement]:
+    def stand_ins(self) -> list["Replacement"]:
+        from scoring.drafting.scenario.forms import Replacement  # Slow to import.
+
         return [Replacement.model_validate(item) for item in self.replacements]

@@ -3,9 +3,9 @@ from django.http import HttpResponse
 from django.views.decorators.debug import sensitive_post_parameters
 
 from qa.accounts.models import Role
-from qa.agents.elevenlabs import API_KEY, link_elevenlabs
+from qa.agents.elevenlabs import link_elevenlabs
 from qa.agents.models import Agent
-from qa.agents.secrets import remove_secret
+from qa.agents.secrets import ELEVENLABS_KEY, remove_secret
 from qa.ingest import backfills
 from qa.ingest.models import Backfill, Sender
 from qa.web.access import Request, acts_on, acts_on_agent
@@ -28,7 +28,7 @@ def link(request: Request, agent: Agent) -> HttpResponse:
 
 @acts_on_agent(Role.ADMIN)
 def remove_key(request: Request, agent: Agent) -> HttpResponse:
-    remove_secret(agent=agent, name=API_KEY, user=request.user)
+    remove_secret(agent=agent, name=ELEVENLABS_KEY, user=request.user)
     backfills.schedule_backfill(agent=agent, on=False, user=request.user)
     messages.success(request, "The API key is removed, and no backfill is scheduled.")
     return back_to(Sender.ELEVENLABS, agent)

@@ -11,9 +11,8 @@ from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role
 from qa.addresses import public_url
-from qa.agents.elevenlabs import API_KEY
 from qa.agents.models import Agent
-from qa.agents.secrets import remove_secret, secret_states, set_secret
+from qa.agents.secrets import ELEVENLABS_KEY, remove_secret, secret_states, set_secret
 from qa.ingest import backfills
 from qa.ingest.deliveries import clear_refusals
 from qa.ingest.models import BackfillSchedule, Mistranscription, Sender
@@ -68,7 +67,7 @@ def sender_page(request: Request, sender: str) -> HttpResponse:
     }
     if sender == Sender.ELEVENLABS:
         context |= {
-            "api_key": secret_states(agent, [API_KEY])[API_KEY],
+            "api_key": secret_states(agent, [ELEVENLABS_KEY])[ELEVENLABS_KEY],
             "backfills": list(agent.backfills.all()[:RECENT_SHOWN]),
             "schedule": BackfillSchedule.objects.filter(agent=agent).first(),
             "default_days": backfills.DEFAULT_DAYS,

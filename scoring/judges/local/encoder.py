@@ -1,6 +1,7 @@
 """The pretrained sentence model, run on CTranslate2 so that it needs no PyTorch."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import ctranslate2
@@ -19,7 +20,7 @@ _START, _END, _UNKNOWN = 0, 2, 3
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        self._pieces = SentencePieceProcessor(model_file=str(folder / PIECES))
+        self._pieces = _pieces((folder / PIECES).read_bytes())
         self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -36,6 +37,12 @@ class Encoder:
                 mean = states[: len(tokens[at])].mean(axis=0)
                 vectors[at] = mean / np.linalg.norm(mean)
         return np.array([vectors[at] for at in range(len(texts))], dtype=np.float32)
+
+
+@lru_cache(maxsize=1)
+def _pieces(vocabulary: bytes) -> SentencePieceProcessor:
+    """It takes 50 MB, and the models of eight and of twelve layers have the same one."""
+    return SentencePieceProcessor(model_proto=vocabulary)
 
 
 def _batches(tokens: list[list[int]]) -> list[list[int]]:
