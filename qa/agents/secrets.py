@@ -92,7 +92,7 @@ def secret_states(agent: Agent, names: Iterable[str]) -> dict[str, SecretState]:
     return {name: _state(name, [row for row in rows if row.name == name]) for name in names}
 
 
-def _state(name: str, rows: list[_Stored]) -> SecretState:
+def _state(name: str, rows: list[Secret]) -> SecretState:
     if not rows:
         return SecretState(name, from_environment=bool(_fallback(name)))
     return SecretState(
