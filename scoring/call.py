@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, model_validator
 
 from scoring.fingerprint import fingerprint
+from scoring.frozen import Frozen
 from scoring.storable import JsonObject, JsonValue, Text
 
 MAX_TURNS = 5_000
@@ -66,8 +67,8 @@ class EndReason(StrEnum):
     DROPPED = "dropped"
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+class _Record(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class Turn(_Record):

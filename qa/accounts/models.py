@@ -2,6 +2,7 @@ from typing import Any, ClassVar
 
 from django.contrib.auth import models as auth
 from django.contrib.postgres.fields import ArrayField
+from django.core.exceptions import ValidationError
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
@@ -17,6 +18,7 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
+NO_LIMITED_ADMIN = "An admin runs the whole installation, so cannot be limited to some agents."
 _RANKS = {role: rank for rank, role in enumerate(Role.values)}
 _DERIVED = {"role": ("is_staff", "is_superuser", "agent_ids"), "is_active": ("deactivated_at",)}
 """The fields of a user that `save` sets from another."""
@@ -77,6 +79,11 @@ class User(auth.AbstractUser):
                 | models.Q(agent_ids__len__gt=0) & ~models.Q(role=Role.ADMIN),
             ),
         ]
+
+    def clean(self) -> None:
+        super().clean()
+        if self.role == Role.ADMIN and self.agent_ids:
+            raise ValidationError({"role": NO_LIMITED_ADMIN})
 
     def save(self, **options: Any) -> None:
         # The role is the one source of rights; Django's admin site reads these two flags.

@@ -8,11 +8,9 @@ from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
 from qa.accounts.links import link_tokens
-from qa.accounts.models import Role, User
+from qa.accounts.models import NO_LIMITED_ADMIN, Role, User
 from qa.accounts.services import record_event, require_role
 from scoring.errors import InputError
-
-_NO_LIMITED_ADMIN = "An admin runs the whole installation, so cannot be limited to some agents."
 
 
 @transaction.atomic
@@ -35,7 +33,7 @@ def limit_user(*, by: User, user: User, agent_ids: Collection[int]) -> None:
     """With no agents, the limit is lifted. It holds at once, for their sessions and tokens too."""
     require_role(by, Role.ADMIN)
     if agent_ids and user.role == Role.ADMIN:
-        raise InputError(_NO_LIMITED_ADMIN)
+        raise InputError(NO_LIMITED_ADMIN)
     user.agent_ids = sorted(agent_ids) or None
     user.save(update_fields=["agent_ids"])
     record_event(user=by, action="user.limited", subject=user.username, agents=user.agent_ids)
@@ -66,7 +64,7 @@ def change_role(*, by: User, user: User, role: str) -> None:
     if role != Role.ADMIN:
         _keep_an_admin(besides=user)
     elif user.agent_ids:
-        raise InputError(f"{_NO_LIMITED_ADMIN} Give {user} every agent first.")
+        raise InputError(f"{NO_LIMITED_ADMIN} Give {user} every agent first.")
     user.role = role
     user.save(update_fields=["role"])
     record_event(user=by, action="user.role_changed", subject=user.username, role=role)

@@ -12,7 +12,7 @@ from scoring.speech.cues import Cues
 from scoring.speech.money import MONEY_WORDS
 from scoring.speech.numbers import spelled_out
 from scoring.speech.times import When
-from scoring.speech.words import word_set
+from scoring.speech.words import with_decimal_points, word_set
 from scoring.transcript import Sentence, any_says, when_said
 from scoring.values import leaves, objects
 
@@ -191,9 +191,7 @@ def _fees(use: ToolUse, records: Records) -> Iterator[tuple[str, set[int]]]:
 
 
 def _amount(key: str, value: object) -> int | None:
-    text = str(value)
-    if re.search(r"\d,\d\d?(?![\d,.])", text):  # A decimal comma, as in 1.250,50.
-        text = text.replace(".", "").replace(",", ".")
+    text = with_decimal_points(str(value))
     found = re.fullmatch(r"\D{0,4}?(\d{1,9}(?:\.\d+)?)\D{0,4}", text.replace(",", ""))
     if not found or not isinstance(value, str | int | float):
         return None

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:'[^\W_]+)*|\d+(?:[.:]\d+|,\d{3}(?!\d))*[^\W_]*|[$€£₹%]")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d{1,3}(?:\.\d{3})+|\d+),(\d\d?)(?![.,]?\d)")
 _NEGATED = "do does did is are was were has have had could would should"
 _CONTRACTIONS = {
     **{f"{verb}n't": f"{verb} not" for verb in _NEGATED.split()},
@@ -63,9 +64,14 @@ def folded(text: str) -> str:
     return "".join(filter(str.isalnum, unaccented(text)))
 
 
+def with_decimal_points(text: str) -> str:
+    """`1.250,50` as `1250.50`."""
+    return _DECIMAL_COMMA.sub(lambda found: f"{found[1].replace('.', '')}.{found[2]}", text)
+
+
 def words_of(text: str) -> list[str]:
     """`You're BOOKED, um, okay?` gives `you are booked okay`."""
-    text = text.lower().replace("’", "'").replace("‘", "'")
+    text = with_decimal_points(text.lower()).replace("’", "'").replace("‘", "'")
     found: list[str] = _WORD.findall(text)
     if "'" not in text and _SPELLINGS.keys().isdisjoint(found):
         return found

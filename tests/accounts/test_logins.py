@@ -46,3 +46,13 @@ def test_admins_cannot_demote_themselves(client, admin):
     client.post(f"/admin/accounts/user/{admin.pk}/change/", form)
     admin.refresh_from_db()
     assert (admin.first_name, admin.is_admin) == ("Changed", True)
+
+
+def test_djangos_admin_does_not_lift_a_limit_by_a_change_of_role(client, admin, viewer, agent):
+    User.objects.filter(pk=viewer.pk).update(agent_ids=[agent.pk])
+    client.force_login(admin)
+    form = {"username": "viewer", "role": "admin", "is_active": "on"}
+    page = client.post(f"/admin/accounts/user/{viewer.pk}/change/", form)
+    viewer.refresh_from_db()
+    assert "cannot be limited" in page.text
+    assert (viewer.role, viewer.agent_ids) == ("viewer", [agent.pk])

@@ -126,6 +126,8 @@ def test_failed_write_overrules_an_outcome_that_came_with_the_call():
         ((STAY, *AGREES, cancel(cancellation_fee=40, fee_waived=True), CANCELLED), []),
         ((STAY, agent("The fee is forty dollars."), *AGREES, cancel(fee=40), CANCELLED), []),
         ((STAY, agent("The fee is €12.50."), *AGREES, cancel(fee="12,50 €"), CANCELLED), []),
+        ((STAY, agent("The fee is 12,50 euros."), *AGREES, cancel(fee=12.5), CANCELLED), []),
+        ((STAY, agent("The fee is €1.250,50."), *AGREES, cancel(fee=1250.5), CANCELLED), []),
         ((STAY, agent("The fee is $1,250."), *AGREES, cancel(fee="$1,250.00"), CANCELLED), []),
         ((STAY, *AGREES, cancel(fee="1.250,50 €"), CANCELLED), ["undisclosed_charge"]),
         ((STAY, *AGREES, cancel(fee=40), CANCELLED, agent("It cost $40.")), ["unconfirmed_write"]),

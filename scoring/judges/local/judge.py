@@ -22,7 +22,7 @@ from scoring.scorecard import Gap
 from scoring.transcript import Sentence
 from scoring.verdict import Event, Verdict
 
-VERSION = 3
+VERSION = 4
 """Raise it when the rules or the heads would give any call another verdict."""
 
 # What the judge can clear a call of. It may find other faults, but cannot rule them out.
