@@ -9,13 +9,12 @@ from itertools import chain, filterfalse
 from pathlib import Path
 from typing import IO, Any
 
-from pydantic_core import from_json
-
 from scoring.call import Call
 from scoring.errors import InputError, explained
 from scoring.formats import call_rows, captions, plain_text, rows
 from scoring.formats.audio_files import is_audio
 from scoring.formats.file_records import BadRecord, Records
+from scoring.formats.json_text import BLANK, is_whole, json_values
 from scoring.formats.own_columns import with_own_columns
 from scoring.formats.records import KINDS
 from scoring.formats.sheets import MAX_BYTES, decode_text
@@ -29,10 +28,6 @@ _HEAD_BYTES = 4096
 _TOO_LONG = f"over {MAX_JSON_CHARACTERS // 10**6} MB of JSON in one piece. Save one call a line"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _ENCODED_SURROGATE = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
-_BLANK = " \t\r\n\ufeff"
-_SEPARATORS = re.compile(f"[{_BLANK},]*")
-# pandas and Python write a missing number as NaN, which JSON does not have.
-_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
 def read_calls(
@@ -99,7 +94,7 @@ def _read(file: _Metered, records: Records) -> Iterator[Call | BadRecord]:
             "is a recording, which the upload page, import_calls and /recordings/ take"
         )
     encoding = json.detect_encoding(file.head)
-    start = file.head.decode(encoding, "ignore").lstrip(_BLANK)
+    start = file.head.decode(encoding, "ignore").lstrip(BLANK)
     stream = io.BufferedReader(file)
     is_named_json = records.file.lower().endswith((".json", ".jsonl", ".ndjson"))
     is_json = re.match(r'\{|\[\s*([\[{\]"]|$)', start)
@@ -178,8 +173,8 @@ def _json(text: IO[str], records: Records) -> Iterator[Call | BadRecord]:
     head: list[str] = []
     filled: list[str] = []
     for line in lines:
-        head.append(line if line.strip(_BLANK) else "\n")
-        filled += [line] if line.strip(_BLANK) else []
+        head.append(line if line.strip(BLANK) else "\n")
+        filled += [line] if line.strip(BLANK) else []
         if len(filled) == 3:
             break
     if not _is_json_lines(filled):
@@ -188,7 +183,7 @@ def _json(text: IO[str], records: Records) -> Iterator[Call | BadRecord]:
         yield from _document(start + rest, records)
         return
     for number, line in enumerate(chain(head, lines), 1):
-        if line.strip(_BLANK):
+        if line.strip(BLANK):
             yield from _document(line, records, number)
 
 
@@ -204,20 +199,13 @@ def _is_json_lines(first_lines: list[str]) -> bool:
     """Whole records on lines of their own. The first may be the broken one."""
     if len(first_lines) < 2:
         return False
-    first = first_lines[0].strip(_BLANK)
-    if _is_whole(first):
+    first = first_lines[0].strip(BLANK)
+    if is_whole(first):
         return True
     opens_a_document = first == "{" or first.endswith(("[", "},"))
     return not opens_a_document and any(
-        line.startswith(("{", "[")) and _is_whole(line) for line in first_lines[1:]
+        line.startswith(("{", "[")) and is_whole(line) for line in first_lines[1:]
     )
-
-
-def _is_whole(line: str) -> bool:
-    try:
-        return isinstance(_DECODER.decode(line), dict | list)
-    except (ValueError, RecursionError):
-        return False
 
 
 def _document(text: str, records: Records, line: int | None = None) -> Iterator[Call | BadRecord]:
@@ -233,7 +221,7 @@ def _document(text: str, records: Records, line: int | None = None) -> Iterator[
         yield BadRecord(name, f"line {number}", "is not UTF-8 text. Save the file as UTF-8")
         return
     try:
-        for above, value in _values(text):
+        for above, value in json_values(text):
             place = position or (f"line {above + 1}" if above else "")
             yield from records.read(value, place)
     except json.JSONDecodeError as error:
@@ -244,20 +232,3 @@ def _document(text: str, records: Records, line: int | None = None) -> Iterator[
         yield BadRecord(name, position, TOO_DEEP)
     except ValueError:
         yield BadRecord(name, position, "holds a number with too many digits")
-
-
-def _values(text: str) -> Iterator[tuple[int, Any]]:
-    """Each JSON value in the text, with the number of lines above it."""
-    try:
-        only = from_json(text, allow_inf_nan=False)  # Quicker, and far less forgiving.
-    except (ValueError, TypeError):
-        pass
-    else:
-        yield text.count("\n", 0, len(text) - len(text.lstrip())), only
-        return
-    lines_above, start, end = 0, 0, 0
-    while (gap := _SEPARATORS.match(text, end)) and gap.end() < len(text):
-        lines_above += text.count("\n", start, gap.end())
-        start = gap.end()
-        value, end = _DECODER.raw_decode(text, start)
-        yield lines_above, value

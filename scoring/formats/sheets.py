@@ -17,6 +17,7 @@ from itertools import islice
 from typing import Any
 
 from scoring.errors import InputError
+from scoring.formats.json_text import json_values
 from scoring.formats.workbook_archive import OversizedError, WorkbookArchive
 
 MAX_BYTES = 100 * 1024 * 1024
@@ -32,7 +33,6 @@ HeaderFit = Callable[[Sequence[str]], float]
 """The share of the required columns that a line names."""
 
 _EXCEL_ROWS = 2**20
-_SPACE = re.compile(r"\s*")
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,8 @@ def _json(text: str, name: str) -> Sheet:
     is_array = text.lstrip().startswith("[")
     unit = "item" if is_array else "line"
     try:
-        records = list(enumerate(json.loads(text), 1) if is_array else _json_lines(text))
+        lines_of = ((above + 1, value) for above, value in json_values(text))
+        records = list(enumerate(json.loads(text), 1) if is_array else lines_of)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{name}, line {error.lineno}, character {error.colno}: not valid JSON ({error.msg})."
@@ -118,16 +119,6 @@ def _json(text: str, name: str) -> Sheet:
     header = list(dict.fromkeys(key for _, record in records for key in record))
     lines = ((number, [_text(record.get(key)) for key in header]) for number, record in records)
     return Sheet(header, lines, unit)
-
-
-def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
-    decoder = json.JSONDecoder()
-    number, start, end = 1, 0, 0
-    while (space := _SPACE.match(text, end)) and space.end() < len(text):
-        number += text.count("\n", start, space.end())
-        start = space.end()
-        record, end = decoder.raw_decode(text, start)
-        yield number, record
 
 
 def _workbook(data: bytes, name: str, fit: HeaderFit) -> Sheet:
