@@ -197,9 +197,9 @@ def routes() -> Iterator[Row]:
 
 
 def call_filters() -> Iterator[Row]:
-    from qa.calls.filters import CallFilter
+    from qa.meaning.filters import MeaningFilter
 
-    for name, each in CallFilter.base_filters.items():
+    for name, each in MeaningFilter.base_filters.items():
         values = names(value for value, _ in each.extra.get("choices", ()))
         label = each.label or name.capitalize()
         yield f"`{name}`", values, f"{label}. {each.extra.get('help_text', '')}"

@@ -18,11 +18,11 @@ from qa.api.errors import Conflict, TooLarge
 from qa.api.parsers import posted_file
 from qa.api.schema import file_body
 from qa.calls.exports import export_batch
-from qa.calls.filters import CallFilter
 from qa.calls.imports import ImportReport, import_records
-from qa.calls.models import Call
+from qa.calls.models import Call, CallQuerySet
 from qa.calls.standing import StandingVerdict
 from qa.calls.storing import Arrival, Result, find_call
+from qa.meaning.filters import MeaningFilter
 from scoring import call as plain
 from scoring.errors import MAX_CAUSES_SHOWN, InputError
 from scoring.formats import read_calls
@@ -71,9 +71,17 @@ class Receipt(BaseModel):
     problems: list[str] = Field(description="The first unreadable records and conflicts.")
 
 
+class _Filter(MeaningFilter):
+    def scope(self) -> CallQuerySet:
+        calls = super().scope()
+        if self.problem:  # An empty list would say that no call is near.
+            raise InputError(self.problem)
+        return calls
+
+
 class CallList(GenericAPIView[Call]):
     queryset = Call.objects.none()
-    filterset_class = CallFilter
+    filterset_class = _Filter
     parser_classes = [MultiPartParser]
 
     @extend_schema(responses=StoredCall)

@@ -24,16 +24,23 @@ if TYPE_CHECKING:
 class MeaningFilter(CallFilter):
     safe_while_blind = CallFilter.safe_while_blind | {"about", "like", "topic"}
 
-    about = filters.CharFilter(label="Meaning", method="_applied_last", max_length=MAX_NAME_LENGTH)
+    about = filters.CharFilter(
+        label="Meaning",
+        method="_applied_last",
+        max_length=MAX_NAME_LENGTH,
+        help_text="A sentence. Recent calls with one that is near it in meaning, nearest first.",
+    )
     like = filters.CharFilter(
         label="Like",
         method="_applied_last",
         validators=[RegexValidator(r"(?a)^\d{1,18}:\d{1,4}\Z", "Give a call's key and a turn.")],
+        help_text="The same for a turn: the number in its call's `page`, a colon and its own.",
     )
     topic = filters.CharFilter(
         "vectors__topic",
         label="Topic",
         validators=[RegexValidator(r"(?a)^\d{1,18}\Z", "No topic has that number.")],
+        help_text="The number in a topic's link on the overview.",
     )
     unmet = YesOrNoFilter(label="Request unmet", method="_unmet")
 

@@ -21,6 +21,7 @@ from qa.privacy.expiry import expire_calls
 from qa.scenarios.models import Scenario
 from scoring.audio.batches import SOURCE
 from scoring.meaning import model
+from tests.support.api import api_client
 from tests.support.browser import assert_accessible, log_in
 from tests.support.calls import booking, store
 from tests.support.insights import JULY
@@ -51,6 +52,17 @@ def calls(agent):
 
 def found(client, **query):
     return [line.call_id for line in client.get("/calls/", query).context["lines"]]
+
+
+def test_the_api_pages_through_a_search_by_meaning_and_says_when_it_cannot(calls, client, admin):
+    client.force_login(admin)
+    api, about = api_client(admin), "callers who wanted a refund"
+    first = api.get("/api/v1/calls/", {"about": about, "limit": 3}).json()
+    listed = [call["id"] for call in first["results"] + api.get(first["next"]).json()["results"]]
+    assert listed == found(client, about=about)
+    assert sorted(listed) == [name for name in REQUESTS if name != "solar"]
+    refused = api.get("/api/v1/calls/", {"like": "999999:1"})
+    assert (refused.status_code, "not stored here" in refused.text) == (400, True)
 
 
 def test_export_that_ends_before_this_week_has_topics(calls, client, admin):
