@@ -15,6 +15,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import EmptyQuerySet
+from django.db.transaction import TransactionManagementError
 from psycopg import Cursor
 from psycopg.sql import quote
 
@@ -40,6 +41,8 @@ def prepared(build: Callable[P, QuerySet[Any, R]]) -> Callable[P, list[R]]:
             return lambda values: []
 
         def run(values: Mapping[str, Any]) -> list[R]:
+            if rows.query.select_for_update and connection.get_autocommit():
+                raise TransactionManagementError("A row can only be locked in a transaction.")
             # Django still makes the objects. These are copies, since threads share the originals.
             fresh: Any = rows.all()
             ready: Any = copy(compiler)

@@ -28,7 +28,11 @@ def compress_static_files(get_response: View) -> View:
     compressed = gzip_page(get_response)
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        is_static = request.path.startswith(settings.STATIC_URL) and "Range" not in request.headers
-        return compressed(request) if is_static else get_response(request)
+        if not request.path.startswith(settings.STATIC_URL) or "HTTP_RANGE" in request.META:
+            return get_response(request)
+        # Compressing marks the tag as weak, and WhiteNoise would then never recognise it.
+        if tag := request.META.get("HTTP_IF_NONE_MATCH"):
+            request.META["HTTP_IF_NONE_MATCH"] = tag.removeprefix("W/")
+        return compressed(request)
 
     return middleware

@@ -10,7 +10,6 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now, TruncDay
-from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import require_role
@@ -32,9 +31,9 @@ NEEDS_REVIEW = ~Q(review_state=Call.ReviewState.REVIEWED)
 _CLAIM = """
     WITH taken AS (
         INSERT INTO reviews_claim AS claim (call_id, reviewer_id, expires_at)
-        VALUES (%(call)s, %(reviewer)s, %(until)s)
-        ON CONFLICT (call_id) DO UPDATE SET reviewer_id = %(reviewer)s, expires_at = %(until)s
-        WHERE claim.reviewer_id = %(reviewer)s OR claim.expires_at <= %(now)s
+        VALUES (%(call)s, %(reviewer)s, statement_timestamp() + %(lasts)s)
+        ON CONFLICT (call_id) DO UPDATE SET reviewer_id = %(reviewer)s, expires_at = excluded.expires_at
+        WHERE claim.reviewer_id = %(reviewer)s OR claim.expires_at <= statement_timestamp()
         RETURNING call_id
     ), let_go AS (
         DELETE FROM reviews_claim USING taken
@@ -188,12 +187,8 @@ class Progress:
 
 def claim(call: Call, reviewer: User) -> bool:
     """Take or renew a call, and let go of any other. False if someone else has it."""
-    now = timezone.now()
-    until = now + CLAIM_LASTS
     with connection.cursor() as cursor:
-        cursor.execute(
-            _CLAIM, {"call": call.pk, "reviewer": reviewer.pk, "now": now, "until": until}
-        )
+        cursor.execute(_CLAIM, {"call": call.pk, "reviewer": reviewer.pk, "lasts": CLAIM_LASTS})
         return cursor.fetchone() is not None
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:'[^\W_]+)*|\d+(?:[.:]\d+|,\d{3}(?!\d))*[^\W_]*|[$€£₹%]")
-_DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d{1,3}(?:\.\d{3})+|\d+),(\d\d?)(?![.,]?\d)")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,:])(?<!-\d\d-)(\d{1,3}(?:\.\d{3})+|\d+),(\d\d?)(?![.,:]?\d)")
 _NEGATED = "do does did is are was were has have had could would should"
 _CONTRACTIONS = {
     **{f"{verb}n't": f"{verb} not" for verb in _NEGATED.split()},

@@ -1,11 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db import connection
+import pytest
+from django.db import connection, transaction
 
 from qa.accounts.models import Role
 from qa.agents.fence import fenced
 from qa.calls.models import Call
 from qa.queries import counts, prepared, prepared_counts
+from qa.reviews.audits import lock_call
 from tests.support.calls import booking, store
 
 
@@ -62,3 +64,11 @@ def test_threads_that_share_a_query_each_get_their_own_rows(transactional_db, ag
     names = [store(booking(name)).external_id for name in "abc"]
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(ask, names)) == [{name} for name in names]
+
+
+def test_a_lock_outside_a_transaction_is_refused(transactional_db, agent):
+    call = store(booking())
+    with transaction.atomic():
+        assert lock_call(call) == call
+    with pytest.raises(transaction.TransactionManagementError):
+        lock_call(call)

@@ -12,6 +12,7 @@ from scoring.judges.local.judge import LocalJudge
 from scoring.judges.local.training import labelled
 from scoring.rubric import load_rubric, parse_rubric
 from scoring.score import verdict_key
+from scoring.speech.words import words_of
 from scoring.verdict import Verdict
 from tests.support import dialogues
 from tests.support.dialogues import BOOKED, agent, call, caller, event, found, tool
@@ -347,3 +348,19 @@ def test_local_version_follows_what_it_is_taught_and_not_the_arithmetic():
 
     assert version(extending("criteria: {loop: {points: 5}}")) == version(GENERAL)
     assert version(extending("criteria: {frustration: {cues: [good grief]}}")) != version(GENERAL)
+
+
+def test_a_comma_between_dates_or_times_is_no_decimal_point():
+    said = "2026-07-17,89 at 9:00,10:30 for 10,50-12,50"
+    assert words_of(said) == [
+        "2026",
+        "07",
+        "17",
+        "89",
+        "at",
+        "9:00",
+        "10:30",
+        "for",
+        "10.50",
+        "12.50",
+    ]

@@ -105,6 +105,8 @@ async function afterSave(act) {
 
 function show(root) {
   screen.root.replaceWith(root);
+  // These two may be needed before the first frame. The rest can wait for it.
+  for (const early of root.querySelectorAll("#reviewed-score, #undo-save")) htmx.process(early);
   htmx.trigger(root, "htmx:load");
   painted().then(() => htmx.process(root));
 }

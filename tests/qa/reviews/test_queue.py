@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.db import connection
@@ -6,7 +7,7 @@ from django.utils import timezone
 
 from qa.calls.models.call import SealedError
 from qa.reviews.models import Claim
-from qa.reviews.queue import Queue, bring_back_skipped, reasons, skip
+from qa.reviews.queue import Queue, bring_back_skipped, claim, reasons, skip
 from qa.reviews.services import flag_call
 from tests.support.calls import CREATE_JOB, LOOKUPS, booking, false_booking, store
 from tests.support.reviews import audit, review
@@ -102,3 +103,10 @@ def test_the_queue_hands_over_a_blind_call_sealed(agent, reviewer):
 def test_every_third_call_is_an_audit(agent, reviewer):
     drawn, flagged = store(booking("drawn"), audit=True), store(false_booking("flagged"))
     assert [Queue(reviewer).take_next(done) for done in range(3)] == [flagged, flagged, drawn]
+
+
+def test_a_claim_ends_by_the_databases_clock_alone(agent, reviewer, admin, monkeypatch):
+    call, now = store(false_booking()), timezone.now()
+    Claim.objects.create(call=call, reviewer=admin, expires_at=now)
+    monkeypatch.setattr(timezone, "now", lambda: now - timedelta(hours=1))
+    assert claim(call, reviewer)

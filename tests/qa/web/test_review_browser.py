@@ -175,3 +175,17 @@ def test_the_screen_its_keys_and_the_queue_are_accessible(page, capped, scheme):
     press(page, "Escape", "q")
     expect(page.get_by_role("heading", name="Review queue")).to_be_visible()
     assert_accessible(page)
+
+
+def test_a_draft_on_the_call_fetched_ahead_shows_its_score(page, agent, reviewer):
+    later = store(false_booking("later"))
+    store(false_booking("sooner"))
+    log_in(page, reviewer)
+    page.goto(f"/calls/{later.pk}/")
+    expect_call(page, "later")
+    press(page, *"r" * later.scorecard.deductions.count())
+    with page.expect_request_finished(lambda request: "/ahead/" in request.url):
+        page.goto("/review/")
+    press(page, "C", "Enter")
+    expect_call(page, "later")
+    expect(page.locator("#reviewed-score")).to_contain_text("unsaved")
