@@ -104,12 +104,12 @@ class _DailyBudget:
             self.on_spend(usage)
 
 
-def record_spend(*, agent: Agent, usage: Usage | None) -> None:
+def record_spend(*, agent: Agent, usage: Usage | None, verdicts: int = 1) -> None:
     if usage is None:
         return
     today, _ = JudgeSpend.objects.get_or_create(agent=agent, day=timezone.now().date())
     JudgeSpend.objects.filter(pk=today.pk).update(
-        verdicts=F("verdicts") + 1,
+        verdicts=F("verdicts") + verdicts,
         input_tokens=F("input_tokens") + usage.read_tokens,
         output_tokens=F("output_tokens") + usage.output_tokens,
         cost_usd=F("cost_usd") + usage.cost_usd,

@@ -31,6 +31,7 @@ from scoring.failures import Observation, observe
 from scoring.figures import counted
 from scoring.judges.base import JudgeError
 from scoring.judges.llm import MAX_BATCH_CALLS, ModelJudge
+from scoring.llm.usage import total_usage
 from scoring.score import build_scorecard
 from scoring.separate_process import OverranError, SeparateProcess, run_within
 from scoring.storable import storable
@@ -253,11 +254,7 @@ def _save(
     *,
     keep_retryable: bool,
 ) -> None:
-    cost = 0.0
     for result, call, seen in zip(results, calls, observations, strict=True):
-        if seen and seen.usage:
-            record_spend(agent=run.judge.agent, usage=seen.usage)
-            cost += seen.usage.cost_usd
         if isinstance(seen, JudgeError) and seen.retryable and not keep_retryable:
             continue
         try:
@@ -272,7 +269,11 @@ def _save(
         result.failed = sorted({deduction.criterion for deduction in card.deductions})
         result.scorecard = storable(card.model_dump(mode="json"))
     RunResult.objects.bulk_update(results, ["status", "failed", "unchecked", "scorecard"], 200)
-    JudgeRun.objects.filter(pk=run.pk).update(cost_usd=F("cost_usd") + cost)
+    # Last and once, since live scoring waits for the day's row until this commits.
+    if paid := [seen.usage for seen in observations if seen and seen.usage]:
+        spent = total_usage(paid)
+        record_spend(agent=run.judge.agent, usage=spent, verdicts=len(paid))
+        JudgeRun.objects.filter(pk=run.pk).update(cost_usd=F("cost_usd") + spent.cost_usd)
     Revision.advance(run.judge.agent_id)
 
 

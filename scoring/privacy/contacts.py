@@ -41,6 +41,9 @@ _NO_STREETS = word_set(
     "a an the my your our this that to of on in at for and or is minute minutes hour hours mile "
     "miles down up across hard test flash"
 )
+_STREET_WORDS = "calle|avenida|rue|rua|viale|piazza"
+_SUFFIXES = "stra(?:ß|ss)e|weg|platz|allee|straat|laan"
+_HAS_STREET_WORD = re.compile(rf" (?:{'|'.join(ENDINGS)})\b|(?:{_STREET_WORDS}|{_SUFFIXES}) ")
 _PROPER = r"(?:[A-ZÀ-Þ][\w'’-]*\.?|\d+(?:st|nd|rd|th))"
 _HOUSE = rf"\b(?:\d{{1,6}}[A-Za-z]|{_NUMBER}(?:[ -]{_NUMBER}){{0,5}})"
 _STREETS = tuple(
@@ -50,11 +53,11 @@ _STREETS = tuple(
             rf"(?P<house>{_HOUSE}),? (?P<name>(?:{_PROPER} ){{1,4}})(?i:{'|'.join(ENDINGS)})\b",
             rf"(?P<house>{_HOUSE}) (?P<name>(?:[^\W\d]+ ){{1,2}})(?i:{_PLAIN_ENDINGS})\b",
             rf"(?P<house>)\b(?P<name>(?:{_PROPER} ){{1,2}})(?:{_PLAIN_ENDINGS.title()})\b",
-            rf"(?:(?P<house>\b\d{{1,5}}),? )?\b(?i:calle|avenida|rue|rua|viale|piazza) "
+            rf"(?:(?P<house>\b\d{{1,5}}),? )?\b(?i:{_STREET_WORDS}) "
             r"(?P<name>(?:(?:de|del|des|du|da|do|la|los|las) ){0,2}"
             rf"{_PROPER}(?: {_PROPER}){{0,2}})"
             r"(?:,? (?P<after>\d{1,5})\b)?",
-            r"\b(?P<name>[A-ZÄÖÜ][\w-]+(?: Straße|stra(?:ß|ss)e|weg|platz|allee|straat|laan))"
+            rf"\b(?P<name>[A-ZÄÖÜ][\w-]+(?: Straße|{_SUFFIXES}))"
             r" (?P<house>\d{1,4}[a-z]?)\b",
         ),
     )
@@ -113,7 +116,8 @@ def house_number(said: str) -> str:
 
 
 def streets_in(text: str) -> Iterator[re.Match[str]]:
-    for shape in _STREETS:
+    # The shapes try every number word at every word, so most texts are ruled out first.
+    for shape in _STREETS if _HAS_STREET_WORD.search(text.lower()) else ():
         for found in shape.finditer(text):
             if _NO_STREETS.isdisjoint(found["name"].lower().split()):
                 yield found

@@ -6,6 +6,8 @@ A value gets the same stand-in however it is spelt, so a wrong number still show
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import deepcopy
+from functools import lru_cache
 from typing import Any
 
 from scoring.call import Call
@@ -148,15 +150,9 @@ class _Finder:
     """What is learnt anywhere in a call is found everywhere in it."""
 
     def __init__(self, country: str | None, public: str) -> None:
-        self._names, self._streets, self._phones = Names(), Streets(), Phones(country)
+        self._public, phones = _read_public(public, country)
+        self._names, self._streets, self._phones = Names(), Streets(), deepcopy(phones)
         self._codes = ""
-        known = (
-            *emails_in(public),
-            *self._streets.spans_in(public),
-            *self._phones.spans_in(public),
-        )
-        proper = map(folded, re.findall(r"\b[A-ZÀ-Þ][^\W\d_]+", public))
-        self._public = {*(span.value for span in known), *proper}
 
     def study(self, call: Call) -> None:
         records = [[tool.arguments, tool.result] for tool in call.tool_calls or ()]
@@ -214,6 +210,15 @@ class _Finder:
         elif re.search(r"(?:id|number|code)s?$", key, re.I):
             self._phones.references.add(folded(text))
             self._codes += f" {folded(text)}"
+
+
+@lru_cache(maxsize=16)
+def _read_public(public: str, country: str | None) -> tuple[frozenset[str], Phones]:
+    """It is the same for all of an agent's calls, and often longer than any of them."""
+    phones = Phones(country)
+    known = (*emails_in(public), *Streets().spans_in(public), *phones.spans_in(public))
+    proper = map(folded, re.findall(r"\b[A-ZÀ-Þ][^\W\d_]+", public))
+    return frozenset({*(span.value for span in known), *proper}), phones
 
 
 def _questions(call: Call) -> Iterator[str]:

@@ -9,6 +9,7 @@ from scoring.privacy.digits import NUMBER_WORDS
 from scoring.privacy.name_model import LONGEST_TEXT, is_uncased, name_model
 from scoring.privacy.spans import Span
 from scoring.speech.words import folded, word_set
+from scoring.typed_values import DAY_NAMES, MONTH_NAMES
 
 NAME = "NAME"
 MISHEARD = 0.82
@@ -40,6 +41,10 @@ _HANDLE = re.compile(r"\b([a-z]{2,})_([a-z]{2,})_\d+\b")
 _LETTER = r"[^\W\d_](?![\w'’])(?:,? (?:as in|for) \w+)?"
 _SPELLED = re.compile(rf"(?<![\w'’])(?:{_LETTER}[-,. ]{{1,3}}){{1,30}}{_LETTER}")
 _SENTENCES = re.compile(r"(?<!\b[MD][rs]\.)(?<!Mrs\.)(?<=[.?!])\s+|\n+")
+_DAY, _MONTH = (f"(?:{'|'.join(names).title()})" for names in (DAY_NAMES, MONTH_NAMES))
+_DATE = re.compile(
+    rf"\b(?:{_DAY},? )?{_MONTH} \d\d?(?:st|nd|rd|th)?\b(?![ .-]\d)|\b(?:on|next) {_DAY}\b"
+)
 _BEGINS_CLAUSE = re.compile(r"(?:^|[.?!:\n])\W*$")
 
 
@@ -124,7 +129,7 @@ class Names:
 
     def _may_name_someone(self, sentence: str) -> bool:
         """Most sentences cannot, and the model is slow."""
-        words = _WORD.findall(sentence)
+        words = _WORD.findall(_DATE.sub("", sentence))
         if not is_uncased(sentence):
             later = (word for word in words[1:] if _is_capitalised(word))
             if any(folded(word) not in self._words for word in later):

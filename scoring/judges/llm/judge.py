@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from scoring.call import Call, Speaker
 from scoring.errors import InputError
@@ -28,6 +28,13 @@ MAX_BATCH_CALLS = 2_000
 """Each request repeats the prefix, and a batch may not pass 256 MB."""
 ANSWER_TOKENS = 2_000
 """An assumption behind estimates. It includes the model's thinking."""
+
+
+class _Question(NamedTuple):
+    call: Call
+    shown: Call
+    mask: Mask
+    request: Request
 
 
 class ModelJudge(Judge):
@@ -60,16 +67,9 @@ class ModelJudge(Judge):
         parts = (self.model.name, prefix, prompt.REMINDER, prompt.CORRECTION, masks)
         return f"{self.model.provider}@{fingerprint(*parts)[:12]}"
 
-    def observe(self, call: Call, rubric: Rubric, first: Reply | None = None) -> Verdict:
-        with _as_judge_error(), self._masking(rubric) as mask:
-            shown = self._shown(call, mask)
-            verdict, usage = self.model.answer(
-                self._request(call, shown, rubric),
-                lambda reply: _checked(reply, shown, rubric),
-                correction=prompt.CORRECTION,
-                first=first,
-            )
-        return _verbatim(verdict, call, shown, mask).model_copy(update={"usage": usage})
+    def observe(self, call: Call, rubric: Rubric) -> Verdict:
+        with _as_judge_error():
+            return self._answer(self._question(call, rubric), rubric)
 
     def estimate(self, calls: Iterable[Call], rubric: Rubric, *, batch: bool = False) -> Usage:
         prefix = len(self._prefix(rubric, self._examples)) + len(str(answer_schema(rubric)))
@@ -94,7 +94,7 @@ class ModelJudge(Judge):
         if not 1 <= len(calls) <= MAX_BATCH_CALLS:
             raise InputError(f"a batch holds from 1 to {MAX_BATCH_CALLS:,} calls")
         with self._batches() as batches:
-            requests = (self._batched(call, rubric) for call in calls)
+            requests = (self._question(call, rubric).request for call in calls)
             return batches.submit({batches.key(request): request for request in requests})
 
     def poll(self, batch_id: str) -> BatchProgress:
@@ -114,17 +114,18 @@ class ModelJudge(Judge):
         """
         with self._batches() as batches:
             replies = batches.collect(batch_id)
-            keys = [batches.key(self._batched(call, rubric)) for call in calls]
+            questions = [self._question(call, rubric) for call in calls]
+            keys = [batches.key(question.request) for question in questions]
         outcomes: list[Verdict | JudgeError] = []
-        for call, key in zip(calls, keys, strict=True):
+        for question, key in zip(questions, keys, strict=True):
             reply = replies.get(key, ModelError("The batch has no answer for it.", retryable=True))
             try:
                 with _as_judge_error():
                     if isinstance(reply, ModelError):
                         raise reply
-                # Calls that read alike share one answer, which was paid for once.
-                replies[key] = replace(reply, usage=Usage())
-                outcomes.append(self.observe(call, rubric, reply))
+                    # Calls that read alike share one answer, which was paid for once.
+                    replies[key] = replace(reply, usage=Usage())
+                    outcomes.append(self._answer(question, rubric, reply))
             except JudgeError as error:
                 outcomes.append(error)
         return outcomes
@@ -136,16 +137,24 @@ class ModelJudge(Judge):
         with _as_judge_error():
             yield batches
 
-    def _batched(self, call: Call, rubric: Rubric) -> Request:
+    def _question(self, call: Call, rubric: Rubric) -> _Question:
         with self._masking(rubric) as mask:
-            return self._request(call, self._shown(call, mask), rubric)
+            shown = mask.call(call) if self._hears_real_calls else call
+            return _Question(call, shown, mask, self._request(call, shown, rubric))
+
+    def _answer(self, question: _Question, rubric: Rubric, first: Reply | None = None) -> Verdict:
+        call, shown, mask, request = question
+        verdict, usage = self.model.answer(
+            request,
+            lambda reply: _checked(reply, shown, rubric),
+            correction=prompt.CORRECTION,
+            first=first,
+        )
+        return _verbatim(verdict, call, shown, mask).model_copy(update={"usage": usage})
 
     def _masking(self, rubric: Rubric) -> AbstractContextManager[Mask]:
         facts = rubric.facts
         return self.model.masking(facts.model_dump_json(), country_of_zone(facts.time_zone))
-
-    def _shown(self, call: Call, mask: Mask) -> Call:
-        return mask.call(call) if self._hears_real_calls else call
 
     def _masked(self, example: Example, rubric: Rubric) -> Example:
         with self._masking(rubric) as mask:

@@ -8,6 +8,7 @@ from scoring.judges import make_judge
 from scoring.judges.base import JudgeError
 from scoring.llm import ModelError
 from scoring.privacy.mask import Mask
+from scoring.privacy.name_model import name_model
 from scoring.rubric import load_rubric
 from tests.support.calls import booking
 from tests.support.messages_server import says, verdict
@@ -50,6 +51,8 @@ def test_phone_number_has_one_placeholder_however_it_is_said(spelling):
             "Will you tell Mark Brown? Mr Brown waits.",
             "Will you tell [NAME_1] [NAME_2]? Mr [NAME_2] waits.",
         ),
+        ("Ask Maria on Monday, April 6.", "Ask [NAME_1] on Monday, April 6."),
+        ("It is Goethe Straße 5.", "It is [ADDRESS_1]."),
         ("yeah so my husband rajesh booked it", "yeah so my husband [NAME_1] booked it"),
         ("My name is Okafor, O-K-A-F-O-R.", "My name is [NAME_1], [NAME_1]."),
         ("5125550142x12, #5125550142, %2B15125550142", "[PHONE_1]x12, #[PHONE_1], %2B[PHONE_1]"),
@@ -59,6 +62,13 @@ def test_phone_number_has_one_placeholder_however_it_is_said(spelling):
 )
 def test_each_detail_has_a_stand_in_of_its_own(text, masked):
     assert Mask().text(text) == masked
+
+
+def test_a_date_is_not_put_to_the_name_model(monkeypatch):
+    asked = []
+    monkeypatch.setattr(name_model(), "names_in", lambda text: asked.append(text) or ())
+    Mask().text("I have Friday, August 14. We come on Monday. This is June 555 0142.")
+    assert asked == ["This is June 555 0142."]
 
 
 def test_a_number_in_json_is_hidden_if_its_key_names_a_phone():
