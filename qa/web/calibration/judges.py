@@ -61,7 +61,11 @@ class CandidateForm(forms.Form):
         super().__init__(request.POST or None, initial=initial)
         if not self.is_bound:
             offered = calls.order_by(F("failed__len").desc(), "-pk")[:EXAMPLES_OFFERED]
-            calls = calls.filter(pk__in=[*ticked, *offered.values_list("pk", flat=True)])
+            calls = calls.filter(pk__in=(pks := [*ticked, *offered.values_list("pk", flat=True)]))
+            if not pks:
+                self.fields[
+                    "examples"
+                ].help_text = "None yet. Some gold calls will be offered here."
         self.fields["examples"].queryset = calls  # type: ignore[attr-defined]
 
 

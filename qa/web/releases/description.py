@@ -35,7 +35,8 @@ class AgentForm(forms.Form):
     prompt = prompt_field()
     name = forms.CharField(label="Name of this version", max_length=100)
     kind = forms.ChoiceField(
-        label="Provider", choices={"": ""} | {name: it.title for name, it in PROVIDERS.items()}
+        label="Provider",
+        choices={"": "Choose one"} | {name: it.title for name, it in PROVIDERS.items()},
     )
     model = forms.CharField(max_length=200, help_text="The one that answers your calls.")
     greeting = forms.CharField(required=False, help_text="Its fixed first words, if it has any.")

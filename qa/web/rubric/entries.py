@@ -54,7 +54,7 @@ class EntryForm(forms.Form):
         super().__init__(*args, **options)
 
     def initial_from(self, known: Any) -> dict[str, Any]:
-        return dict(known)
+        return {name: whole(value) for name, value in known}
 
     def typed(self) -> Entry:
         """The keys that were changed."""

@@ -95,7 +95,7 @@ def clock(elapsed_s: float | None) -> str:
 @register.filter
 def business_time(moment: datetime, rubric: Rubric) -> str:
     """A moment on the business's own clock, which is the one that callers speak of."""
-    return format_date(rubric.facts.local(moment), "D j M Y, g:i a T")
+    return format_date(rubric.facts.local(moment), "D j M Y, H:i T")
 
 
 @register.filter
