@@ -46,14 +46,14 @@ def main() -> None:
 
     with ExitStack() as stack:
         folder = options.data or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        _use(folder.resolve())
+        use_folder(folder.resolve())
         if on_calls := [name for name in MEASURES[:-3] if name in options.measures]:
             _measure_on_calls(on_calls, options.calls, options.copies)
         for name in set(MEASURES[-3:]) & set(options.measures):
             import_module(f"benchmarks.scale.{name}").measure()
 
 
-def _use(folder: Path) -> None:
+def use_folder(folder: Path) -> None:
     """Never the user's own database, and never a paid judge."""
     for name in [name for name in os.environ if name.startswith(OUTSIDE_SETTINGS)]:
         del os.environ[name]

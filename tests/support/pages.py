@@ -32,7 +32,7 @@ class Page:
                 data.setdefault(field["name"], []).append(_value(field).replace("\n", "\r\n"))
         data |= (typed or {}) | ({button: ""} if button else {})
         sent = {name: value for name, value in data.items() if value is not None}
-        return Page(self.client, urljoin(self.url, form["action"]), sent)
+        return Page(self.client, urljoin(self.url, form.get("action", "")), sent)
 
 
 def _value(field):
