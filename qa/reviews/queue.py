@@ -32,7 +32,8 @@ _CLAIM = """
     WITH taken AS (
         INSERT INTO reviews_claim AS claim (call_id, reviewer_id, expires_at)
         VALUES (%(call)s, %(reviewer)s, statement_timestamp() + %(lasts)s)
-        ON CONFLICT (call_id) DO UPDATE SET reviewer_id = %(reviewer)s, expires_at = excluded.expires_at
+        ON CONFLICT (call_id)
+        DO UPDATE SET reviewer_id = %(reviewer)s, expires_at = excluded.expires_at
         WHERE claim.reviewer_id = %(reviewer)s OR claim.expires_at <= statement_timestamp()
         RETURNING call_id
     ), let_go AS (
