@@ -10,6 +10,8 @@ from scoring.fingerprint import fingerprint
 from scoring.frozen import Frozen
 from scoring.storable import JsonObject, JsonValue, Text
 
+RECORDING = "recording"
+"""`metadata.source` of a call that callqa transcribed."""
 MAX_TURNS = 5_000
 MAX_TOOL_CALLS = 5_000
 MAX_NAME_LENGTH = 200

@@ -28,7 +28,8 @@ def language_of(call: Call) -> str | None:
 
 def detected(text: str, *, guess: bool = False) -> str | None:
     """None if the text is too short or too mixed to tell."""
-    text = "".join(character if character.isprintable() else " " for character in text)
+    if not text.isprintable():
+        text = "".join(character if character.isprintable() else " " for character in text)
     guess = guess and len(text) >= ENOUGH_TO_GUESS
     is_reliable, _, ranked = pycld2.detect(text, isPlainText=True, bestEffort=guess)
     code = str(ranked[0][1]).split("-")[0]

@@ -116,7 +116,8 @@ def found_nobody(result: Any) -> bool:
     if isinstance(result, dict):
         if result.get("found") is False:
             return True
-        result = [result.get(key) for key in ("error", "error_type", "message", *_STATUS_KEYS)]
+        keys = ("error", "error_type", "message", *_STATUS_KEYS)
+        result = [result[key] for key in keys if result.get(key)]
     elif not isinstance(result, str):
         return False
     said = str(result)[:400]

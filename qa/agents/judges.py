@@ -85,6 +85,19 @@ def drafting_model(agent: Agent, on_spend: Callable[[Usage], None] | None = None
     return budgeted(replace(model, masks=masks(agent.mask_for_judge)), agent, on_spend)
 
 
+def usable_rubric(judge: JudgeVersion) -> RubricVersion:
+    """Today's rubric, if this version can still be run with it."""
+    today, built = judge.agent.current_rubric(), judge.build()
+    if built.version(today.rubric) != judge.version:
+        raise InputError(
+            f"{judge} belongs to an earlier wording of the rubric or release of callqa. "
+            "Add a candidate with the same settings."
+        )
+    if built.model and built.model.obstacle:
+        raise InputError(built.model.obstacle)
+    return today
+
+
 def budgeted(model: Model, agent: Agent, on_spend: Callable[[Usage], None] | None = None) -> Model:
     return replace(model, budget=_DailyBudget(agent, on_spend))
 

@@ -1,6 +1,6 @@
 """Importing the records of a file, in batches."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from scoring import call as plain
 from scoring.formats import BadRecord
 from scoring.formats.speakers import GUESSED
 
-BATCH_SIZE = 1000
+BATCH_SIZE, BATCHES_AHEAD = 1000, 2
 PROBLEMS_KEPT = 200
 
 
@@ -83,13 +83,13 @@ def import_records(
 ) -> ImportReport:
     """Keep every good record, and report the others. Each batch is committed as it is stored.
 
-    With `read_ahead`, a thread reads and cleans the next batch while PostgreSQL stores this one.
+    With `read_ahead`, a thread reads and cleans the next batches while PostgreSQL stores this one.
     Neither `records` nor `on_problem` may then use the database.
     """
     report = ImportReport(on_problem=on_problem)
     calls = (call for record in records if (call := report.read(record)))
     batches = iter(lambda: CleanCalls(islice(calls, BATCH_SIZE)), ())
-    for batch in _one_ahead(batches) if read_ahead else batches:
+    for batch in _read_ahead(batches) if read_ahead else batches:
         for arrival in store_calls(
             agent=agent, calls=batch, kind=kind, audit_rate=audit_rate, bulk=bulk
         ):
@@ -98,9 +98,9 @@ def import_records(
     return report
 
 
-def _one_ahead(batches: Iterator[CleanCalls]) -> Iterator[CleanCalls]:
+def _read_ahead(batches: Iterator[CleanCalls]) -> Iterator[CleanCalls]:
     with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, batches, None)
-        while batch := coming.result():
-            coming = reader.submit(next, batches, None)
+        coming = deque(reader.submit(next, batches, None) for _ in range(BATCHES_AHEAD))
+        while batch := coming.popleft().result():
+            coming.append(reader.submit(next, batches, None))
             yield batch

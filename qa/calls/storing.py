@@ -156,7 +156,6 @@ def _insert(
             "audits_due": int(drawn),
         }
 
-    # First, because PostgreSQL takes longest over it: an import reads its next batch meanwhile.
     rows.index_words(calls)
     texts = shared_texts.store_texts(agent.pk, calls.values())
     copy_records(Call, map(record, calls, calls.values(), texts))

@@ -10,13 +10,12 @@ from django.db.models import Exists, OuterRef
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.judges import current_judge, judge_version
+from qa.agents.judges import current_judge, judge_version, usable_rubric
 from qa.agents.models import Agent, JudgeVersion, LessonSet
 from qa.agents.wordings import meanings
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_calls
 from qa.gold.models import Evidence, GoldCall, GoldLabel
-from qa.gold.runs import usable_rubric
 from scoring.errors import InputError
 from scoring.judges.base import Example
 from scoring.judges.lessons import Lessons

@@ -10,7 +10,7 @@ from calibration.guidelines import MAX_LENGTH, Reviewed, draft_guideline
 from calibration.splits import assign_split
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.judges import budgeted, judge_version, lesson_set_of
+from qa.agents.judges import budgeted, judge_version, lesson_set_of, usable_rubric
 from qa.agents.models import Agent, JudgeVersion, LessonSet
 from qa.agents.services import lock_agent
 from qa.calls.models import Call, Deduction
@@ -19,7 +19,6 @@ from qa.gold.labels import make_gold
 from qa.gold.models import GoldCall, GoldLabel, Improvement
 from qa.gold.pairs import outcomes
 from qa.gold.review_labels import labels_of
-from qa.gold.runs import usable_rubric
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from qa.reviews.models import Review

@@ -16,8 +16,8 @@ from django.db.models import Count, Exists, F, OuterRef, Q
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
-from qa.agents.judges import record_spend, spending_limit_reached
-from qa.agents.models import JudgeVersion, RubricVersion
+from qa.agents.judges import record_spend, spending_limit_reached, usable_rubric
+from qa.agents.models import JudgeVersion
 from qa.calls.models import Call, CallQuerySet
 from qa.calls.rows import load_calls
 from qa.calls.scoring import ALONE_LIMIT_S, LOCAL_BATCH, PAID_BATCH, Run
@@ -90,19 +90,6 @@ def cost_of_a_thousand(judge: JudgeVersion) -> tuple[float | None, bool]:
     sample = load_calls(list(latest[:PRICED_FROM]))
     usage = built.estimate(sample, judge.agent.current_rubric().rubric)
     return (1000 * usage.cost_usd / len(sample) if sample else None), False
-
-
-def usable_rubric(judge: JudgeVersion) -> RubricVersion:
-    """Today's rubric, if this version can still be run with it."""
-    today, built = judge.agent.current_rubric(), judge.build()
-    if built.version(today.rubric) != judge.version:
-        raise InputError(
-            f"{judge} belongs to an earlier wording of the rubric or release of callqa. "
-            "Add a candidate with the same settings."
-        )
-    if built.model and built.model.obstacle:
-        raise InputError(built.model.obstacle)
-    return today
 
 
 @transaction.atomic

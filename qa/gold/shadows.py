@@ -12,13 +12,13 @@ from calibration.rates import Rate
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role
 from qa.agents.acceptance import required_criteria
-from qa.agents.judges import current_judge, spent_today
+from qa.agents.judges import current_judge, spent_today, usable_rubric
 from qa.agents.models import JudgeVersion
 from qa.calls.models import Call, Deduction
 from qa.calls.rows import load_calls
 from qa.calls.scoring import LOCAL_BATCH, PAID_BATCH
 from qa.gold.models import JudgeRun, RunResult
-from qa.gold.runs import LIMIT_WAIT, mark_stopped, reopen, take_step, usable_rubric
+from qa.gold.runs import LIMIT_WAIT, mark_stopped, reopen, take_step
 from qa.jobs.kinds import Attempt, job
 from qa.jobs.models import Queue
 from scoring.errors import InputError

@@ -15,7 +15,7 @@ from qa.calls.models import Call, Turn
 from qa.calls.scoring import queue_scoring
 from qa.calls.signals import words_withdrawn
 from qa.ingest.models import Correction
-from scoring.audio.batches import SOURCE
+from scoring.call import RECORDING
 from scoring.errors import InputError
 from scoring.privacy.removal import call_without_secrets
 from scoring.storable import storable
@@ -33,7 +33,7 @@ class Wording:
 
 def is_transcribed(call: Call) -> bool:
     """A platform's transcript is what its agent acted on, right or wrong, and is never changed."""
-    return bool(call.details.get("metadata", {}).get("source") == SOURCE)
+    return bool(call.details.get("metadata", {}).get("source") == RECORDING)
 
 
 def is_swapped(call: Call) -> bool:

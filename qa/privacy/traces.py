@@ -19,8 +19,7 @@ from qa.privacy.mentions import Mention
 from qa.reviews.models import Audit, Review
 from qa.scenarios.models import Scenario
 from qa.scenarios.models.scenario import ScenarioQuerySet
-from scoring.audio.batches import SOURCE
-from scoring.call import MAX_NAME_LENGTH
+from scoring.call import MAX_NAME_LENGTH, RECORDING
 from scoring.errors import InputError
 from scoring.phones import dialled_digits, is_phone, same_number
 
@@ -85,7 +84,7 @@ def find_traces(caller: str) -> Traces:
 
     spelt = Mention(caller, set(countries.values()))
     # A recording has no caller, unless it is in the file's name.
-    recorded = Call.objects.filter(caller="", details__metadata__source=SOURCE)
+    recorded = Call.objects.filter(caller="", details__metadata__source=RECORDING)
     names = recorded.values_list("pk", "details__metadata__file").iterator()
     calls.update(pk for pk, name in names if is_phone(caller) and spelt.is_in(str(name)))
     heard = _deliveries_from(caller, countries)

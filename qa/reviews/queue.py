@@ -31,7 +31,7 @@ NEEDS_REVIEW = ~Q(review_state=Call.ReviewState.REVIEWED)
 _CLAIM = """
     WITH taken AS (
         INSERT INTO reviews_claim AS claim (call_id, reviewer_id, expires_at)
-        VALUES (%(call)s, %(reviewer)s, statement_timestamp() + %(lasts)s)
+        VALUES (%(call)s, %(reviewer)s, statement_timestamp() + %(lasts)s::interval)
         ON CONFLICT (call_id)
         DO UPDATE SET reviewer_id = %(reviewer)s, expires_at = excluded.expires_at
         WHERE claim.reviewer_id = %(reviewer)s OR claim.expires_at <= statement_timestamp()
@@ -189,7 +189,9 @@ class Progress:
 def claim(call: Call, reviewer: User) -> bool:
     """Take or renew a call, and let go of any other. False if someone else has it."""
     with connection.cursor() as cursor:
-        cursor.execute(_CLAIM, {"call": call.pk, "reviewer": reviewer.pk, "lasts": CLAIM_LASTS})
+        cursor.execute(
+            _CLAIM, {"call": call.pk, "reviewer": reviewer.pk, "lasts": str(CLAIM_LASTS)}
+        )
         return cursor.fetchone() is not None
 
 

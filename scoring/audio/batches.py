@@ -16,8 +16,8 @@ from scoring.call import Call
 from scoring.errors import InputError, some_of
 from scoring.formats import BadRecord, audio_files
 
-SOURCE, AGENT_CHANNEL = "recording", "agent_channel"
-"""In the metadata of a call that was transcribed here: its source, and a key."""
+AGENT_CHANNEL = "agent_channel"
+"""A key in the metadata of a call that was transcribed here."""
 HEADERLESS = (".ul", ".ulaw", ".mulaw")
 """A telephone system's raw μ-law, which is one channel at 8 kHz."""
 SUFFIXES = (*(f".{kind}" for kind in audio_files.PLAYABLE), ".opus", ".oga", *HEADERLESS)

@@ -7,14 +7,14 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from scoring.audio.activity import detector_class, speech_spans
-from scoring.audio.batches import AGENT_CHANNEL, SOURCE
+from scoring.audio.batches import AGENT_CHANNEL
 from scoring.audio.endpoint import Endpoint
 from scoring.audio.phrases import MISSED_S, SENTENCE_ENDS, Phrase, hear_phrases
 from scoring.audio.sound import Sound, open_sound
 from scoring.audio.transcriber import Transcriber
 from scoring.audio.voices import separate
 from scoring.audio.whisper import MODELS, Whisper
-from scoring.call import MAX_NAME_LENGTH, Call, Speaker, Turn, Unread
+from scoring.call import MAX_NAME_LENGTH, RECORDING, Call, Speaker, Turn, Unread
 from scoring.environment import setting
 from scoring.errors import InputError, explained
 from scoring.formats.audio_files import CannotTranscribeError, alias_of, content_type_of
@@ -47,7 +47,7 @@ def transcribe(
         if not any(phrase.words for phrase in phrases):
             raise InputError("No words could be made out in this recording.")
         voices = _voices_of_a_mix(sound, phrases)
-    metadata: dict[str, Any] = {"source": SOURCE, "file": PurePath(name).name}
+    metadata: dict[str, Any] = {"source": RECORDING, "file": PurePath(name).name}
     agent = agent_channel - 1
     if voices:
         phrases = voices

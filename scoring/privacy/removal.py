@@ -11,8 +11,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from scoring.audio.batches import SOURCE
-from scoring.call import Call
+from scoring.call import RECORDING, Call
 from scoring.evidence import Evidence
 from scoring.privacy.digits import Run, runs_in
 from scoring.privacy.labels import CARD, DETAIL, OTHER, PHONE, label_of, label_of_key
@@ -233,7 +232,7 @@ def _stretches(digits: str, shortest: int) -> Iterator[str]:
 
 def _was_transcribed(call: Call) -> bool:
     """From a recording, with no agent there to ask again for a number that is wrong."""
-    return call.metadata.get("source") in (SOURCE, "deepgram", "assemblyai", "contact-lens")
+    return call.metadata.get("source") in (RECORDING, "deepgram", "assemblyai", "contact-lens")
 
 
 def _data(call: Call) -> dict[str, Any]:

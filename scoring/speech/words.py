@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:'[^\W_]+)*|\d+(?:[.:]\d+|,\d{3}(?!\d))*[^\W_]*|[$€£₹%]")
+_COMMA_IN_A_NUMBER = re.compile(r",\d")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,:])(?<!-\d\d-)(\d{1,3}(?:\.\d{3})+|\d+),(\d\d?)(?![.,:]?\d)")
 _NEGATED = "do does did is are was were has have had could would should"
 _CONTRACTIONS = {
@@ -66,6 +67,8 @@ def folded(text: str) -> str:
 
 def with_decimal_points(text: str) -> str:
     """`1.250,50` as `1250.50`."""
+    if not _COMMA_IN_A_NUMBER.search(text):  # Far quicker to rule out.
+        return text
     return _DECIMAL_COMMA.sub(lambda found: f"{found[1].replace('.', '')}.{found[2]}", text)
 
 

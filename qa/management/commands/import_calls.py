@@ -1,14 +1,12 @@
-import gc
 import sys
 from argparse import ArgumentParser
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from qa.interpreter import tune_for_an_import
 from qa.management.base import BAD_USAGE, AgentCommand, UsageError
 from qa.management.call_files import add_agent_options
-
-OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 class Command(AgentCommand):
@@ -50,8 +48,7 @@ class Command(AgentCommand):
         if options["audit_rate"] is not None and not 0 <= options["audit_rate"] <= 1:
             raise UsageError("--audit-rate is a share from 0 to 1, such as 0.25.")
         agent = self.agent(options)
-        # A batch is freed whole once stored, so searching it for cycles meanwhile is wasted.
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        tune_for_an_import()
         has_problems = False
         common: dict[str, Any] = {
             "agent": agent,

@@ -19,7 +19,7 @@ from qa.meaning.topics import Request, anonymous_words
 from qa.privacy.deletion import delete_calls
 from qa.privacy.expiry import expire_calls
 from qa.scenarios.models import Scenario
-from scoring.audio.batches import SOURCE
+from scoring.call import RECORDING
 from scoring.meaning import model
 from tests.support.api import api_client
 from tests.support.browser import assert_accessible, log_in
@@ -43,7 +43,7 @@ def turned_away(call_id, request, **fields):
 
 @pytest.fixture
 def calls(agent):
-    own = {"metadata": {"source": SOURCE, "clinic": "Northside"}}
+    own = {"metadata": {"source": RECORDING, "clinic": "Northside"}}
     made = {name: store(turned_away(name, text, **own)) for name, text in REQUESTS.items()}
     made["booked"] = store(booking("booked", variables={"clinic": "Harbour"}))
     run_now(index_meanings)
