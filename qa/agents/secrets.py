@@ -7,21 +7,34 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db import connection, transaction
 from django.utils import timezone
 
 from qa.accounts.models import Role, User
 from qa.accounts.services import record_event, require_role_if_user
 from qa.agents.cipher import decrypt, encrypt
-from qa.agents.models import Agent, Secret
+from qa.agents.models import Agent
 from qa.agents.services import lock_agent
-from qa.queries import prepared
 from scoring.errors import InputError
 
 MAX_SECRET_LENGTH = 1000
 ELEVENLABS_KEY = "elevenlabs_api_key"
+
+# Every webhook runs this, and the ORM would spend far longer building it than it takes to run.
+_IN_FORCE = """
+    SELECT name, encrypted, created_at, expires_at FROM agents_secret
+    WHERE agent_id = %s AND (expires_at IS NULL OR expires_at > %s)
+    ORDER BY id DESC
+"""
+
+
+class _Stored(NamedTuple):
+    name: str
+    encrypted: str
+    created_at: datetime
+    expires_at: datetime | None
 
 
 @dataclass(frozen=True)
@@ -92,7 +105,7 @@ def secret_states(agent: Agent, names: Iterable[str]) -> dict[str, SecretState]:
     return {name: _state(name, [row for row in rows if row.name == name]) for name in names}
 
 
-def _state(name: str, rows: list[Secret]) -> SecretState:
+def _state(name: str, rows: list[_Stored]) -> SecretState:
     if not rows:
         return SecretState(name, from_environment=bool(_fallback(name)))
     return SecretState(
@@ -103,14 +116,10 @@ def _state(name: str, rows: list[Secret]) -> SecretState:
     )
 
 
-def _in_force(agent: Agent) -> list[Secret]:
-    return _unexpired(agent=agent.pk, now=timezone.now())
-
-
-@prepared
-def _unexpired(*, agent: int, now: datetime) -> QuerySet[Secret]:
-    in_force = Q(expires_at=None) | Q(expires_at__gt=now)
-    return Secret.objects.filter(in_force, agent=agent).order_by("-pk")
+def _in_force(agent: Agent) -> list[_Stored]:
+    with connection.cursor() as cursor:
+        cursor.execute(_IN_FORCE, [agent.pk, timezone.now()])
+        return [_Stored(*row) for row in cursor.fetchall()]
 
 
 def _variable(name: str) -> str:
