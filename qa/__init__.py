@@ -1,5 +1,5 @@
 """The Django project: one app per subject, and the ways in (web, API, commands)."""
 
-from qa.interpreter import tune_for_pages_and_jobs
+from qa.collector import tune_for_pages_and_jobs
 
 tune_for_pages_and_jobs()

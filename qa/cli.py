@@ -16,7 +16,7 @@ import django
 from django.core.exceptions import AppRegistryNotReady, ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line, get_commands
 
-from qa.interpreter import loading_modules
+from qa.collector import loading_modules
 from qa.management import commands
 from qa.management.base import BAD_USAGE, CallqaCommand
 

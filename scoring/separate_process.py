@@ -55,7 +55,7 @@ class SeparateProcess:
     def run(self, work: Callable[[], T]) -> T:
         """What `work` returns or raises. `BrokenExecutor` means that the process died early."""
         if self._pool is None:
-            self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare)
+            self._pool = one_process()
         started = time.monotonic()
         try:
             return self._pool.submit(_within, self._limit_s, work).result()
@@ -71,8 +71,12 @@ class SeparateProcess:
             self._pool = None
 
 
+def one_process(start: str = "spawn") -> ProcessPoolExecutor:
+    """It ends with this one, however that ends."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context(start), _prepare)
+
+
 def _prepare() -> None:
-    never_wait()  # A download would count against the limit.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
@@ -84,6 +88,7 @@ def _exit_with_parent() -> None:
 
 
 def _within(limit_s: float, work: Callable[[], T]) -> T:
+    never_wait()  # A download would count against the limit.
     # With no handler, the alarm ends the process even in the middle of a regular expression.
     signal.setitimer(signal.ITIMER_REAL, limit_s)
     try:

@@ -1,5 +1,6 @@
 """Filling the database, which is also the measure of import and of scoring."""
 
+import os
 import resource
 import sys
 import time
@@ -81,7 +82,7 @@ def _timed(name: str, count: int) -> Iterator[None]:
     backend = psutil.Process(connection.connection.info.backend_pid)
 
     def clocks() -> tuple[float, float, float]:
-        return time.perf_counter(), time.process_time(), sum(backend.cpu_times()[:2])
+        return time.perf_counter(), sum(os.times()[:4]), sum(backend.cpu_times()[:2])
 
     before = clocks()
     yield

@@ -1,19 +1,18 @@
 """Importing the records of a file, in batches."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 from qa.agents.models import Agent
 from qa.calls.models import Call
-from qa.calls.storing import Arrival, CleanCalls, Result, store_calls
+from qa.calls.storing import Arrival, Result, store_calls
 from scoring import call as plain
 from scoring.formats import BadRecord
 from scoring.formats.speakers import GUESSED
 
-BATCH_SIZE, BATCHES_AHEAD = 1000, 2
+BATCH_SIZE = 1000
 PROBLEMS_KEPT = 200
 
 
@@ -77,30 +76,22 @@ def import_records(
     kind: str = Call.Kind.LIVE,
     audit_rate: float | None = None,
     bulk: bool = True,
-    read_ahead: bool = False,
+    are_clean: bool = False,
     on_problem: Callable[[str], None] | None = None,
     on_arrival: Callable[[Arrival], None] = lambda arrival: None,
 ) -> ImportReport:
-    """Keep every good record, and report the others. Each batch is committed as it is stored.
-
-    With `read_ahead`, a thread reads and cleans the next batches while PostgreSQL stores this one.
-    Neither `records` nor `on_problem` may then use the database.
-    """
+    """Keep every good record, and report the others. Each batch is committed as it is stored."""
     report = ImportReport(on_problem=on_problem)
     calls = (call for record in records if (call := report.read(record)))
-    batches = iter(lambda: CleanCalls(islice(calls, BATCH_SIZE)), ())
-    for batch in _read_ahead(batches) if read_ahead else batches:
+    while batch := list(islice(calls, BATCH_SIZE)):
         for arrival in store_calls(
-            agent=agent, calls=batch, kind=kind, audit_rate=audit_rate, bulk=bulk
+            agent=agent,
+            calls=batch,
+            kind=kind,
+            audit_rate=audit_rate,
+            bulk=bulk,
+            are_clean=are_clean,
         ):
             report.count(arrival)
             on_arrival(arrival)
     return report
-
-
-def _read_ahead(batches: Iterator[CleanCalls]) -> Iterator[CleanCalls]:
-    with ThreadPoolExecutor(1) as reader:
-        coming = deque(reader.submit(next, batches, None) for _ in range(BATCHES_AHEAD))
-        while batch := coming.popleft().result():
-            coming.append(reader.submit(next, batches, None))
-            yield batch

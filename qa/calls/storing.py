@@ -2,9 +2,9 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from django.db import transaction
 from django.db.models import Value
@@ -39,13 +39,6 @@ class Arrival:
     result: Result
 
 
-class CleanCalls(tuple[plain.Call, ...]):
-    """Calls without card and id numbers, for an import that removes them ahead of storing."""
-
-    def __new__(cls, calls: Iterable[plain.Call]) -> Self:
-        return super().__new__(cls, map(call_without_secrets, calls))
-
-
 @transaction.atomic
 def store_calls(
     *,
@@ -54,11 +47,15 @@ def store_calls(
     kind: str = Call.Kind.LIVE,
     audit_rate: float | None = None,
     bulk: bool = False,
+    are_clean: bool = False,
     draw: Callable[[], float] = random.random,
 ) -> list[Arrival]:
-    """Store a batch of transcripts and queue them for scoring, `bulk` ones behind live calls."""
-    if kind != Call.Kind.SCENARIO_RUN and not isinstance(calls, CleanCalls):
-        calls = CleanCalls(calls)
+    """Store a batch of transcripts and queue them for scoring, `bulk` ones behind live calls.
+
+    `are_clean` says that their card and id numbers have been removed already.
+    """
+    if kind != Call.Kind.SCENARIO_RUN and not are_clean:
+        calls = list(map(call_without_secrets, calls))
     lock_agent(agent)
     erased = are_erased(agent, [Named.of(call) for call in calls])
     kept = [call for call, is_gone in zip(calls, erased, strict=True) if not is_gone]

@@ -15,10 +15,10 @@ from django.core.management import call_command
 from django.db import OperationalError, connection, connections
 from django.db.migrations.recorder import MigrationRecorder
 
+from qa.collector import loading_modules
 from qa.hosting.backups import back_up_before_upgrade
 from qa.hosting.postgres import EmbeddedPostgres
 from qa.hosting.schema import load_schema
-from qa.interpreter import loading_modules
 
 _MIGRATION_LOCK = 0xCA11_0001
 

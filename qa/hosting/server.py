@@ -12,10 +12,10 @@ from django.conf import settings
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from qa.collector import loading_modules
 from qa.hosting.children import start_module
 from qa.hosting.database import embedded_server
 from qa.hosting.presence import expect_worker
-from qa.interpreter import loading_modules
 
 logger = logging.getLogger(__name__)
 

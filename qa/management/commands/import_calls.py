@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qa.interpreter import tune_for_an_import
+from qa.collector import tune_for_an_import
 from qa.management.base import BAD_USAGE, AgentCommand, UsageError
 from qa.management.call_files import add_agent_options
 
@@ -37,13 +37,13 @@ class Command(AgentCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from qa.calls.file_reader import clean_records
         from qa.calls.imports import import_records
         from qa.calls.models import Call
         from qa.ingest.transcripts import import_recordings
         from qa.management import progress as bars
         from qa.management.scoring import score_and_report
         from scoring.audio.batches import holds_recordings
-        from scoring.formats import read_calls
 
         if options["audit_rate"] is not None and not 0 <= options["audit_rate"] <= 1:
             raise UsageError("--audit-rate is a share from 0 to 1, such as 0.25.")
@@ -69,8 +69,8 @@ class Command(AgentCommand):
             else:
                 with bars.file_progress_bar(path) as bar:
                     progress, speaker = partial(bars.advance_to, bar), options["agent_speaker"]
-                    records = read_calls(path, progress=progress, agent_speaker=speaker)
-                    report = import_records(records=records, read_ahead=True, **common)
+                    records = clean_records(path, progress=progress, agent_speaker=speaker)
+                    report = import_records(records=records, are_clean=True, **common)
             self.stdout.write(f"{path}: {report}")
             has_problems |= report.has_problems
         if not options["no_wait"]:

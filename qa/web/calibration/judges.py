@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from qa.accounts.models import Role
 from qa.agents.acceptance import required_criteria
-from qa.agents.judges import current_judge
+from qa.agents.judges import current_judge, usable_rubric
 from qa.agents.models import Agent, JudgeVersion
 from qa.calls.models import Call
 from qa.gold import candidates, comparison, runs, shadows
@@ -90,7 +90,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     judge = get_judge(pk)
     current, calibration = current_judge(judge.agent), recall(judge)
     try:
-        runs.usable_rubric(judge)
+        usable_rubric(judge)
     except InputError as error:
         obstacle = str(error)
     else:

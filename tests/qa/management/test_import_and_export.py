@@ -6,6 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from qa.agents.services import create_agent
+from qa.calls import file_reader
 from qa.calls.models import Call
 from scoring.example import RUBRIC_FILE
 from tests.support.calls import LINES, booking, false_booking, store
@@ -68,3 +69,16 @@ def test_an_exported_cell_is_never_a_formula(agent):
     store(booking("=1+1"))
     (row,) = csv.DictReader(io.StringIO(run("export_calls", "--format", "csv")))
     assert (row["call_id"], row["caller"], row["score"]) == ("'=1+1", "'+15125550142", "100.0")
+
+
+@pytest.mark.parametrize("threshold", [0, 10**9], ids=["another process", "this process"])
+def test_a_file_is_read_whole_in_order_and_without_cards(threshold, tmp_path, monkeypatch):
+    monkeypatch.setattr(file_reader, "WORTH_A_PROCESS_BYTES", threshold)
+    turns = [{"speaker": "caller", "text": "My card is 4111 1111 1111 1111."}]
+    lines = [json.dumps({"id": f"c-{n}", "turns": turns}) for n in range(file_reader.PART + 1)]
+    path, progress = tmp_path / "calls.jsonl", []
+    path.write_text("\n".join([*lines, "{broken"]))
+    *calls, bad = file_reader.clean_records(path, agent_speaker="", progress=progress.append)
+    assert [call.id for call in calls] == [f"c-{n}" for n in range(len(lines))]
+    assert {call.turns[0].text for call in calls} == {"My card is [card removed]."}
+    assert (bad.position, progress[-1]) == (f"line {len(lines) + 1}", path.stat().st_size)

@@ -1,7 +1,6 @@
-"""Python's garbage collector and thread switching, set for the work in hand."""
+"""Python's garbage collector, set for the work in hand."""
 
 import gc
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,7 +22,5 @@ def tune_for_pages_and_jobs() -> None:
 
 
 def tune_for_an_import() -> None:
-    # A batch is freed whole once stored, so searching it for cycles meanwhile is wasted.
+    """A batch is freed whole once stored, so searching it for cycles meanwhile is wasted."""
     gc.set_threshold(500_000)
-    # Or PostgreSQL would wait 5 ms for each piece, while the thread that reads ahead has its turn.
-    sys.setswitchinterval(0.0005)
