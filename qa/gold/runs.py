@@ -149,6 +149,12 @@ def advance_run(attempt: Attempt, run_id: int) -> timedelta | None:
 
 def take_step(attempt: Attempt, run: JudgeRun) -> timedelta:
     usable_rubric(run.judge)
+    unanswered = run.results.filter(status=Call.Status.PENDING, in_batch=True)
+    if attempt.was_cut_short and not run.batch_id and unanswered.exists():
+        raise InputError(
+            "The worker stopped while it was sending a batch, which may have arrived. Cancel that "
+            "at your provider before you run this again, or you would pay for both."
+        )
     # After a step that never ended, the limit must hold whatever the call does.
     with closing(SeparateProcess(ALONE_LIMIT_S)) as process:
         try:
@@ -190,9 +196,9 @@ def _step(run: JudgeRun, limited: Run) -> timedelta:
     if run.in_batches and judge.in_batches:
         asked = {r.pk: call for r, call in zip(results, calls, strict=True) if needs_verdict(call)}
         if asked:
+            run.results.filter(pk__in=asked).update(in_batch=True)
             batch_id = judge.in_batches.submit(list(asked.values()), rubric)
             with transaction.atomic():
-                run.results.filter(pk__in=asked).update(in_batch=True)
                 _update(run, batch_id=batch_id)
                 if _RUNS.filter(pk=run.pk, state=State.STOPPED).exists():
                     wind_up.enqueue(run.pk)

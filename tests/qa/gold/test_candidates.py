@@ -12,7 +12,7 @@ from qa.gold.measurement import measure
 from scoring.errors import InputError
 from scoring.separate_process import run_within
 from tests.support.gold import CLAIM, challenge, reword_price, waive_the_rest
-from tests.support.jobs import run_later
+from tests.support.jobs import run_later, run_now
 from tests.support.messages_server import fails, says, verdict
 
 
@@ -117,6 +117,27 @@ def test_a_large_set_goes_as_a_message_batch(agent, admin, lenient, monkeypatch)
     assert (waiting.state, len(lenient.batches), len(lenient.requests)) == ("finished", 1, 1)
     assert waiting.results.exclude(status__in=["pending", "incomplete"]).count() == 3
     assert measure(waiting.judge).not_judged == 0
+
+
+def test_a_batch_that_may_have_arrived_is_sent_again_only_when_asked(
+    agent, admin, lenient, monkeypatch, jobs_wait
+):
+    def die(run, **fields):
+        raise SystemExit
+
+    monkeypatch.setattr(runs, "BATCH_FROM", 3)
+    challenge(agent, tp=3)
+    started = run(add(agent, admin), admin)
+    with monkeypatch.context() as killed:
+        killed.setattr(runs, "_update", die)
+        with pytest.raises(SystemExit):
+            run_now(runs.advance_run, started.pk)
+    resume(started)
+    assert (started.state, len(lenient.batches)) == ("stopped", 1)
+    assert "may have arrived" in started.note
+    again = run(started.judge, admin)
+    resume(again)
+    assert (again.state, len(lenient.batches)) == ("finished", 2)
 
 
 def test_stopping_a_run_cancels_its_batch_and_counts_what_was_answered(
