@@ -1,7 +1,8 @@
 from collections.abc import Callable
+from http import HTTPStatus
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.views.decorators.gzip import gzip_page
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -33,6 +34,10 @@ def compress_static_files(get_response: View) -> View:
         # Compressing marks the tag as weak, and WhiteNoise would then never recognise it.
         if tag := request.META.get("HTTP_IF_NONE_MATCH"):
             request.META["HTTP_IF_NONE_MATCH"] = tag.removeprefix("W/")
-        return compressed(request)
+        response = compressed(request)
+        has_no_body = response.status_code == HTTPStatus.NOT_MODIFIED or request.method == "HEAD"
+        if has_no_body and isinstance(response, StreamingHttpResponse):
+            response.streaming_content = ()  # Nothing, compressed, is still some bytes.
+        return response
 
     return middleware
