@@ -74,15 +74,23 @@ def unmet_topics(calls: CallQuerySet) -> UnmetTopics:
     )
 
 
+def met_requests(calls: CallQuerySet, *, besides: int, each: int) -> list[list[Request]]:
+    """What callers most often ask for and get, by topic."""
+    met = calls.filter(~UNMET, vectors__topic__isnull=False).exclude(vectors__topic=besides)
+    counted = met.values_list("vectors__topic").annotate(count=Count("pk"))
+    topics = [key for key, _ in counted.order_by("-count", "vectors__topic")[:MOST_TOPICS]]
+    return list(typical_requests(calls, topics, each=each, among=~UNMET).values())
+
+
 def typical_requests(
-    calls: CallQuerySet, topics: Sequence[int], *, each: int
+    calls: CallQuerySet, topics: Sequence[int], *, each: int, among: Q = UNMET
 ) -> dict[int, list[Request]]:
-    """Each topic's unmet requests, the most typical first. Their words are read from the turns."""
+    """Each topic's requests, the most typical first. Their words are read from the turns."""
     order = Window(
         RowNumber(), partition_by="vectors__topic", order_by=("-vectors__typicality", "pk")
     )
     rows = (
-        calls.filter(UNMET, vectors__topic__in=topics, turns__number=F("vectors__request_turn"))
+        calls.filter(among, vectors__topic__in=topics, turns__number=F("vectors__request_turn"))
         .annotate(rank=order)
         .filter(rank__lte=each)
         .order_by("rank")

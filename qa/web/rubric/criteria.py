@@ -53,7 +53,8 @@ class CriterionForm(EntryForm):
     examples = LinesField(
         "Sentences that show it",
         5,
-        help_text="One a line, in varied words. The local judge finds others that mean the same.",
+        help_text=f"At least {FEWEST_EXAMPLES}, one a line, in varied words. "
+        "The local judge finds others that mean the same.",
     )
     look_alikes = LinesField("Sentences that come near, and are fine", 4)
     cues = LinesField("Phrases that always count", 2, help_text="One a line, in any language.")

@@ -124,7 +124,7 @@ def _scenario(
         expect = expecting.of_failure(finding, scorecard)
         labels: Json = {
             "name": f"{subject} {finding.criterion}",
-            "description": f"{criterion.title}, confirmed in review. {reason}".strip(),
+            "description": f"{criterion.title}, seen in a real call. {reason}".strip(),
             "safety_critical": criterion.cap is not None,
         }
     else:

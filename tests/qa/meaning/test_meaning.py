@@ -23,7 +23,7 @@ from scoring.call import RECORDING
 from scoring.meaning import model
 from tests.support.api import api_client
 from tests.support.browser import assert_accessible, log_in
-from tests.support.calls import booking, store
+from tests.support.calls import LINES, booking, store
 from tests.support.insights import JULY
 from tests.support.jobs import run_now
 
@@ -221,6 +221,7 @@ def test_from_a_field_and_a_meaning_to_a_criterion_and_a_scenario(page, calls, a
     page.get_by_role("button", name="Draft a scenario").click()
     page.wait_for_url("**/edit/")
     assert Scenario.objects.get(agent=agent).source_call.external_id.startswith("refund")
+    expect(page.get_by_label("Description")).to_have_value(re.compile("seen in a real call"))
 
     page.goto(overview)
     page.get_by_role("link", name="Make a criterion").click()
@@ -233,6 +234,8 @@ def test_from_a_field_and_a_meaning_to_a_criterion_and_a_scenario(page, calls, a
         REQUESTS["refund-2"],
         REQUESTS["refund-3"],
     }
+    (met,) = criterion.look_alikes
+    assert met in LINES[1]
 
     german = page.context.browser.new_context(locale="de-DE").new_page()
     log_in(german, admin)

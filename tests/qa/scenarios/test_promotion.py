@@ -210,7 +210,7 @@ def test_claude_drafts_cases_only_for_rules_that_the_prompt_has(
     draft = agent.scenarios.get(origin="prompt")
     assert (draft.name, draft.state) == ("no-guessed-price", "draft")
     assert all(words in page for words in (draft.name, "not in the prompt", "not a write"))
-    assert "confirmed in review" not in str(messages_server.requests)
+    assert "seen in a real call" not in str(messages_server.requests)
 
 
 def test_the_page_does_not_wait_for_claude_or_ask_twice(
