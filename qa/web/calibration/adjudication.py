@@ -16,6 +16,7 @@ from qa.web.access import Request, acts_on, current_agent, role_required
 from qa.web.calibration.frame import show
 from qa.web.fields import whole_number
 from qa.web.paging import keyset_page
+from scoring.instructions import instructions_for
 
 
 def index(request: Request) -> HttpResponse:
@@ -45,6 +46,7 @@ def next_label(request: Request) -> HttpResponse:
         "call": call,
         "rubric": rubric,
         "facts": rubric.facts.for_call(call),
+        "instructions": instructions_for(call, rubric.facts),
         "criterion": rubric.criteria[label.criterion],
         "marks": marks.select_related("audit__reviewer")
         if label.evidence == Evidence.AUDIT

@@ -24,6 +24,7 @@ from qa.web.forms import showing_refusals
 from scoring.call import Call
 from scoring.errors import InputError
 from scoring.figures import counted
+from scoring.instructions import instructions_for
 from scoring.judges.citations import QUOTED_SPEAKER
 from scoring.rubric import Rubric
 
@@ -111,6 +112,7 @@ def next_case(request: Request) -> HttpResponse:
             "case": case,
             "call": copy,
             "facts": rubric.facts.for_call(copy),
+            "instructions": instructions_for(copy, rubric.facts),
             "criterion": rubric.criteria.get(case.criterion),
             "changes": changes(load_call(case.source), copy),
         }

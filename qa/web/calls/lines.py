@@ -34,6 +34,7 @@ FINDINGS_SHOWN = 2
 EXCERPT_LENGTH = 130
 _LEAD_IN = 30
 _STEM_LENGTH = 5
+_ENDING = re.compile(r"(?<=\w{4})(?:ed|ing|s)$")
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,8 @@ def _sought(query: str) -> str:
     """A pattern for the starts of the query's longer words. It only chooses the excerpt."""
     found = re.findall(r"(?<![\w-])\w{3,}", fold(query))
     longest = max(map(len, found), default=0)
-    stems = (word[:_STEM_LENGTH] for word in found if len(word) >= min(longest, 4))
+    long = (word for word in found if len(word) >= min(longest, 4))
+    stems = (_ENDING.sub("", word)[:_STEM_LENGTH] for word in long)
     return "|".join(map(any_spelling, stems))
 
 

@@ -29,6 +29,7 @@ from qa.worklists.models import SavedView
 from qa.worklists.saved_views import filter_of
 from scoring import call as plain
 from scoring.fingerprint import fingerprint
+from scoring.instructions import instructions_for
 
 SORTS = {
     "": "Flagged and audits",
@@ -147,6 +148,7 @@ def _call_context(
         "has_times": any(turn.start_s is not None for turn in conversation.turns),
         "rubric": rubric,
         "facts": rubric.facts.for_call(conversation),
+        "instructions": instructions_for(conversation, rubric.facts),
         "conflicts": [plain.Call.model_validate(event.payload) for event in conflicts],
         "address": reverse("review:call", args=[call.pk]) + queue_query(queue)
         if queue

@@ -17,6 +17,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from qa.agents.models import Agent, agent_names
+from qa.calls.fields import fields_of
 from qa.insights.models import Pattern
 from qa.reviews import comments
 from qa.web import timeline
@@ -51,6 +52,13 @@ def words(name: object) -> str:
     """`not_enough_evidence` as "Not enough evidence"."""
     text = re.sub(r"\bcrm\b", "CRM", str(name or "").replace("_", " "))
     return text[:1].upper() + text[1:]
+
+
+@register.filter
+def own_fields(call: Call) -> list[str]:
+    """Each as "Clinic: Northside"."""
+    fields = fields_of({"variables": call.variables, "metadata": call.metadata})
+    return [f"{words(name)}: {value}" for name, value in fields.items()]
 
 
 @register.filter

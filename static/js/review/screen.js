@@ -13,12 +13,13 @@ const LOST = "Keys pressed while this call was loading were not used.";
 const FAILURES = {
   0: "the server could not be reached",
   403: "you are not allowed to, or your login has changed: reload the page",
+  404: "this call was removed, or you may no longer see it",
 };
 
 let screen;
 // Whether a key was pressed between one screen and the next, and so landed on neither.
 let lostKey = false;
-// The save of the call before this one, while it is on its way. It resolves when it is answered.
+// The save of the call before this one, while it is on its way. It resolves to whether it worked.
 let behind;
 
 function open(root) {
@@ -30,7 +31,7 @@ function open(root) {
   if (screen) for (const message of document.querySelectorAll("#main > .notice")) message.remove();
   screen = { root, keys: {}, heldAt: Date.now() };
   if (!behind) fetchAhead(root);
-  const undoSave = () => afterSave(() => root.querySelector("#undo-save")?.click());
+  const undoSave = () => afterSave(() => screen.root.querySelector("#undo-save")?.click(), { isUndo: true });
   screen.keys.z = undoSave;
   if (!root.querySelector("#transcript")) return;
 
@@ -93,14 +94,15 @@ function offerChoice({ based_on }, submitter) {
 }
 
 // Nothing else is sent until the last save is answered, nor at all if that brings another screen.
-async function afterSave(act) {
+// An undo is about the call that was saved, so it holds whichever screen follows.
+async function afterSave(act, { isUndo = false } = {}) {
   if (!behind) return act();
   const waiting = screen;
   if (waiting.isWaiting) return;
   waiting.isWaiting = true;
-  await behind;
+  const isSaved = await behind;
   waiting.isWaiting = false;
-  if (screen === waiting) act();
+  if (isUndo ? isSaved : screen === waiting) act();
 }
 
 function show(root) {
@@ -119,13 +121,15 @@ function saveAndGoOn(submitter, ahead) {
     behind = undefined;
     if (answer.isSaved) {
       left.step.draft.discard();
-      return goOn(answer);
+      goOn(answer);
+      return true;
     }
     screen.root.replaceWith(left.root);
     [screen, lostKey] = [left, false];
     history.replaceState(null, "", left.root.dataset.address);
     for (const [pane, top] of scrolls) pane.scrollTop = top;
     showFailure(answer, submitter);
+    return false;
   });
   const bar = left.root.querySelector(".review-bar").cloneNode(true);
   for (const stale of bar.querySelectorAll(".saved, #undo-save")) stale.remove();

@@ -104,6 +104,13 @@ def test_each_figure_of_a_breakdown_opens_its_calls_and_none_counts_an_audit(cal
     assert opened == [{"north", "capped"}, {"capped"}, {"none"}]
 
 
+def test_a_calls_page_shows_its_fields_and_what_the_agent_was_told(calls, client):
+    told = store(booking("told", variables={"site": "<East>"}, instructions="Say {{site}}."))
+    page = client.get(told.get_absolute_url()).text
+    assert "Site: &lt;East&gt;" in page
+    assert "Say &lt;East&gt;." in page
+
+
 def test_fields_follow_a_fuller_copy_and_expiry(calls, client, agent):
     store(booking("none", end_reason="silence_timeout", variables={"campaign": "Spring"}))
     assert listed(client, field="campaign:Spring", q="spring") == {"none"}

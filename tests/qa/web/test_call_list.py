@@ -127,6 +127,7 @@ def test_callers_words_stay_text_and_the_match_is_marked(page_of, viewer):
     html = page_of(viewer, "q=furnaces")
     assert "&lt;script&gt;x&lt;/script&gt; the <mark>furnace</mark>" in html
     assert "<i>" not in html
+    assert "<mark>warm</mark>" in page_of(viewer, "q=warming")
 
 
 def test_empty_and_mistaken_lists_say_so(client, page_of, admin):

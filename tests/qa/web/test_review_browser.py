@@ -87,6 +87,9 @@ def test_a_failed_save_is_obvious_and_can_be_tried_again(page, capped, console_e
     page.route("**/save/", lambda route: route.abort(), times=1)
     press(page, "C", "Enter")
     expect(page.locator("#problem")).to_contain_text("Not saved: the server could not be reached")
+    notice = page.locator("#request-failed")
+    edge = notice.evaluate("(it) => { it.hidden = false; return it.getBoundingClientRect().right }")
+    assert edge < page.locator("#decide").bounding_box()["x"]
     press(page, "Enter")
     expect(page.get_by_role("heading", name="The queue is clear")).to_be_visible()
     console_errors.clear()
@@ -103,8 +106,21 @@ def test_a_call_fetched_ahead_is_shown_with_the_bar_of_the_save(page, agent, rev
     assert "<h1>" not in saving.value.text()
     expect_call(page, "later $& <!-- bar -->")
     expect(page.get_by_role("status")).to_contain_text("Saved sooner")
-    press(page, "z")
+    with page.expect_request_finished(lambda request: "/ahead/" in request.url):
+        press(page, "z")
     expect_call(page, "sooner")
+
+    # An undo that overtakes its save still holds when another call than the expected one follows.
+    store(false_booking("newest"))
+    held = []
+    page.route("**/save/", lambda route: held.append(route), times=1)
+    with page.expect_request("**/save/"):
+        press(page, "Enter")
+    expect_call(page, "later $& <!-- bar -->")
+    press(page, "z")
+    held[0].continue_()
+    expect_call(page, "sooner")
+    assert not Review.objects.standing().exists()
 
 
 def test_a_save_goes_on_behind_the_next_call_and_comes_back_if_it_fails(
