@@ -106,7 +106,8 @@ def test_a_call_fetched_ahead_is_shown_with_the_bar_of_the_save(page, agent, rev
     assert "<h1>" not in saving.value.text()
     expect_call(page, "later $& <!-- bar -->")
     expect(page.get_by_role("status")).to_contain_text("Saved sooner")
-    with page.expect_request_finished(lambda request: "/ahead/" in request.url):
+    sooner = Review.objects.get().call_id
+    with page.expect_request_finished(lambda request: f"/{sooner}/ahead/" in request.url):
         press(page, "z")
     expect_call(page, "sooner")
 
