@@ -303,7 +303,9 @@ class WorldDrafter:
             if type(value) in (int, str) and value != ""
         }
         holder = self._holder(ids)
-        collection = holder[0] if holder else collection_name(name)
+        # With nothing to remove, all that a cancellation can leave is a note of itself.
+        lead = "cancelled_" if self._rubric.tools[name].operation == "cancel" else ""
+        collection = holder[0] if holder else lead + collection_name(name)
         collection = f"booked_{collection}" if collection in self._offers else collection
         self._records.setdefault(collection, [])
         whose = {key: None for key in arguments if key in self._rubric.fields.customer}

@@ -307,3 +307,11 @@ def test_a_write_for_another_time_is_not_answered_with_the_time_of_the_call():
     reply = world.call("create_appointment", {"start": "2027-01-08T14:00", "service": "filling"})
     made = reply.pop("appointment_id")
     assert reply == {"start": "2027-01-08T14:00", "note": f"{made} is a filling.", "fee": 25}
+
+
+def test_cancelling_what_no_tool_listed_adds_no_appointment():
+    cancel = {"name": "cancel_appointment", "arguments": {"day": "Friday"}, "result": {"ok": True}}
+    call = booking(tool_calls=[cancel | {"after_turn": 2}])
+    [tool] = drafted(call, rubric=load_rubric())[0].scenario.world.tools
+
+    assert (tool.writes, tool.collection) == (True, "cancelled_appointments")
