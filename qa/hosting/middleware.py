@@ -2,10 +2,10 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.views.decorators.gzip import gzip_page
+from django.http import HttpRequest, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
 
-View = Callable[[HttpRequest], HttpResponse]
+View = Callable[[HttpRequest], HttpResponseBase]
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -16,7 +16,7 @@ CONTENT_SECURITY_POLICY = (
 def content_security_policy(get_response: View) -> View:
     """Forbid inline script and style, so that nothing a caller says can run in a page."""
 
-    def middleware(request: HttpRequest) -> HttpResponse:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
@@ -26,18 +26,16 @@ def content_security_policy(get_response: View) -> View:
 
 def compress_static_files(get_response: View) -> View:
     """Not pages: they hold secrets beside a caller's words, which their size could give away."""
-    compressed = gzip_page(get_response)
+    gzip = GZipMiddleware(get_response)
 
-    def middleware(request: HttpRequest) -> HttpResponse:
-        if not request.path.startswith(settings.STATIC_URL) or "HTTP_RANGE" in request.META:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if not request.path.startswith(settings.STATIC_URL):
             return get_response(request)
         # Compressing marks the tag as weak, and WhiteNoise would then never recognise it.
         if tag := request.META.get("HTTP_IF_NONE_MATCH"):
             request.META["HTTP_IF_NONE_MATCH"] = tag.removeprefix("W/")
-        response = compressed(request)
-        has_no_body = response.status_code == HTTPStatus.NOT_MODIFIED or request.method == "HEAD"
-        if has_no_body and isinstance(response, StreamingHttpResponse):
-            response.streaming_content = ()  # Nothing, compressed, is still some bytes.
-        return response
+        response = get_response(request)
+        is_whole_file = request.method == "GET" and response.status_code == HTTPStatus.OK
+        return gzip.process_response(request, response) if is_whole_file else response
 
     return middleware
