@@ -161,6 +161,16 @@ def _latest_rubric(*, agent: int) -> models.QuerySet[RubricVersion]:
     return RubricVersion.objects.filter(agent=agent)[:1]
 
 
+def current_rubrics() -> dict[int, Rubric]:
+    """By the agent's key."""
+    return {version.agent_id: version.rubric for version in _latest_rubrics()}
+
+
+@prepared
+def _latest_rubrics() -> models.QuerySet[RubricVersion]:
+    return RubricVersion.objects.order_by("agent_id", "-number").distinct("agent_id")
+
+
 class RubricTrial(Dated):
     """An unsaved rubric that a worker tries on recent calls, while an admin waits."""
 

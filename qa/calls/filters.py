@@ -11,16 +11,15 @@ from zoneinfo import ZoneInfo
 
 import django_filters as filters
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 from django.utils.dateparse import parse_datetime
 from django_filters.fields import IsoDateTimeField
 
 from qa.accounts.models import User
-from qa.agents.models import Agent, RubricVersion
+from qa.agents.models import Agent, RubricVersion, current_rubrics
 from qa.calls.fields import MOST_FIELDS, asked_values
 from qa.calls.models import Call, CallQuerySet, SourceEvent
 from qa.calls.search import search, with_field
-from qa.queries import prepared
 from scoring.call import MAX_NAME_LENGTH
 from scoring.rubric import Rubric
 from scoring.scorecard import BANDS
@@ -263,8 +262,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 
     @cached_property
     def rubrics(self) -> dict[int, Rubric]:
-        """The current rubric of each agent, by the agent's key."""
-        return {version.agent_id: version.rubric for version in _current_rubrics()}
+        return current_rubrics()
 
     @cached_property
     def zones(self) -> dict[str, list[int]]:
@@ -367,11 +365,6 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 
     def _review(self, calls: CallQuerySet, name: str, state: str) -> CallQuerySet:
         return calls.filter(REVIEW_STATES[state])
-
-
-@prepared
-def _current_rubrics() -> QuerySet[RubricVersion]:
-    return RubricVersion.objects.order_by("agent_id", "-number").distinct("agent_id")
 
 
 def _has_any(column: str, names: list[str]) -> Q:

@@ -4,7 +4,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from qa.accounts.models import Role
-from qa.agents.models import Agent
+from qa.agents.models import agent_names, current_rubrics
 from qa.reviews.models import Review
 from qa.reviews.queue import claim, reasons, with_holder
 from qa.web.access import Request, get_call, role_required
@@ -55,14 +55,13 @@ def call_detail(request: Request, pk: int) -> HttpResponse:
 def queue_list(request: Request) -> HttpResponse:
     queue = queue_of(request)
     flagged = with_holder(queue.flagged()).select_related("agent", "judge").defer("judge__examples")
-    agents = Agent.objects.all()
-    rubrics = {agent.pk: agent.current_rubric().rubric for agent in agents}
+    rubrics = current_rubrics()
     recent = Review.objects.open_to(request.user).standing().filter(reviewer=request.user)
     context = {
         "queue": queue,
         "query": queue_query(queue),
         "sorts": SORTS,
-        "agents": agents,
+        "agents": agent_names(),
         "progress": queue.progress(),
         "mine": queue.assigned(),
         "tab": "mine" if queue.only == "mine" else "queue",
